@@ -1,0 +1,39 @@
+"""Run, cross-check and compare constraint solvers."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from queenslab.errors import InputError as InputError
+    from queenslab.problems import Queens as Queens
+    from queenslab.problems import Sudoku as Sudoku
+    from queenslab.solver import Answer as Answer
+    from queenslab.solver import Option as Option
+    from queenslab.solver import Solver as Solver
+    from queenslab.solver import Status as Status
+    from queenslab.solver import Task as Task
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `--help` and the workers import only what they need.
+_HOMES = {
+    "InputError": "errors",
+    "Queens": "problems",
+    "Sudoku": "problems",
+    "Answer": "solver",
+    "Option": "solver",
+    "Solver": "solver",
+    "Status": "solver",
+    "Task": "solver",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'queenslab' has no attribute {name!r}")
+    return getattr(import_module(f"queenslab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

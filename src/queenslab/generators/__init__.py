@@ -1,0 +1,47 @@
+"""Random instances. Each depends on (generator, N, K, seed, sample) and on nothing else.
+
+Stored studies rely on that: a generator whose method changes must take a new name.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from queenslab.errors import unknown
+from queenslab.generators import queens, sudoku
+from queenslab.generators.stream import Stream
+from queenslab.problems import Instance, Origin
+from queenslab.problems.sudoku import SIDES
+
+
+@dataclass(frozen=True)
+class Generator:
+    problem: str
+    method: Callable[[int, int, Stream, Origin], Instance]
+    counts: Callable[[int], range]
+    """The K that it takes at a size: none where it cannot make that size."""
+    places_queens: bool = False
+
+
+GENERATORS = {
+    "random": Generator("queens", queens.random_queens, lambda n: range(n + 1), True),
+    "planted": Generator(
+        "queens", queens.planted_queens, lambda n: range(0 if n in (2, 3) else n + 1), True
+    ),
+    "diagonals": Generator("queens", queens.excluded_diagonals, lambda n: range(4 * n - 1)),
+    "blocked": Generator(
+        "queens", queens.blocked_squares, lambda n: range(max(0, n * (n - queens.ROOM)) + 1)
+    ),
+    "sudoku": Generator("sudoku", sudoku.clues, lambda n: range(n * n + 1 if n in SIDES else 0)),
+}
+
+
+def find_generator(name: str) -> Generator:
+    if name not in GENERATORS:
+        raise unknown("generator", name, GENERATORS)
+    return GENERATORS[name]
+
+
+def draw(generator: str, n: int, k: int, seed: int = 0, sample: int = 0) -> Instance:
+    """One instance. K must be among the generator's `counts(n)`."""
+    stream = Stream(f"{generator} {n} {k} {seed} {sample}")
+    return GENERATORS[generator].method(n, k, stream, Origin(generator, k, k, seed, sample))

@@ -1,0 +1,7 @@
+"""How large an input may be. docs/formats.md lists these limits for users."""
+
+MAX_BOARD_SIZE = 200_000
+MAX_FREE_SQUARES = 9_000_000
+MAX_BLOCKED_SQUARES = 2_000_000
+MAX_GRID_CELLS = 1_000_000
+MAX_GRID_INSTANCES = 100_000_000

@@ -1,0 +1,206 @@
+"""Finding solvers, and configuring one from text such as `sat:engine=glucose4`."""
+
+import hashlib
+import inspect
+import math
+import re
+import sys
+import types
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+
+from queenslab.errors import InputError, brief, unknown
+from queenslab.solver import Mode, Option, OptionValue, Solver
+
+ENTRY_POINT_GROUP = "queenslab.solvers"
+DEFAULT_SOLVERS = ("backtrack", "cpsat", "sat", "constraint")
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+
+
+@dataclass(frozen=True)
+class SolverInfo:
+    """A configured solver, as seen from outside the process that runs it."""
+
+    spec: str
+    """The text that configures it again, as `-s` takes it."""
+    name: str
+    label: str
+    """The name with the options that differ from the defaults, sorted."""
+    version: str
+    summary: str
+    options: tuple[Option, ...]
+    settings: Mapping[str, OptionValue]
+    problems: tuple[str, ...] | None
+    can_count: bool
+    branch_unit: str | None
+
+    def takes(self, problem: str, mode: Mode) -> bool:
+        takes_problem = self.problems is None or problem in self.problems
+        return takes_problem and (self.can_count or mode != Mode.COUNT)
+
+
+def solver_names() -> list[str]:
+    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+
+
+def split_spec(spec: str) -> tuple[str, str]:
+    """A solver's name or file, and the text of its options."""
+    file = re.fullmatch(r"((?:(?!:\w+=).)*?\.py)(?::(.*))?", spec, re.DOTALL | re.IGNORECASE)
+    if file:
+        return file[1], file[2] or ""
+    name, _, options = spec.partition(":")
+    return name.strip(), options
+
+
+def is_file(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
+def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
+    """Import and configure a solver in this process."""
+    name, option_text = split_spec(spec)
+    plugin, source_version = _load_file(Path(name)) if is_file(name) else _load_plugin(name)
+    shown_name = Path(name).name
+    try:
+        settings = _settings(plugin.options, option_text)
+        solver = plugin(settings)
+    except InputError as error:
+        raise InputError(f"solver {shown_name}: {error}") from None
+    changed = _changed_options(plugin.options, settings)
+    own_version = solver.version()
+    return solver, SolverInfo(
+        spec=name + changed,
+        name=shown_name,
+        label=shown_name + changed,
+        version=f"{own_version} ({source_version})" if own_version else source_version,
+        summary=(plugin.__doc__ or "").strip().partition("\n")[0],
+        options=plugin.options,
+        settings=settings,
+        problems=None if solver.problems is None else tuple(solver.problems),
+        can_count=solver.can_count,
+        branch_unit=solver.branch_unit,
+    )
+
+
+def _load_plugin(name: str) -> tuple[type[Solver], str]:
+    found: dict[str, EntryPoint] = {e.name: e for e in entry_points(group=ENTRY_POINT_GROUP)}
+    if name not in found:
+        raise unknown("solver", name, found)
+    entry = found[name]
+    try:
+        plugin = entry.load()
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}"
+        raise InputError(f"solver {name} is unavailable: {reason}") from None
+    if not _is_solver(plugin):
+        raise InputError(f"solver {name} is unavailable: {entry.value} is not a queenslab.Solver")
+    return plugin, f"{entry.dist.name} {entry.dist.version}" if entry.dist else "unversioned"
+
+
+def _load_file(path: Path) -> tuple[type[Solver], str]:
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    digest = hashlib.sha256(source)
+    module = types.ModuleType(f"queenslab_file_{digest.hexdigest()[:12]}")
+    module.__file__ = str(path.resolve())
+    folder = path.resolve().parent
+    sys.path.append(str(folder))
+    sys.modules[module.__name__] = module
+    try:
+        # Compiled from the bytes just hashed: cached bytecode could be an older version's.
+        exec(compile(source, module.__file__, "exec"), module.__dict__)
+    except (Exception, SystemExit) as error:
+        place = _place_of(error, module.__file__)
+        raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from None
+    for neighbour in _imported_from(folder, module):
+        digest.update(neighbour.read_bytes())
+    own = {c for c in vars(module).values() if _is_solver(c) and c.__module__ == module.__name__}
+    leaves = [c for c in own if not any(c is not d and issubclass(d, c) for d in own)]
+    if len(leaves) != 1:
+        raise InputError(
+            f"{path}: expected one subclass of queenslab.Solver with a solve method, "
+            f"found {len(leaves)}; see docs/solvers.md"
+        )
+    return leaves[0], f"sha256:{digest.hexdigest()[:12]}"
+
+
+def _imported_from(folder: Path, solver_module: types.ModuleType) -> list[Path]:
+    """The files of the modules and packages that were imported from beside a one-file solver."""
+    files = []
+    for name, module in sys.modules.copy().items():
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and module is not solver_module and Path(file).is_relative_to(folder):
+            top = Path(file).relative_to(folder).parts[0]
+            if top.partition(".")[0] == name.partition(".")[0]:
+                files.append(Path(file))
+    return sorted(files)
+
+
+def _place_of(error: BaseException, file: str) -> str:
+    line = error.lineno if isinstance(error, SyntaxError) else None
+    frame = error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == file:
+            line = frame.tb_lineno
+        frame = frame.tb_next
+    return f":{line}" if line else ""
+
+
+def _is_solver(plugin: object) -> bool:
+    return inspect.isclass(plugin) and issubclass(plugin, Solver) and not inspect.isabstract(plugin)
+
+
+def _settings(options: tuple[Option, ...], text: str) -> dict[str, OptionValue]:
+    known = {option.name: option for option in options}
+    given: dict[str, OptionValue] = {}
+    while text.strip():
+        is_command = text.lstrip().startswith("command=")
+        item, _, text = (text, "", "") if is_command else text.partition(",")
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if name not in known:
+            raise unknown("option", name, known)
+        if not equals:
+            raise InputError(f"option {name} needs a value, as in {name}={known[name].default}")
+        if name in given:
+            raise InputError(f"option {name} is given twice")
+        given[name] = _parse_value(known[name], value)
+    return {option.name: option.default for option in options} | given
+
+
+def _parse_value(option: Option, text: str) -> OptionValue:
+    if isinstance(option.default, bool):
+        if text.lower() not in _BOOLEANS:
+            raise InputError(f"{option.name} is true or false, not {brief(text)}")
+        return _BOOLEANS[text.lower()]
+    if isinstance(option.default, str):
+        if option.choices and text not in option.choices:
+            raise unknown(option.name, text, option.choices)
+        return text
+    try:
+        number = type(option.default)(text)
+    except ValueError:
+        kind = "a whole number" if isinstance(option.default, int) else "a number"
+        raise InputError(f"{option.name} takes {kind}, not {brief(text)}") from None
+    low = -math.inf if option.minimum is None else option.minimum
+    high = math.inf if option.maximum is None else option.maximum
+    if not low <= number <= high:
+        raise InputError(f"{option.name} must lie between {low} and {high}, not {brief(text)}")
+    return number
+
+
+def _changed_options(options: tuple[Option, ...], settings: Mapping[str, OptionValue]) -> str:
+    changed = [option.name for option in options if settings[option.name] != option.default]
+    # `command` takes the rest of the text, so it has to stay last.
+    changed.sort(key=lambda name: (name == "command", name))
+    text = ",".join(f"{name}={show_value(settings[name])}" for name in changed)
+    return f":{text}" if text else ""
+
+
+def show_value(value: OptionValue) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
