@@ -1,0 +1,103 @@
+"""python-constraint's forward-checking backtracker."""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from constraint import BacktrackingSolver, Constraint, Domain, Problem
+
+from queenslab import Answer, Queens, Solver, Status, Task
+from queenslab_solvers.tally import check_time, tally
+
+Assignments = dict[int, int]
+
+
+class PythonConstraint(Solver):
+    """python-constraint: forward checking, smallest domain first."""
+
+    def version(self) -> str:
+        return f"python-constraint2 {version('python-constraint2')}"
+
+    def warm_up(self, say: Callable[[str], None]) -> None:
+        self.solve(Task(Queens(4)))
+
+    def solve(self, task: Task) -> Answer:
+        counter = PlacementCounter(task)
+        answer = tally(task, _solutions(task, counter))
+        finished = answer.status == Status.UNSOLVABLE or answer.count is not None
+        standing = 0 if finished else counter.depth
+        return replace(
+            answer, branches=counter.placements, backtracks=counter.placements - standing
+        )
+
+
+def _solutions(task: Task, counter: "PlacementCounter") -> Iterator[list[int]]:
+    domains = task.model.domains()
+    # The library refuses an empty domain, and finds no solution where there is no variable.
+    if not domains:
+        yield []
+    if not domains or not all(domains):
+        return
+    # The default solver fixes its variable order in advance, and searches far longer.
+    problem = Problem(BacktrackingSolver())
+    shuffle = random.Random(task.seed).shuffle
+    for variable, domain in enumerate(domains):
+        if task.seed:
+            shuffle(domain)
+        problem.addVariable(variable, domain)
+    problem.addConstraint(counter)
+    for members, offsets in task.model.constraints():
+        if members:  # To the library, no members means every variable.
+            problem.addConstraint(ShiftedAllDifferent(members, offsets), members)
+    found = problem.getSolutionIter()
+    task.start_search()
+    for assignments in found:
+        yield [assignments[variable] for variable in range(len(domains))]
+
+
+class KeptConstraint(Constraint):  # type: ignore[misc]
+    """A constraint that stays even when it covers one variable.
+
+    The library would drop it, and then put that variable last whatever its domain's size.
+    """
+
+    def preProcess(self, *_: Any) -> None:
+        pass
+
+
+class PlacementCounter(KeptConstraint):
+    """Always true. Added first, it sees every value tried, and so can also watch the clock."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.placements = self.depth = 0
+
+    def __call__(self, variables: Any, domains: Any, assignments: Assignments, _: Any) -> bool:
+        self.placements += 1
+        self.depth = len(assignments)
+        check_time(self.task)
+        return True
+
+
+class ShiftedAllDifferent(KeptConstraint):
+    """The library's all-different takes no offsets, and a constraint for each pair is slower.
+
+    Earlier assignments have pruned the domains already, so only the newest is left to do.
+    """
+
+    def __init__(self, members: list[int], offsets: list[int]) -> None:
+        self.offsets = dict(zip(members, offsets, strict=True))
+
+    def __call__(
+        self, variables: Any, domains: dict[int, Domain], assignments: Assignments, _: Any
+    ) -> bool:
+        newest = next(reversed(assignments))
+        taken = assignments[newest] + self.offsets[newest]
+        for variable, offset in self.offsets.items():
+            if variable not in assignments and taken - offset in (domain := domains[variable]):
+                domain.hideValue(taken - offset)
+                if not domain:
+                    return False
+        return True

@@ -1,0 +1,74 @@
+"""The model's groups as clauses, in each encoding of "at most one"."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+import numpy as np
+from pysat.card import CardEnc, EncType
+
+from queenslab import Task
+from queenslab.cnf import Clause, at_most_one
+from queenslab.model import Groups
+from queenslab_solvers.tally import check_time
+
+ENCODINGS = ("pairwise", "seqcounter", "ladder", "bitwise", "totalizer", "native")
+
+
+class Backend(Protocol):
+    """What takes clauses and solves them: an engine or a program."""
+
+    def add(self, clauses: Iterable[Clause]) -> None: ...
+
+    def add_at_most_one(self, variables: list[int]) -> None: ...
+
+    def solve(self) -> list[int] | None:
+        """A satisfying assignment as signed variables, or None. TimeoutError at the limit."""
+
+
+class Encoding:
+    """The model's literals are variables 1 to `size`, and auxiliary variables follow them.
+
+    A seed shuffles their numbers, which varies the search of any engine or program.
+    """
+
+    def __init__(self, task: Task, name: str) -> None:
+        self.task = task
+        self.name = name
+        self.size = len(task.model.values)
+        self.literal_of = np.arange(self.size)
+        if task.seed:
+            np.random.default_rng(task.seed).shuffle(self.literal_of)
+
+    def write(self, backend: Backend) -> None:
+        groups = self.task.model.groups
+        variable_of = np.argsort(self.literal_of) + 1
+        top = self.size
+        for variables, exact in Groups(groups.starts, variable_of[groups.literals], groups.exact):
+            check_time(self.task)
+            if exact:
+                backend.add([variables])
+            # For fewer than two literals CardEnc reports 0 as its highest variable.
+            if self.name == "pairwise" or len(variables) < 2:
+                backend.add(at_most_one(variables))
+            elif self.name == "native":
+                backend.add_at_most_one(variables)
+            else:
+                encoded = CardEnc.atmost(
+                    variables, top_id=top, encoding=getattr(EncType, self.name)
+                )
+                top = max(top, encoded.nv)
+                backend.add(encoded.clauses)
+
+    def solutions(self, backend: Backend) -> Iterator[list[int]]:
+        """Encode, then give each solution once, as the model's values."""
+        if not self.size and not len(self.task.model.variables):
+            yield []  # maplesat crashes on a formula with no clause.
+            return
+        self.write(backend)
+        self.task.start_search()
+        while (assignment := backend.solve()) is not None:
+            # Blocking auxiliary variables too would count a solution many times.
+            chosen = [variable for variable in assignment if 0 < variable <= self.size]
+            literals = np.sort(self.literal_of[np.array(chosen, np.int64) - 1])
+            yield self.task.model.values[literals].tolist()
+            backend.add([[-variable for variable in chosen]])

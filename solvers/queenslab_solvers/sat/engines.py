@@ -1,0 +1,125 @@
+"""PySAT's engines: a table of what each can do, and one class that drives them."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from pysat.solvers import Solver as Library
+
+from queenslab import Task
+from queenslab.cnf import Clause
+from queenslab_solvers.tally import check_time
+
+SLICE = 2000
+
+
+class Stop(Enum):
+    """How a search ends at the time limit."""
+
+    INTERRUPT = auto()
+    SLICES = auto()
+    KILL = auto()
+
+
+@dataclass(frozen=True)
+class Abilities:
+    stop: Stop
+    proves: bool = False
+    native: bool = False
+    incremental: bool = True
+
+
+ENGINES = {
+    "cadical103": Abilities(Stop.SLICES, proves=True),
+    "cadical153": Abilities(Stop.SLICES, proves=True),
+    "cadical195": Abilities(Stop.SLICES, proves=True),
+    "cadical300": Abilities(Stop.SLICES, proves=True),
+    "ergo": Abilities(Stop.INTERRUPT, proves=True),
+    "glucose3": Abilities(Stop.INTERRUPT, proves=True),
+    "glucose4": Abilities(Stop.INTERRUPT, proves=True),
+    "glucose42": Abilities(Stop.INTERRUPT, proves=True),
+    "gluecard3": Abilities(Stop.INTERRUPT, proves=True, native=True),
+    "gluecard4": Abilities(Stop.INTERRUPT, proves=True, native=True),
+    # A second solve aborts the process, and it has no counters.
+    "kissat404": Abilities(Stop.KILL, incremental=False),
+    "lingeling": Abilities(Stop.KILL, proves=True),
+    "maplechrono": Abilities(Stop.INTERRUPT, proves=True),
+    "maplecm": Abilities(Stop.INTERRUPT, proves=True),
+    # It writes proofs, but many are invalid.
+    "maplesat": Abilities(Stop.INTERRUPT),
+    "mergesat3": Abilities(Stop.INTERRUPT),
+    "minicard": Abilities(Stop.INTERRUPT, native=True),
+    "minisat22": Abilities(Stop.INTERRUPT),
+    "minisat-gh": Abilities(Stop.INTERRUPT),
+    "minisatep": Abilities(Stop.INTERRUPT),
+}
+
+
+class Engine:
+    """One engine on one task. Use it in a `with` block."""
+
+    def __init__(self, name: str, task: Task, prove: bool = False) -> None:
+        self.name = name
+        self.task = task
+        self.abilities = ENGINES[name]
+        self.library = Library(name, with_proof=prove)
+        self.keeps_clauses = prove or not self.abilities.incremental
+        self.clauses: list[Clause] = []
+        self.used = False
+        self.alarm: threading.Timer | None = None
+
+    def __enter__(self) -> "Engine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.alarm:
+            # An interrupt that came after the engine was freed would crash the process.
+            self.alarm.cancel()
+            self.alarm.join()
+        self.library.delete()
+
+    def add(self, clauses: Iterable[Clause]) -> None:
+        if self.keeps_clauses:
+            clauses = list(clauses)
+            self.clauses += clauses
+        if self.used and not self.abilities.incremental:
+            self.library.delete()
+            self.library, clauses = Library(self.name), self.clauses
+        add_clause = self.library.solver.add_clause
+        for clause in clauses:
+            add_clause(clause)
+
+    def add_at_most_one(self, variables: list[int]) -> None:
+        self.library.add_atmost(variables, 1)
+
+    def solve(self) -> list[int] | None:
+        self.used = True
+        satisfiable = None
+        while satisfiable is None:
+            check_time(self.task)
+            satisfiable = self._search()
+        return self.library.get_model() if satisfiable else None
+
+    def _search(self) -> bool | None:
+        """Search until there is a verdict, or until it is time to look at the clock."""
+        verdict: bool | None
+        if self.abilities.stop == Stop.KILL:
+            verdict = self.library.solve()
+        elif self.abilities.stop == Stop.SLICES:
+            self.library.conf_budget(SLICE)
+            verdict = self.library.solve_limited()
+        else:
+            if not self.alarm and self.task.seconds_left < threading.TIMEOUT_MAX:
+                self.alarm = threading.Timer(self.task.seconds_left, self.library.interrupt)
+                self.alarm.start()
+            # Only this form of the call lets the timer's thread run meanwhile.
+            verdict = self.library.solve_limited(expect_interrupt=True)
+        return verdict
+
+    def effort(self) -> tuple[int | None, int | None]:
+        """Decisions and conflicts, summed over every solve."""
+        if not self.abilities.incremental:
+            return None, None
+        statistics = self.library.accum_stats()
+        return statistics["decisions"], statistics["conflicts"]
