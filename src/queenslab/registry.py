@@ -2,11 +2,12 @@
 
 import hashlib
 import inspect
+import json
 import math
 import re
 import sys
 import types
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -38,9 +39,21 @@ class SolverInfo:
     can_count: bool
     branch_unit: str | None
 
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """What makes it the same solver in a study: name, all options (as JSON) and version."""
+        return self.name, json.dumps(self.settings, sort_keys=True), self.version
+
     def takes(self, problem: str, mode: Mode) -> bool:
         takes_problem = self.problems is None or problem in self.problems
         return takes_problem and (self.can_count or mode != Mode.COUNT)
+
+    def require(self, problems: Collection[str], mode: Mode) -> None:
+        """Refuse work of which it could do nothing."""
+        if mode == Mode.COUNT and not self.can_count:
+            raise InputError(f"solver {self.label} cannot count solutions")
+        if not any(self.takes(problem, mode) for problem in problems):
+            raise InputError(f"solver {self.label} does not take {' or '.join(sorted(problems))}")
 
 
 def solver_names() -> list[str]:
@@ -58,6 +71,12 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 def is_file(name: str) -> bool:
     return name.lower().endswith(".py")
+
+
+def depends_on_files(spec: str) -> bool:
+    """Whether it names a file, a folder or a command, which may change from call to call."""
+    name, options = split_spec(spec)
+    return is_file(name) or "command=" in options or "save=" in options
 
 
 def load_solver(spec: str) -> tuple[Solver, SolverInfo]:

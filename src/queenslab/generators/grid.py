@@ -99,6 +99,13 @@ class Grid:
                 for sample in range(self.samples):
                     yield Recipe(self.generator, n, k, self.seed, sample)
 
+    def flags(self) -> list[str]:
+        """The same grid on a command line."""
+        words = ["--generator", self.generator]
+        for flag, numbers in ("-n", self._sizes), ("-k", self._counts), ("--free", self._free):
+            words += [flag, _as_text(numbers)] if numbers else []
+        return [*words, "--samples", str(self.samples), "--seed", str(self.seed)]
+
     def __iter__(self) -> Iterator[Instance]:
         return (recipe.draw() for recipe in self.recipes())
 
@@ -119,6 +126,12 @@ def _numbers(flag: str, numbers: Numbers, low: int, high: int) -> list[int]:
     if not 1 <= len(listed) <= MAX_GRID_CELLS:
         raise InputError(f"{flag}: give from 1 to {MAX_GRID_CELLS:,} numbers")
     return list(dict.fromkeys(whole_number(flag, number, low, high) for number in listed))
+
+
+def _as_text(numbers: list[int]) -> str:
+    if len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1)):
+        return f"{numbers[0]}..{numbers[-1]}"
+    return ",".join(map(str, numbers))
 
 
 def _range(flag: str, text: str, low: int, high: int) -> range:

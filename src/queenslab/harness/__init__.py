@@ -1,0 +1,1 @@
+"""Running solvers: in supervised worker processes, under limits, into a store."""

@@ -1,0 +1,120 @@
+"""One run inside a worker: time the solver, then check what it says."""
+
+import os
+import resource
+import time
+import traceback
+from numbers import Integral
+from typing import Any
+
+from queenslab.errors import brief
+from queenslab.harness.records import Conditions, Outcome
+from queenslab.problems import Instance
+from queenslab.problems.instance import LARGEST_NUMBER
+from queenslab.solver import Answer, Mode, Solver, Status, Task
+
+LONGEST_MESSAGE = 2000
+_CLAIMS = {status.value: status for status in Status if status != Status.WRONG}
+
+
+class BadAnswerError(Exception):
+    """An answer that breaks the plugin contract."""
+
+
+def cpu_clock() -> float:
+    """CPU seconds of this process and of the children that it has waited for."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def measure(solver: Solver, instance: Instance, conditions: Conditions, seed: int) -> Outcome:
+    process = os.getpid()
+    cpu_before = cpu_clock()
+    task = Task(instance, conditions.mode, conditions.time_limit, seed)
+    try:
+        answer = solver.solve(task)
+    except MemoryError:
+        answer = Answer(Status.MEMOUT, message="the solver ran out of memory")
+    except BaseException as error:
+        answer = Answer(Status.ERROR, message=_describe(error))
+    seconds = time.perf_counter() - task.started
+    cpu_seconds = cpu_clock() - cpu_before
+    if os.getpid() != process:
+        os._exit(0)  # A copy that the solver forked must not answer as well.
+
+    try:
+        branches, backtracks = _effort(answer)
+        status, solution, count, message = _judge(answer, instance, conditions.mode)
+    except BadAnswerError as error:
+        branches = backtracks = solution = count = None
+        status, message = Status.ERROR, str(error)
+    if conditions.time_limit is not None and seconds > conditions.time_limit and not status.failed:
+        status, solution, count = Status.TIMEOUT, None, None
+    if message is not None:
+        message = str(message)[:LONGEST_MESSAGE].encode(errors="replace").decode()
+    build = task.build_seconds
+    proved = status == Status.UNSOLVABLE and answer.proved is True
+    times = build, seconds - build, seconds, cpu_seconds
+    return Outcome(status, solution, count, message, branches, backtracks, *times, proved)
+
+
+def _describe(error: BaseException) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}:{place.lineno})"
+
+
+def _effort(answer: object) -> tuple[int | None, int | None]:
+    if not isinstance(answer, Answer):
+        raise BadAnswerError(f"solve returned {brief(answer)}, not a queenslab.Answer")
+    return _counter("branches", answer.branches), _counter("backtracks", answer.backtracks)
+
+
+def _counter(name: str, value: object, largest: int = LARGEST_NUMBER) -> int | None:
+    if value is None:
+        return None
+    whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+    if not whole or not 0 <= (number := int(value)) <= largest:  # type: ignore[call-overload]
+        raise BadAnswerError(f"{name} is not a whole number from 0, or is absurdly large")
+    return int(number)
+
+
+def _judge(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, Any, int | None, Any]:
+    """The status, solution, count and message that the answer has earned."""
+    status = _CLAIMS.get(answer.status) if isinstance(answer.status, str) else None
+    if status is None:
+        raise BadAnswerError(f"status {brief(answer.status)} is not one of {', '.join(_CLAIMS)}")
+    solution = _plain(answer.solution)
+    if solution is not None and (fault := instance.fault(solution)):
+        return Status.WRONG, solution if _is_numbers(solution) else None, None, fault
+    if not status.decided:
+        return status, None, None, answer.message
+    count = _counter("count", answer.count, _LARGEST_COUNT) if mode == Mode.COUNT else None
+    if status == Status.UNSOLVABLE:
+        if count or solution is not None:
+            raise BadAnswerError("the answer says unsolvable, yet it has solutions")
+        return status, None, 0 if mode == Mode.COUNT else None, instance.clash() or answer.message
+    if mode == Mode.COUNT and not count:
+        raise BadAnswerError(f"the answer says solvable, yet its count is {count}")
+    if solution is None and mode == Mode.SOLVE:
+        raise BadAnswerError("the answer says solvable, yet it has no solution to check")
+    if solution is None and (clash := instance.clash()):
+        return Status.WRONG, None, None, f"it counted solutions, but {clash}"
+    return status, solution, count, answer.message
+
+
+_LARGEST_COUNT = 10**1000
+
+
+def _plain(value: Any, depth: int = 2) -> Any:
+    """Tuples, arrays and NumPy integers as lists and Python integers."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if depth and isinstance(value, list | tuple):
+        return [item if type(item) is int else _plain(item, depth - 1) for item in value]
+    return value
+
+
+def _is_numbers(value: object, depth: int = 2) -> bool:
+    if isinstance(value, list) and depth:
+        return all(_is_numbers(item, depth - 1) for item in value)
+    return type(value) is int and abs(value) <= LARGEST_NUMBER

@@ -1,0 +1,134 @@
+"""A worker process, seen from outside: its pipes, its standard error and its resources."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+from queenslab.harness import wire
+from queenslab.harness.keeper import SIGNAL_EXIT_BASE
+
+TAIL_BYTES = 1000
+_LONGEST_LOG = 2**20
+# A plain interpreter, not multiprocessing: that needs a __main__ guard, and Dask forbids it.
+_BOOTSTRAP = (
+    "import sys; sys.path += [p for p in sys.argv[2:] if p not in sys.path]; "
+    "supervisor = int(sys.argv[1]); del sys.argv[1:]; "
+    "from queenslab.harness.worker import main; main(supervisor)"
+)
+_ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"
+)
+
+
+class WorkerProcess:
+    def __init__(self, folder: str | None) -> None:
+        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self._keeper = subprocess.Popen(
+            [sys.executable, "-P", "-c", _BOOTSTRAP, str(os.getpid()), *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            cwd=folder,
+            env=os.environ | _ENVIRONMENT,
+            start_new_session=True,
+        )
+        assert self._keeper.stdin
+        assert self._keeper.stdout
+        self._requests, self._replies = self._keeper.stdin, self._keeper.stdout
+        self._poll = select.poll()
+        self._poll.register(self._replies, select.POLLIN)
+        self._buffer = bytearray()
+        self._children: list[psutil.Process] = []
+        self._children_listed = 0.0
+        self.ended = False
+        self.warm: set[str] = set()
+        self.idle_memory = 0
+
+    def send(self, *message: Any) -> None:
+        with suppress(BrokenPipeError):  # `receive` reports the death.
+            wire.send(self._requests, *message)
+
+    def receive(self, seconds: float) -> list[tuple[Any, ...]]:
+        """The messages that arrive within that time. Sets `ended` when no more can."""
+        if self._poll.poll(seconds * 1000):
+            data = os.read(self._replies.fileno(), 2**20)
+            self._buffer += data
+            self.ended = not data
+        if os.fstat(self._log.fileno()).st_size > _LONGEST_LOG:
+            tail = self._tail()
+            self._log.truncate(0)
+            self._log.write(tail)
+        return wire.take_whole(self._buffer)
+
+    def has_news(self) -> bool:
+        return bool(self._poll.poll(0))
+
+    def alive(self) -> bool:
+        return self._keeper.poll() is None
+
+    def _tail(self) -> bytes:
+        size = os.fstat(self._log.fileno()).st_size
+        return os.pread(self._log.fileno(), TAIL_BYTES, max(0, size - TAIL_BYTES))
+
+    def with_last_words(self, cause: str) -> str:
+        tail = self._tail().decode(errors="replace").strip()
+        return f"{cause}; its standard error ends:\n{tail}" if tail else cause
+
+    def cause_of_death(self) -> str:
+        code = self._keeper.wait()
+        number = abs(code) if code < 0 else code - SIGNAL_EXIT_BASE
+        if number in set(signal.Signals):
+            cause = f"was killed by {signal.Signals(number).name} ({signal.strsignal(number)})"
+        else:
+            cause = f"exited with code {code} and no answer"
+        return self.with_last_words(f"the solver {cause}")
+
+    def identify(self, worker: int) -> None:
+        """Learn which process is the worker: the one started here is its keeper."""
+        with suppress(psutil.Error):
+            self._worker = psutil.Process(worker)
+
+    def _descendants(self) -> list[psutil.Process]:
+        if time.monotonic() > self._children_listed + 0.05:
+            self._children = self._worker.children(recursive=True)
+            self._children_listed = time.monotonic()
+        return self._children
+
+    def memory(self) -> int:
+        """The worker's resident bytes, plus those that its descendants share with no one."""
+        total = 0
+        with suppress(psutil.Error):
+            total += self._worker.memory_info().rss
+            for child in self._descendants():
+                with suppress(psutil.Error):
+                    total += child.memory_full_info().uss
+        return total
+
+    def cpu_clock(self) -> float | None:
+        with suppress(psutil.Error):
+            return sum(sum(p.cpu_times()[:4]) for p in (self._worker, *self._descendants()))
+        return None
+
+    def kill(self) -> None:
+        """End the worker and all that it started. What it had sent can still be received."""
+        self._keeper.terminate()
+        try:
+            self._keeper.wait(5)
+        except subprocess.TimeoutExpired:
+            self._keeper.kill()
+            self._keeper.wait()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        self._replies.close()
+        self._log.close()

@@ -1,0 +1,165 @@
+"""Writing a study's runs, each once, and finding which are there already."""
+
+import fcntl
+import json
+import math
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from queenslab.errors import InputError
+from queenslab.generators import GENERATORS
+from queenslab.generators.grid import Recipe
+from queenslab.harness.database import FILE_NAME, connect, explained
+from queenslab.harness.entries import Entry
+from queenslab.harness.records import Conditions, Finished
+from queenslab.problems import Origin
+from queenslab.registry import SolverInfo
+from queenslab.solver import Status
+
+COMMIT_SECONDS = 0.25
+
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 15})"
+_ADD_RUN = f"""
+    INSERT OR REPLACE INTO runs SELECT id{", ?" * 18} FROM entries WHERE key = ? AND instance = ?
+    AND NOT EXISTS (
+        SELECT 1 FROM runs WHERE entry = entries.id AND solver = ?1 AND mode = ?2 AND repeat = ?3
+        AND status NOT IN ('timeout', 'memout')
+    )"""
+_FIND_RUNS = """
+    SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
+    FROM entries JOIN runs ON entry = id WHERE key = ? AND mode = ?"""
+
+
+class Store:
+    """The one writer of a study's folder. Use it in a `with` block."""
+
+    def __init__(self, folder: Path, conditions: Conditions) -> None:
+        self._path = folder / FILE_NAME
+        self._conditions = conditions
+        self._entries: list[tuple[Any, ...]] = []
+        self._runs: list[tuple[Any, ...]] = []
+        self._committed = time.monotonic()
+        with ExitStack() as opened:
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                # The system releases this lock however the process ends.
+                lock = opened.enter_context(open(folder / "results.lock", "a"))
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(
+                    f"{folder}: another queenslab is writing to this study; "
+                    "wait for it, or choose another folder"
+                ) from None
+            except OSError as error:
+                raise InputError(f"{folder}: cannot keep a study here: {error.strerror}") from None
+            self._db = connect(self._path, create=True, thorough=True)
+            opened.callback(self._db.close)
+            with explained(self._path):
+                # With a log, a reader never holds the writer up.
+                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with self._opened:
+            self.commit()
+            with suppress(sqlite3.OperationalError):  # A reader has it open: the log stays.
+                self._db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
+
+    def begin(
+        self, command: str, setup: Mapping[str, str], solvers: Sequence[SolverInfo]
+    ) -> list[str]:
+        """Record this invocation and its solvers. Returns what differs from the one before."""
+        with explained(self._path), self._db:
+            last = self._db.execute("SELECT setup FROM invocations ORDER BY id DESC").fetchone()
+            changes = [
+                f"{name} was {value} and is {setup.get(name, 'missing')}"
+                for name, value in (json.loads(last[0]) if last else {}).items()
+                if setup.get(name) != value
+            ]
+            started = datetime.now(UTC).isoformat(timespec="seconds")
+            self._invocation = self._db.execute(
+                "INSERT INTO invocations VALUES (NULL, ?, ?, ?)",
+                (started, command.encode(errors="replace").decode(), json.dumps(setup)),
+            ).lastrowid
+            self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
+        return changes
+
+    def _solver_id(self, solver: SolverInfo, changes: list[str]) -> int | None:
+        name, options, version = solver.identity
+        query = "SELECT version, id FROM solvers WHERE name = ? AND options = ? ORDER BY id"
+        known: dict[str, int] = dict(self._db.execute(query, (name, options)))
+        if version in known:
+            return known[version]
+        if known:
+            changes.append(f"{solver.label} was {list(known)[-1]} and is {version}: it runs anew")
+        row = (name, options, version, solver.label, solver.spec, solver.branch_unit)
+        return self._db.execute(f"INSERT INTO solvers VALUES (NULL{', ?' * 6})", row).lastrowid
+
+    def settled(self, entry: Entry) -> set[tuple[str, int]]:
+        """The solvers (by spec) and repeats that this entry does not need again."""
+        with explained(self._path):
+            rows = self._db.execute(_FIND_RUNS, (entry.key, self._conditions.mode.value)).fetchall()
+        if not rows:
+            return set()
+        source = entry.source
+        if isinstance(source, Recipe):
+            instance = next((row[0] for row in rows if row[1]), None) or source.draw().id
+        else:
+            instance = source.id
+        return {
+            (spec, repeat)
+            for row_instance, _, solver_id, repeat, *result in rows
+            for spec, wanted_id in self._solver_ids.items()
+            if row_instance == instance and solver_id == wanted_id and self._stands(*result)
+        }
+
+    def _stands(self, status: str, time_limit: float | None, memory_limit: float | None) -> bool:
+        if status == Status.TIMEOUT:
+            return (time_limit or math.inf) >= (self._conditions.time_limit or math.inf)
+        if status == Status.MEMOUT:
+            return (memory_limit or math.inf) >= (self._conditions.memory_limit or math.inf)
+        return True
+
+    def add(self, entry: Entry, solver: SolverInfo, done: Finished, host: str) -> None:
+        key, source, (rank, _, repeat) = entry.key, entry.source, done.item
+        if isinstance(source, Recipe):
+            assert done.drawn
+            instance, placed, body = done.drawn
+            generator, n, k, seed, sample = source
+            name, problem = None, GENERATORS[generator].problem
+            origin = (generator, n, k, placed, seed, sample)
+        else:
+            instance, body = source.id, source.canonical_json
+            name, problem, told = source.name, source.problem, source.origin or Origin()
+            origin = (told.generator, source.n, *told[1:])  # type: ignore[assignment]
+        place = (done.drawn is not None, rank, entry.file, entry.position)
+        self._entries.append((key, instance, *place, name, problem, *origin, body))
+        status, solution, count, *rest = done.outcome
+        conditions = self._conditions
+        self._runs.append((
+            self._solver_ids[solver.spec], conditions.mode.value, repeat,
+            self._invocation, host, conditions.time_limit, conditions.memory_limit,
+            status.value, None if count is None else str(count), *rest,
+            None if solution is None else _compact(solution), key, instance,
+        ))  # fmt: skip
+
+    def commit_if_due(self) -> None:
+        if time.monotonic() > self._committed + COMMIT_SECONDS:
+            self.commit()
+
+    def commit(self) -> None:
+        if self._runs:
+            with explained(self._path), self._db:
+                self._db.executemany(_ADD_ENTRY, self._entries)
+                self._db.executemany(_ADD_RUN, self._runs)
+        self._entries, self._runs = [], []
+        self._committed = time.monotonic()

@@ -1,0 +1,163 @@
+"""Running batches in worker processes, and enforcing the limits from outside."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from queenslab.errors import InputError
+from queenslab.generators.grid import Recipe
+from queenslab.harness import wire
+from queenslab.harness.process import WorkerProcess
+from queenslab.harness.records import MEGABYTE, Batch, Drawn, Finished, Item, Outcome
+from queenslab.registry import SolverInfo, split_spec
+from queenslab.solver import Status
+
+GRACE_SECONDS = 0.25
+"""How long past its limit a solver has to stop by itself and keep its counters."""
+PATIENCE_SECONDS = {wire.DESCRIBE: 60, wire.WARM_UP: 900}
+_LOOK_SECONDS = 0.01
+_STATUSES = {status.value: status for status in Status}
+
+
+class Cancelled(Exception):
+    """The work is no longer wanted."""
+
+
+class _Running(NamedTuple):
+    since: float
+    cpu_before: float
+
+
+class Supervisor:
+    """Runs one batch at a time. It keeps a warm worker for each plugin that it has met, so
+    that one solver's crash, leak or time-out costs the others nothing."""
+
+    def __init__(
+        self,
+        say: Callable[[str], None],
+        cancelled: Callable[[], bool],
+        folder: str | None = None,
+    ) -> None:
+        self._say, self._cancelled, self._folder = say, cancelled, folder
+        self._workers: dict[str, WorkerProcess] = {}
+
+    def describe(self, spec: str) -> SolverInfo:
+        return self._load(wire.DESCRIBE, spec)
+
+    def warm_up(self, solver: SolverInfo) -> WorkerProcess:
+        worker = self._worker_for(solver.spec)
+        if solver.spec not in worker.warm:
+            version = self._load(wire.WARM_UP, solver.spec).version
+            if version != solver.version:
+                raise InputError(
+                    f"solver {solver.label} is version {solver.version}, but a worker found "
+                    f"{version}: it changed while running, or differs between machines"
+                )
+            worker.warm.add(solver.spec)
+            worker.idle_memory = worker.memory()
+        return worker
+
+    def run(self, batch: Batch) -> Iterator[list[Finished]]:
+        """Yield the first items' results as they come. The caller reschedules the others."""
+        worker = self.warm_up(batch.solver)
+        worker.send(wire.RUN, batch.solver.spec, batch.conditions, batch.items)
+        position = 0
+        running = None
+        while True:
+            finished = []
+            for kind, *content in self._receive(worker):
+                if kind == wire.STARTED:
+                    running = _Running(*content)
+                elif kind == wire.FINISHED:
+                    finished.append(_finished(worker, batch.items[position], *content))
+                    position, running = position + 1, None
+                else:
+                    if not content[0]:
+                        self._dismiss(worker)
+                    yield finished
+                    return
+            if finished:
+                yield finished
+                # Let results gather: waking for each would cost as much as a small run.
+                time.sleep(min(0.004, 0.0001 * (len(batch.items) - position)))
+            elif stop := self._reason_to_stop(worker, batch, running):
+                if running or position == 0:
+                    yield [_stopped(batch.items[position], stop)]
+                self._dismiss(worker)
+                return
+
+    def _reason_to_stop(
+        self, worker: WorkerProcess, batch: Batch, running: _Running | None
+    ) -> Outcome | None:
+        seconds = time.monotonic() - running.since if running else 0.0
+        if worker.ended:
+            return Outcome(Status.ERROR, message=worker.cause_of_death(), seconds=seconds)
+        if running is None:
+            return None
+        time_limit, memory_limit = batch.conditions.time_limit, batch.conditions.memory_limit
+        if time_limit and seconds > time_limit + GRACE_SECONDS:
+            status = Status.TIMEOUT
+        elif memory_limit and worker.memory() - worker.idle_memory > memory_limit * MEGABYTE:
+            status = Status.MEMOUT
+        else:
+            return None
+        cpu_now = worker.cpu_clock()
+        if worker.has_news():
+            return None  # It was this process that was held up.
+        worker.kill()
+        cpu_seconds = None if cpu_now is None else max(0.0, cpu_now - running.cpu_before)
+        return Outcome(status, seconds=seconds, cpu_seconds=cpu_seconds)
+
+    def _load(self, request: str, spec: str) -> SolverInfo:
+        worker = self._worker_for(spec)
+        worker.send(request, spec)
+        give_up = time.monotonic() + PATIENCE_SECONDS[request]
+        while not worker.ended and time.monotonic() < give_up:
+            for kind, *content in self._receive(worker):
+                if kind == wire.NOTICE:
+                    self._say(*content)
+                elif kind == wire.REFUSED:
+                    raise InputError(*content)
+                else:
+                    info: SolverInfo = content[0]
+                    worker.identify(content[1])
+                    return info
+        too_slow = f"it took over {PATIENCE_SECONDS[request]} s to load"
+        cause = worker.cause_of_death() if worker.ended else too_slow
+        self._dismiss(worker)
+        raise InputError(f"solver {split_spec(spec)[0]} is unavailable: {cause}")
+
+    def _receive(self, worker: WorkerProcess) -> list[tuple[Any, ...]]:
+        if self._cancelled():
+            raise Cancelled
+        return worker.receive(_LOOK_SECONDS)
+
+    def _worker_for(self, spec: str) -> WorkerProcess:
+        name = split_spec(spec)[0]
+        if name in self._workers and not self._workers[name].alive():
+            self._dismiss(self._workers[name])
+        if name not in self._workers:
+            self._workers[name] = WorkerProcess(self._folder)
+        return self._workers[name]
+
+    def _dismiss(self, worker: WorkerProcess) -> None:
+        worker.close()
+        self._workers = {name: w for name, w in self._workers.items() if w is not worker}
+
+    def close(self) -> None:
+        for worker in list(self._workers.values()):
+            self._dismiss(worker)
+
+
+def _finished(worker: WorkerProcess, item: Item, fields: tuple[Any, ...], drawn: Any) -> Finished:
+    outcome = Outcome(_STATUSES[fields[0]], *fields[1:])
+    if outcome.status == Status.ERROR:
+        outcome = outcome._replace(
+            message=worker.with_last_words(outcome.message or "no cause given")
+        )
+    return Finished(item, outcome, drawn and Drawn(*drawn))
+
+
+def _stopped(item: Item, outcome: Outcome) -> Finished:
+    drawn = Drawn.of(item.source.draw()) if isinstance(item.source, Recipe) else None
+    return Finished(item, outcome, drawn)

@@ -1,0 +1,46 @@
+"""Messages between a supervisor and its worker: pickles, each after its length."""
+
+import pickle
+import struct
+from collections.abc import Iterator
+from typing import IO, Any
+
+_LENGTH = struct.Struct("<Q")
+
+# The supervisor asks:
+DESCRIBE = "describe"  # spec
+WARM_UP = "warm up"  # spec
+RUN = "run"  # spec, conditions, items
+# The worker tells:
+NOTICE = "notice"  # text for the user
+REFUSED = "refused"  # why the solver cannot be used
+READY = "ready"  # the solver's description, the worker's process id
+STARTED = "started"  # the monotonic clock and the CPU clock as a run begins
+FINISHED = "finished"  # the outcome, and what was drawn
+PAUSED = "paused"  # whether the worker is fit for more
+
+
+def send(stream: IO[bytes], *message: Any) -> None:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    stream.write(_LENGTH.pack(len(data)) + data)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> Iterator[tuple[Any, ...]]:
+    """Wait for each message in turn, until the stream ends."""
+    while header := stream.read(_LENGTH.size):
+        yield pickle.loads(stream.read(_LENGTH.unpack(header)[0]))
+
+
+def take_whole(buffer: bytearray) -> list[tuple[Any, ...]]:
+    """Remove the messages that have arrived in full from a buffer."""
+    messages = []
+    start = 0
+    while (body := start + _LENGTH.size) <= len(buffer):
+        end = body + _LENGTH.unpack_from(buffer, start)[0]
+        if end > len(buffer):
+            break
+        messages.append(pickle.loads(buffer[body:end]))
+        start = end
+    del buffer[:start]
+    return messages

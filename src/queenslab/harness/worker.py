@@ -1,0 +1,102 @@
+"""The process in which solvers are imported and run. Its supervisor enforces the limits."""
+
+import gc
+import os
+import resource
+import sys
+import threading
+import time
+from functools import cache, partial
+
+from queenslab.errors import InputError
+from queenslab.generators.grid import Recipe
+from queenslab.harness import keeper, wire
+from queenslab.harness.measure import cpu_clock, measure
+from queenslab.harness.records import MEGABYTE, Conditions, Drawn, Item
+from queenslab.registry import load_solver
+from queenslab.solver import Status
+
+SLICE_SECONDS = 0.5
+"""After this long a worker hands back the rest of its batch, so that others can share it."""
+TOLERATED_LEAK = 300 * MEGABYTE
+
+
+def main(supervisor: int) -> None:
+    keeper.fork_worker(supervisor)
+    Worker().serve()
+    os._exit(0)
+
+
+class Worker:
+    def __init__(self) -> None:
+        # The pipes move out of the solvers' way: they read nothing and print to nowhere.
+        self._requests = os.fdopen(os.dup(0), "rb")
+        self._tell = partial(wire.send, os.fdopen(os.dup(1), "wb"))
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nowhere, 0)
+        os.dup2(nowhere, 1)
+        self._load = cache(load_solver)
+
+    def serve(self) -> None:
+        for request, spec, *arguments in wire.receive(self._requests):
+            if request == wire.RUN:
+                self._tell(wire.PAUSED, self._run(spec, *arguments))
+                continue
+            try:
+                info = self._load(spec)[1]
+                if request == wire.WARM_UP:
+                    self._warm_up(spec)
+            except InputError as error:
+                self._tell(wire.REFUSED, str(error))
+            except Exception as error:
+                reason = f"{type(error).__name__}: {error}"
+                self._tell(wire.REFUSED, f"solver {spec} is unavailable: {reason}")
+            else:
+                self._tell(wire.READY, info, os.getpid())
+
+    def _warm_up(self, spec: str) -> None:
+        from queenslab.problems import Queens
+
+        solver, info = self._load(spec)
+        solver.warm_up(partial(self._tell, wire.NOTICE))
+        if info.problems is None:
+            # Any such solver may ask for the model, and importing NumPy is not its cost.
+            list(Queens(4).model().groups)
+        gc.freeze()
+        self._helpers = keeper.descendants()
+        self._threads = threading.active_count()
+        self._warm_peak = _peak_memory()
+
+    def _run(self, spec: str, conditions: Conditions, items: list[Item]) -> bool:
+        """Run items for one slice of time, and say whether this process is fit for more."""
+        solver = self._load(spec)[0]
+        limit = conditions.memory_limit and conditions.memory_limit * MEGABYTE
+        pause_at = time.monotonic() + SLICE_SECONDS
+        for _, source, repeat in items:
+            instance = source.draw() if isinstance(source, Recipe) else source
+            drawn = None if instance is source else tuple(Drawn.of(instance))
+            os.ftruncate(2, 0)
+            self._tell(wire.STARTED, time.monotonic(), cpu_clock())
+            outcome = measure(solver, instance, conditions, seed=repeat)
+            grown = _peak_memory() - self._warm_peak
+            if limit and grown > limit and not outcome.status.failed:
+                # A spike between two of the supervisor's looks.
+                outcome = outcome._replace(
+                    status=Status.MEMOUT, solution=None, count=None, message=None, proved=False
+                )
+            self._tell(wire.FINISHED, (outcome.status.value, *outcome[1:]), drawn)
+            keeper.end_descendants(spared=self._helpers)
+            # What one run leaves behind must not be charged to the next.
+            if grown > (limit / 10 if limit else TOLERATED_LEAK):
+                return False
+            if outcome.status == Status.MEMOUT or threading.active_count() > self._threads:
+                return False
+            if outcome.status == Status.ERROR or time.monotonic() > pause_at:
+                break  # After an error, the supervisor reads what the solver wrote.
+        return True
+
+
+def _peak_memory() -> int:
+    # A forked process starts this count afresh; one made by exec would inherit it.
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
