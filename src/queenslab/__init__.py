@@ -4,7 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from queenslab.api import compare as compare
+    from queenslab.api import generate as generate
+    from queenslab.api import load as load
+    from queenslab.api import solve as solve
     from queenslab.errors import InputError as InputError
+    from queenslab.harness.records import Run as Run
     from queenslab.problems import Queens as Queens
     from queenslab.problems import Sudoku as Sudoku
     from queenslab.solver import Answer as Answer
@@ -12,11 +17,18 @@ if TYPE_CHECKING:
     from queenslab.solver import Solver as Solver
     from queenslab.solver import Status as Status
     from queenslab.solver import Task as Task
+    from queenslab.study import Study as Study
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that `--help` and the workers import only what they need.
 _HOMES = {
+    "compare": "api",
+    "generate": "api",
+    "load": "api",
+    "solve": "api",
+    "Run": "harness.records",
+    "Study": "study",
     "InputError": "errors",
     "Queens": "problems",
     "Sudoku": "problems",

@@ -1,0 +1,3 @@
+from queenslab.cli import main
+
+main()

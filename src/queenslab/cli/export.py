@@ -1,0 +1,46 @@
+import json
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from queenslab.cli import options
+from queenslab.cli.output import output_to, show_json
+
+
+def export(
+    folder: options.StudyFolder,
+    format: Annotated[str, Option("--format", metavar="csv|jsonl", help="The format.")] = "csv",
+    as_json: Annotated[bool, Option("--json", help="The same as --format jsonl.")] = False,
+    output: options.OutputFile = None,
+) -> None:
+    """Print a study's runs, one a row.
+
+    \b
+    Example:
+      queenslab export studies/first --format csv > runs.csv
+    """
+    import csv
+
+    from queenslab.errors import unknown
+    from queenslab.harness.results import EXPORT_FIELDS, Results
+
+    if format not in ("csv", "jsonl"):
+        raise unknown("format", format, ("csv", "jsonl"))
+    rows = Results(folder).rows()
+    with output_to(output):
+        if as_json or format == "jsonl":
+            for row in rows:
+                show_json(row)
+        else:
+            writer = csv.writer(sys.stdout)
+            writer.writerow(EXPORT_FIELDS)
+            writer.writerows(map(_cell, row.values()) for row in rows)
+
+
+def _cell(value: object) -> object:
+    from queenslab.spreadsheet import as_text
+
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value)
+    return as_text(value) if isinstance(value, str) else value

@@ -1,0 +1,53 @@
+"""Writing to the terminal: results to standard output, all else to standard error."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+
+from queenslab.errors import InputError
+from queenslab.terminal import printable
+from queenslab.terminal import progress_bar as progress_bar
+from queenslab.terminal import say as say
+
+
+def show(text: str = "") -> None:
+    print(printable(text))
+
+
+def show_json(record: object) -> None:
+    print(json.dumps(record))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A plain table that folds its cells to fit a narrow terminal."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+@contextmanager
+def output_to(file: str | None) -> Iterator[None]:
+    """Send standard output to a file, which is replaced only once all went well."""
+    if file is None or file == "-":
+        yield
+        return
+    target = os.path.realpath(file)
+    in_place = os.path.exists(file) and not os.path.isfile(file)  # a device or a pipe
+    draft = file if in_place else f"{target}.{os.getpid()}.part"
+    try:
+        with open(draft, "w", encoding="utf-8") as stream, redirect_stdout(stream):
+            yield
+        if not in_place:
+            os.replace(draft, target)
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from None
+    finally:
+        if not in_place and os.path.exists(draft):
+            os.remove(draft)

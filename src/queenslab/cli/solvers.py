@@ -1,0 +1,86 @@
+import shutil
+import textwrap
+from typing import Any
+
+from queenslab.cli import options
+from queenslab.cli.output import show, show_json
+
+
+def solvers(specs: options.Solvers = None, as_json: options.Json = False) -> None:
+    """List the solvers with their options and capabilities.
+
+    \b
+    Example:
+      queenslab solvers -s sat
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    from queenslab.registry import solver_names
+
+    with ThreadPoolExecutor(4) as threads:
+        records = list(
+            threads.map(_record if specs else _record_or_reason, specs or solver_names())
+        )
+    for number, record in enumerate(records):
+        if as_json:
+            show_json(record)
+        else:
+            show(("\n" if number else "") + _entry(record))
+
+
+def _record(spec: str) -> dict[str, Any]:
+    from dataclasses import asdict
+
+    from queenslab.harness.pool import Pool
+    from queenslab.problems import PROBLEMS
+
+    with Pool(1) as pool:
+        [solver] = pool.describe([spec])
+    return {
+        "name": solver.label,
+        "available": True,
+        "version": solver.version,
+        "summary": solver.summary,
+        "problems": list(PROBLEMS if solver.problems is None else solver.problems),
+        "can_count": solver.can_count,
+        "branch_unit": solver.branch_unit,
+        "options": [asdict(option) for option in solver.options],
+    }
+
+
+def _record_or_reason(name: str) -> dict[str, Any]:
+    from queenslab.errors import InputError
+
+    try:
+        return _record(name)
+    except InputError as error:
+        reason = str(error).removeprefix(f"solver {name} is unavailable: ")
+        return {"name": name, "available": False, "reason": reason}
+
+
+def _entry(record: dict[str, Any]) -> str:
+    from queenslab.registry import show_value
+
+    if not record["available"]:
+        return _wrap(f"{record['name']}  unavailable: {record['reason']}", 0)
+    lines = [
+        _wrap(f"{record['name']}  {record['version']}", 0),
+        _wrap(record["summary"], 2),
+        _wrap(
+            f"{'Decides and counts' if record['can_count'] else 'Decides'} "
+            f"{', '.join(record['problems'])}. Branch unit: {record['branch_unit'] or 'none'}.",
+            2,
+        ),
+    ]
+    for option in record["options"]:
+        choices = f" ({', '.join(option['choices'])})" if option["choices"] else ""
+        setting = f"{option['name']}={show_value(option['default'])}"
+        lines.append(_wrap(f"{setting}  {option['help']}{choices}", 4))
+    return "\n".join(filter(None, lines))
+
+
+def _wrap(text: str, indent: int) -> str:
+    width = max(20, min(100, shutil.get_terminal_size().columns))
+    return textwrap.fill(
+        text, width, initial_indent=" " * indent, subsequent_indent=" " * (indent + 4)
+    )
