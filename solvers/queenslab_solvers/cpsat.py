@@ -69,6 +69,7 @@ class CpSat(Solver):
         parameters.cp_model_presolve = parameters.use_sat_inprocessing = False
         parameters.cp_model_probing_level = parameters.symmetry_level = 0
         parameters.linearization_level = 0
+        parameters.use_phase_saving = False
         if task.seed:
             parameters.random_seed = task.seed % 2**31
             # The seed alone changes nothing before the first solution.

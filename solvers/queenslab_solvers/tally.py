@@ -5,6 +5,14 @@ from collections.abc import Iterable
 from queenslab import Answer, Status, Task
 
 
+class SolverError(Exception):
+    """A failure whose text says all: the run is an `error` with that message."""
+
+
+class GaveUpError(Exception):
+    """The solver stopped with no verdict, and not for lack of time."""
+
+
 def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
     """Take the first solution, or count them all. Each is the model's values, in order.
 
@@ -18,6 +26,10 @@ def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
                 break
     except TimeoutError:
         return Answer(Status.TIMEOUT)
+    except GaveUpError as error:
+        return Answer(Status.UNKNOWN, message=str(error))
+    except SolverError as error:
+        return Answer(Status.ERROR, message=str(error))
     status = Status.SOLVABLE if count else Status.UNSOLVABLE
     return Answer(status, first, count if task.counting else None)
 

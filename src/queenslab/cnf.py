@@ -22,6 +22,11 @@ def pairwise_clauses(model: Model) -> Iterator[Clause]:
         yield from at_most_one(variables)
 
 
+def pairwise_clause_count(model: Model) -> int:
+    sizes = model.groups.starts[1:] - model.groups.starts[:-1]
+    return int((sizes * (sizes - 1) // 2).sum() + model.groups.exact.sum())
+
+
 def clause_line(clause: Clause) -> str:
     return " ".join([*map(str, clause), "0\n"])
 
@@ -32,7 +37,5 @@ def dimacs_header(variables: int, clauses: int) -> str:
 
 def dimacs_lines(model: Model) -> Iterator[str]:
     """The pairwise clauses as a DIMACS file, line by line: a large board has billions."""
-    sizes = model.groups.starts[1:] - model.groups.starts[:-1]
-    clauses = (sizes * (sizes - 1) // 2).sum() + model.groups.exact.sum()
-    yield dimacs_header(len(model.values), int(clauses))
+    yield dimacs_header(len(model.values), pairwise_clause_count(model))
     yield from map(clause_line, pairwise_clauses(model))

@@ -1,33 +1,134 @@
 """SAT solving: an encoding of the model, given to a PySAT engine or to any DIMACS program."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 import pysat
 
-from queenslab import Answer, Option, Queens, Solver, Task
-from queenslab_solvers.sat.encodings import ENCODINGS, Encoding
+from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
+from queenslab.cnf import pairwise_clause_count
+from queenslab_solvers.sat.dimacs import DimacsProgram, DimacsRun
+from queenslab_solvers.sat.encodings import ENCODINGS, Backend, Encoding
 from queenslab_solvers.sat.engines import ENGINES, Engine
 from queenslab_solvers.tally import tally
+
+AUTO = "auto"
+CLAUSE_ENGINE, NATIVE_ENGINE = "cadical195", "minicard"
+MOST_PAIRWISE_CLAUSES = 1_000_000
+"""Pairwise clauses grow as N³. An empty board passes this many at N = 86."""
 
 
 class Sat(Solver):
     """PySAT's engines, or any DIMACS solver, on a choice of encodings."""
 
     options = (
-        Option("engine", "cadical195", "the PySAT engine", tuple(ENGINES)),
-        Option("encoding", "pairwise", "how 'at most one' is written", ENCODINGS),
+        Option(
+            "engine",
+            AUTO,
+            f"auto is {CLAUSE_ENGINE}, or {NATIVE_ENGINE} for native",
+            (AUTO, *ENGINES),
+        ),
+        Option(
+            "encoding",
+            AUTO,
+            "of 'at most one'; auto is pairwise, or native past a million clauses",
+            (AUTO, *ENCODINGS),
+        ),
+        Option("prove", False, "check a DRUP proof of each 'unsolvable'"),
+        Option("save", "", "with prove, a folder that keeps each formula and proof"),
+        Option("command", "", "a DIMACS solver to run in place of an engine; it comes last"),
     )
     branch_unit = "decisions"
 
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        engine, encoding = settings["engine"], settings["encoding"]
+        self.program = DimacsProgram(settings["command"]) if settings["command"] else None
+        if self.program and engine != AUTO:
+            raise InputError("command= runs in place of an engine: give one or the other")
+        if settings["save"] and not settings["prove"]:
+            raise InputError("save= keeps proofs, so it needs prove=true")
+        self.why_not_native = self._why_not_native()
+        if encoding == "native" and self.why_not_native:
+            raise InputError(f"encoding=native {self.why_not_native}")
+        if settings["prove"]:
+            self._prepare_proofs()
+
+    def _why_not_native(self) -> str | None:
+        engine = self.settings["engine"]
+        if self.program:
+            return "cannot be written as DIMACS for command=; choose another encoding"
+        if self.settings["prove"]:
+            return "has no clauses to check a proof against; choose another encoding"
+        if engine != AUTO and not ENGINES[engine].native:
+            able = ", ".join(name for name, can in ENGINES.items() if can.native)
+            return f"does not work with {engine} (choose from {able})"
+        return None
+
+    def _prepare_proofs(self) -> None:
+        engine, folder = self.settings["engine"], self.settings["save"]
+        if self.program or (engine != AUTO and not ENGINES[engine].proves):
+            able = ", ".join(name for name, can in ENGINES.items() if can.proves)
+            raise InputError(f"prove=true needs an engine that writes sound proofs: {able}")
+        try:
+            import_module("drup")
+        except (ImportError, OSError):
+            raise InputError(
+                'prove=true needs the checker drup (Linux x86-64): pip install ".[proofs]"'
+            ) from None
+        try:
+            if folder:
+                Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"save={folder}: cannot make that folder: {error.strerror}") from None
+
     def version(self) -> str:
-        return f"python-sat {pysat.__version__}"
+        library = f"python-sat {pysat.__version__}"
+        return f"{self.program.version()}, {library}" if self.program else library
 
     def warm_up(self, say: Callable[[str], None]) -> None:
-        self.solve(Task(Queens(4)))
+        # This also learns, outside the clock, whether a program needs a result file.
+        self.solve(Task(Queens(4), time_limit=1, seed=1))
+        if self.settings["prove"]:
+            import_module("queenslab_solvers.sat.proofs")
 
     def solve(self, task: Task) -> Answer:
-        with Engine(self.settings["engine"], task) as engine:
-            answer = tally(task, Encoding(task, self.settings["encoding"]).solutions(engine))
-            decisions, conflicts = engine.effort()
-        return replace(answer, branches=decisions, backtracks=conflicts)
+        encoding, name = self.settings["encoding"], self.settings["engine"]
+        if encoding == AUTO:
+            huge = pairwise_clause_count(task.model) > MOST_PAIRWISE_CLAUSES
+            encoding = "native" if huge and not self.why_not_native else "pairwise"
+        if self.program:
+            return _answer(task, encoding, DimacsRun(self.program, task))
+        if name == AUTO:
+            name = NATIVE_ENGINE if encoding == "native" else CLAUSE_ENGINE
+        with Engine(name, task, self.settings["prove"]) as engine:
+            answer = _answer(task, encoding, engine)
+            if self.settings["prove"] and answer.status == Status.UNSOLVABLE:
+                return self._proved(answer, engine, task)
+        return answer
+
+    def _proved(self, answer: Answer, engine: Engine, task: Task) -> Answer:
+        from queenslab_solvers.sat import proofs  # It needs an optional package.
+
+        proof = engine.proof()
+        if folder := self.settings["save"]:
+            # A seed renumbers the variables, so its files must not replace another's.
+            stem = task.instance.id + (f"-{task.seed}" if task.seed else "")
+            proofs.save(Path(folder, stem).expanduser(), engine.clauses, proof)
+        try:
+            if proofs.accepts(engine.clauses, proof, task):
+                return replace(answer, proved=True)
+            status, problem = Status.ERROR, "drup rejected its proof"
+        except TimeoutError:
+            status, problem = Status.TIMEOUT, "time ran out while its proof was being checked"
+        message = f"{engine.name} said unsolvable, but {problem}"
+        return replace(answer, status=status, count=None, message=message)
+
+
+def _answer(task: Task, encoding: str, backend: Backend) -> Answer:
+    answer = tally(task, Encoding(task, encoding).solutions(backend))
+    decisions, conflicts = backend.effort()
+    return replace(answer, branches=decisions, backtracks=conflicts)

@@ -24,6 +24,9 @@ class Backend(Protocol):
     def solve(self) -> list[int] | None:
         """A satisfying assignment as signed variables, or None. TimeoutError at the limit."""
 
+    def effort(self) -> tuple[int | None, int | None]:
+        """Decisions and conflicts over every solve, where they are known."""
+
 
 class Encoding:
     """The model's literals are variables 1 to `size`, and auxiliary variables follow them.
@@ -39,7 +42,7 @@ class Encoding:
         if task.seed:
             np.random.default_rng(task.seed).shuffle(self.literal_of)
 
-    def write(self, backend: Backend) -> None:
+    def _write(self, backend: Backend) -> None:
         groups = self.task.model.groups
         variable_of = np.argsort(self.literal_of) + 1
         top = self.size
@@ -61,11 +64,13 @@ class Encoding:
 
     def solutions(self, backend: Backend) -> Iterator[list[int]]:
         """Encode, then give each solution once, as the model's values."""
-        if not self.size and not len(self.task.model.variables):
+        if not len(self.task.model.variables):
             yield []  # maplesat crashes on a formula with no clause.
             return
-        self.write(backend)
-        self.task.start_search()
+        try:
+            self._write(backend)
+        finally:
+            self.task.start_search()
         while (assignment := backend.solve()) is not None:
             # Blocking auxiliary variables too would count a solution many times.
             chosen = [variable for variable in assignment if 0 < variable <= self.size]

@@ -11,7 +11,8 @@ from queenslab import Task
 from queenslab.cnf import Clause
 from queenslab_solvers.tally import check_time
 
-SLICE = 2000
+SLICE_CONFLICTS = 2000
+"""Fixed, so that the search is the same under any time limit and on any machine."""
 
 
 class Stop(Enum):
@@ -107,7 +108,7 @@ class Engine:
         if self.abilities.stop == Stop.KILL:
             verdict = self.library.solve()
         elif self.abilities.stop == Stop.SLICES:
-            self.library.conf_budget(SLICE)
+            self.library.conf_budget(SLICE_CONFLICTS)
             verdict = self.library.solve_limited()
         else:
             if not self.alarm and self.task.seconds_left < threading.TIMEOUT_MAX:
@@ -118,8 +119,11 @@ class Engine:
         return verdict
 
     def effort(self) -> tuple[int | None, int | None]:
-        """Decisions and conflicts, summed over every solve."""
         if not self.abilities.incremental:
             return None, None
         statistics = self.library.accum_stats()
         return statistics["decisions"], statistics["conflicts"]
+
+    def proof(self) -> list[str]:
+        """The lines of the DRUP proof, after a solve that found no solution."""
+        return [line.strip() for line in self.library.get_proof()]

@@ -1,0 +1,68 @@
+"""Any program as a solver: one JSON line in, one JSON object out."""
+
+import json
+import tempfile
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from queenslab import Answer, InputError, Option, Solver, Status, Task
+from queenslab.errors import brief
+from queenslab_solvers.program import Program, excerpt
+from queenslab_solvers.tally import SolverError
+
+STATUSES = [status.value for status in Status if status != Status.WRONG]
+FIELDS = ("solution", "count", "branches", "backtracks", "message")
+
+
+class External(Solver):
+    """Any program that reads an instance as JSON and prints its answer as JSON."""
+
+    options = (Option("command", "", "the program and its arguments; it comes last"),)
+    branch_unit = "own steps"
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        # With no command it can still be listed, though not run.
+        self.program = Program(settings["command"]) if settings["command"] else None
+
+    def version(self) -> str:
+        return self.program.version() if self.program else ""
+
+    def warm_up(self, say: Callable[[str], None]) -> None:
+        self._required_program()
+
+    def solve(self, task: Task) -> Answer:
+        program = self._required_program()
+        question = task.instance.to_json() | {"mode": task.mode.value}
+        # A file, unlike a pipe, never blocks on a program that does not read it.
+        with tempfile.TemporaryFile() as stdin:
+            stdin.write(f"{json.dumps(question)}\n".encode())
+            stdin.seek(0)
+            task.start_search()
+            try:
+                return _answer(program.name, program.run(task, stdin)[0])
+            except TimeoutError:
+                return Answer(Status.TIMEOUT)
+            except SolverError as error:
+                return Answer(Status.ERROR, message=str(error))
+
+    def _required_program(self) -> Program:
+        if self.program is None:
+            raise InputError('solver external needs a program, as in "external:command=./mine"')
+        return self.program
+
+
+def _answer(name: str, output: bytes) -> Answer:
+    """The fields go on as they came: the harness checks every solver's alike."""
+    try:
+        record = json.loads(output)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise SolverError(f"{name} printed {excerpt(output)}, which is not one JSON object")
+    status = record.get("status")
+    if status not in STATUSES:
+        raise SolverError(
+            f"{name} gave the status {brief(status)}, not one of {', '.join(STATUSES)}"
+        )
+    return Answer(Status(status), **{field: record[field] for field in FIELDS if field in record})

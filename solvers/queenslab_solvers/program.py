@@ -1,0 +1,107 @@
+"""Running a user's program: never through a shell, within the time left, in bounded memory."""
+
+import hashlib
+import os
+import select
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from queenslab import InputError, Task
+from queenslab.errors import brief
+from queenslab_solvers.tally import SolverError, check_time
+
+OUTPUT_LIMIT = 16_000_000
+_LOOK_SECONDS = 0.02
+
+
+class Program:
+    def __init__(self, command: str) -> None:
+        try:
+            self.words = shlex.split(command)
+        except ValueError as error:
+            raise InputError(f"command {brief(command)}: {str(error).lower()}") from None
+        self.name = self.words[0]
+        path = shutil.which(self.name)
+        if path is None:
+            reason = "is not executable" if os.path.isfile(self.name) else "was not found"
+            raise InputError(f"the program {self.name!r} {reason}")
+        self.path = path
+
+    def version(self) -> str:
+        """A digest of the program and of the files that its arguments name, as in --rules=FILE."""
+        names = [name for word in self.words[1:] for name in (word, word.partition("=")[2])]
+        digest = hashlib.sha256()
+        for name in filter(os.path.isfile, [self.path, *names]):
+            try:
+                with Path(name).open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+            except OSError as error:
+                raise InputError(f"{name}: {error.strerror}") from None
+        return f"sha256:{digest.hexdigest()[:12]}"
+
+    def run(
+        self,
+        task: Task,
+        stdin: IO[bytes],
+        arguments: Sequence[str] = (),
+        good_codes: Sequence[int] = (0,),
+        limit: int = OUTPUT_LIMIT,
+    ) -> tuple[bytes, int]:
+        """Its output and exit code. It inherits standard error, whose end the harness keeps."""
+        try:
+            process = subprocess.Popen(
+                [*self.words, *arguments],
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"QUEENSLAB_SEED": str(task.seed)},
+            )
+        except OSError as error:
+            raise SolverError(f"{self.name} could not start: {error.strerror}") from None
+        with process:
+            try:
+                output = self._read(process, task, limit)
+            finally:
+                process.kill()  # The harness ends whatever the program has started in turn.
+        code = process.returncode
+        if code < 0:
+            cause = signal.strsignal(-code)
+            raise SolverError(f"{self.name} was ended by signal {-code} ({cause})")
+        if code not in good_codes:
+            last = f"; its output ends {excerpt(output[-80:])}" if output.strip() else ""
+            raise SolverError(f"{self.name} exited with code {code}{last}")
+        if not output.strip() and code == 0:
+            raise SolverError(f"{self.name} exited with code 0 and printed nothing")
+        return output, code
+
+    def _read(self, process: "subprocess.Popen[bytes]", task: Task, limit: int) -> bytes:
+        """Read until the program exits: a child of its own may hold the pipe open for longer."""
+        assert process.stdout
+        output, pipe = bytearray(), select.poll()
+        pipe.register(process.stdout, select.POLLIN)
+        pause = _LOOK_SECONDS
+        while True:
+            check_time(task)
+            exited = process.poll() is not None
+            if not pipe.poll(0 if exited else 1000 * pause):
+                if exited:
+                    return bytes(output)
+                pause = min(2 * pause or 0.001, _LOOK_SECONDS)
+            elif chunk := os.read(process.stdout.fileno(), 1 << 16):
+                output += chunk
+                if len(output) > limit:
+                    raise SolverError(f"{self.name} printed more than {limit // 10**6} MB")
+            else:
+                # The exit is normally a moment away, and the wait is on the program's clock.
+                pipe.unregister(process.stdout)
+                pause = 0
+
+
+def excerpt(output: bytes) -> str:
+    """The start of a program's output, quoted for a message."""
+    text = output.strip()[:400].decode(errors="replace")
+    return repr(text if len(text) <= 80 else text[:80] + "...")

@@ -1,0 +1,123 @@
+"""Checking a DRUP proof with `drup`, a formally verified checker, and saving it for others.
+
+lemma    a clause that the proof adds
+reasons  the earlier clauses that unit propagation uses to refute a lemma's negation
+
+`drup` scans every clause at every propagation, which takes minutes for a few thousand lemmas.
+So it is given one lemma at a time, with just its reasons, and only the lemmas that the empty
+clause rests on. The search for reasons needs no trust: a wrong one fails the check.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import drup
+
+from queenslab import Task
+from queenslab.cnf import Clause, clause_line, dimacs_header
+from queenslab_solvers.tally import check_time
+
+
+def accepts(formula: Sequence[Clause], proof: Iterable[str], task: Task) -> bool:
+    """Whether the proof's lines refute the formula. TimeoutError at the limit."""
+    # `drup` ignores deletions. Some engines stop just short of the empty clause.
+    lemmas = [[int(word) for word in line.split()[:-1]] for line in proof if line[:1] != "d"]
+    clauses = [*formula, *lemmas, []]
+    propagator = Propagator(clauses)
+    needed = {len(clauses) - 1}
+    for index in reversed(range(len(formula), len(clauses))):
+        if index not in needed:
+            continue
+        check_time(task)
+        reasons = propagator.reasons(index)
+        if reasons is None:
+            # Wrong, or a RAT step, which only the whole formula can justify.
+            return _valid(formula, clauses[len(formula) :])
+        negation = [[-literal] for literal in clauses[index]]
+        if max(reasons, default=-1) >= index or not _valid(
+            [*negation, *(clauses[reason] for reason in reasons)], [[]]
+        ):
+            return False
+        needed.update(reasons)
+    return True
+
+
+def _valid(formula: Sequence[Clause], lemmas: Sequence[Clause]) -> bool:
+    return bool(drup.check_proof(formula, lemmas).outcome == drup.Outcome.VALID)
+
+
+class Propagator:
+    """Unit propagation with two watched literals, for lemmas taken from last to first."""
+
+    def __init__(self, clauses: Sequence[Clause]) -> None:
+        self.clauses = [list(dict.fromkeys(clause)) for clause in clauses]
+        self.short = [index for index, clause in enumerate(self.clauses) if len(clause) < 2]
+        self.watchers: defaultdict[int, list[int]] = defaultdict(list)
+        for index, clause in enumerate(self.clauses):
+            for literal in clause[:2] if len(clause) > 1 else ():
+                self.watchers[literal].append(index)
+
+    def reasons(self, lemma: int) -> list[int] | None:
+        """The clauses before `lemma` that refute its negation, or None if propagation stalls."""
+        true: dict[int, int | None] = {-literal: None for literal in self.clauses[lemma]}
+        if any(-literal in true for literal in true):
+            return []
+        conflict = self._propagate(true, lemma)
+        if conflict is None:
+            return None
+        used, seen = [conflict], {conflict, None}
+        for index in used:
+            for literal in self.clauses[index]:
+                reason = true.get(-literal)
+                if reason is not None and reason not in seen:
+                    seen.add(reason)
+                    used.append(reason)
+        return used[::-1]
+
+    def _propagate(self, true: dict[int, int | None], end: int) -> int | None:
+        """Extend `true`, each literal with its reason, and return a clause made false."""
+        for index in self.short:
+            if index >= end:
+                break
+            if not self.clauses[index] or -self.clauses[index][0] in true:
+                return index
+            true.setdefault(self.clauses[index][0], index)
+        trail = list(true)
+        for literal in trail:
+            waiting = iter(self.watchers[-literal])
+            kept = self.watchers[-literal] = []
+            for index in waiting:
+                if index >= end:
+                    continue  # Dropped for good: `end` only falls.
+                clause = self.clauses[index]
+                if clause[0] == -literal:
+                    clause[0], clause[1] = clause[1], clause[0]
+                other = clause[0]
+                if other not in true and len(clause) > 2 and self._rewatch(index, true):
+                    continue
+                kept.append(index)
+                if -other in true:
+                    kept += waiting
+                    return index
+                if other not in true:
+                    true[other] = index
+                    trail.append(other)
+        return None
+
+    def _rewatch(self, index: int, true: dict[int, int | None]) -> bool:
+        clause = self.clauses[index]
+        for position in range(2, len(clause)):
+            if -clause[position] not in true:
+                clause[1], clause[position] = clause[position], clause[1]
+                self.watchers[clause[1]].append(index)
+                return True
+        return False
+
+
+def save(stem: Path, formula: Sequence[Clause], proof: Sequence[str]) -> None:
+    variables = max((abs(literal) for clause in formula for literal in clause), default=0)
+    header = dimacs_header(variables, len(formula))
+    stem.with_suffix(".cnf").write_text("".join([header, *map(clause_line, formula)]))
+    ending = [] if "0" in proof else ["0"]
+    stem.with_suffix(".drup").write_text("".join(f"{line}\n" for line in [*proof, *ending]))
