@@ -1,7 +1,10 @@
 """The command line. Each command parses, calls and prints, and imports its work when it runs."""
 
 import os
+import signal
 import sys
+from collections.abc import Callable
+from functools import wraps
 from typing import Annotated
 
 import typer
@@ -23,6 +26,33 @@ from queenslab.cli import (
 from queenslab.cli.output import say
 from queenslab.errors import InputError
 
+
+def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn what is no fault of the program into a message and an exit status."""
+
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        try:
+            try:
+                command(**arguments)
+            finally:
+                sys.stdout.flush()
+        except InputError as error:
+            say(f"error: {error}")
+            sys.exit(2)
+        except OSError as error:
+            # Python flushes once more on exit, so give it somewhere to write.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                sys.exit(128 + signal.SIGPIPE)
+            say(f"error: {error.filename or 'writing failed'}: {error.strerror}")
+            sys.exit(2)
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGINT)
+
+    return run
+
+
 app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -42,7 +72,7 @@ for command in (
     trace.trace,
     exercise.exercise,
 ):
-    app.command()(command)
+    app.command()(_with_exit_status(command))
 
 
 def _show_version(wanted: bool) -> None:
@@ -67,19 +97,4 @@ def overview(
 
 
 def main() -> None:
-    try:
-        try:
-            app(prog_name="queenslab")
-        finally:
-            sys.stdout.flush()
-    except InputError as error:
-        say(f"error: {error}")
-        sys.exit(2)
-    except BrokenPipeError:
-        # The reader has seen enough. Python flushes once more on exit, so give it somewhere to.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        say(f"error: {error.filename or 'output'}: {error.strerror}")
-        sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    app(prog_name="queenslab")
