@@ -1,9 +1,9 @@
 """OR-Tools CP-SAT."""
 
 from collections.abc import Callable, Sequence
+from importlib.metadata import version
 
 import numpy as np
-import ortools
 from ortools.sat.python import cp_model
 
 from queenslab import Answer, Option, Queens, Solver, Status, Task
@@ -28,7 +28,7 @@ class CpSat(Solver):
     branch_unit = "decisions"
 
     def version(self) -> str:
-        return f"ortools {ortools.__version__}"
+        return f"ortools {version('ortools')}"
 
     def warm_up(self, say: Callable[[str], None]) -> None:
         self.solve(Task(Queens(4), Mode.COUNT))
@@ -73,7 +73,7 @@ class CpSat(Solver):
         if task.seed:
             parameters.random_seed = task.seed % 2**31
             # The seed alone changes nothing before the first solution.
-            parameters.permute_variable_randomly = True
+            parameters.preferred_variable_order = parameters.IN_RANDOM_ORDER
         parameters.max_time_in_seconds = task.seconds_left
         return solver
 

@@ -18,7 +18,7 @@ from queenslab_solvers.tally import tally
 AUTO = "auto"
 CLAUSE_ENGINE, NATIVE_ENGINE = "cadical195", "minicard"
 MOST_PAIRWISE_CLAUSES = 1_000_000
-"""Pairwise clauses grow as N³. An empty board passes this many at N = 86."""
+"""Pairwise clauses grow as N³. An empty board passes this many at N = 85."""
 
 
 class Sat(Solver):
@@ -65,7 +65,7 @@ class Sat(Solver):
             return "has no clauses to check a proof against; choose another encoding"
         if engine != AUTO and not ENGINES[engine].native:
             able = ", ".join(name for name, can in ENGINES.items() if can.native)
-            return f"does not work with {engine} (choose from {able})"
+            return f"needs an engine with its own cardinality constraints ({able}), not {engine}"
         return None
 
     def _prepare_proofs(self) -> None:

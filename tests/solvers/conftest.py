@@ -1,0 +1,39 @@
+import shlex
+import sys
+from functools import cache
+
+import pytest
+
+from queenslab import Task
+from queenslab.registry import load_solver
+from queenslab.solver import Mode
+
+
+@cache
+def warmed(spec):
+    solver, _ = load_solver(spec)
+    solver.warm_up(print)
+    return solver
+
+
+@pytest.fixture(scope="session")
+def ask():
+    """Put an instance to a solver in this process, with no harness to mend its answer."""
+
+    def answer(spec, instance, count=False, time_limit=None, seed=0):
+        solver = warmed(spec)
+        return solver.solve(Task(instance, Mode.COUNT if count else Mode.SOLVE, time_limit, seed))
+
+    return answer
+
+
+@pytest.fixture
+def program(tmp_path):
+    """Save some Python as a program, and return the command that runs it."""
+
+    def command(source):
+        path = tmp_path / "a program.py"
+        path.write_text(f"import os, sys, time\n{source}\n")
+        return shlex.join([sys.executable, "-S", str(path)])
+
+    return command
