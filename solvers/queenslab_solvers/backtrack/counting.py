@@ -1,12 +1,72 @@
-"""Counting the solutions of dense queens boards."""
+"""Counting dense queens boards: many more placements than a clever search, at 1 ns each."""
 
-from queenslab.solver import Answer, Task
+import numpy as np
+
+from queenslab import Queens
+from queenslab.solver import Answer, Mode, Status, Task
+from queenslab_solvers.backtrack.counting_blocks import WIDEST, BlockCounter
+from queenslab_solvers.backtrack.counting_parts import (
+    FEWEST_ROWS,
+    Board,
+    best_way_up,
+    expected_placements,
+    split,
+)
+from queenslab_solvers.backtrack.pacing import GoOn, in_threads
+
+_PART_SIZE = 1e6
+_MOST_PARTS = 1_000
+_BATCHES_A_THREAD = 100
+_BATCH_SIZE = 1e7
+"""About a millisecond of placements: a thread that comes back for work takes the GIL."""
 
 
 def count_queens(task: Task, symmetry: bool, threads: int) -> Answer | None:
-    """The count, or None for a board that the general search counts faster."""
-    return None
+    """The count, or None for a board that is better left to the general search."""
+    board = open_squares(task)
+    if board is None or board.sum() < 0.4 * len(task.model.variables) ** 2:
+        return None
+    return count_board(task, board, symmetry, threads)
 
 
 def warm_up() -> None:
-    pass
+    task = Task(Queens(FEWEST_ROWS), Mode.COUNT)
+    count_board(task, np.ones((FEWEST_ROWS, FEWEST_ROWS), np.bool_), symmetry=False, threads=1)
+
+
+def open_squares(task: Task) -> Board | None:
+    """The board, unless it is too wide, nearly full, or has a free line with no open square."""
+    n = len(task.instance.values)
+    if n > WIDEST or len(task.model.variables) < FEWEST_ROWS:
+        return None
+    model = task.model
+    board = np.zeros((n, n), np.bool_)
+    board[np.repeat(model.variables, np.diff(model.starts)), model.values] = True
+    open_lines = board.any(axis=0).sum(), board.any(axis=1).sum()
+    return board if min(open_lines) == len(model.variables) else None
+
+
+def count_board(task: Task, board: Board, symmetry: bool, threads: int) -> Answer:
+    """Count the task's open squares. The parts, and so the counters, ignore `threads`."""
+    task.start_search()
+    board = best_way_up(board)
+    size = expected_placements(board)
+    parts = split(board, symmetry, wanted=min(size / _PART_SIZE, _MOST_PARTS))
+    batch_count = min(int(size / _BATCH_SIZE) + 1, _BATCHES_A_THREAD * threads, len(parts.masks))
+    batches = iter(range(batch_count))
+    counters = [BlockCounter() for _ in range(min(threads, batch_count) or 1)]
+    finished = []
+
+    def work(thread: int, go_on: GoOn) -> None:
+        for batch in batches:
+            chosen = np.arange(batch, len(parts.masks), batch_count)
+            if not counters[thread].add(parts.masks[chosen], parts.weights[chosen], go_on):
+                return
+            finished.append(batch)
+
+    in_threads(task, len(counters), work)
+    branches = parts.placements + sum(counter.placements for counter in counters)
+    if len(finished) < batch_count:
+        return Answer(Status.TIMEOUT, branches=branches, backtracks=branches)
+    count = sum(counter.count for counter in counters)
+    return Answer(Status.SOLVABLE if count else Status.UNSOLVABLE, None, count, branches, branches)

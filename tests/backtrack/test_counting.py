@@ -1,0 +1,177 @@
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oracle import solutions
+from queenslab import Queens
+from queenslab.generators import draw
+from queenslab.problems.symmetry import VIEWS
+from queenslab.solver import Mode, Status, Task
+from queenslab_solvers.backtrack import counting, counting_blocks
+from queenslab_solvers.backtrack.counting import count_board, count_queens, open_squares
+from queenslab_solvers.backtrack.counting_parts import split
+
+EMPTY_BOARDS = {6: 4, 7: 40, 8: 92, 9: 352, 10: 724, 11: 2680, 12: 14_200, 13: 73_712}  # A000170
+
+
+def counted(instance, symmetry=True, threads=1, time_limit=None):
+    """The block counter's answer, also where the general search would be faster."""
+    task = Task(instance, Mode.COUNT, time_limit)
+    board = open_squares(task)
+    return None if board is None else count_board(task, board, symmetry, threads)
+
+
+def with_images(n, squares, views):
+    """The squares, and all that the views carry them to."""
+    squares = set(squares)
+    while more := {view.move(n, square) for view in views for square in squares} - squares:
+        squares |= more
+    return squares
+
+
+@st.composite
+def open_boards(draw):
+    """Boards with 6 to 8 free rows, any mix of givens, and any group of symmetries."""
+    n = draw(st.integers(6, 9))
+    squares = st.tuples(st.integers(0, n - 1), st.integers(0, n - 1))
+    views = draw(st.lists(st.sampled_from(list(VIEWS.values())), max_size=2))
+    blocked = with_images(n, draw(st.lists(squares, max_size=4)), views)
+    queens = draw(st.lists(squares, min_size=n - 8 if n > 8 else 0, max_size=min(2, n - 6)))
+    sums = draw(st.lists(st.integers(0, 2 * n - 2), max_size=0 if views else 2))
+    differences = draw(st.lists(st.integers(1 - n, n - 1), max_size=0 if views else 2))
+    return Queens(n, queens, blocked, sums, differences)
+
+
+@given(open_boards(), st.booleans())
+def test_counts_match_brute_force(board, symmetry):
+    expected = len(solutions(board))
+    answer = counted(board, symmetry)
+    if answer is None:
+        assert board.dead_end()
+    else:
+        assert answer.count == expected
+        assert answer.status == (Status.SOLVABLE if expected else Status.UNSOLVABLE)
+        assert answer.backtracks == answer.branches
+
+
+@pytest.mark.parametrize("symmetry", [False, True])
+def test_empty_boards_give_the_published_counts(symmetry):
+    assert {n: counted(Queens(n), symmetry).count for n in EMPTY_BOARDS} == EMPTY_BOARDS
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("n", [8, 9])
+def test_each_symmetry_keeps_the_count_and_saves_parts(view, n):
+    board = Queens(n, blocked=with_images(n, [(0, 1), (2, 5), (1, 3), (3, 0)], [VIEWS[view]]))
+    assert counted(board).count == len(solutions(board))
+    assert split(open_squares(Task(board)), symmetry=True, wanted=1).weights.max() > 1
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        Queens(9, [(4, 4)]),
+        Queens(12, [(0, 4), (4, 11), (11, 7), (7, 0)]),
+        Queens(10, [(4, 1), (5, 8)]),
+    ],
+)
+def test_symmetric_queens_keep_the_count(board):
+    assert counted(board).count == len(solutions(board)) > 0
+
+
+@pytest.mark.parametrize("n", [30, 31, 32])
+def test_the_widest_boards_match_brute_force(n):
+    for sample in range(5):
+        board = draw("planted", n, n - 12, sample=sample)
+        assert counted(board).count == len(solutions(board))
+
+
+@pytest.mark.parametrize("n", [31, 32])
+def test_the_most_free_rows_match_brute_force(n):
+    kept = {square for sample in (0, 1) for square in draw("planted", n, n, sample=sample).queens}
+    kept |= set(random.Random(n).sample([divmod(square, n) for square in range(n * n)], 10))
+    board = Queens(n, blocked={divmod(square, n) for square in range(n * n)} - kept)
+    assert counted(board).count == len(solutions(board)) >= 2
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        Queens(33),
+        Queens(64),
+        Queens(5),
+        Queens(14, [(0, 0), (1, 1)]),
+        Queens(14, blocked=[(row, 3) for row in range(14)]),
+        draw("blocked", 30, 700),
+    ],
+    ids=["33 wide", "64 wide", "tiny", "clash", "closed column", "sparse"],
+)
+def test_boards_that_do_not_suit_it_are_declined(board):
+    assert count_queens(Task(board, Mode.COUNT), symmetry=True, threads=1) is None
+
+
+def test_a_dense_board_is_taken():
+    assert count_queens(Task(Queens(14), Mode.COUNT), symmetry=True, threads=1).count == 365_596
+
+
+def test_branches_are_the_placements_of_a_search_that_looks_two_rows_ahead():
+    def safe(queens, row):
+        return [c for c in range(9) if all(abs(c - q) not in (0, row - r) for r, q in queens)]
+
+    def placements(queens):
+        row = len(queens)
+        if row == 9 or not safe(queens, min(row + 1, 8)):
+            return 0
+        return sum(1 + placements([*queens, (row, column)]) for column in safe(queens, row))
+
+    assert counted(Queens(9), symmetry=False).branches == placements([])
+
+
+def test_threads_change_neither_the_count_nor_the_branches():
+    one, two, many = (counted(Queens(14), False, threads) for threads in (1, 2, 5))
+    assert one == two == many
+    assert one.count == 365_596
+
+
+def test_one_part_is_resumed_over_many_slices(monkeypatch):
+    monkeypatch.setattr(counting, "_MOST_PARTS", 1)
+    answer = counted(Queens(14), symmetry=False)
+    assert answer.count == 365_596
+    assert answer.branches > 3 * counting_blocks._SLICE
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_time_limit_gives_no_count(threads):
+    answer = counted(Queens(24), False, threads, time_limit=0.1)
+    assert (answer.status, answer.count) == (Status.TIMEOUT, None)
+    assert answer.branches > 0
+
+
+def python(program, **environment):
+    prelude = (
+        "from queenslab import Queens; from queenslab.solver import Mode, Task\n"
+        "from queenslab_solvers.backtrack.counting import count_queens, warm_up\n"
+    )
+    command = [sys.executable, "-c", prelude + program]
+    return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=50)
+
+
+def test_ctrl_c_stops_every_thread():
+    program = (
+        "import os, signal, threading; warm_up()\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
+        "try: count_queens(Task(Queens(23), Mode.COUNT, 60), True, 2)\n"
+        "except KeyboardInterrupt: print('interrupted')"
+    )
+    assert python(program) == "interrupted\n"
+
+
+def test_a_processor_without_avx2_gives_the_same_answer():
+    program = "print(count_queens(Task(Queens(14), Mode.COUNT), True, 1))"
+    assert python(program, NUMBA_CPU_NAME="generic") == f"{counted(Queens(14))}\n"
