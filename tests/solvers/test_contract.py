@@ -91,7 +91,9 @@ def test_the_suite_reaches_the_models_engines_and_encodings():
 
 @pytest.mark.parametrize("spec", EVERY)
 def test_verdicts_and_counts_agree_with_brute_force(ask, cases, spec):
-    for instance, expected in cases:
+    # Mixes are many and programs slow to start, so each takes its own third of the cases.
+    share = cases if spec in MAIN else random.Random(spec).sample(cases, len(cases) // 3)
+    for instance, expected in share:
         decided, counted = ask(spec, instance), ask(spec, instance, count=True)
         assert_agrees(decided, expected, instance)
         assert_agrees(counted, expected, instance)

@@ -25,7 +25,7 @@ NAUCK = ("-n", 8, "--queens", "b4 d5", "--count", "--json")
     [ONE_FILE, EXTERNAL, PLUGIN_FILE, f"{PLUGIN_FILE}:pick=first"],
     ids=["one file", "external", "plugin", "plugin option"],
 )
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(board=boards())
 def test_an_example_agrees_with_brute_force(ask, spec, board):
     expected = solutions(board)

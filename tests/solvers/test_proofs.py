@@ -78,6 +78,11 @@ def test_a_proof_must_bring_the_empty_clause_within_reach():
     assert not accepts(ALL_FOUR, ["d 1 0"])
 
 
+def test_a_deleted_lemma_may_still_be_used():
+    formula = [[*clause, sign * 3] for clause in ALL_FOUR for sign in (1, -1)]
+    assert accepts(formula, ["1 2 0", "d 2 1 0", "1 0", "2 0", "0"])
+
+
 def test_a_rat_step_is_accepted():
     formula = [[*clause, sign * 4] for clause in ALL_FOUR for sign in (1, -1)]
     assert accepts(formula, ["3 0", "-3 1 2 0", "-3 1 0", "2 0", "0"])

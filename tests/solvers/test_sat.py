@@ -51,7 +51,9 @@ def test_a_combination_that_cannot_work_is_refused(options, words):
 def test_the_defaults_are_cadical_on_pairs_and_minicard_on_a_huge_board(ask):
     small, huge = Queens(20), Queens(150)
     assert ask("sat", small) == ask("sat:engine=cadical195,encoding=pairwise", small)
-    assert ask("sat", huge) == ask("sat:engine=minicard,encoding=native", huge)
+    chosen = ask("sat", huge)
+    assert chosen.solution == ask("sat:engine=minicard,encoding=native", huge).solution
+    assert "ran minicard" in chosen.message
 
 
 def test_each_encoding_gives_the_engine_a_different_formula(ask):

@@ -108,6 +108,8 @@ class Sat(Solver):
             answer = _answer(task, encoding, engine)
             if self.settings["prove"] and answer.status == Status.UNSOLVABLE:
                 return self._proved(answer, engine, task)
+        if encoding == "native" and self.settings["encoding"] == AUTO:
+            return replace(answer, message=f"too large for pairwise clauses: ran {name}, native")
         return answer
 
     def _proved(self, answer: Answer, engine: Engine, task: Task) -> Answer:

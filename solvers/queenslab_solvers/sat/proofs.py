@@ -21,10 +21,8 @@ from queenslab_solvers.tally import check_time
 
 def accepts(formula: Sequence[Clause], proof: Iterable[str], task: Task) -> bool:
     """Whether the proof's lines refute the formula. TimeoutError at the limit."""
-    # `drup` ignores deletions. Some engines stop just short of the empty clause.
-    lemmas = [[int(word) for word in line.split()[:-1]] for line in proof if line[:1] != "d"]
-    clauses = [*formula, *lemmas, []]
-    propagator = Propagator(clauses)
+    clauses, deleted_at = _read(formula, proof)
+    propagator = Propagator(clauses, deleted_at)
     needed = {len(clauses) - 1}
     for index in reversed(range(len(formula), len(clauses))):
         if index not in needed:
@@ -43,6 +41,21 @@ def accepts(formula: Sequence[Clause], proof: Iterable[str], task: Task) -> bool
     return True
 
 
+def _read(formula: Sequence[Clause], proof: Iterable[str]) -> tuple[list[Clause], dict[int, int]]:
+    """The formula and lemmas, and for each deleted lemma the index of the first made without it."""
+    clauses, deleted_at = list(formula), {}
+    index_of: dict[frozenset[int], int] = {}
+    for line in proof:
+        clause = [int(word) for word in line.removeprefix("d").split()[:-1]]
+        if not line.startswith("d"):
+            index_of[frozenset(clause)] = len(clauses)
+            clauses.append(clause)
+        elif (index := index_of.pop(frozenset(clause), None)) is not None:
+            deleted_at[index] = len(clauses)
+    # Some engines stop just short of the empty clause.
+    return [*clauses, []], deleted_at
+
+
 def _valid(formula: Sequence[Clause], lemmas: Sequence[Clause]) -> bool:
     return bool(drup.check_proof(formula, lemmas).outcome == drup.Outcome.VALID)
 
@@ -50,20 +63,35 @@ def _valid(formula: Sequence[Clause], lemmas: Sequence[Clause]) -> bool:
 class Propagator:
     """Unit propagation with two watched literals, for lemmas taken from last to first."""
 
-    def __init__(self, clauses: Sequence[Clause]) -> None:
+    def __init__(self, clauses: Sequence[Clause], deleted_at: dict[int, int]) -> None:
         self.clauses = [list(dict.fromkeys(clause)) for clause in clauses]
         self.short = [index for index, clause in enumerate(self.clauses) if len(clause) < 2]
         self.watchers: defaultdict[int, list[int]] = defaultdict(list)
-        for index, clause in enumerate(self.clauses):
-            for literal in clause[:2] if len(clause) > 1 else ():
+        self.deleted = sorted((at, index) for index, at in deleted_at.items())
+        for index in range(len(clauses)):
+            if index not in deleted_at:
+                self._watch(index)
+
+    def _watch(self, index: int) -> None:
+        if len(self.clauses[index]) > 1:
+            for literal in self.clauses[index][:2]:
                 self.watchers[literal].append(index)
+
+    def _restore(self, deleted_after: int) -> None:
+        while self.deleted and self.deleted[-1][0] > deleted_after:
+            self._watch(self.deleted.pop()[1])
 
     def reasons(self, lemma: int) -> list[int] | None:
         """The clauses before `lemma` that refute its negation, or None if propagation stalls."""
         true: dict[int, int | None] = {-literal: None for literal in self.clauses[lemma]}
         if any(-literal in true for literal in true):
             return []
+        self._restore(deleted_after=lemma)
         conflict = self._propagate(true, lemma)
+        if conflict is None and self.deleted:
+            # Engines also delete clauses whose consequences they go on using.
+            self._restore(deleted_after=0)
+            return self.reasons(lemma)
         if conflict is None:
             return None
         used, seen = [conflict], {conflict, None}
