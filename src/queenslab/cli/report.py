@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from queenslab.cli import options
+from queenslab.cli.output import show
+
+
+def report(
+    folder: options.StudyFolder,
+    figures: Annotated[
+        str | None,
+        Option("--figures", metavar="svg|pdf|png", help="Also write each chart to DIR/figures."),
+    ] = None,
+    tables: Annotated[
+        str | None,
+        Option("--tables", metavar="md|csv|latex", help="Also write each table to DIR/tables."),
+    ] = None,
+) -> None:
+    """Rebuild a study's report from its stored runs, solving nothing.
+
+    \b
+    Example:
+      queenslab report studies/first --figures pdf --tables latex
+    """
+    from queenslab.study import Study
+
+    study = Study(folder)
+    path = study.report(figures=figures, tables=tables)
+    show(f"{study.summary()}\n")
+    for subfolder, wanted in ("figures", figures), ("tables", tables):
+        if wanted:
+            show(str(study.folder / subfolder))
+    show(str(path))
+    raise typer.Exit(int(study.failed))

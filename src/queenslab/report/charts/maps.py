@@ -1,0 +1,255 @@
+"""Maps over the (N, K) cells."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from queenslab.report.analysis import Findings
+from queenslab.report.charts.style import Control, Figure, Palette, data, key, quoted, tips
+from queenslab.report.difficulty import ENOUGH_SAMPLES, with_free
+from queenslab.report.speed import TOO_CLOSE
+
+AXIS_TITLES = {"n": "Board size N", "free": "Free rows N − K"}
+MOST_LABELLED_COLUMNS = 45
+
+_SHORT, _FEW, _CENSORED = (
+    "generator fell short",
+    f"under {ENOUGH_SAMPLES} samples",
+    "undecided runs",
+)
+# Each mark has its own shape and corner, and an expression that says where it applies.
+_MARKS = {
+    _SHORT: ("M-1,-1L1,-1L1,1Z", 1, -1, "datum.short > 0"),
+    _FEW: ("circle", -1, -1, f"datum.samples < {ENOUGH_SAMPLES}"),
+    _CENSORED: ("cross", 1, 1, "datum.censored > 0"),
+}
+_SIDE = "min(bandwidth('x'), bandwidth('y'))"
+
+
+def axis_title(findings: Findings, axis: str) -> str:
+    return AXIS_TITLES.get(axis) or f"{findings.family.givens.capitalize()} K"
+
+
+def solver_control(findings: Findings) -> Control:
+    return Control("solver", "Solver", findings.order, findings.guide)
+
+
+def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
+    if len(findings.cells) < 2:
+        return None
+    cells = findings.cells.assign(censored=findings.cells["undecided"])
+    base = alt.Chart().transform_calculate(
+        value="datum.share_min",
+        label="(datum.undecided ? '≥' : '') + (datum.value > 0.99 && datum.value < 1 ? 99 : "
+        "datum.value > 0 ? max(1, round(100 * datum.value)) : 0)",
+        share="format(datum.share_min, '.1~%') + "
+        "(datum.undecided ? ' to ' + format(datum.share_max, '.1~%') : '')",
+        interval="format(datum.share_low, '.0%') + ' to ' + format(datum.share_high, '.0%')",
+    )
+    colour = alt.Color(
+        "value:Q", scale=alt.Scale(scheme="viridis", domain=[0, 1]), legend=_ramp(format="%")
+    )
+    hover = tips(share="Solvable", interval="95% interval", undecided="Undecided")
+    return _map(
+        findings,
+        cells,
+        base,
+        colour,
+        hover,
+        title=quoted("Share of instances with a solution (%)"),
+        caption="Where instances are undecided, the colour shows the least that the share can be.",
+    )
+
+
+def effort_map(findings: Findings, palette: Palette) -> Figure | None:
+    if len(findings.cells) < 2 or not findings.family.units:
+        return None
+    effort = findings.effort[findings.effort["verdict"].eq("all")]
+    columns = ["solver", "unit", "n", "k", "samples", "censored"]
+    means = effort[[*columns, "mean_branches", "mean_backtracks"]]
+    table = means.merge(findings.cells[["n", "k", "short"]], on=["n", "k"])
+    base = (
+        alt.Chart()
+        .transform_filter("datum.solver == solver")
+        .transform_calculate(value="datum['mean_' + measure]")
+        .transform_calculate(
+            level="isValid(datum.value) ? log(1 + datum.value) / LN10 : null",
+            label="!isValid(datum.value) ? '?' : datum.value >= 999.5 ? format(datum.value, "
+            "'.2~s') : format(datum.value, datum.value < 9.95 ? '.1~f' : '.0f')",
+            mean="isValid(datum.value) ? format(datum.value, ',.2~f') + "
+            "(datum.censored ? ' (censored)' : '') : 'n/a'",
+        )
+    )
+    legend = _ramp(
+        values=list(range(13)), labelExpr="datum.value ? format(pow(10, datum.value), '~s') : 0"
+    )
+    colour = alt.Color("level:Q", scale=alt.Scale(scheme="magma", zero=True), legend=legend)
+    measure = Control("measure", "Measure", ["branches", "backtracks"], "branches")
+    figure = _map(
+        findings,
+        table,
+        base,
+        colour,
+        tips(mean="Mean", unit="Branch unit", censored="Unfinished runs"),
+        title=f"'Mean ' + measure + ' of ' + solver + {UNIT_SUFFIX}",
+        caption="On a logarithmic scale, for one solver at a time. An unfinished run adds what it "
+        "had counted, if anything, so a marked mean is probably too low.",
+        controls=[solver_control(findings), measure],
+        shade="level",
+    )
+    return with_units(figure, findings)
+
+
+UNIT_SUFFIX = (
+    "(measure == 'seconds' ? '' : !unit ? ' (not counted)' : measure == 'branches' ? "
+    "' (' + unit + ')' : unit == 'decisions' ? ' (conflicts)' : '')"
+)
+
+
+def with_units(figure: Figure, findings: Findings) -> Figure:
+    """Give the chart a parameter `unit`: that of the chosen solver."""
+    solvers = findings.order
+    chart = figure.chart.add_params(
+        alt.param(name="solvers", value=solvers),
+        alt.param(name="units", value=[findings.family.units.get(s, "") for s in solvers]),
+        alt.param(name="unit", expr="units[indexof(solvers, solver)]"),
+    )
+    return replace(figure, chart=chart)
+
+
+def placed_map(findings: Findings, palette: Palette) -> Figure | None:
+    if len(findings.cells) < 2 or findings.cells["mean_placed"].isna().all():
+        return None
+    givens = findings.family.givens
+    base = alt.Chart().transform_calculate(
+        value="datum.mean_placed",
+        label="format(datum.value, datum.value < 99.5 ? '.1~f' : '.0f')",
+        mean="format(datum.value, '.2~f')",
+    )
+    return _map(
+        findings,
+        findings.cells[["n", "k", "samples", "short", "mean_placed"]],
+        base,
+        alt.Color("value:Q", scale=alt.Scale(scheme="cividis"), legend=_ramp()),
+        tips(mean="Mean placed"),
+        title=quoted(f"Mean {givens} really placed"),
+        caption=f"A draw that runs out of room keeps fewer than K {givens}, and stays in its cell.",
+    )
+
+
+def winner_map(findings: Findings, palette: Palette) -> Figure | None:
+    winners = findings.winners
+    if len(winners) < 2:
+        return None
+    table = winners.assign(winner=winners["faster"].where(winners["clear"], TOO_CLOSE))
+    names = [name for name in [*findings.order, TOO_CLOSE] if name in set(table["winner"])]
+    base = alt.Chart().transform_calculate(
+        label="!datum.clear ? '' : datum.ratio >= 999.5 ? format(datum.ratio, '.2~s') : "
+        "format(datum.ratio, datum.ratio < 9.95 ? '.1f' : '.0f')",
+        lead="format(datum.ratio, ',.3~r') + '×' + (datum.clear ? '' : ', too close to call')",
+    )
+    return _map(
+        findings,
+        table,
+        base,
+        palette.colour("winner", names, key(names, symbolType="square")),
+        tips(faster="Fastest", runner_up="Runner-up", lead="Lead"),
+        title=quoted("The fastest solver in each cell"),
+        caption="By geometric mean time. The number is its lead over the runner-up, as a factor.",
+        shade="winner",
+    )
+
+
+def _ramp(**more: Any) -> alt.Legend:
+    return alt.Legend(title=None, gradientLength=220, gradientThickness=9, **more)
+
+
+def _map(
+    findings: Findings,
+    table: pd.DataFrame,
+    base: alt.Chart,
+    colour: alt.Color,
+    hover: list[alt.Tooltip],
+    *,
+    title: str,
+    caption: str,
+    controls: Sequence[Control] = (),
+    shade: str = "value",
+) -> Figure:
+    """`base` computes each cell's `label`, and the field `shade` that colours it."""
+    rows, columns = findings.layout
+    cells = with_free(findings.cells)
+    across, down = (sorted(cells[axis].unique().tolist()) for axis in (columns, rows))
+
+    def axis(name: str) -> alt.Axis:
+        return alt.Axis(
+            title=axis_title(findings, name),
+            labelAngle=0,
+            labelOverlap=True,
+            labelSeparation=4,
+            ticks=False,
+            domain=False,
+            labelPadding=4,
+        )
+
+    base = base.transform_calculate(free="datum.n - datum.k").encode(
+        x=alt.X(f"{columns}:O", axis=axis(columns), scale=alt.Scale(domain=across)),
+        y=alt.Y(f"{rows}:O", axis=axis(rows), scale=alt.Scale(domain=down[::-1])),
+    )
+    short = tips(short="Short draws") if "short" in table else []
+    layers = [
+        base.mark_rect().encode(
+            color=colour, tooltip=[*tips(n="N", k="K"), *hover, *tips(samples="Samples"), *short]
+        )
+    ]
+    contrast = alt.ExprRef(
+        f"!isValid(datum.{shade}) ? 'currentColor' : "
+        f"luminance(scale('color', datum.{shade})) > 0.2 ? '#111' : '#fff'"
+    )
+    if len(across) <= MOST_LABELLED_COLUMNS:
+        fits = "bandwidth('x') >= 5 * length('' + datum.label) + 2 && bandwidth('y') >= 11"
+        layers.append(
+            base.mark_text(
+                color=contrast,
+                fontSize=alt.ExprRef("bandwidth('x') < 32 ? 9 : 11"),
+                opacity=alt.ExprRef(f"bandwidth('x') >= 17 && {fits} ? 1 : 0"),
+                dy=1,
+            ).encode(text="label:N")
+        )
+    layers += _marks(table, base, contrast)
+    height = max(min(len(down) * 30, 120), min(len(down) * 21, 440))
+    chart = alt.LayerChart(layer=layers, data=data(table))
+    return Figure(chart, title, caption, height, controls)
+
+
+def _marks(table: pd.DataFrame, base: alt.Chart, contrast: alt.ExprRef) -> list[alt.Chart]:
+    applies = {
+        _SHORT: "short" in table and table["short"].any(),
+        _FEW: table["samples"].lt(ENOUGH_SAMPLES).any(),
+        _CENSORED: "censored" in table and table["censored"].any(),
+    }
+    names = [name for name in _MARKS if applies[name]]
+    side = f"clamp({_SIDE} * 0.28, 2, 6)"
+    return [
+        base.transform_filter(_MARKS[name][3])
+        .transform_calculate(flag=quoted(name))
+        .mark_point(
+            filled=True,
+            color=contrast,
+            opacity=0.8,
+            size=alt.ExprRef(f"pow({side}, 2)"),
+            xOffset=alt.ExprRef(f"{_MARKS[name][1]} * (bandwidth('x') - {side} - 1) / 2"),
+            yOffset=alt.ExprRef(f"{_MARKS[name][2]} * (bandwidth('y') - {side} - 1) / 2"),
+        )
+        .encode(
+            shape=alt.Shape(
+                "flag:N",
+                scale=alt.Scale(domain=names, range=[_MARKS[n][0] for n in names]),
+                legend=key(names, symbolFillColor="currentColor", symbolSize=50, orient="top"),
+            )
+        )
+        for name in names
+    ]

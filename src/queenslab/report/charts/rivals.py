@@ -1,0 +1,306 @@
+"""Charts that set contenders side by side."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from queenslab.report import speed
+from queenslab.report.analysis import Findings
+from queenslab.report.charts.style import (
+    GREY,
+    INK,
+    Control,
+    Figure,
+    Palette,
+    data,
+    decades,
+    key,
+    quoted,
+    time_scale,
+    tips,
+)
+from queenslab.report.statistics import MARGIN
+from queenslab.report.wording import duration, factor, number, percent, whole
+
+MOST_POINTS = 2000
+ROW_HEIGHT = 34
+
+
+def _lines(chart: alt.Chart, names: list[str], palette: Palette, **mark: str) -> alt.Chart:
+    legend = key(names, symbolType="stroke", symbolStrokeWidth=2.5, symbolSize=220)
+    lines: alt.Chart = chart.mark_line(strokeWidth=2, **mark).encode(
+        color=palette.colour("solver", names, legend), strokeDash=palette.dash(names, legend)
+    )
+    return lines
+
+
+def cactus(findings: Findings, palette: Palette) -> Figure | None:
+    table = speed.cactus(findings.family)
+    if table.empty or table["solved"].max() < 2:
+        return None
+    names = list(findings.standings["solver"])
+    base = alt.Chart().encode(
+        x=alt.X("solved:Q", title="Instances solved")
+        .scale(domain=[0, int(findings.standings["instances"].max())], nice=False)
+        .axis(tickMinStep=1, tickCount=5, format=",d"),
+        y=alt.Y("seconds:Q", title="Time allowed for each", **_times(table["seconds"])),
+    )
+    hover = base.mark_circle(size=60, opacity=0).encode(
+        tooltip=tips(solver="Solver", solved="Solved", time="Within")
+    )
+    table = table.assign(time=table["seconds"].map(duration))
+    caption = "Lower and further right is better."
+    if speed.VIRTUAL_BEST in names:
+        caption += " The virtual best takes the fastest solver on each instance."
+    chart = alt.LayerChart(layer=[_lines(base, names, palette), hover], data=data(table))
+    return Figure(chart, quoted("Instances solved within a time (cactus plot)"), caption)
+
+
+def _times(seconds: pd.Series) -> dict[str, alt.Scale | alt.Axis]:
+    return time_scale(seconds.min(), seconds.max())
+
+
+def sizes(findings: Findings, palette: Palette) -> Figure | None:
+    table = findings.sizes
+    if table["n"].nunique() < 2:
+        return None
+    both = pd.concat([table["median_seconds"], table["p90_seconds"]])
+    table = table.assign(
+        median=table["median_seconds"].map(duration), p90=table["p90_seconds"].map(duration)
+    )
+    colour = palette.colour("solver", findings.order)
+    base = alt.Chart().encode(
+        x=alt.X("n:Q", title="Board size N")
+        .scale(zero=False, nice=False, padding=8)
+        .axis(tickMinStep=1, format="d", grid=False),
+        y=alt.Y("median_seconds:Q", title="Time", **_times(both)),
+    )
+    hover = tips(solver="Solver", n="N", median="Median", p90="90th pct.", censored="Unsolved")
+    layers = [
+        base.mark_area(opacity=0.15).encode(y2="p90_seconds:Q", color=colour),
+        _lines(base, findings.order, palette),
+        base.mark_point(filled=True, opacity=1).encode(
+            color=colour,
+            shape=alt.condition("datum.censored", alt.value("triangle-up"), alt.value("circle")),
+            size=alt.condition("datum.censored", alt.value(90), alt.value(20)),
+            tooltip=hover,
+        ),
+    ]
+    caption = "Lines are medians, and bands reach the 90th percentile."
+    if table["censored"].any():
+        caption += " Triangles include unsolved runs, counted at the limit."
+    chart = alt.LayerChart(layer=layers, data=data(table)).resolve_legend(color="independent")
+    return Figure(chart, quoted("Time by board size"), caption)
+
+
+def scatter(findings: Findings, palette: Palette) -> Figure | None:
+    family = findings.family
+    if len(family.solvers) < 2:
+        return None
+    costs = family.costs[findings.order]
+    kept = costs.index
+    caption = "One mark an instance; below the diagonal, the solver on the left is faster."
+    if len(costs) > MOST_POINTS:
+        slowest = costs.rank(ascending=False).min(axis=1).nsmallest(MOST_POINTS // 10).index
+        others = costs.drop(slowest).sample(MOST_POINTS - len(slowest), random_state=0).index
+        kept = others.append(slowest)
+        caption += (
+            f" Of {whole(len(costs))}, the {len(slowest)} slowest are drawn, "
+            f"and {whole(len(others))} more at random."
+        )
+    ticks = decades(costs.min().min(), costs.max().max())
+    unsolved = family.unsolved.loc[kept, findings.order]
+    if unsolved.any(axis=None):
+        caption += " Unsolved runs lie on the border."
+    # One column of times for each contender, with a negative time for an unsolved run.
+    times = (
+        costs.loc[kept]
+        .mask(unsolved, -1)
+        .set_axis([f"t{i}" for i in range(costs.shape[1])], axis=1)
+    )
+    instances = family.instances.loc[kept]
+    table = times.assign(
+        name=instances["name"].fillna(instances["instance"]).str.slice(0, 80),
+        n=instances["n"],
+        k=instances["k"].astype(float),
+        verdict=np.select(
+            [instances["solvable"], instances["unsolvable"]],
+            ["solvable", "unsolvable"],
+            "undecided",
+        ),
+    )
+    verdicts = {"solvable": "circle", "unsolvable": "cross", "undecided": "triangle-up"}
+    verdicts = {name: shape for name, shape in verdicts.items() if name in set(table["verdict"])}
+    axes = time_scale(ticks[0], ticks[-1])
+    shown = "datum.{0} < 0 ? 'unsolved' : format(datum.{0}, '.3~s') + 's'"
+    points = (
+        alt.Chart(data(table))
+        .transform_calculate(
+            a="datum['t' + indexof(solvers, first)]", b="datum['t' + indexof(solvers, second)]"
+        )
+        .transform_filter("isValid(datum.a) && isValid(datum.b)")
+        .transform_calculate(
+            y=f"datum.a < 0 ? {ticks[-1]} : datum.a",
+            x=f"datum.b < 0 ? {ticks[-1]} : datum.b",
+            faster="datum.y <= datum.x ? first : second",
+            left=shown.format("a"),
+            bottom=shown.format("b"),
+            givens="isValid(datum.k) ? datum.k : 'n/a'",
+        )
+        .mark_point(size=26, strokeWidth=1.1, opacity=0.55 if len(table) > 200 else 0.9)
+        .encode(
+            x=alt.X("x:Q", **axes),
+            y=alt.Y("y:Q", **axes),
+            color=palette.colour("faster", findings.order),
+            shape=alt.Shape("verdict:N")
+            .scale(domain=list(verdicts), range=list(verdicts.values()))
+            .legend(key(list(verdicts), symbolStrokeColor=INK, symbolOpacity=1)),
+            tooltip=tips(name="Instance", n="N", givens="K", left="Left", bottom="Bottom"),
+        )
+    )
+    diagonal = (
+        alt.Chart(data(pd.DataFrame({"x": ticks, "y": ticks})))
+        .mark_line(color=GREY, strokeWidth=1)
+        .encode(x=alt.X("x:Q", **axes), y=alt.Y("y:Q", **axes))
+    )
+    chart = alt.LayerChart(layer=[diagonal, points])
+    chart = chart.add_params(alt.param(name="solvers", value=findings.order))
+    axes["axis"].title = None
+    controls = [
+        Control("first", "Left", findings.order, findings.order[0]),
+        Control("second", "Bottom", findings.order, findings.order[1]),
+    ]
+    return Figure(
+        chart, "first + ' (left) against ' + second + ' (bottom)'", caption, 340, controls
+    )
+
+
+def _rows(column: str, names: list[str]) -> alt.Y:
+    """Rows with their names above them, so that a long name leaves room on a phone."""
+    axis = alt.Axis(
+        title=None,
+        ticks=False,
+        domain=False,
+        labelAlign="left",
+        labelPadding=0,
+        labelOffset=-12,
+        labelLimit=alt.ExprRef("width"),
+    )
+    return alt.Y(f"{column}:N", scale=alt.Scale(domain=names), axis=axis)
+
+
+def ratios(findings: Findings, palette: Palette) -> Figure | None:
+    table = findings.ratios
+    if table.empty:
+        return None
+    # The best contender against each other one, and the rest where they are neighbours or few.
+    best = table["faster"].iloc[0]
+    if len(table) > 10:
+        table = table[table["faster"].eq(best) | table["slower"].eq(best)]
+    bounded = table[np.isfinite(table["ratio_high"])]
+    ticks = [1 / MARGIN**2, *bounded["ratio_low"], *bounded["ratio_high"], *table["ratio"], 2]
+    low, high = min(ticks), max(ticks) * 1.2
+    table = table.assign(
+        pair=table["faster"] + " over " + table["slower"] + ": " + table["ratio"].map(factor),
+        low=table["ratio_low"].clip(low),
+        high=table["ratio_high"].clip(upper=high),
+        interval=table["ratio_low"].map(factor) + " to " + table["ratio_high"].map(factor),
+    )
+    table["pair"] += np.where(table["clear"], "", f", {speed.TOO_CLOSE}")
+    steps = (1, 2, 5) if high < 200 else (1,)
+    values = [step * power for power in decades(low, high) for step in steps]
+
+    def x(column: str) -> alt.X:
+        axis = alt.Axis(
+            title="Times as fast", values=values, labelExpr="format(datum.value, ',~r') + '×'"
+        )
+        scale = alt.Scale(type="log", domain=[low, high], nice=False)
+        return alt.X(f"{column}:Q", scale=scale, axis=axis)
+
+    base = alt.Chart(data(table)).encode(
+        y=_rows("pair", list(table["pair"])),
+        color=palette.colour("faster", findings.order),
+        tooltip=tips(pair="Pair", interval="95% interval", instances="Instances"),
+    )
+    band = alt.Chart(data(pd.DataFrame({"low": [1 / MARGIN], "high": [MARGIN]})))
+    layers = [
+        band.mark_rect(color=GREY, opacity=0.18).encode(x=x("low"), x2="high:Q"),
+        base.mark_rule(strokeWidth=3).encode(x=x("low"), x2="high:Q"),
+        base.mark_circle(size=70, opacity=1).encode(x=x("ratio")),
+    ]
+    caption = (
+        "Geometric means on the same instances. The 95% intervals hold for all pairs together; "
+        "one that reaches the grey band is too close to call."
+    )
+    height = ROW_HEIGHT * len(table) + 10
+    return Figure(alt.LayerChart(layer=layers), quoted("Paired speed ratios"), caption, height)
+
+
+def phases(findings: Findings, palette: Palette) -> Figure | None:
+    table = findings.phases.astype({"solver": str}).set_index("solver")
+    table = table.reindex(findings.order).dropna().reset_index()
+    if table.empty:
+        return None
+    table = table.assign(
+        row=table["solver"]
+        + ": "
+        + table["build_seconds"].map(duration)
+        + " + "
+        + table["solve_seconds"].map(duration),
+        share=table["build_share"].map(percent),
+        start=0,
+        end=1,
+    )
+    base = alt.Chart().encode(
+        x=alt.X("start:Q", title="Share of the mean time").axis(
+            format="%", tickCount=4, grid=False
+        ),
+        y=_rows("row", list(table["row"])),
+        color=palette.colour("solver", findings.order),
+        tooltip=tips(solver="Solver", share="Encoding", solved="Instances"),
+    )
+    layers = [
+        base.mark_bar(height=10, opacity=0.3).encode(x2="end:Q"),
+        base.mark_bar(height=10).encode(x2="build_share:Q"),
+    ]
+    return Figure(
+        alt.LayerChart(layer=layers, data=data(table)),
+        quoted("Encoding (solid) and search (pale)"),
+        "Means over the instances that each solver solved.",
+        ROW_HEIGHT * len(table) + 10,
+    )
+
+
+def branches(findings: Findings, palette: Palette) -> Figure | None:
+    table = findings.branches.astype({"solver": str}).dropna(subset="mean_branches")
+    if table.empty:
+        return None
+    censored = np.where(table["censored"] > 0, ", censored", "")
+    means = table["mean_branches"].map(number)
+    table = table.assign(row=table["solver"] + ": mean " + means + " " + table["unit"] + censored)
+    ticks = [0, *decades(1, max(10, table["max_branches"].max()))]
+
+    def x(column: str) -> alt.X:
+        axis = alt.Axis(title="Branches, each in its own unit", values=ticks, format="~s")
+        scale = alt.Scale(type="symlog", domain=[0, ticks[-1]])
+        return alt.X(f"{column}:Q", scale=scale, axis=axis)
+
+    base = alt.Chart().encode(
+        y=_rows("row", list(table["row"])),
+        color=palette.colour("solver", findings.order),
+        tooltip=tips(median_branches="Median", p90_branches="90th pct.", max_branches="Most"),
+    )
+    layers = [
+        base.mark_rule().encode(x=x("median_branches"), x2="max_branches:Q"),
+        base.mark_bar(height=8).encode(x=x("median_branches"), x2="p90_branches:Q"),
+        base.mark_tick(color=INK, size=12, thickness=2).encode(
+            x=x("mean_branches"), color=alt.value(INK)
+        ),
+    ]
+    return Figure(
+        alt.LayerChart(layer=layers, data=data(table)),
+        quoted("Branches by solver"),
+        "A bar runs from the median to the 90th percentile, its line on to the most, and the tick "
+        "is the mean. Placements and decisions are unlike units: do not divide one by the other.",
+        ROW_HEIGHT * len(table) + 10,
+    )

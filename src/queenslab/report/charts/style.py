@@ -1,0 +1,161 @@
+"""What all charts share: colours, the theme, their data's form, and their controls."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from queenslab.report.speed import TOO_CLOSE, VIRTUAL_BEST
+
+Chart = alt.Chart | alt.LayerChart
+Choice = str | int
+
+INK = "currentColor"
+"""The page's text colour in light and dark, and black on paper."""
+GREY = "#8b9099"
+FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
+
+# Okabe and Ito's colours, then some of Paul Tol's: those that show on white and on near-black.
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#7b68c8", "#999933", "#aa4499", "#44aa99", "#a6761d", "#cc6677"),
+)
+_DASHES = ([1, 0], [7, 3], [2, 2], [7, 2, 2, 2])
+_SAFE_TOGETHER = 6
+
+TIME_LABEL = (
+    "datum.value >= 1 ? format(datum.value, ',~r') + ' s' : format(datum.value, '~s') + 's'"
+)
+
+
+@dataclass(frozen=True)
+class Control:
+    """A choice that a reader makes. Charts read it as the parameter `name`."""
+
+    name: str
+    label: str
+    options: Sequence[Choice]
+    default: Choice
+
+
+@dataclass(frozen=True)
+class Figure:
+    chart: Chart
+    title: str
+    """A Vega expression, so that it can follow the controls."""
+    caption: str
+    height: int = 300
+    controls: Sequence[Control] = field(default=())
+
+    def finished(self, width: Any, choices: Mapping[str, Choice]) -> Chart:
+        parameters = [
+            alt.param(name=control.name, value=choices.get(control.name, control.default))
+            for control in self.controls
+        ]
+        chart: Chart = (
+            self.chart.add_params(*parameters)
+            .properties(
+                width=width,
+                height=self.height,
+                title=alt.TitleParams(alt.ExprRef(self.title), limit=alt.ExprRef("width + 30")),
+                autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
+            )
+            .configure(**_THEME)
+        )
+        return chart
+
+
+_THEME: dict[str, Any] = {
+    "font": FONT,
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "fontSize": 14, "color": INK, "offset": 10},
+    "axis": {
+        "labelColor": INK,
+        "titleColor": INK,
+        "labelFontSize": 11,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "gridColor": GREY,
+        "gridOpacity": 0.2,
+        "domainColor": GREY,
+        "tickColor": GREY,
+    },
+    "legend": {
+        "orient": "bottom",
+        "labelColor": INK,
+        "titleColor": INK,
+        "labelFontSize": 11,
+        "titleFontWeight": "normal",
+        "labelLimit": 280,
+        "offset": 10,
+    },
+    # A description for each of thousands of marks would drown a screen reader.
+    "mark": {"aria": False},
+}
+
+
+class Palette:
+    """One colour and one dash for each contender of a study, the same in every chart."""
+
+    def __init__(self, solvers: Sequence[str]) -> None:
+        self.colours = dict(zip(solvers, islice(cycle(_COLOURS), len(solvers)), strict=True))
+        self.colours |= {VIRTUAL_BEST: INK, TOO_CLOSE: "#8b909966"}
+        self._dashes = {
+            solver: _DASHES[i // _SAFE_TOGETHER % len(_DASHES)] for i, solver in enumerate(solvers)
+        } | {VIRTUAL_BEST: [1, 3]}
+
+    def colour(self, column: str, names: Sequence[str], legend: Any = None) -> alt.Color:
+        scale = alt.Scale(domain=list(names), range=[self.colours[name] for name in names])
+        return alt.Color(f"{column}:N", scale=scale, legend=legend)
+
+    def dash(self, names: Sequence[str], legend: Any) -> alt.StrokeDash:
+        scale = alt.Scale(domain=list(names), range=[self._dashes[name] for name in names])
+        return alt.StrokeDash("solver:N", scale=scale, legend=legend)
+
+
+def key(names: Sequence[str], **more: Any) -> alt.Legend:
+    """A legend in as many columns as fit."""
+    widest = min(280, 7 * max(map(len, names))) + 36
+    columns = alt.ExprRef(f"max(1, floor(width / {widest}))")
+    return alt.Legend(title=None, columns=columns, **more)
+
+
+def data(table: pd.DataFrame) -> alt.InlineData:
+    """A table as CSV, which takes a fifth of the room of JSON records."""
+    flags = table.select_dtypes("bool").columns
+    table = table.astype(dict.fromkeys(flags, int)).replace([np.inf, -np.inf], np.nan)
+    numbers = dict.fromkeys(table.select_dtypes("number").columns, "number")
+    text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n")
+    return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=numbers))
+
+
+def log_axis(title: Any, labels: str = "format(datum.value, '~s')") -> alt.Axis:
+    return alt.Axis(title=title, labelExpr=labels, tickCount=5, labelOverlap=True)
+
+
+def decades(low: float, high: float) -> list[float]:
+    """The powers of ten that span two positive numbers."""
+    first, last = int(np.floor(np.log10(low))), int(np.ceil(np.log10(high)))
+    return [10.0**power for power in range(first, max(last, first + 1) + 1)]
+
+
+def time_scale(low: float, high: float) -> dict[str, Any]:
+    """The scale and axis of a logarithmic time channel."""
+    ticks = decades(low, high)
+    return {
+        "scale": alt.Scale(type="log", domain=[ticks[0], ticks[-1]], nice=False),
+        "axis": alt.Axis(values=ticks, labelExpr=TIME_LABEL, labelOverlap=True, labelFlush=True),
+    }
+
+
+def tips(**titles: str) -> list[alt.Tooltip]:
+    return [alt.Tooltip(f"{column}:N", title=title) for column, title in titles.items()]
+
+
+def quoted(text: str) -> str:
+    """The report's own words as a Vega expression. Users' text travels as data instead."""
+    return repr(text)

@@ -1,0 +1,143 @@
+"""A family of instances that may be pooled, with one result for each contender and instance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from queenslab.generators import GENERATORS
+from queenslab.solver import Mode, Status
+
+SHORTEST_TIME = 1e-7
+"""A time of zero has no logarithm."""
+
+_GIVENS = {
+    "random": ("random completion", "queens"),
+    "planted": ("planted completion", "queens"),
+    "diagonals": ("excluded diagonals", "diagonals"),
+    "blocked": ("blocked queens", "blocked squares"),
+    "sudoku": ("random Sudoku", "clues"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    problem: str
+    generator: str | None
+    mode: str
+    runs: pd.DataFrame
+    """Judged runs, an entry's side by side."""
+
+    @property
+    def name(self) -> str:
+        """What tables, file names and `Study.chart` call it."""
+        if self.generator is None:
+            source = f"{self.problem}-files"
+        else:
+            known = self.generator in GENERATORS
+            at_home = known and GENERATORS[self.generator].problem == self.problem
+            source = self.generator if at_home else f"{self.problem}-by-{self.generator}"
+        return source + ("-count" if self.mode == Mode.COUNT else "")
+
+    @property
+    def title(self) -> str:
+        problem = "Sudoku" if self.problem == "sudoku" else self.problem
+        if self.generator is None:
+            source = f"{problem} from files"
+        else:
+            source = _GIVENS.get(self.generator, (f"{problem} by {self.generator}",))[0]
+        counting = ", counting solutions" if self.mode == Mode.COUNT else ""
+        return source[0].upper() + source[1:] + counting
+
+    @property
+    def givens(self) -> str:
+        """What K counts."""
+        return _GIVENS.get(self.generator or "", ("", "givens"))[1]
+
+    @property
+    def solvers(self) -> list[str]:
+        return list(self.runs["solver"].cat.categories)
+
+    @cached_property
+    def distrusted(self) -> list[str]:
+        """The contenders that gave a wrong answer anywhere in the study."""
+        return sorted(self.runs["solver"][~self.runs["trusted"]].unique())
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        """The unit of each contender that counts branches."""
+        counted = self.runs.loc[self.runs["branches"].notna(), ["solver", "branch_unit"]]
+        first = counted.drop_duplicates("solver").sort_values("solver")
+        return dict(zip(first["solver"], first["branch_unit"].fillna("branches"), strict=True))
+
+    @cached_property
+    def instances(self) -> pd.DataFrame:
+        """One row an entry, with its verdict and the `limit` under which all are compared.
+
+        Where limits differ, that is the lowest at which a run of this entry was stopped:
+        nobody knows what the stopped solver would have done with the others' time.
+        """
+        runs = self.runs
+        facts = ["instance", "name", "n", "k", "placed", "solvable", "unsolvable", "evidence"]
+        instances = runs.drop_duplicates("entry").set_index("entry")[facts]
+        limits = runs["time_limit"].astype(float).replace(np.inf, np.nan)
+        limits = limits.fillna(max(SHORTEST_TIME, runs["seconds"].fillna(0).max()))
+        stopped = limits.where(runs["status"].eq(Status.TIMEOUT.value))
+        lowest = stopped.groupby(runs["entry"]).min()
+        return instances.assign(limit=lowest.fillna(limits.groupby(runs["entry"]).max()))
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """One row for each contender and entry: the middle one of its repeats, or a faulty one."""
+        runs = self.runs
+        limit = self.instances["limit"].reindex(runs["entry"]).to_numpy()
+        seconds = runs["seconds"].astype(float).clip(lower=SHORTEST_TIME)
+        # An answer that came a moment after its own limit still counts.
+        in_time = runs["solved"] & ~((seconds > limit) & (runs["time_limit"].astype(float) > limit))
+        runs = runs.assign(in_time=in_time, cost=seconds.where(in_time, limit), limit=limit)
+        keys = ["solver", "entry"]
+        if not runs.duplicated(keys).any():
+            return runs
+        runs = runs.sort_values(["in_time", "cost"], ascending=[False, True], kind="stable")
+        repeats = runs.groupby(keys, observed=True)
+        off_middle = (repeats.cumcount() - (repeats["cost"].transform("size") - 1) // 2).abs()
+        runs = runs.assign(off_middle=off_middle).sort_values(["fault", "off_middle"])
+        return runs.drop_duplicates(keys).sort_index()
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """Entries by contenders; missing where a contender has not run."""
+        return self._wide(self.results["cost"])
+
+    @cached_property
+    def unsolved(self) -> pd.DataFrame:
+        """Entries by contenders: whether the cost is the limit and not a time."""
+        return self._wide((~self.results["in_time"]).astype(float)).eq(1)
+
+    @cached_property
+    def shared(self) -> pd.Index:
+        """The entries that every contender has run."""
+        return self.costs.dropna().index
+
+    @cached_property
+    def compared(self) -> pd.DataFrame:
+        """The results to set side by side: on the shared entries, unless there are none."""
+        results = self.results
+        whole = len(self.shared) in (0, len(self.instances))
+        return results if whole else results[results["entry"].isin(self.shared)]
+
+    def _wide(self, values: pd.Series) -> pd.DataFrame:
+        table = np.full((len(self.instances), len(self.solvers)), np.nan)
+        rows = self.instances.index.get_indexer(pd.Index(self.results["entry"]))
+        table[rows, self.results["solver"].cat.codes] = values
+        return pd.DataFrame(table, self.instances.index, self.solvers)
+
+
+def split(runs: pd.DataFrame) -> Iterator[Family]:
+    for _, own in runs.groupby(["problem", "generator", "mode"], dropna=False, sort=False):
+        first = own.iloc[0]
+        generator = None if pd.isna(first["generator"]) else first["generator"]
+        own = own.assign(solver=own["solver"].cat.remove_unused_categories())
+        yield Family(first["problem"], generator, first["mode"], own)

@@ -1,0 +1,168 @@
+"""The report as one HTML file that needs no network."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import pandas as pd
+import vl_convert
+from markupsafe import Markup
+
+from queenslab import __version__
+from queenslab.harness.results import Results
+from queenslab.problems.drawing import draw_html
+from queenslab.report import conclusions, statistics, wording
+from queenslab.report.analysis import FAULT_COLUMNS, Analysis, Findings
+from queenslab.report.charts import Control, Figure, Palette, figures, for_paper, named
+from queenslab.report.files import picture, write_whole
+from queenslab.report.replay import replay_command
+from queenslab.report.tables import Readable
+
+FAULTS_DRAWN = 6
+FAULTS_LISTED = 200
+
+
+class Card(NamedTuple):
+    """An instance to draw, with the runs to list beside it and the command that replays one."""
+
+    run: pd.Series
+    drawing: Markup
+    runs: pd.DataFrame
+    command: str
+
+
+class Page:
+    """What the template asks for. It gathers the charts' data as it goes, each table once."""
+
+    def __init__(self, results: Results, analysis: Analysis) -> None:
+        self.results = results
+        self.analysis = analysis
+        self.palette = Palette(analysis.solvers)
+        self.specs: list[dict[str, Any]] = []
+        self.datasets: dict[str, str] = {}
+
+    def figures(self, findings: Findings) -> dict[str, Figure]:
+        return dict(figures(findings, self.palette))
+
+    def add(self, figure: Figure) -> int:
+        spec = figure.finished("container", {}).to_dict(validate=False)
+        own = spec.pop("datasets")
+        self.datasets |= own
+        self.specs.append({"spec": spec, "datasets": list(own)})
+        return len(self.specs) - 1
+
+    @staticmethod
+    def controls(shown: list[Figure]) -> list[Control]:
+        merged = {control.name: control for figure in shown for control in figure.controls}
+        return [control for control in merged.values() if len(control.options) > 1]
+
+    def card(self, run: pd.Series) -> Card:
+        runs = self.analysis.runs
+        # Another entry of the same board may hold the answer that this one contradicts.
+        own = runs[runs["board"] == run["board"]].sort_values("seconds")
+        own = pd.concat([own[own["entry"] == run["entry"]], own])
+        own = own.drop_duplicates(["solver", "mode", "status", "count"])
+        drawing = Markup(draw_html(self.results.instance(run["entry"])))
+        return Card(run, drawing, own, replay_command(self.results, run))
+
+    def fault_cards(self) -> Iterator[Card]:
+        """The smallest instances of each solver's each kind of fault, in turn."""
+        faults = self.analysis.faults
+        turn = faults.groupby(["fault", "solver"], observed=True).cumcount()
+        chosen = faults.loc[turn.sort_values(kind="stable").index].drop_duplicates("board")
+        for _, run in chosen.head(FAULTS_DRAWN).iterrows():
+            yield self.card(run)
+
+    def fault_table(self) -> pd.DataFrame:
+        return self.analysis.faults[FAULT_COLUMNS].head(FAULTS_LISTED).dropna(axis=1, how="all")
+
+    def hardest_cards(self, findings: Findings) -> Iterator[Card]:
+        """Each replays the best contender that ran it."""
+        place = {solver: i for i, solver in enumerate(findings.order)}
+        for _, own in findings.hardest.groupby("rank"):
+            best = own["solver"].astype(str).map(place).idxmin()
+            yield self.card(findings.family.results.loc[best])
+
+    def contenders(self) -> pd.DataFrame:
+        own = self.analysis.runs.drop_duplicates("solver").sort_values("solver")
+        columns = {"solver_version": "version", "solver_options": "settings"}
+        return own[["solver", *columns, "branch_unit"]].rename(columns=columns)
+
+    def limits(self) -> str:
+        runs, parts = self.analysis.runs, []
+        for name, unit in ("time", "s"), ("memory", "MB"):
+            limits = runs[f"{name}_limit"].drop_duplicates().sort_values()
+            shown = ["none" if pd.isna(limit) else f"{limit:g} {unit}" for limit in limits]
+            parts.append(f"{name.capitalize()} limit: {wording.listed(shown)}.")
+        return " ".join(parts)
+
+    @staticmethod
+    def agreement(findings: Findings) -> dict[tuple[Any, Any], Any]:
+        pairs = list(findings.agreement.itertuples())
+        return {(p.solver, p.other): p for p in pairs} | {(p.other, p.solver): p for p in pairs}
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("queenslab.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for show in wording.counted, wording.duration, wording.whole:
+        templates.filters[show.__name__] = show
+    templates.tests["present"] = pd.notna
+    templates.globals |= {
+        "version": __version__,
+        "readable": Readable,
+        "conclusions": conclusions,
+        "statistics": statistics,
+    }
+    return templates
+
+
+def _vega() -> str:
+    """The chart library. Bundling it takes seconds, so the result is kept for the next report."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    kept = Path(home, "queenslab", f"vega-{vl_convert.__version__}.js")
+    with suppress(OSError):
+        return kept.read_text("utf-8")
+    bundle = vl_convert.javascript_bundle()
+    with suppress(OSError):
+        write_whole(kept, bundle)
+    return bundle
+
+
+def render(results: Results, analysis: Analysis) -> str:
+    assets = files("queenslab.report") / "templates"
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            page=Page(results, analysis),
+            name=results.folder.resolve().name,
+            style=Markup((assets / "report.css").read_text("utf-8")),
+            script=Markup((assets / "report.js").read_text("utf-8")),
+            vega=Markup(_vega()),
+        )
+    )
+
+
+def render_brief(results: Results, analysis: Analysis) -> str:
+    """For a notebook, which may run no scripts: the conclusions, standings and a chart each."""
+    page = Page(results, analysis)
+
+    def drawn(findings: Findings) -> Markup:
+        if findings.standings["solved"].max() < 2:
+            return Markup()
+        name = "solvable-map" if len(findings.cells) > 1 else "cactus"
+        return Markup(picture(for_paper(named(name, findings, page.palette), {}), "svg"))
+
+    return _templates().get_template("notebook.html").render(page=page, drawn=drawn)

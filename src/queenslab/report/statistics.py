@@ -1,0 +1,111 @@
+"""Estimates and their intervals, on plain arrays. Resampling is seeded, so reports repeat."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtri, stdtrit
+
+Floats = NDArray[np.float64]
+
+ALPHA = 0.05
+MARGIN = 1.1
+"""Two runs of one program differ by several percent, however many instances they are timed on."""
+FEWEST_PAIRS = 6
+MOST_BLOCKS = 200
+HALF_POINT_RESAMPLES = 1000
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """The ends of Wilson's score interval for each share."""
+    hits, total = np.asarray(successes, float), np.asarray(trials, float)
+    z = ndtri(1 - ALPHA / 2)
+    centre = (hits + z**2 / 2) / (total + z**2)
+    reach = z * np.sqrt(hits * (total - hits) / total + z**2 / 4) / (total + z**2)
+    return np.where(hits == 0, 0, centre - reach), np.where(hits == total, 1, centre + reach)
+
+
+def half_point(x: ArrayLike, successes: ArrayLike, trials: ArrayLike) -> Interval:
+    """Where a share that falls as `x` rises passes one half. Infinite when off either end.
+
+    No shape is assumed but the fall: the estimate interpolates the isotonic fit, and the
+    interval is a percentile bootstrap that redraws every cell.
+    """
+    at, hits, total = np.asarray(x, float), np.asarray(successes, float), np.asarray(trials, int)
+    # A cell of all or none would never vary, so each is nudged towards one half.
+    shares = (hits + 0.25) / (total + 0.5)
+    redrawn = np.random.default_rng(0).binomial(total, shares, (HALF_POINT_RESAMPLES, len(at)))
+    crossings = _crossings(at, np.vstack([hits, redrawn]), total)
+    return Interval(
+        float(crossings[0]),
+        float(np.quantile(crossings, ALPHA / 2, method="lower")),
+        float(np.quantile(crossings, 1 - ALPHA / 2, method="higher")),
+    )
+
+
+def _crossings(x: Floats, hits: Floats, trials: NDArray[np.int64]) -> Floats:
+    """The crossing of each row's isotonic fit, from the two fitted values beside it."""
+    excess = np.pad(np.cumsum(hits - trials / 2, axis=1), ((0, 0), (1, 0)))
+    seen = np.pad(np.cumsum(trials), (1, 0))
+    peak = excess.max(axis=1, keepdims=True)
+    # The fit is above one half before the running excess peaks, and below after it last does.
+    first = excess.argmax(axis=1)
+    last = len(x) - excess[:, ::-1].argmax(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slopes = (peak - excess) / (seen[first, None] - seen)
+        above = np.where(seen < seen[first, None], slopes, np.inf).min(axis=1)
+        below = np.where(seen > seen[first, None], slopes, -np.inf).max(axis=1)
+        left, right = x[np.maximum(first - 1, 0)], x[np.minimum(first, len(x) - 1)]
+        between = left + (right - left) * above / (above - below)
+    flat = (right + x[last - 1]) / 2
+    return np.select([last > first, first == 0, first == len(x)], [flat, -np.inf, np.inf], between)
+
+
+def paired_ratio(slow: ArrayLike, fast: ArrayLike, comparisons: int = 1) -> Interval:
+    """The geometric mean of `slow / fast`, with a symmetric studentised bootstrap interval.
+
+    The intervals of all `comparisons` hold together (Bonferroni). Neighbours were timed
+    together and share the machine's noise, so long series are resampled in blocks.
+    """
+    logs = np.log(np.asarray(slow, float) / np.asarray(fast, float))
+    mean = float(logs.mean())
+    if len(logs) < FEWEST_PAIRS:
+        return Interval(math.exp(mean), 0.0, math.inf)
+    blocks = min(len(logs), MOST_BLOCKS)
+    starts = np.arange(blocks) * len(logs) // blocks
+    residuals = np.add.reduceat(logs - mean, starts) * blocks / len(logs)
+    alpha = ALPHA / comparisons
+    weights = _resamples(blocks, min(40_000, max(4_000, round(40 / alpha))))
+    means = weights @ residuals
+    spreads = np.sqrt(np.maximum(weights @ residuals**2 - means**2, 1e-24))
+    bootstrapped = np.quantile(np.abs(means) / spreads, 1 - alpha, method="higher")
+    # With few blocks or a far tail the resamples can understate; Student's t is the floor.
+    student = stdtrit(blocks - 1, 1 - alpha / 2) / math.sqrt(blocks - 1)
+    reach = max(bootstrapped, student) * residuals.std()
+    if reach > math.log(1e12):
+        return Interval(math.exp(mean), 0.0, math.inf)
+    return Interval(math.exp(mean), math.exp(mean - reach), math.exp(mean + reach))
+
+
+@lru_cache(maxsize=1)
+def _resamples(size: int, count: int) -> Floats:
+    """Each row is one resample, as the weight that it gives each item."""
+    picks = np.random.default_rng(0).integers(size, size=(count, size))
+    picks += size * np.arange(count)[:, None]
+    return np.bincount(picks.ravel(), minlength=count * size).reshape(count, size) / size
+
+
+def least_mean(mean: ArrayLike, deviation: ArrayLike, size: ArrayLike, comparisons: int) -> Floats:
+    """The low end of Student's interval for each mean, corrected for `comparisons`."""
+    count = np.asarray(size, float)
+    t = stdtrit(np.maximum(count - 1, 1), 1 - ALPHA / comparisons / 2)
+    low = np.asarray(mean, float) - t * np.asarray(deviation, float) / np.sqrt(count)
+    return np.where(count < FEWEST_PAIRS, -np.inf, low)

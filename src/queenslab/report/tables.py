@@ -1,0 +1,106 @@
+"""Tables for reading, and as Markdown, CSV and LaTeX. Users' text stays text in each."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from queenslab.report.wording import MISSING, duration, factor, number, percent, position, whole
+from queenslab.spreadsheet import as_text
+
+_COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "n": ("N", str),
+    "k": ("K", whole),
+    "free": ("Free rows", whole),
+    "count": ("Solutions", whole),
+    "par2": ("PAR-2", duration),
+    "seconds": ("Time", duration),
+    "geometric_mean": ("Geometric mean", duration),
+    "mean_seconds": ("Mean time", duration),
+    "median_seconds": ("Median time", duration),
+    "p90_seconds": ("90th pct. time", duration),
+    "max_seconds": ("Longest", duration),
+    "build_seconds": ("Encoding", duration),
+    "solve_seconds": ("Search", duration),
+    "build_share": ("Share encoding", percent),
+    "p90_branches": ("90th pct. branches", number),
+    "p90_backtracks": ("90th pct. backtracks", number),
+    "ratio": ("Ratio", factor),
+    "ratio_low": ("95% from", factor),
+    "ratio_high": ("95% to", factor),
+    "clear": ("Verdict", lambda clear: "faster" if clear else "too close to call"),
+    "median_spread": ("Median spread", factor),
+    "p90_spread": ("90th pct. spread", factor),
+    "share_min": ("Share at least", percent),
+    "share_max": ("Share at most", percent),
+    "share_low": ("95% from", percent),
+    "share_high": ("95% to", percent),
+    "half_min": ("50% point at least", position),
+    "half_max": ("50% point at most", position),
+    "half_low": ("95% from", position),
+    "half_high": ("95% to", position),
+}
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"×": r"$\times$", "µ": r"$\mu$", "∞": r"$\infty$", "−": "$-$"}
+)
+
+
+class Readable:
+    """A table as text: headings, rows, and which columns hold numbers."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        if "half_min" in table and table["half_min"].equals(table["half_max"]):
+            table = table.drop(columns="half_max").rename(columns={"half_min": "50% point"})
+        self.numeric = [dtype.kind in "iuf" for dtype in table.dtypes]
+        self.headings, columns = [], []
+        for name, numeric in zip(table.columns, self.numeric, strict=True):
+            default = position if name == "50% point" else number if numeric else str
+            heading, show = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), default))
+            self.headings.append(heading)
+            columns.append([MISSING if pd.isna(value) else show(value) for value in table[name]])
+        self.rows: list[tuple[str, ...]] = list(zip(*columns, strict=True))
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def markdown(table: pd.DataFrame) -> str:
+    def line(cells: Any) -> str:
+        escaped = (re.sub(r"([\\`*_\[\]|~$])", r"\\\1", _one_line(cell)) for cell in cells)
+        text = " | ".join(escaped).replace("&", "&amp;").replace("<", "&lt;")
+        return f"| {text} |\n"
+
+    shown = Readable(table)
+    rule = "".join("|--:" if numeric else "|---" for numeric in shown.numeric)
+    return f"{line(shown.headings)}{rule}|\n{''.join(map(line, shown.rows))}"
+
+
+def latex(table: pd.DataFrame) -> str:
+    """A `tabular` that needs no package."""
+
+    def line(cells: Any) -> str:
+        return " & ".join(_one_line(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
+
+    shown = Readable(table)
+    columns = "".join("r" if numeric else "l" for numeric in shown.numeric)
+    return (
+        f"\\begin{{tabular}}{{{columns}}}\n\\hline\n{line(shown.headings)}\\hline\n"
+        f"{''.join(map(line, shown.rows))}\\hline\n\\end{{tabular}}\n"
+    )
+
+
+def csv(table: pd.DataFrame) -> str:
+    """Unrounded, under the DataFrame's own column names."""
+    texts = table.select_dtypes(exclude=["number", "bool"]).drop(columns="count", errors="ignore")
+    guarded = {name: texts[name].map(as_text, na_action="ignore") for name in texts.columns}
+    return table.assign(**guarded).to_csv(index=False, lineterminator="\n")
+
+
+FORMATS = {"md": ("md", markdown), "csv": ("csv", csv), "latex": ("tex", latex)}
