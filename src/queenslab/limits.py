@@ -5,3 +5,8 @@ MAX_FREE_SQUARES = 9_000_000
 MAX_BLOCKED_SQUARES = 2_000_000
 MAX_GRID_CELLS = 1_000_000
 MAX_GRID_INSTANCES = 100_000_000
+MAX_FILE_BYTES = 256 * 2**20
+"""After decompression."""
+MAX_TEXT_AT_ONCE = 32 * 2**20
+"""Characters in one line, one `.param` file, or JSON that is not one instance a line."""
+MAX_DIMACS_CLAUSES = 200_000_000

@@ -32,5 +32,5 @@ def generate(
     grid = Grid(sizes, counts, free=free, samples=samples, seed=seed, generator=generator)
     with output_to(output), progress_bar("generating", len(grid)) as progress:
         for done, instance in enumerate(grid, 1):
-            sys.stdout.write(jsonl.write(instance))
+            sys.stdout.writelines(jsonl.write(instance))
             progress(done)

@@ -1,7 +1,10 @@
-"""Instance files: finding them, telling their format, reading and writing them."""
+"""Instance files: finding them, telling their format, reading and writing them.
 
-from queenslab.formats.files import Found, read_instances
+A reader takes numbered lines and the user's hints, yields instances, and raises `BadLine`.
+"""
+
+from queenslab.formats.files import read_instances
 from queenslab.formats.hints import Hints
 from queenslab.formats.notation import typed_instance
 
-__all__ = ["Found", "Hints", "read_instances", "typed_instance"]
+__all__ = ["Hints", "read_instances", "typed_instance"]

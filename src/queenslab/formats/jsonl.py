@@ -1,21 +1,96 @@
-"""JSON Lines: one instance a line."""
+"""JSON: one instance a line, one object over many lines, or an array of objects."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
-from queenslab.errors import InputError
+from queenslab.errors import InputError, brief
 from queenslab.formats.hints import Hints
+from queenslab.formats.lines import (
+    BadLine,
+    Line,
+    Passage,
+    at_line,
+    check_brackets,
+    is_comment,
+    is_title,
+    too_deep,
+)
 from queenslab.problems import Instance, instance_from_json
 
+_GAP = re.compile(r"[\s,]*")
 
-def read(text: str, file: str, hints: Hints) -> Iterator[Instance]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    seen = set()
+    for key, _ in pairs:
+        if key in seen:
+            raise InputError(f"the key {brief(key)} is given twice")
+        seen.add(key)
+    # Tables exported as JSON have null where an instance has no such list, and 8.0 for 8.
+    return {key: value for key, value in pairs if value is not None or key not in _OPTIONAL}
+
+
+def _number(text: str) -> float:
+    return int(number) if (number := float(text)).is_integer() else number
+
+
+_OPTIONAL = ("queens", "blocked", "excluded_sums", "excluded_differences", "problem")
+_decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number).raw_decode
+
+
+def begins(text: str) -> bool:
+    return re.match(r"\{|\[\s*(\{|\]|$)", text) is not None
+
+
+def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
+    lines = (line for line in lines if not is_comment(line.text))
+    first = next(line for line in lines if begins(line.text) or not is_title(line.text))
+    if first.text.startswith("{") and first.text.endswith("}"):
+        for number, text in chain([first], lines):
+            yield from _instances(Passage([Line(1, text)]), number - 1)
+    else:
+        yield from _instances(Passage(chain([first], lines)), 0)
+
+
+def _instances(passage: Passage, lines_above: int) -> Iterator[Instance]:
+    """Decode one object after another, so that an error can name the line of its own."""
+    text = passage.text
+    offset = _after_gap(text, 0)
+    in_array = text.startswith("[", offset)
+    offset = _after_gap(text, offset + in_array)
+    with at_line(lines_above + passage.line_at(offset)):
+        check_brackets(text)
+    while offset < len(text):
+        if in_array and text[offset] == "]":
+            in_array, offset = False, offset + 1
+        else:
+            number = lines_above + passage.line_at(offset)
             try:
-                yield instance_from_json(json.loads(line))
-            except ValueError as error:
-                raise InputError(f"{file}:{number}: {error}") from None
+                record, offset = _decode(text, offset)
+                instance = instance_from_json(record)
+            except json.JSONDecodeError as error:
+                cause = f"not valid JSON: {error.msg.removesuffix(' at')}"
+                found = brief(text[error.pos : error.pos + 15])
+                raise BadLine(lines_above + error.lineno, f"{cause} at {found}") from None
+            except RecursionError:
+                raise BadLine(number, too_deep()) from None
+            except InputError as error:
+                raise BadLine(number, error) from None
+            except ValueError:
+                raise BadLine(number, "a number has too many digits") from None
+            yield instance
+        offset = _after_gap(text, offset)
+    if in_array:
+        raise BadLine(lines_above + passage.line_at(offset), "the array has no closing ]")
 
 
-def write(instance: Instance) -> str:
-    return json.dumps(instance.to_json()) + "\n"
+def _after_gap(text: str, offset: int) -> int:
+    gap = _GAP.match(text, offset)
+    return gap.end() if gap else offset
+
+
+def write(instance: Instance) -> Iterator[str]:
+    yield json.dumps(instance.to_json()) + "\n"

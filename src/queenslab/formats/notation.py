@@ -1,22 +1,124 @@
-"""Chess notation: file `a` is column 0, and rank 1 the bottom row."""
+"""The notations of chess. File `a` is column 0, and rank 1 the bottom row."""
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 from queenslab.errors import InputError, brief
-from queenslab.problems import Queens
+from queenslab.formats.hints import Hints
+from queenslab.formats.lines import Line, at_line, is_comment, is_title, stated_size
+from queenslab.problems import Instance, Queens, Square
+
+_SQUARE = re.compile(r"[♛♕]?([a-z]{1,4})([0-9]{1,6})", re.IGNORECASE | re.ASCII)
+_RANKS = re.compile(r"[0-9a-z]++(?:/[0-9a-z]++)++(?=\s|$)", re.IGNORECASE | re.ASCII)
 
 
 def typed_instance(size: str, squares: str | None) -> Queens:
     """The board of `-n 8 --queens "b4 d5"`."""
-    if not re.fullmatch(r"[0-9]{1,18}", size.strip()):
+    if not re.fullmatch(r"[0-9]{1,18}", size := size.strip()):
         raise InputError(f"-n: expected one board size, found {brief(size)}")
-    n, queens = int(size), []
-    for word in (squares or "").lower().replace(",", " ").split():
-        match = re.fullmatch(r"([a-z])([0-9]{1,6})", word)
+    try:
+        queens = _squares(squares or "", int(size))
+    except InputError as error:
+        raise InputError(f"--queens: {error}") from None
+    return Queens(int(size), queens)
+
+
+def _words(text: str) -> Iterator[str]:
+    return (word[0] for word in re.finditer(r'[^\s,;"]+', text.partition("#")[0]))
+
+
+def _squares(text: str, n: int) -> list[Square]:
+    squares = []
+    for word in _words(text):
+        match = _SQUARE.fullmatch(word)
         if not match:
-            raise InputError(f"--queens: cannot read {brief(word)}; write squares such as b4")
-        row, column = n - int(match[2]), ord(match[1]) - ord("a")
-        if not (0 <= row < n and column < n):
-            raise InputError(f"--queens: {word} is off a board of {n} × {n}")
-        queens.append((row, column))
-    return Queens(n, queens)
+            raise InputError(f"cannot read {brief(word)}; write squares such as b4")
+        # Past z come aa, ab and so on. Where no file is that long, Qb4 is a queen on b4.
+        letters = match[1].lower()
+        letters = letters[1:] if n <= 26 and len(letters) == 2 and letters[0] == "q" else letters
+        file = sum((ord(c) - ord("a") + 1) * 26**i for i, c in enumerate(reversed(letters)))
+        if not (1 <= int(match[2]) <= n and file <= n):
+            raise InputError(f"{word} is off a board of {n} × {n}")
+        squares.append((n - int(match[2]), file - 1))
+    return squares
+
+
+def begins_squares(text: str) -> bool:
+    first = next(_words(text), "")
+    return re.fullmatch(r"[q♛♕]?[a-z][1-9][0-9]?", first, re.IGNORECASE) is not None
+
+
+def read_squares(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
+    """One board, whose squares may take several lines."""
+    n, first = heading(lines, hints, begins_squares)
+    with at_line(first.number):
+        if n is None:
+            raise missing_size()
+    queens = []
+    for number, text in chain([first], lines):
+        with at_line(number):
+            queens += [] if is_comment(text) else _squares(text, n)
+    with at_line(first.number):
+        board = Queens(n, queens)
+    yield board
+
+
+def heading(
+    lines: Iterator[Line], hints: Hints, begins: Callable[[str], bool]
+) -> tuple[int | None, Line]:
+    """Pass titles and comments. Returns the size that they or the user state, and the next line."""
+    n = hints.n
+    for line in lines:
+        if (size := stated_size(line.text)) is not None:
+            n = size
+        elif begins(line.text):
+            break
+        elif line.text.strip(",;") and not is_comment(line.text) and not is_title(line.text):
+            with at_line(line.number):
+                raise InputError(f"cannot read {brief(line.text)}")
+    return n, line
+
+
+def missing_size() -> InputError:
+    return InputError("the board's size is not stated; give -n, or begin with a line such as n = 8")
+
+
+def begins_fen(text: str) -> bool:
+    """A date has slashes too, so it takes a queen, the side to move, or equal empty ranks."""
+    if not (ranks := _RANKS.match(text)):
+        return False
+    return (
+        re.match(r"[0-9/]*+[qx][0-9qx/]*+(\s|$)|\S++\s+[wb]\b", text, re.IGNORECASE) is not None
+        or len(set(ranks[0].split("/", 1000)[:1000])) == 1
+        or ranks[0].count("/") == 7
+    )
+
+
+def read_fen(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
+    """One board a line. X is a blocked square."""
+    for number, text in chain([heading(lines, hints, begins_fen)[1]], lines):
+        if not is_comment(text):
+            with at_line(number):
+                board = _fen(text.split(maxsplit=1)[0])
+            yield board
+
+
+def _fen(position: str) -> Queens:
+    n = position.count("/") + 1
+    found: dict[str, list[Square]] = {"Q": [], "X": []}
+    for row, rank in enumerate(position.split("/")):
+        column = 0
+        for match in re.finditer(r"([0-9]{1,9})|.", rank):
+            if match[1] is None and match[0].upper() not in found:
+                raise InputError(
+                    f"rank {n - row} has {brief(match[0])}; only Q and X can stand here"
+                )
+            if match[1] is None:
+                found[match[0].upper()].append((row, column))
+            column += int(match[1] or 1)
+            if column > n:
+                raise InputError(f"rank {n - row} has more than {n} squares, for {n} ranks")
+        if column < n:
+            raise InputError(f"rank {n - row} has {column} squares, expected {n}")
+    return Queens(n, found["Q"], found["X"])

@@ -1,0 +1,57 @@
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from queenslab.cli import options
+from queenslab.cli.output import output_to
+
+FORMATS = ("jsonl", "param", "board", "dimacs", "minizinc")
+
+
+def convert(
+    to: Annotated[str, Option("--to", metavar="FORMAT", help=", ".join(FORMATS) + ".")],
+    files: options.Files = None,
+    size: options.Size = None,
+    queens: options.TypedQueens = None,
+    output: options.OutputFile = None,
+    diagonals: options.Diagonals = None,
+    base: options.Base = None,
+    problem: options.Problem = None,
+    alphabet: options.Alphabet = None,
+) -> None:
+    """Rewrite instances in another format.
+
+    \b
+    Example:
+      queenslab convert -n 8 --queens "b4 d5" --to dimacs -o nauck.cnf
+    """
+    from queenslab.cli.reading import hints_from, named_inputs
+    from queenslab.errors import InputError, unknown
+    from queenslab.formats import encodings, grids, jsonl, param
+
+    writers = (
+        jsonl.write,
+        param.write,
+        grids.write,
+        encodings.write_dimacs,
+        encodings.write_minizinc,
+    )
+    if to not in FORMATS:
+        raise unknown("format", to, FORMATS)
+    write = writers[FORMATS.index(to)]
+    hints = hints_from(files, size, diagonals, base, problem, alphabet)
+    with named_inputs(files, size, queens, hints) as inputs:
+        if len(inputs) > 1 and to not in ("jsonl", "board"):
+            raise InputError(f"{to} holds one instance, not {len(inputs):,}; use --to jsonl")
+        if len(inputs.problems) > 1 and to == "board":
+            raise InputError("a file of drawn boards holds one problem; use --to jsonl")
+        # A writer refuses before its first line, so this finds any refusal before any output.
+        for instance in inputs.instances():
+            try:
+                next(write(instance))
+            except InputError as error:
+                raise InputError(f"{instance.name or instance.id}: {error}") from None
+        with output_to(output):
+            for instance in inputs.instances():
+                sys.stdout.writelines(write(instance))

@@ -1,0 +1,86 @@
+"""Numbered lines, and the parts of a file that all formats share: titles, comments, a size."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from queenslab.errors import InputError
+from queenslab.limits import MAX_BLOCKED_SQUARES, MAX_BOARD_SIZE, MAX_TEXT_AT_ONCE
+
+
+class Line(NamedTuple):
+    """A line that is not blank, without the space around it."""
+
+    number: int
+    text: str
+
+
+class BadLine(InputError):
+    """The file's name is added where it is known."""
+
+    def __init__(self, number: int, cause: object) -> None:
+        super().__init__(f"{number}: {cause}")
+
+
+@contextmanager
+def at_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except BadLine:
+        raise
+    except InputError as error:
+        raise BadLine(number, error) from None
+
+
+def is_comment(text: str) -> bool:
+    return text.startswith(("#", "//", "%", "$"))
+
+
+def is_title(text: str) -> bool:
+    """Whether it reads as words. A damaged instance must not pass for a title and be lost."""
+    if "{" in text or "}" in text or re.search(r"[\w.]{50}", text):
+        return False
+    return any(word.strip("qxQX") for word in re.findall(r"[^\W\d_]{2,}", text[:1000]))
+
+
+def stated_size(text: str) -> int | None:
+    """The size on a line such as `n = 8`."""
+    match = re.fullmatch(r"[#\s]*(?:n|size) *[=:] *([0-9]{1,18})[,;]*", text, re.IGNORECASE)
+    return int(match[1]) if match else None
+
+
+class Passage:
+    """Lines read as one text, for formats in which a value may span lines."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        parts: list[str] = []
+        last = length = 0
+        for number, text in lines:
+            parts.append("\n" * (number - max(last, 1)) + text)
+            last, length = number, length + len(parts[-1])
+            if length > MAX_TEXT_AT_ONCE:
+                raise too_long(number)
+        self.text = "".join(parts)
+        self._known = 0, 1
+
+    def line_at(self, offset: int) -> int:
+        start, line = self._known if self._known[0] <= offset else (0, 1)
+        self._known = offset, line + self.text.count("\n", start, offset)
+        return self._known[1]
+
+
+def too_long(number: int) -> BadLine:
+    return BadLine(
+        number, f"too long to read at once; the limit is {MAX_TEXT_AT_ONCE:,} characters"
+    )
+
+
+def check_brackets(text: str) -> None:
+    """Refuse lists that would be costly to build, before building them."""
+    if text.count("[") > MAX_BLOCKED_SQUARES + MAX_BOARD_SIZE + 10:
+        raise InputError(f"too many squares; the limit is {MAX_BLOCKED_SQUARES:,}")
+
+
+def too_deep() -> InputError:
+    return InputError("nested too deeply; no instance needs more than three levels")

@@ -1,0 +1,41 @@
+"""CSV with a header line, parted by commas, semicolons or tabs."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from queenslab.formats.lines import BadLine, Line, is_comment
+
+
+def header_words(text: str) -> list[str]:
+    """The names that a line would give its columns."""
+    if len(text) > 1000 or is_comment(text):
+        return []
+    return [word.strip().strip('"').strip().lower() for word in re.split(r"[,;\t]", text)]
+
+
+class Table:
+    def __init__(self, header: Line, synonyms: Mapping[str, str]) -> None:
+        self._delimiter = max(",;\t", key=header.text.count)
+        self.names = [synonyms.get(name, name) for name in map(str.lower, self._cells(header))]
+        for name in filter(None, self.names):
+            if self.names.count(name) > 1:
+                raise BadLine(header.number, f"two columns are headed {name!r}")
+
+    def _cells(self, line: Line) -> list[str]:
+        try:
+            [cells] = csv.reader([line.text], delimiter=self._delimiter, skipinitialspace=True)
+        except csv.Error as error:
+            raise BadLine(line.number, error) from None
+        return [cell.strip() for cell in cells]
+
+    def rows(self, lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row that is not empty: its line, and its cells by name."""
+        for line in lines:
+            cells = self._cells(line)
+            if any(cells[len(self.names) :]):
+                cause = f"{len(cells)} values under {len(self.names)} headers"
+                raise BadLine(line.number, cause)
+            if any(cells):
+                cells += [""] * len(self.names)
+                yield line.number, dict(zip(self.names, cells, strict=False))
