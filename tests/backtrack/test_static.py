@@ -10,6 +10,7 @@ from oracle import boards, solutions
 from queenslab import Queens, Sudoku
 from queenslab.generators import draw
 from queenslab.solver import Mode, Status, Task
+from queenslab_solvers.backtrack import static
 from queenslab_solvers.backtrack.static import search_static
 
 
@@ -47,6 +48,13 @@ def assert_matches_brute_force(instance):
         assert (counted.branches, counted.backtracks) == row_by_row(instance, counting=True)
 
 
+@pytest.fixture(params=["queens", "model"])
+def either_kernel(request, monkeypatch):
+    if request.param == "model":
+        monkeypatch.setattr(static, "WIDEST", 0)
+
+
+@pytest.mark.usefixtures("either_kernel")
 @given(boards())
 def test_answers_and_effort_match_a_plain_search(board):
     assert_matches_brute_force(board)
@@ -84,12 +92,14 @@ def test_an_empty_row_is_noticed_only_when_the_search_reaches_it():
     assert (answer.status, answer.branches, answer.backtracks) == (Status.UNSOLVABLE, 10, 10)
 
 
+@pytest.mark.usefixtures("either_kernel")
 def test_a_count_that_spans_many_slices_gives_the_published_figures():
-    answer = search_static(Task(Queens(12), Mode.COUNT))
-    # OEIS A000170, and Knuth's 856,189 nodes less the root.
-    assert (answer.count, answer.branches) == (14_200, 856_188)
+    answer = search_static(Task(Queens(13), Mode.COUNT))
+    # The second figure is the 4,674,890 nodes of the classic search, less the root.
+    assert (answer.count, answer.branches) == (73_712, 4_674_889)
 
 
+@pytest.mark.usefixtures("either_kernel")
 def test_the_time_limit_ends_the_search_and_keeps_its_counters():
     answer = search_static(Task(Queens(60), time_limit=0.02))
     assert answer.status == Status.TIMEOUT

@@ -1,171 +1,47 @@
-"""`order=static`: the variables in order, each one's values upward, and no look-ahead.
+"""`order=static`: the variables in order, each one's values upward, and no look-ahead."""
 
-Layout. `taken` has a bit for each constraint and shifted value. A variable has one slot in it
-for each of its constraints, and giving it value v takes bit `slot + v`. A domain is a run of
-chunks: each holds those of 64 neighbouring values that are in the domain, as a mask.
-"""
-
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Protocol
 
 from queenslab import Queens
-from queenslab.model import Integers, Model
-from queenslab.solver import Answer, Mode, Status, Task
-from queenslab_solvers.backtrack.bits import lowest_bit
-from queenslab_solvers.backtrack.jit import inlined, kernel
-
-Words = NDArray[np.uint64]
-
-_SLICE = 500_000
-_ONE, _SIX, _LOW_SIX = np.uint64(1), np.uint64(6), np.uint64(63)
-_EXHAUSTED = -1
+from queenslab.solver import Answer, Status, Task
+from queenslab_solvers.backtrack.static_model import ModelSearch
+from queenslab_solvers.backtrack.static_queens import WIDEST, QueensSearch
 
 
-class _Tables(NamedTuple):
-    """Indices are unsigned, which spares each look-up Numba's test for a negative one."""
+class _Search(Protocol):
+    def advance(self, depth: int, stop_at_solution: bool) -> tuple[int, int, int]:
+        """Search on for one slice: the depth reached (-1 at the end), solutions and placements."""
 
-    slot_starts: Words
-    slots: Words
-    chunk_starts: Words
-    chunk_bases: Words
-    chunk_masks: Words
-
-
-class _Path(NamedTuple):
-    """For each variable: the chunk it has reached, that chunk's untried values, and its value."""
-
-    chunks: Words
-    untried: Words
-    values: Words
-    taken: Words
+    def values(self) -> list[int]:
+        """Each variable's value, after a stop at a solution."""
 
 
 def search_static(task: Task) -> Answer:
-    """Decide or count any problem, through its model."""
-    model = task.model
+    """Decide or count any problem."""
+    model, instance = task.model, task.instance
     size = len(model.variables)
     if size == 0:
         return Answer(Status.SOLVABLE, task.solution([]), 1 if task.counting else None, 0, 0)
-    lowest = int(model.values.min(initial=0))
-    tables, words = _tabulate(model, lowest)
-    path = _Path(*(np.zeros(length, np.uint64) for length in (size, size, size, words)))
-    path.untried[0] = tables.chunk_masks[0]
+    fits_a_word = isinstance(instance, Queens) and instance.n <= WIDEST
+    search: _Search = QueensSearch(model) if fits_a_word else ModelSearch(model)
     task.start_search()
 
     solution = None
     depth = count = branches = 0
-    while depth != _EXHAUSTED:
-        depth, found, placed = _advance(*tables, *path, depth, solution is None)
+    while depth >= 0:
+        depth, found, placed = search.advance(depth, stop_at_solution=solution is None)
         count, branches = count + found, branches + placed
         if found and solution is None:
-            solution = task.solution(value + lowest for value in path.values.tolist())
+            solution = task.solution(search.values())
             if not task.counting:
                 return Answer(Status.SOLVABLE, solution, None, branches, branches - size)
-        if depth != _EXHAUSTED and task.seconds_left == 0:
+        if depth >= 0 and task.seconds_left == 0:
             return Answer(Status.TIMEOUT, branches=branches, backtracks=branches - depth)
     status = Status.SOLVABLE if count else Status.UNSOLVABLE
     return Answer(status, solution, count if task.counting else None, branches, branches)
 
 
 def warm_up() -> None:
-    search_static(Task(Queens(4), Mode.COUNT))
-
-
-def _tabulate(model: Model, lowest: int) -> tuple[_Tables, int]:
-    """The tables, with values counted from `lowest`, and the length of `taken`."""
-    size = len(model.variables)
-    values = model.values - lowest
-    width = int(values.max(initial=0)) // 64 + 1
-    everyone = np.arange(size + 1)
-
-    offsets = model.offsets - model.offsets.min(initial=0)
-    span = 64 * width + int(offsets.max(initial=0))
-    scope_sizes = np.diff(model.scopes)
-    slots = np.repeat(np.arange(len(scope_sizes)) * span, scope_sizes) + offsets
-    by_member = np.argsort(model.members, kind="stable")
-
-    keys = np.repeat(everyone[:-1] * width, np.diff(model.starts)) + values // 64
-    # Every variable gets its first chunk, so that an empty domain is no special case.
-    chunks: Integers = np.union1d(keys[np.diff(keys, prepend=-1) > 0], everyone[:-1] * width)
-    masks = np.zeros(len(chunks), np.uint64)
-    np.add.at(masks, chunks.searchsorted(keys), _ONE << (values % 64).astype(np.uint64))
-
-    columns = (
-        model.members[by_member].searchsorted(everyone),
-        slots[by_member],
-        chunks.searchsorted(everyone * width),
-        chunks % width * 64,
-        masks,
-    )
-    words = len(scope_sizes) * span // 64 + 2
-    return _Tables(*(column.astype(np.uint64) for column in columns)), words
-
-
-@inlined
-def _flip(taken: Words, slots: Words, first: np.uint64, end: np.uint64, value: np.uint64) -> None:
-    while first < end:
-        bit = slots[first] + value
-        taken[bit >> _SIX] ^= _ONE << (bit & _LOW_SIX)
-        first += _ONE
-
-
-@inlined
-def _ruled_out(
-    taken: Words, slots: Words, first: np.uint64, end: np.uint64, base: np.uint64
-) -> np.uint64:
-    """Which of the 64 values from `base` one of a variable's constraints has already seen."""
-    seen = np.uint64(0)
-    while first < end:
-        bit = slots[first] + base
-        word, shift = bit >> _SIX, bit & _LOW_SIX
-        seen |= taken[word] >> shift | taken[word + _ONE] << _ONE << (_LOW_SIX - shift)
-        first += _ONE
-    return seen
-
-
-@kernel
-def _advance(
-    slot_starts: Words,
-    slots: Words,
-    chunk_starts: Words,
-    chunk_bases: Words,
-    chunk_masks: Words,
-    chunks: Words,
-    untried: Words,
-    values: Words,
-    taken: Words,
-    depth: int,
-    stop_at_solution: bool,
-) -> tuple[int, int, int]:
-    """Search on for one slice. Returns the depth reached, and the solutions and placements."""
-    last = np.uint64(len(values) - 1)
-    at = np.uint64(depth)
-    found = placed = 0
-    for _ in range(_SLICE):
-        options = untried[at]
-        if options:
-            untried[at] = options & (options - _ONE)
-            values[at] = chunk_bases[chunks[at]] + lowest_bit(options)
-            placed += 1
-            if at == last:
-                found += 1
-                if stop_at_solution:
-                    break
-                continue
-            _flip(taken, slots, slot_starts[at], slot_starts[at + _ONE], values[at])
-            at += _ONE
-            chunk = chunk_starts[at]
-        else:
-            chunk = chunks[at] + _ONE
-            if chunk == chunk_starts[at + _ONE]:
-                if not at:
-                    return _EXHAUSTED, found, placed
-                at -= _ONE
-                _flip(taken, slots, slot_starts[at], slot_starts[at + _ONE], values[at])
-                continue
-        chunks[at] = chunk
-        seen = _ruled_out(taken, slots, slot_starts[at], slot_starts[at + _ONE], chunk_bases[chunk])
-        untried[at] = chunk_masks[chunk] & ~seen
-    return int(np.int64(at)), found, placed
+    model = Queens(4).model()
+    for search in QueensSearch(model), ModelSearch(model):
+        search.advance(0, stop_at_solution=True)
