@@ -20,5 +20,5 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     if not choices:
         return InputError(f"unknown {kind} {brief(name)}; there are none to choose from")
     nearest = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1, cutoff=0.5)
-    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
-    return InputError(f"unknown {kind} {brief(name)}; {hint}(choose from {', '.join(choices)})")
+    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"unknown {kind} {brief(name)}{hint} (choose from {', '.join(choices)})")

@@ -77,7 +77,7 @@ FORMS = {
     "chess past z": ("n = 30\na1\nad30", Queens(30, [(29, 0), (0, 29)])),
     "csv": ("n,row,column\n5,0,1\n5,3,2", SMALL),
     "csv from 1": ('n = 5\n"Column";"ROW";Kind\n2;1;queen\n1;2;blocked\n;;\n5;5;X', BLOCKED),
-    "csv of pandas": (",row,col,n\n0,0.0,1.0,5\n1,3.0,2.0,5", SMALL),
+    "csv of pandas": (",row,col,n,remark\n0,0.0,1.0,5,nice\n1,3.0,2.0,5", SMALL),
     "sudoku line": (LINE, NINE),
     "sudoku zeros": (LINE.replace(".", "0"), NINE),
     "sudoku remarks": (
@@ -181,6 +181,7 @@ def test_a_file_that_could_mean_two_things_names_the_flag(read, text, flag, hint
         ("n = 8\nb4\nj9", "a.txt:3: j9 is off"),
         ("row,colunm\n0,1", "did you mean 'column'"),
         ("row,column,n\n0,1,5\n5,1,5", "a.txt:3: row 5, column 1 is off"),
+        ("row,column,n\n0,1,5\n#N/A,3,5", "a.txt:3: row: expected a whole number"),
         ("row,column,n\n0,one,5", "a.txt:2: column: expected a whole number"),
         (f"{LINE}\n{LINE[1:]}\n{LINE}", "a.txt:2: 80 cells"),
         (f"{LINE}\n{LINE[1:]}:1:{LINE}", "a.txt:2:"),

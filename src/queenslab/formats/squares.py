@@ -1,19 +1,20 @@
 """CSV of squares: `row` and `column`, and optionally `n` and `kind` (queen or blocked)."""
 
+import difflib
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief, unknown
 from queenslab.formats.hints import Hints
-from queenslab.formats.lines import BadLine, Line, at_line, is_comment
+from queenslab.formats.lines import BadLine, Line, at_line
 from queenslab.formats.notation import heading, missing_size
 from queenslab.formats.table import Table, header_words
 from queenslab.limits import MAX_BLOCKED_SQUARES
 from queenslab.problems import Instance, Queens, Square
 
 _SYNONYMS = {"col": "column", "size": "n", "type": "kind"}
-_HEADERS = ("row", "column", "n", "kind", "id", "note")
+_HEADERS = ("row", "column", "n", "kind")
 _KINDS = {"": "queen", "q": "queen", "queen": "queen"} | dict.fromkeys(
     ("x", "block", "blocked"), "blocked"
 )
@@ -35,13 +36,13 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
     table = Table(header, _SYNONYMS)
     with at_line(header.number):
         for name in filter(None, table.names):
-            if name not in _HEADERS:
+            if name not in _HEADERS and difflib.get_close_matches(name, _HEADERS):
                 raise unknown("header", name, _HEADERS)
         if "row" not in table.names or "column" not in table.names:
             raise InputError("expected both of the headers row and column")
     sizes: set[int] = set()
     listed: list[_Listed] = []
-    for number, cells in table.rows(line for line in lines if not is_comment(line.text)):
+    for number, cells in table.rows(lines):
         with at_line(number):
             if len(listed) == MAX_BLOCKED_SQUARES:
                 raise InputError(f"too many squares; the limit is {MAX_BLOCKED_SQUARES:,}")

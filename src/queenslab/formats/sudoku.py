@@ -105,7 +105,7 @@ def _puzzles(lines: Iterator[Line], alphabet: str | None) -> Iterator[list[Row]]
 
 def _puzzle_column(header: Line, lines: Iterator[Line]) -> Iterator[Line]:
     table = Table(header, _COLUMN_NAMES)
-    below = (line for line in lines if line.number > header.number and not is_comment(line.text))
+    below = (line for line in lines if line.number > header.number)
     for number, cells in table.rows(below):
         puzzle = cells.get("puzzle", "")
         if not (_SMALL.fullmatch(puzzle) or whole_puzzle(puzzle)):

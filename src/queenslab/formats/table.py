@@ -32,6 +32,9 @@ class Table:
     def rows(self, lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row that is not empty: its line, and its cells by name."""
         for line in lines:
+            # A spreadsheet's #N/A in the first column is a bad value, and no comment.
+            if is_comment(line.text) and not re.match(r"#[A-Z/0]+[!?]?[,;\t]", line.text):
+                continue
             cells = self._cells(line)
             if any(cells[len(self.names) :]):
                 cause = f"{len(cells)} values under {len(self.names)} headers"

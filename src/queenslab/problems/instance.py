@@ -117,9 +117,9 @@ class Instance(ABC):
     def fixed(self) -> Mapping[int, int]:
         """The variables that givens settle, with their values. Only sound with no `clash`."""
 
-    @abstractmethod
     def ban(self, variable: int, value: int) -> str | None:
         """Why this value is forbidden whatever the other variables hold, in a few words."""
+        return None
 
     @abstractmethod
     def conflict(self, variable: int, value: int, other: int, other_value: int) -> str | None:
@@ -153,13 +153,13 @@ class Instance(ABC):
     def with_givens(self, givens: Iterable[Given]) -> Self:
         """A nameless instance of the same size with just these givens."""
 
-    @abstractmethod
     def symmetries(self) -> dict[str, Self]:
         """Its turned and mirrored images by name. Each has as many solutions as it has."""
+        return {}
 
-    @abstractmethod
     def smaller(self) -> Iterator[Self]:
         """Smaller instances that resemble it, the smallest first."""
+        return iter(())
 
     # Showing it
 
@@ -172,9 +172,9 @@ class Instance(ABC):
     def square_of(self, variable: int, value: int) -> Square:
         """Where a placement stands on the board."""
 
-    @abstractmethod
     def symbol(self, value: int) -> str:
         """What a placement looks like there."""
+        return str(value)
 
     @abstractmethod
     def variable_name(self, variable: int) -> str: ...
@@ -186,9 +186,9 @@ class Instance(ABC):
     def given_squares(self) -> dict[Square, str | None]:
         """The squares that givens touch: the symbol there, or None for a closed square."""
 
-    @abstractmethod
     def dead_end(self) -> str | None:
         """A reason for having no solution that can be seen without a search, if there is one."""
+        return self.clash()
 
 
 def whole_number(what: str, value: Any, low: int, high: int) -> int:

@@ -58,9 +58,6 @@ class Sudoku(Instance):
     def fixed(self) -> Mapping[int, int]:
         return {cell: digit for cell, digit in enumerate(self.assignment_of(self.grid)) if digit}
 
-    def ban(self, variable: int, value: int) -> str | None:
-        return None
-
     def conflict(self, variable: int, value: int, other: int, other_value: int) -> str | None:
         if value != other_value:
             return None
@@ -150,9 +147,6 @@ class Sudoku(Instance):
 
     def square_of(self, variable: int, value: int) -> Square:
         return divmod(variable, self.n)
-
-    def symbol(self, value: int) -> str:
-        return str(value)
 
     def variable_name(self, variable: int) -> str:
         return f"cell {list(divmod(variable, self.n))}"
