@@ -13,10 +13,14 @@ BLOCKED_AT_THRESHOLD = {48: 1975, 52: 2345, 56: 2745}
 """About half of the boards with this many blocked squares have a solution."""
 
 LIBRARIES = {
-    "diagonals": ("cpsat", "sat"),
-    "blocked": ("cpsat", "sat"),
-    "grid": ("cpsat", "sat"),
-    "sudoku": ("cpsat", "sat"),
+    "diagonals": ("cpsat:model=boolean", "sat:engine=cadical153,encoding=pairwise"),
+    "blocked": ("cpsat:model=boolean", "sat:engine=cadical300,encoding=pairwise"),
+    "grid": ("cpsat:model=boolean", "sat:engine=minicard,encoding=native"),
+    "sudoku": (
+        "cpsat:model=boolean",
+        "sat:engine=gluecard4,encoding=native",
+        "sat:engine=minicard,encoding=native",
+    ),
 }
 """The winners of `python bench/settings.py`."""
 

@@ -18,11 +18,11 @@ from queenslab.solver import Mode
 from timing import (
     C_SOLVER,
     Timing,
+    in_turns,
     measure,
     print_heading,
     print_ratio,
     print_row,
-    require_agreement,
     total,
     unfinished,
     verdict,
@@ -45,61 +45,52 @@ class Bench:
     def on_two_threads(self) -> str:
         return self.solver + ("," if ":" in self.solver else ":") + "threads=2"
 
-    def time(self, title: str, instances: Sequence[Instance], conditions: Conditions) -> "Race":
+    def race(
+        self,
+        title: str,
+        instances: Sequence[Instance],
+        conditions: Conditions,
+        peers: Sequence[str],
+        target: float,
+        rounds: int = 1,
+    ) -> None:
+        """Print every solver's times, and ours against those of the best peer."""
         print_heading(title)
-        ours = measure(self.solver, instances, conditions)
-        print_row(self.solver, ours)
-        return Race(instances, conditions, ours, self.with_peers)
+        solvers = [self.solver, *(peers if self.with_peers else [])]
+        ours, *others = in_turns(solvers, instances, conditions, rounds)
+        if others:
+            print_ratio("the best peer", min(others, key=total), ours, target)
 
 
-@dataclass(frozen=True)
-class Race:
-    instances: Sequence[Instance]
-    conditions: Conditions
-    ours: list[Timing]
-    with_peers: bool
-
-    def run(self, solver: str, first: int | None = None) -> list[Timing]:
-        timings = measure(solver, self.instances[:first], self.conditions)
-        require_agreement(solver, timings, self.ours)
-        print_row(solver, timings)
-        return timings
-
-    def against_c(self, target: float) -> None:
-        if self.with_peers:
-            print_ratio("the C solver", self.run(C_SOLVER), self.ours, target)
-
-    def against_libraries(self, family: str, target: float, first: int | None = None) -> None:
-        if self.with_peers:
-            if first:
-                print_row(f"ours on the first {first}", self.ours[:first])
-            better = min((self.run(solver, first) for solver in LIBRARIES[family]), key=total)
-            print_ratio("the better library", better, self.ours, target)
+def diagonals_c(bench: Bench) -> None:
+    instances = families.diagonals(21, 40, bench.seed)
+    bench.race(
+        "Excluded diagonals, N = 21, 19 excluded", instances, deciding(60), [C_SOLVER], 15, 3
+    )
 
 
 def diagonals(bench: Bench) -> None:
-    instances = families.diagonals(21, 40, bench.seed)
-    race = bench.time("Excluded diagonals, N = 21, 19 excluded", instances, deciding(20))
-    race.against_c(15)
-    race.against_libraries("diagonals", 100, first=10)
+    instances = families.diagonals(21, 10, bench.seed)
+    title = "Excluded diagonals, N = 21, the first 10"
+    bench.race(title, instances, deciding(20), LIBRARIES["diagonals"], 100)
 
 
 def blocked(bench: Bench) -> None:
-    instances = families.blocked(4, bench.seed)
-    race = bench.time("Blocked queens at the threshold, N = 48..56", instances, deciding(10))
-    race.against_libraries("blocked", 20)
+    instances = families.blocked(3, bench.seed)
+    title = "Blocked queens at the threshold, N = 48..56"
+    bench.race(title, instances, deciding(20), LIBRARIES["blocked"], 20)
 
 
 def blocked_asp(bench: Bench) -> None:
     instances = [board for board in families.published("queens/blocked") if board.n >= 48]
     if instances:
-        race = bench.time("Blocked queens, the ASP files with N = 48..56", instances, deciding(10))
-        race.against_libraries("blocked", 20)
+        title = "Blocked queens, the ASP files with N = 48..56"
+        bench.race(title, instances, deciding(10), LIBRARIES["blocked"], 20)
 
 
 def grid(bench: Bench) -> None:
-    race = bench.time("A sample of the KQueens grid", families.grid(400, bench.seed), deciding(10))
-    race.against_libraries("grid", 50)
+    instances = families.grid(400, bench.seed)
+    bench.race("A sample of the KQueens grid", instances, deciding(10), LIBRARIES["grid"], 50, 3)
 
 
 def whole_grid(bench: Bench) -> None:
@@ -111,12 +102,12 @@ def whole_grid(bench: Bench) -> None:
 
 
 def count_empty(bench: Bench) -> None:
-    bench.time("Counting the empty board, N = 16", [Queens(16)] * 5, COUNTING).against_c(4)
+    bench.race("Counting the empty board, N = 16", [Queens(16)] * 5, COUNTING, [C_SOLVER], 4)
 
 
 def count_completions(bench: Bench) -> None:
     instances = list(generate("18..20", "2..5", samples=1, seed=bench.seed))
-    bench.time("Counting completions, N = 18..20, K = 2..5", instances, COUNTING).against_c(2)
+    bench.race("Counting completions, N = 18..20, K = 2..5", instances, COUNTING, [C_SOLVER], 2)
 
 
 def threads(bench: Bench) -> None:
@@ -126,8 +117,9 @@ def threads(bench: Bench) -> None:
         "counting completions, N = 19, K = 2": (draw("random", 19, 2), COUNTING),
     }
     for title, (instance, conditions) in cases.items():
-        race = bench.time(f"Two threads on {title}", [instance] * 5, conditions)
-        print_ratio("one thread", race.ours, race.run(bench.on_two_threads), 1.8)
+        print_heading(f"Two threads on {title}")
+        one, two = in_turns([bench.solver, bench.on_two_threads], [instance], conditions, 5)
+        print_ratio("one thread", one, two, 1.8)
 
 
 def reach(bench: Bench) -> None:
@@ -161,14 +153,14 @@ def sudoku(bench: Bench) -> None:
         sets[name] = families.published(f"sudoku/{name}.txt")
     for name, puzzles in sets.items():
         if puzzles:
-            bench.time(f"Sudoku, {name}", puzzles, deciding(10)).against_libraries("sudoku", 10)
+            bench.race(f"Sudoku, {name}", puzzles, deciding(10), LIBRARIES["sudoku"], 10, 3)
 
 
 WORKLOADS = {
     workload.__name__.replace("_", "-"): workload
     for workload in (
-        *(diagonals, blocked, blocked_asp, grid, whole_grid, count_empty, count_completions),
-        *(threads, reach, open_problem, sudoku),
+        *(diagonals_c, diagonals, blocked, blocked_asp, grid, whole_grid),
+        *(count_empty, count_completions, threads, reach, open_problem, sudoku),
     )
 }
 

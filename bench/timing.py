@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,6 +42,23 @@ def measure(
             seconds = run.seconds if run.status.decided else conditions.time_limit
             timings.append(Timing(run.status, seconds, run.count, run.branches))
     return timings
+
+
+def in_turns(
+    solvers: Sequence[str], instances: Sequence[Instance], conditions: Conditions, rounds: int
+) -> list[list[Timing]]:
+    """Print and return each solver's timings: for each instance, the median of an odd few rounds.
+
+    The solvers take turns, so that a slow spell of the machine falls on all of them.
+    """
+    results = [[measure(s, instances, conditions) for s in solvers] for _ in range(rounds)]
+    medians = []
+    for solver, repeats in zip(solvers, zip(*results, strict=True), strict=True):
+        by_instance = zip(*repeats, strict=True)
+        medians.append([sorted(t, key=attrgetter("seconds"))[rounds // 2] for t in by_instance])
+        _require_agreement(solver, medians[-1], medians[0])
+        print_row(solver, medians[-1])
+    return medians
 
 
 def _measure_c(instances: Iterable[Instance], conditions: Conditions) -> list[Timing]:
@@ -111,8 +129,7 @@ def _print_cells(label: str, *cells: object) -> None:
 
 
 def print_ratio(name: str, peer: Sequence[Timing], ours: Sequence[Timing], target: float) -> None:
-    """The ratio of the totals on the instances that both ran, and its median by instance."""
-    ours = ours[: len(peer)]
+    """The ratio of the totals, and the median of the instances' ratios."""
     ratio = total(peer) / total(ours)
     median = np.median([a.seconds / b.seconds for a, b in zip(peer, ours, strict=True)])
     bound = "at least " if unfinished(peer) else ""
@@ -124,8 +141,8 @@ def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
 
 
-def require_agreement(solver: str, peer: Sequence[Timing], ours: Sequence[Timing]) -> None:
-    for position, (a, b) in enumerate(zip(peer, ours, strict=False)):
+def _require_agreement(solver: str, peer: Sequence[Timing], ours: Sequence[Timing]) -> None:
+    for position, (a, b) in enumerate(zip(peer, ours, strict=True)):
         both_decided = a.status.decided and b.status.decided
         if both_decided and (a.status, a.solutions) != (b.status, b.solutions):
             raise SystemExit(f"{solver} disagrees on instance {position}: {a} against {b}")
