@@ -1,82 +1,67 @@
 """Backtracking as textbooks give it: variables in order, values upward, no look-ahead.
 
 slot       a constraint with a shifted value, such as one diagonal; one placement at most holds it
-candidate  a value for a variable, with the slots that it would hold
-path       the candidates placed so far, one for each variable from the first
+placement  a value for the next variable, with the slots that it holds
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from queenslab import Answer, Solver, Task
+from queenslab import Answer, Solver, Status, Task
 from queenslab.model import Model
-from queenslab_solvers.tally import check_time, tally
+from queenslab.search import LimitReached, Search, Tree
+from queenslab_solvers.tally import tally
 
-Slot = tuple[int, int]
-Candidate = tuple[int, list[Slot]]
+Slot = int
+Placement = tuple[int, list[Slot]]
 
 
 class Textbook(Solver):
     """Static backtracking in plain Python, short enough to teach from."""
 
     def solve(self, task: Task) -> Answer:
-        search = Search(task)
+        search = Search(Placements(task.model), time_limit=task.seconds_left)
         task.start_search()
-        answer = tally(task, search.solutions())
+        try:
+            answer = tally(task, ((value for value, _ in path) for path in search.solutions()))
+        except LimitReached:
+            answer = Answer(Status.TIMEOUT)
         return replace(answer, branches=search.branches, backtracks=search.backtracks)
 
 
-class Search:
-    """A depth-first search on a stack of its own, so that Python's does not limit the depth."""
+class Placements(Tree[Placement]):
+    """The path holds a placement for each variable from the first."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.domains = task.model.domains()
-        self.memberships = memberships(task.model)
-        self.known: dict[int, list[Candidate]] = {}
+    def __init__(self, model: Model) -> None:
+        self.domains = model.domains()
+        self.constraint_count = len(model.constraints())
+        self.memberships = memberships(model)
+        self.known: dict[int, list[Placement]] = {}
         self.held: set[Slot] = set()
-        self.path: list[Candidate] = []
-        self.branches = self.backtracks = 0
 
-    def solutions(self) -> Iterator[list[int]]:
-        if not self.domains:
-            yield []
-            return
-        untried = [self.candidates(0)]
-        while untried:
-            check_time(self.task)
-            for value, slots in untried[-1]:
-                if self.held.isdisjoint(slots):
-                    self.place(value, slots)
-                    break
-            else:
-                untried.pop()
-                if self.path:
-                    self.undo()
-                continue
-            if len(self.path) < len(self.domains):
-                untried.append(self.candidates(len(self.path)))
-            else:
-                yield [value for value, _ in self.path]
-                self.undo()
-
-    def candidates(self, variable: int) -> Iterator[Candidate]:
+    def candidates(self) -> list[Placement]:
+        variable = len(self.path)
         if variable not in self.known:
-            self.known[variable] = [
-                (value, [(c, value + offset) for c, offset in self.memberships[variable]])
-                for value in self.domains[variable]
-            ]
-        return iter(self.known[variable])
+            self.known[variable] = [(x, self.slots(variable, x)) for x in self.domains[variable]]
+        return self.known[variable]
 
-    def place(self, value: int, slots: list[Slot]) -> None:
-        self.path.append((value, slots))
-        self.held.update(slots)
-        self.branches += 1
+    def promising(self, placement: Placement) -> bool:
+        return self.held.isdisjoint(placement[1])
 
-    def undo(self) -> None:
-        _, slots = self.path.pop()
-        self.held.difference_update(slots)
-        self.backtracks += 1
+    def apply(self, placement: Placement) -> None:
+        self.held.update(placement[1])
+
+    def undo(self, placement: Placement) -> None:
+        self.held.difference_update(placement[1])
+
+    def goal(self) -> bool:
+        return len(self.path) == len(self.domains)
+
+    def slots(self, variable: int, value: int) -> list[Slot]:
+        """Each slot is numbered, since a set finds a number sooner than a pair."""
+        return [
+            (value + offset) * self.constraint_count + constraint
+            for constraint, offset in self.memberships[variable]
+        ]
 
 
 def memberships(model: Model) -> list[list[tuple[int, int]]]:

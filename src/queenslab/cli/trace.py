@@ -1,0 +1,74 @@
+from typing import Annotated
+
+import typer
+
+from queenslab.cli import options
+from queenslab.cli.output import output_to, say, show
+
+_TEXT_STEPS, _PAGE_STEPS, _MOST_STEPS = 2_000, 20_000, 100_000
+
+
+def trace(
+    file: options.File = None,
+    size: options.Size = None,
+    queens: options.TypedQueens = None,
+    exercise: Annotated[
+        str | None,
+        typer.Option("--exercise", metavar="NAME", help="Trace this exercise on standard input."),
+    ] = None,
+    count: Annotated[
+        bool, typer.Option("--count", help="Go on past an instance's first solution.")
+    ] = False,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write here; FILE.html is a page."),
+    ] = None,
+    max_steps: Annotated[
+        int | None,
+        typer.Option(
+            "--max-steps",
+            metavar="N",
+            min=1,
+            max=_MOST_STEPS,
+            help=f"Cut the trace here: by default {_TEXT_STEPS}, or {_PAGE_STEPS} for a page.",
+        ),
+    ] = None,
+    diagonals: options.Diagonals = None,
+    base: options.Base = None,
+    problem: options.Problem = None,
+    alphabet: options.Alphabet = None,
+) -> None:
+    """Show the search tree, as text or as a page that steps through it.
+
+    \b
+    Example:
+      queenslab trace -n 6 -o six.html
+      echo 3 2 | queenslab trace --exercise n-and-m-1
+    """
+    from queenslab.cli.reading import hints_from, one_instance
+    from queenslab.errors import InputError
+    from queenslab.exercises import find_exercise
+    from queenslab.exercises.reading import standard_input
+    from queenslab.trace import trace_exercise, trace_instance
+    from queenslab.trace.text import text_lines
+
+    as_page = (output or "").lower().endswith((".html", ".htm"))
+    max_steps = max_steps or (_PAGE_STEPS if as_page else _TEXT_STEPS)
+    if exercise is None:
+        hints = hints_from([file] if file else None, size, diagonals, base, problem, alphabet)
+        traced = trace_instance(one_instance(file, size, queens, hints), count, max_steps)
+    elif file not in (None, "-") or size or queens or count:
+        raise InputError(
+            "--exercise reads standard input: leave out FILE, -n, --queens and --count"
+        )
+    else:
+        traced = trace_exercise(find_exercise(exercise), standard_input(), max_steps)
+    with output_to(output):
+        if as_page:
+            from queenslab.trace.page import page
+
+            print(page(traced))
+        else:
+            show("\n".join(text_lines(traced)))
+    if traced.cut and output not in (None, "-"):
+        say(traced.outcome)

@@ -1,0 +1,75 @@
+// Moving through time, by buttons, keys, the slider and the tree.
+
+const MILLISECONDS_A_STEP = 250;
+const COUNTERS = { branch: "branches", prune: "prunings", backtrack: "backtracks", solution: "solutions" };
+let now = 0;
+let player = null;
+
+function story({ kind, node, counts }) {
+  return {
+    start: ["", steps.length ? "At the root. Nothing has been tried." : "There is nothing to try."],
+    branch: ["path", `Branch on ${node.label}`],
+    prune: ["pruned", `Prune ${node.label}: ${node.reason}`],
+    backtrack: ["undone", `Backtrack: undo ${node.label}`],
+    solution: ["solved", `Solution ${number(counts.solution)}`],
+  }[kind];
+}
+
+const nextSolution = () => steps.findIndex(([kind], step) => kind === "solution" && step >= now) + 1;
+
+function show(time) {
+  now = Math.max(0, Math.min(steps.length, time));
+  const moment = momentAt(now);
+  [byId("story").className, byId("story").textContent] = story(moment);
+  byId("slider").value = now;
+  byId("step").textContent = `${number(now)} / ${number(steps.length)}`;
+  for (const [kind, id] of Object.entries(COUNTERS)) byId(id).textContent = number(moment.counts[kind]);
+  // Unlike `disabled`, this lets a button keep the focus.
+  const [atStart, atEnd] = [now === 0, now === steps.length];
+  const idle = { first: atStart, back: atStart, forward: atEnd, last: atEnd, solution: !nextSolution() };
+  for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", isIdle);
+  drawState(moment);
+  drawTree(moment);
+  drawOutline(moment);
+  if (atEnd) pause();
+}
+
+function pause() {
+  clearInterval(player);
+  player = null;
+  byId("play").textContent = "Play";
+}
+
+function play() {
+  player = setInterval(() => show(now + 1), MILLISECONDS_A_STEP);
+  byId("play").textContent = "Pause";
+  show(now === steps.length ? 0 : now + 1);
+}
+
+function goTo(time) {
+  pause();
+  show(time);
+}
+
+const ACTIONS = {
+  first: () => goTo(0),
+  back: () => goTo(now - 1),
+  play: () => (player ? pause() : play()),
+  forward: () => goTo(now + 1),
+  solution: () => goTo(nextSolution() || now),
+  last: () => goTo(steps.length),
+};
+const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "forward", s: "solution", S: "solution", End: "last" };
+
+for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = action;
+byId("slider").oninput = (event) => goTo(Number(event.target.value));
+byId("tree").onclick = (event) => goTo(nodeNearest(event.offsetX, event.offsetY, now).triedAt);
+byId("outline").onclick = (event) => goTo(Number(event.target.dataset.time ?? now));
+document.onkeydown = (event) => {
+  const pressesButton = event.key === " " && event.target.tagName === "BUTTON";
+  if (!KEYS[event.key] || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  ACTIONS[KEYS[event.key]]();
+};
+window.onresize = matchMedia("(prefers-color-scheme: dark)").onchange = () => show(now);
+show(0);

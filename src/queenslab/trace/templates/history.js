@@ -1,0 +1,38 @@
+// The recorded search. Time t is the moment after t steps, so any time can be drawn directly.
+
+const { board, box, nodes, steps } = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const number = (value) => value.toLocaleString("en");
+
+for (const node of nodes) {
+  node.parent = nodes[node.parent];
+  node.parent?.children.push(node);
+  Object.assign(node, { children: [], triedAt: 0, undoneAt: Infinity, solvedAt: Infinity });
+}
+const TIME_OF = { branch: "triedAt", prune: "triedAt", backtrack: "undoneAt", solution: "solvedAt" };
+steps.forEach(([kind, index], step) => (nodes[index][TIME_OF[kind]] = step + 1));
+
+function momentAt(time) {
+  const [kind, index] = steps[time - 1] ?? ["start", 0];
+  const node = nodes[index];
+  const state = kind === "prune" || kind === "backtrack" ? node.parent : node;
+  const path = [];
+  for (let above = state; above.parent; above = above.parent) path.push(above);
+  const counts = { branch: 0, prune: 0, backtrack: 0, solution: 0 };
+  for (let step = 0; step < time; step++) counts[steps[step][0]]++;
+  return { time, kind, node, state, path: path.reverse(), counts };
+}
+
+// Also the name of the node's class and colour in the style sheet.
+function statusAt(node, time) {
+  if (node.reason !== undefined) return "pruned";
+  if (node.solvedAt <= time) return "solved";
+  return node.undoneAt <= time ? "undone" : "path";
+}
+
+const triedChildren = (node, time) => node.children.filter((child) => child.triedAt <= time);
+
+// Labels come from the user's input, so they only ever go in as text.
+function element(tag, className, text) {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
