@@ -90,6 +90,7 @@ class Store:
                 "INSERT INTO invocations VALUES (NULL, ?, ?, ?)",
                 (started, command.encode(errors="replace").decode(), json.dumps(setup)),
             ).lastrowid
+            self._is_new = last is None
             self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
         return changes
 
@@ -106,6 +107,8 @@ class Store:
 
     def settled(self, entry: Entry) -> set[tuple[str, int]]:
         """The solvers (by spec) and repeats that this entry does not need again."""
+        if self._is_new:
+            return set()
         with explained(self._path):
             rows = self._db.execute(_FIND_RUNS, (entry.key, self._conditions.mode.value)).fetchall()
         if not rows:
