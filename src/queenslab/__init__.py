@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from queenslab.api import generate as generate
     from queenslab.api import load as load
     from queenslab.api import solve as solve
+    from queenslab.crosscheck import check as check
     from queenslab.errors import InputError as InputError
     from queenslab.harness.records import Run as Run
     from queenslab.problems import Queens as Queens
@@ -27,6 +28,7 @@ _HOMES = {
     "generate": "api",
     "load": "api",
     "solve": "api",
+    "check": "crosscheck",
     "Run": "harness.records",
     "Study": "study",
     "InputError": "errors",

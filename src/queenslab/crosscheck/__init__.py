@@ -1,0 +1,46 @@
+"""Cross-checking solvers, and explaining instances."""
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from queenslab.api import PathText, solver_specs
+from queenslab.crosscheck.checking import Settings, run_check
+from queenslab.crosscheck.results import Check, Finding
+from queenslab.harness.inputs import Inputs, Sources
+from queenslab.registry import DEFAULT_SOLVERS
+
+
+def check(
+    instances: Sources | None = None,
+    folder: PathText | None = None,
+    *,
+    solvers: PathText | Iterable[PathText] = DEFAULT_SOLVERS,
+    seconds: float | None = None,
+    seed: int = 0,
+    count: bool = False,
+    prove: bool = False,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    jobs: int | None = None,
+) -> Check:
+    """Cross-check solvers on `instances`, or for half a minute on the mix that `seed` chooses.
+
+    Failing cases and proofs are saved in `folder`. The result is true if the check passed.
+    """
+    settings = Settings(
+        specs=solver_specs(solvers),
+        seconds=seconds,
+        seed=seed,
+        count=count,
+        prove=prove,
+        folder=None if folder is None else Path(folder),
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+        jobs=jobs,
+    )
+    findings: list[Finding] = []
+    with nullcontext() if instances is None else Inputs(instances) as inputs:
+        outcome = run_check(inputs, settings, findings.append)
+    return replace(outcome, findings=tuple(findings))

@@ -1,0 +1,232 @@
+"""A whole check: examine instances a round at a time, judge them, and shrink what fails."""
+
+import json
+import math
+import shlex
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from queenslab.crosscheck.examine import Case, Relatives, examine
+from queenslab.crosscheck.judge import judge
+from queenslab.crosscheck.mix import mix
+from queenslab.crosscheck.panel import Panel
+from queenslab.crosscheck.results import Check, Failure, Fault, Finding, Kind, Support, Tally
+from queenslab.crosscheck.runner import Runner
+from queenslab.crosscheck.shrink import candidate_limits, repeats, shrink
+from queenslab.errors import InputError, brief, unknown
+from queenslab.harness.inputs import Inputs
+from queenslab.harness.pool import Pool
+from queenslab.harness.records import Conditions
+from queenslab.problems import PROBLEMS, Instance
+from queenslab.problems.instance import LARGEST_NUMBER, whole_number
+from queenslab.registry import SolverInfo
+from queenslab.solver import Mode, Status
+from queenslab.terminal import progress_bar, say
+
+MIX_SECONDS = 28.0
+RUN_SECONDS = 10.0
+SHRINK_SECONDS = 10.0
+ROUND = 28
+FEW = 10
+"""Up to this many instances, as in a replay, each meets all its images."""
+SLOW_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of `check`. `problem` narrows the mix."""
+
+    specs: Sequence[str]
+    seconds: float | None = None
+    seed: int = 0
+    problem: str | None = None
+    count: bool = False
+    prove: bool = False
+    folder: Path | None = None
+    time_limit: float | None = None
+    memory_limit: float | None = None
+    jobs: int | None = None
+
+
+def duration(seconds: float) -> float:
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
+        raise InputError(f"--for: expected a number of seconds above 0, found {brief(seconds)}")
+    return seconds
+
+
+def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding], None]) -> Check:
+    """Check the inputs, or else the mix. `tell` receives each finding, in order."""
+    whole_number("--seed", settings.seed, 0, LARGEST_NUMBER)
+    seconds = MIX_SECONDS if inputs is None else math.inf
+    seconds = seconds if settings.seconds is None else duration(settings.seconds)
+    limit = settings.time_limit
+    if limit is None:
+        limit = min(RUN_SECONDS, max(1, seconds / 14)) if inputs is None else RUN_SECONDS
+    limits = Conditions.of(settings.count, limit, settings.memory_limit)
+    proofs = settings.folder and settings.folder / "proofs"
+    with (
+        Pool(settings.jobs, say) as pool,
+        closing(Panel(pool, settings.specs, settings.prove, proofs)) as panel,
+    ):
+        if inputs is None:
+            instances = mix(settings.seed, _mixed_problems(panel, settings.problem))
+        else:
+            inputs.check_taken(panel.named, Mode.SOLVE)
+            instances = inputs.instances()
+        if settings.folder:
+            settings.folder.mkdir(parents=True, exist_ok=True)
+        if seconds < math.inf:
+            panel.warm_up(pool)
+        total = None if inputs is None else len(inputs)
+        return _Checker(pool, panel, settings, limits, seconds, total).run(instances, tell)
+
+
+def _mixed_problems(panel: Panel, problem: str | None) -> list[str]:
+    if problem is not None and problem not in PROBLEMS:
+        raise unknown("problem", problem, PROBLEMS)
+    problems = list(PROBLEMS) if problem is None else [problem]
+    for solver in panel.named:
+        solver.require(problems, Mode.SOLVE)
+    return [p for p in problems if any(solver.takes(p, Mode.SOLVE) for solver in panel.named)]
+
+
+class _Checker:
+    """`total` is the number of instances, or None for the mix."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        panel: Panel,
+        settings: Settings,
+        limits: Conditions,
+        seconds: float,
+        total: int | None,
+    ) -> None:
+        self._pool, self._panel, self._settings, self._limits = pool, panel, settings, limits
+        self._seconds, self._total = seconds, total
+        self._started = time.monotonic()
+        self._named = {solver.label for solver in panel.named}
+        self._failures: dict[tuple[str, Kind], Failure] = {}
+        self._totals: Counter[str] = Counter()
+        self._by_solver: dict[str, Counter[str]] = {label: Counter() for label in panel.by_label}
+
+    @property
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def run(self, instances: Iterator[Instance], tell: Callable[[Finding], None]) -> Check:
+        total, panel = self._total, self._panel
+        relatives = Relatives.MANY if total and total <= FEW else Relatives.ONE
+        share = math.inf if total else SLOW_SHARE / len(panel.named)
+        length = total or (self._seconds if self._seconds < math.inf else None)
+        with progress_bar("checking" if total else "checking, seconds", length) as progress:
+
+            def tick() -> None:
+                progress(self._totals["instances"] if total else self._elapsed)
+
+            runner = Runner(self._pool, self._limits, self._started + self._seconds, share, tick)
+            while not runner.expired and (solvers := self._still_checked()):
+                cases = examine(islice(instances, ROUND), solvers, runner, relatives, panel.prover)
+                if not cases:
+                    break
+                for case in cases:
+                    if case.runs or not runner.expired:
+                        tell(self._conclude(case))
+        return self._outcome()
+
+    def _still_checked(self) -> list[SolverInfo]:
+        """A convicted solver leaves the mix, which ends when no named solver is left."""
+        if self._total:
+            return self._panel.solvers
+        left = [s for s in self._panel.solvers if not self._by_solver[s.label]["failed"]]
+        return left if any(solver.label in self._named for solver in left) else []
+
+    def _conclude(self, case: Case) -> Finding:
+        finding = judge(case)
+        self._panel.keep_proof(finding)
+        self._count(case, finding)
+        fresh = {
+            (fault.solver, fault.kind): self._failure(fault, finding)
+            for fault in finding.faults
+            if (fault.solver, fault.kind) not in self._failures
+        }
+        self._failures |= fresh
+        return replace(finding, failures=tuple(fresh.values()))
+
+    def _count(self, case: Case, finding: Finding) -> None:
+        guilty = {fault.solver for fault in finding.faults}
+        self._totals.update(
+            instances=1,
+            compared=not self._named.isdisjoint(finding.compared),
+            searched=finding.searched,
+            solvable=finding.status == Status.SOLVABLE,
+            unsettled=finding.dispute is not None,
+            unanimous=len(guilty) > 1 and guilty >= set(finding.compared) > set(),
+        )
+        self._totals.update([finding.support] if finding.support else [])
+        for solver, tally in self._by_solver.items():
+            tally.update(compared=solver in finding.compared, failed=solver in guilty)
+        for run in case.all_runs:
+            unanswered = not run.status.decided and not run.status.failed
+            self._by_solver[run.solver].update(runs=1, unanswered=unanswered)
+
+    def _failure(self, fault: Fault, finding: Finding) -> Failure:
+        solvers = self._panel.for_retrial(fault, finding)
+        # All shrinking together may overrun the check's time by one budget, and a little more.
+        budget = min(SHRINK_SECONDS, max(0.5, self._seconds + SHRINK_SECONDS - self._elapsed))
+        limits = candidate_limits(self._limits, fault)
+        runner = Runner(self._pool, limits, time.monotonic() + budget)
+        case, fault, minimal = shrink(fault, finding.instance, solvers, runner)
+        line = json.dumps(replace(case, name=None).to_json(), separators=(",", ":"))
+        path = None
+        if self._settings.folder:
+            path = self._settings.folder / f"{fault.kind.replace(' ', '-')}-{case.id}.jsonl"
+            path.write_text(f"{line}\n")
+        replay = self._replay(line, path, solvers)
+        again = repeats(fault, solvers[0], limits)
+        return Failure(fault, case, finding.instance, minimal, again, replay, path)
+
+    def _replay(self, line: str, path: Path | None, solvers: list[SolverInfo]) -> str:
+        settings = self._settings
+        source = "-" if path is None else f"./{path}" if str(path).startswith("-") else str(path)
+        words = ["queenslab", "check", source]
+        for solver in solvers:
+            if solver is solvers[0] or solver is not self._panel.reference:
+                words += ["-s", solver.spec]
+        words += ["--count"] if settings.count else []
+        words += ["--time-limit", f"{settings.time_limit:g}"] if settings.time_limit else []
+        words += ["--memory-limit", f"{settings.memory_limit:g}"] if settings.memory_limit else []
+        return ("" if path else f"echo {shlex.quote(line)} | ") + shlex.join(words)
+
+    def _outcome(self) -> Check:
+        totals = self._totals
+        solvers = {
+            solver: Tally(*(tally[name] for name in Tally._fields))
+            for solver, tally in self._by_solver.items()
+        }
+        notes = [
+            f"{solver} was not checked: none of its answers could be compared."
+            for solver, tally in solvers.items()
+            if solver in self._named and not tally.compared and not tally.failed
+        ]
+        if totals["unanimous"]:
+            notes.append("All solvers that answered failed on one board: do they share a model?")
+        if self._total and totals["instances"] < self._total:
+            notes.append(f"Time ran out with {self._total - totals['instances']:,} still to check.")
+        return Check(
+            instances=totals["instances"],
+            compared=totals["compared"],
+            searched=totals["searched"],
+            solvable=totals["solvable"],
+            unsolvable={support: totals[support] for support in Support if totals[support]},
+            solvers=solvers,
+            failures=tuple(self._failures.values()),
+            unsettled=totals["unsettled"],
+            notes=tuple(notes),
+            seconds=self._elapsed,
+        )

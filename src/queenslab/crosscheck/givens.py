@@ -1,0 +1,32 @@
+"""Taking givens away, for shrinking and for explaining."""
+
+from collections.abc import Callable, Iterable
+
+from queenslab.errors import InputError
+from queenslab.problems import Given, Instance
+
+
+def without(instance: Instance, dropped: Iterable[Given]) -> Instance | None:
+    """None if that would leave more free squares than an instance may have."""
+    gone = set(dropped)
+    try:
+        return instance.with_givens(given for given in instance.givens() if given not in gone)
+    except InputError:
+        return None
+
+
+def pare(
+    instance: Instance, holds: Callable[[Instance], bool], expired: Callable[[], bool]
+) -> Instance:
+    """Drop givens while `holds`: all at once, then in halves, and so on down to each alone."""
+    size = len(instance.givens())
+    while size:
+        givens = instance.givens()
+        for start in range(0, len(givens), size):
+            if expired():
+                return instance
+            candidate = without(instance, givens[start : start + size])
+            if candidate and holds(candidate):
+                instance = candidate
+        size = min(size // 2, len(instance.givens()))
+    return instance

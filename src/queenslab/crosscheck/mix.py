@@ -1,0 +1,132 @@
+"""The endless, seeded stream of instances that `check` uses when it is given none.
+
+Edge cases come first. After them, each kind of instance comes round in a fixed proportion.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import count, cycle
+from math import sqrt
+from typing import NamedTuple, TypeVar
+
+from queenslab.generators import GENERATORS, draw
+from queenslab.generators.stream import Stream
+from queenslab.problems import Instance
+
+T = TypeVar("T")
+LARGEST_EDGE_CASE = 9
+
+
+class Band(NamedTuple):
+    """Sizes, and for a size the lowest and highest K."""
+
+    generator: str
+    sizes: Sequence[int]
+    counts: Callable[[int], tuple[float, float]]
+
+
+def _completion_threshold(n: int) -> tuple[float, float]:
+    return n - 2.6 * sqrt(n), n - 1.8 * sqrt(n)
+
+
+# Around the K at which half of the instances have a solution.
+THRESHOLD = (
+    Band("random", range(5, 15), _completion_threshold),
+    Band("planted", range(5, 15), _completion_threshold),
+    Band("diagonals", range(6, 12), lambda n: (0.6 * n, 1.2 * n)),
+    Band("blocked", range(6, 13), lambda n: (n * (n - 5.5), n * (n - 4))),
+    Band("sudoku", [9], lambda n: (28, 45)),
+)
+# Long searches for one kind of solver or another, and boards wider than a machine word.
+HARD = (
+    Band("random", range(16, 49), _completion_threshold),
+    Band("diagonals", range(12, 17), lambda n: (0.6 * n, n)),
+    Band("planted", range(14, 35), lambda n: (0, n / 5)),
+    Band("blocked", range(14, 27), lambda n: (n * (n - 8), n * (n - 6))),
+    Band("sudoku", [9], lambda n: (17, 26)),
+    Band("planted", [31, 32, 33, 63, 64, 65, 66, 129], lambda n: (n - 18, n)),
+    Band("sudoku", [16], lambda n: (120, 180)),
+)
+
+
+def mix(seed: int, problems: Collection[str]) -> Iterator[Instance]:
+    """Its order depends on the seed and the problems, and on nothing else."""
+    return _Mixer(seed, problems).instances()
+
+
+class _Mixer:
+    def __init__(self, seed: int, problems: Collection[str]) -> None:
+        self._seed = seed
+        self._stream = Stream(f"check {seed}")
+        self._samples = count()
+        self._sizes = {
+            name: [n for n in range(1, LARGEST_EDGE_CASE + 1) if generator.counts(n)]
+            for name, generator in GENERATORS.items()
+            if generator.problem in problems
+        }
+        self._threshold = [band for band in THRESHOLD if band.generator in self._sizes]
+        self._hard = cycle([band for band in HARD if band.generator in self._sizes])
+
+    def instances(self) -> Iterator[Instance]:
+        extremes = (
+            self._draw(name, n, GENERATORS[name].counts(n)[end])
+            for name, sizes in self._sizes.items()
+            for n in sizes
+            for end in (0, -1)
+        )
+        yield from sorted(dict.fromkeys(extremes), key=lambda instance: instance.n)
+        while True:
+            yield self._any_small()
+            yield self._near_threshold()
+            yield self._crossed(self._near_threshold())
+            yield self._near_threshold()
+            yield self._cut(self._crossed(self._any_small()))
+            yield self._near_threshold()
+            yield self._from_band(next(self._hard, None))
+
+    def _any_small(self) -> Instance:
+        name = self._pick(list(self._sizes))
+        return self._any_count(name, self._pick(self._sizes[name]))
+
+    def _near_threshold(self) -> Instance:
+        return self._from_band(self._pick(self._threshold or [None]))
+
+    def _from_band(self, band: Band | None) -> Instance:
+        if band is None:
+            return self._any_small()
+        n = self._pick(band.sizes)
+        low, high = band.counts(n)
+        k = round(low + self._stream.fraction() * (high - low))
+        return self._draw(
+            band.generator, n, min(max(k, 0), GENERATORS[band.generator].counts(n)[-1])
+        )
+
+    def _crossed(self, instance: Instance) -> Instance:
+        """Add another instance's givens: kinds mix, solutions vanish, and some givens clash."""
+        names = [
+            name
+            for name, generator in GENERATORS.items()
+            if generator.problem == instance.problem and generator.counts(instance.n)
+        ]
+        foreign = self._any_count(self._pick(names), instance.n).givens()
+        wanted = len(instance.givens()) + self._pick([1, 1, 2, 3, len(foreign)])
+        may_clash = self._stream.below(4) == 0
+        for index in self._stream.shuffled(len(foreign)):
+            crossed = instance.with_givens([*instance.givens(), foreign[index]])
+            if may_clash or not crossed.clash():
+                instance = crossed
+            if len(instance.givens()) >= wanted:
+                break
+        return instance
+
+    def _cut(self, instance: Instance) -> Instance:
+        """A part of a board may have lines with no square left, which generators avoid."""
+        return self._pick([instance, *list(instance.smaller())[-12:]])
+
+    def _any_count(self, name: str, n: int) -> Instance:
+        return self._draw(name, n, self._pick(GENERATORS[name].counts(n)))
+
+    def _draw(self, name: str, n: int, k: int) -> Instance:
+        return draw(name, n, k, self._seed, next(self._samples))
+
+    def _pick(self, choices: Sequence[T]) -> T:
+        return choices[self._stream.below(len(choices))]
