@@ -1,14 +1,306 @@
-from hypothesis import given
+"""The search, with every option, against brute force."""
 
+import itertools
+import random
+import signal
+import threading
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from oracle import boards, solutions
-from queenslab import Task
+
+from queenslab import InputError, Queens, Status, Task
+from queenslab.generators import draw
+from queenslab.model import Model
 from queenslab.registry import load_solver
 from queenslab.solver import Mode
+from queenslab_solvers.backtrack import search
+from queenslab_solvers.backtrack.network import network_of
+
+ORDERS = ("auto", "row", "line", "weighted")
+VALUES = ("auto", "lowest", "random", "gentlest", "likeliest")
+PLAIN = "values=lowest,restarts=false,symmetry=false"
+HOPELESS = Queens(60, excluded_sums=range(40, 80))
+"""The two corners that are left hold at most 27 queens each, but no search finds that out."""
+every_way = pytest.mark.parametrize(
+    "options", [f"order={order},values={values}" for order in ORDERS for values in VALUES]
+)
 
 
-@given(boards())
-def test_verdict_and_count_agree_with_brute_force(board):
-    solver, _ = load_solver("backtrack")
-    expected = solutions(board)
-    assert solver.solve(Task(board, Mode.COUNT)).count == len(expected)
-    assert solver.solve(Task(board)).solution in (expected or [None])
+@cache
+def settings_of(options):
+    return load_solver(f"backtrack:{options}")[1].settings
+
+
+def run(instance, options="", mode=Mode.SOLVE, **task):
+    """Straight to the search: the solver would hand most counts of queens to its counter."""
+    return search.Search(Task(instance, mode, **task), settings_of(options)).run()
+
+
+def assert_agrees(instance, options="", expected=None, seed=0):
+    expected = solutions(instance) if expected is None else expected
+    verdict = Status.SOLVABLE if expected else Status.UNSOLVABLE
+    decided, counted = (run(instance, options, mode, seed=seed) for mode in Mode)
+    assert (decided.status, counted.status, counted.count) == (verdict, verdict, len(expected))
+    assert decided.solution in (expected or [None])
+    assert counted.solution in (expected or [None])
+
+
+def sparse_board(n, free, squares, seed):
+    """A solvable board with so many free rows, each with a few open squares, cheap to enumerate."""
+    chance = random.Random(seed)
+    full = dict(draw("planted", n, n, seed).queens)
+    rows = sorted(chance.sample(range(n), free))
+    kept = {(row, full[row]) for row in rows}
+    for index, row in enumerate(rows):
+        nearby = rows[max(0, index - 4) : index + 5]
+        kept |= {(row, full[chance.choice(nearby)]) for _ in range(squares)}
+    blocked = set(itertools.product(rows, range(n))) - kept
+    return Queens(n, [square for square in full.items() if square[0] not in rows], blocked)
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Restart, split and unpack on small boards as often as happens on hard ones."""
+    monkeypatch.setattr(search, "SLICE", 100)
+    monkeypatch.setattr(search, "PACK_BELOW", 25)
+    monkeypatch.setattr(search, "FIRST_CUTOFF", 0)
+    monkeypatch.setattr(search, "HOPEFUL", 0.3)
+
+
+@every_way
+@settings(max_examples=25)
+@given(board=boards(), restarts=st.booleans(), symmetry=st.booleans(), seed=st.integers(0, 2**64))
+def test_verdict_and_count_agree_with_brute_force(options, board, restarts, symmetry, seed):
+    assert_agrees(board, f"{options},restarts={restarts},symmetry={symmetry}", seed=seed)
+
+
+@cache
+def middling():
+    cells = [("diagonals", 10, 8), ("blocked", 12, 75), ("random", 14, 5), ("sudoku", 9, 33)]
+    instances = [draw(*cell, sample=sample) for cell in cells for sample in range(4)]
+    return [(instance, solutions(instance)) for instance in instances]
+
+
+@every_way
+@pytest.mark.parametrize("threads", [1, 3])
+def test_restarting_and_sharing_the_tree_lose_no_solution(eager, options, threads):
+    for instance, expected in middling():
+        assert_agrees(instance, f"{options},threads={threads}", expected)
+
+
+@pytest.mark.parametrize("free", [7, 8, 9, 16, 17, 24, 25, 31, 32, 33, 63, 64, 65, 127, 128, 129])
+def test_any_number_of_free_rows_agrees_with_brute_force(free):
+    for seed in range(3):
+        board = sparse_board(free + 2 * seed, free, 2 if free < 40 else 1, seed)
+        expected = banded_solutions(board)
+        for options in "", "order=weighted":
+            assert_agrees(board, options, expected)
+
+
+def banded_solutions(board):
+    """Brute force that also gives up when no row below can reach an unused column."""
+    closed = set(board.blocked)
+    fixed = dict(board.queens)
+    rows = range(board.n)
+    squares = [
+        [fixed[r]] if r in fixed else [c for c in rows if (r, c) not in closed] for r in rows
+    ]
+    last_row = {column: row for row in rows for column in squares[row]}
+    partial = [[]]
+    for row in rows:
+        due = [column for column in last_row if last_row[column] == row]
+        partial = [
+            [*above, column]
+            for above in partial
+            for column in squares[row]
+            if all(c != column and abs(c - column) != row - r for r, c in enumerate(above))
+            and all(c == column or c in above for c in due)
+        ]
+    return partial
+
+
+@pytest.mark.parametrize("squares", [14, 15, 16, 17])
+def test_a_line_may_have_more_squares_than_a_lane_has_bits(squares):
+    board = sparse_board(20, 20, 2, seed=squares)
+    reopened = {(9, column) for column in range(squares)}
+    blocked = {square for square in board.blocked if square[0] != 9}
+    board = Queens(20, blocked=blocked | {(9, column) for column in range(20)} - reopened)
+    assert_agrees(board)
+
+
+def test_counts_stay_right_when_packs_are_given_up():
+    assert run(Queens(13), mode=Mode.COUNT).count == 73_712
+    assert run(Queens(13), "threads=2", Mode.COUNT).count == 73_712
+
+
+def random_model(chance):
+    """Constraints on any variables, with any offsets, and with too few, enough or spare values."""
+    variables = chance.randint(1, 5)
+    allowed = np.array([[chance.random() < 0.7 for _ in range(4)] for _ in range(variables)])
+    scopes = [chance.sample(range(variables), chance.randint(0, variables)) for _ in range(3)]
+    constraints = [
+        (
+            np.array(scope, np.int64),
+            np.array([chance.choice([0, 0, 0, -1]) for _ in scope], np.int64),
+        )
+        for scope in scopes
+    ]
+    return Model.from_table(np.arange(variables), np.arange(4), allowed, constraints)
+
+
+class ModelTask(Task):
+    def __init__(self, model, mode):
+        super().__init__(None, mode)
+        self._model = model
+
+    def solution(self, values):
+        return tuple(values)
+
+
+@every_way
+def test_any_model_agrees_with_brute_force(options):
+    for seed in range(100):
+        model = random_model(random.Random(seed))
+        expected = [
+            values
+            for values in itertools.product(*model.domains())
+            if all(
+                len({values[v] + offset for v, offset in zip(*scope, strict=True)}) == len(scope[0])
+                for scope in model.constraints()
+            )
+        ]
+        decided, counted = (
+            search.Search(ModelTask(model, mode), settings_of(options)).run() for mode in Mode
+        )
+        assert counted.count == len(expected)
+        assert decided.solution in (expected or [None])
+
+
+def test_the_network_has_the_groups_of_the_model():
+    for seed in range(200):
+        model = random_model(random.Random(seed))
+        network = network_of(model)
+        groups = [
+            (sorted(network.literals[start:end].tolist()), group < network.lines)
+            for group, (start, end) in enumerate(itertools.pairwise(network.starts.tolist()))
+        ]
+        useful = [(literals, exact) for literals, exact in groups if exact or len(literals) > 1]
+        lost = ([], True)
+        expected = [(sorted(literals), exact) for literals, exact in model.groups]
+        assert (lost in useful) == (lost in expected)
+        assert lost in expected or sorted(useful) == sorted(expected)
+
+
+def forward_checking(rows):
+    """The placements of the classic search on the tightest row, and whether it finds a solution."""
+    if not rows:
+        return 0, True
+    row, placements = min(rows, key=lambda row: len(rows[row])), 0
+    for column in rows[row]:
+        below, solved = forward_checking(
+            {
+                r: [c for c in columns if abs(c - column) not in (0, abs(r - row))]
+                for r, columns in rows.items()
+                if r != row
+            }
+        )
+        placements += 1 + below
+        if solved:
+            return placements, True
+    return placements, False
+
+
+@pytest.mark.parametrize("sample", range(8))
+def test_tightest_row_counts_what_classic_forward_checking_does(sample):
+    board = draw("diagonals", 11, 9, sample=sample)
+    rows = {r: [c for c in range(11) if not board.ban(r, c)] for r in range(11)}
+    placements, solved = forward_checking(rows)
+    answer = run(board, f"order=row,{PLAIN}")
+    assert (answer.branches, answer.backtracks) == (placements, placements - 11 * solved)
+
+
+@every_way
+def test_forced_placements_are_branches_and_givens_are_not(options):
+    answer = run(Queens(8, list(enumerate([0, 4, 7, 5, 2, 6]))), options)
+    assert (answer.branches, answer.backtracks) == (2, 0)
+
+
+@given(board=boards(largest=8), threads=st.sampled_from([1, 2]), data=st.data())
+def test_symmetry_keeps_the_verdict_of_a_symmetric_board(board, threads, data):
+    views = data.draw(st.sets(st.sampled_from(sorted(board.symmetries())), min_size=1, max_size=2))
+    board = Queens(board.n, blocked=board.blocked[:3])
+    for view in sorted(views) * 3:
+        board = Queens(board.n, blocked=[*board.blocked, *board.symmetries()[view].blocked])
+    assert_agrees(board, f"order=row,values=random,threads={threads}")
+
+
+def test_symmetry_shortens_the_refutation_of_a_symmetric_board():
+    corners = [(r, c) for r in range(12) for c in range(12) if min(r, 11 - r) + min(c, 11 - c) < 4]
+    board = Queens(12, blocked=corners)
+    with_it, without = (run(board, f"order=line,symmetry={flag}") for flag in (True, False))
+    assert with_it.status == without.status == Status.UNSOLVABLE
+    assert with_it.branches < 0.7 * without.branches
+
+
+@pytest.mark.parametrize("options", ["", "threads=2", "order=weighted,threads=3"])
+def test_a_seed_gives_the_same_answer_and_counters_every_time(options):
+    for sample in range(4):
+        board = draw("diagonals", 19 if "order" not in options else 16, 15, sample=sample)
+        assert run(board, options, seed=5) == run(board, options, seed=5)
+
+
+def test_another_seed_finds_another_solution():
+    assert run(Queens(40), seed=1).solution != run(Queens(40), seed=2).solution
+
+
+def test_nearly_empty_boards_have_no_heavy_tail():
+    for n, k, sample in itertools.product(range(20, 131, 5), (0, 1, 5), range(3)):
+        board = draw("random", n, k, sample=sample)
+        answer = run(board, seed=sample)
+        assert board.fault(answer.solution) is None
+        assert answer.branches < 100 * n
+
+
+def test_restarts_rescue_a_poor_value_order():
+    board = draw("random", 80, 1)
+    assert run(board, "order=line,values=lowest", time_limit=60).branches < 1_000_000
+
+
+@pytest.mark.parametrize(
+    "cell", [("random", 1000, 0), ("random", 1000, 930), ("planted", 2550, 2540)]
+)
+def test_large_boards_are_completed(cell):
+    board = draw(*cell)
+    assert board.fault(run(board).solution) is None
+
+
+@pytest.mark.parametrize("options", ["", "threads=2", "order=row"])
+@pytest.mark.parametrize("mode", Mode)
+def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
+    search.warm_up(settings_of(options))
+    answer = run(HOPELESS, options, mode, time_limit=0.05)
+    assert (answer.status, answer.count, answer.solution) == (Status.TIMEOUT, None, None)
+    assert 0 < answer.branches - HOPELESS.n <= answer.backtracks <= answer.branches
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_ends_a_search_and_its_threads(threads):
+    search.warm_up(settings_of(""))
+    before = threading.active_count()
+    main = threading.main_thread().ident
+    timer = threading.Timer(0.2, signal.pthread_kill, [main, signal.SIGINT])
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        run(HOPELESS, f"threads={threads}", time_limit=60)
+    timer.join()
+    assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("options", ["threads=2", "values=random"])
+def test_static_order_refuses_what_would_change_its_counts(options):
+    with pytest.raises(InputError, match="order=static"):
+        load_solver(f"backtrack:order=static,{options}")

@@ -1,49 +1,69 @@
-"""The compiled backtracker."""
+"""The compiled backtracker. docs/backtrack.md says how it works.
 
-from collections.abc import Callable
+search                       runs a search: the clock, restarts, threads
+descent, choice, state       the search itself, on the `network` of any model
+packing, batches             its small subtrees, in vectors
+static, counting*            `order=static`, and counting queens
+jit, bits, vectors, pacing   what the kernels are built with
+"""
 
-import numpy as np
+from collections.abc import Callable, Mapping
+from typing import Any
 
+from queenslab.errors import InputError
 from queenslab.problems import Queens
-from queenslab.solver import Answer, Option, Solver, Status, Task
-from queenslab_solvers.backtrack import trail
-from queenslab_solvers.backtrack.jit import announcing_compilation
-from queenslab_solvers.backtrack.network import network_of
+from queenslab.solver import Answer, Option, Solver, Task
 
 
 class Backtrack(Solver):
     """A compiled backtracker that branches on the tightest row or column."""
 
-    options = (Option("order", "auto", "what to branch on", ("auto", "static")),)
+    options = (
+        Option(
+            "order",
+            "auto",
+            "which row or column to fill next",
+            ("auto", "static", "row", "line", "weighted"),
+        ),
+        Option(
+            "values",
+            "auto",
+            "which of its squares to try first",
+            ("auto", "lowest", "random", "gentlest", "likeliest"),
+        ),
+        Option("restarts", True, "start again when stuck deep in the tree"),
+        Option("symmetry", True, "skip turned and mirrored copies on a symmetric board"),
+        Option("threads", 1, "threads that share one search", minimum=1, maximum=256),
+    )
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        plain = settings["values"] in ("auto", "lowest") and settings["threads"] == 1
+        if settings["order"] == "static" and not plain:
+            raise InputError("order=static tries the lowest value first, on one thread")
 
     def warm_up(self, say: Callable[[str], None]) -> None:
+        from queenslab_solvers.backtrack import counting, search, static
+        from queenslab_solvers.backtrack.jit import announcing_compilation
+
         with announcing_compilation(say):
-            self.solve(Task(Queens(4)))
+            if self.settings["order"] == "static":
+                static.warm_up()
+                return
+            search.warm_up(self.settings)
+            if self.settings["order"] == "auto":
+                counting.warm_up()
 
     def solve(self, task: Task) -> Answer:
-        if self.settings["order"] == "static":
-            from queenslab_solvers.backtrack.static import search_static
+        from queenslab_solvers.backtrack import counting, search, static
 
-            return search_static(task)
-        network = network_of(task.model)
-        task.start_search()
-        branches, attempt, over = 0, 0, False
-        while not over and task.seconds_left:
-            state = trail.fresh_state(network, (task.seed + attempt) % 2**63)
-            cutoff = 4 * network.variables * 2 ** (attempt // 2)
-            while not over and task.seconds_left:
-                over = trail.advance(network, state, task.counting, min(cutoff + 1, 2000))
-                if not task.counting and state.counters[trail.BRANCHES] > cutoff:
-                    break
-            branches += int(state.counters[trail.BRANCHES])
-            attempt += 1
-        if not over:
-            return Answer(Status.TIMEOUT, branches=branches, backtracks=branches)
-        found = int(state.counters[trail.SOLUTIONS])
-        return Answer(
-            Status.SOLVABLE if found else Status.UNSOLVABLE,
-            task.solution(task.model.values[np.sort(state.solution)]) if found else None,
-            found if task.counting else None,
-            branches,
-            branches - int(state.counters[trail.DEPTH]),
+        order, symmetry, threads = (
+            self.settings[name] for name in ("order", "symmetry", "threads")
         )
+        if order == "static":
+            return static.search_static(task)
+        if order == "auto" and task.counting and isinstance(task.instance, Queens):
+            answer = counting.count_queens(task, symmetry, threads)
+            if answer is not None:
+                return answer
+        return search.Search(task, self.settings).run()

@@ -1,0 +1,146 @@
+"""Which line to branch on, and which of its literals to try first."""
+
+from math import exp, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from queenslab_solvers.backtrack.jit import inlined
+from queenslab_solvers.backtrack.network import Indices, Network, span
+from queenslab_solvers.backtrack.state import SETTLED, Reals, State, random_fraction
+
+VALUE_ORDERS = ("lowest", "random", "gentlest", "likeliest")
+LOWEST, RANDOM, GENTLEST, LIKELIEST = range(4)
+
+SWEEPS = 5
+"""Rounds of scaling for one estimate of the odds."""
+
+
+class Survey(NamedTuple):
+    """Room for the figures that a choice rests on. Nothing here outlasts a node."""
+
+    live: Indices
+    """The live literals, as `list_live` found them."""
+    harm: Reals
+    odds: Reals
+    """For each literal."""
+    totals: Reals
+    scales: Reals
+    """For each group."""
+
+
+def new_survey(network: Network) -> Survey:
+    literals, groups = len(network.groups), len(network.starts) - 1
+    reals = map(np.empty, (literals, literals, groups, groups))
+    return Survey(np.empty(literals + 1, np.uint32), *reals)
+
+
+@inlined
+def tightest(state: State, lines: int) -> int:
+    """An empty line if there is one, else a forced one, else the least in size × cost."""
+    best, least = 0, inf
+    for line in range(lines):
+        size = state.sizes[line]
+        key = size * state.costs[line] if size > 1 else size - 2.0
+        if key < least and size < SETTLED:
+            best, least = line, key
+    return best
+
+
+@inlined
+def first_choice(network: Network, state: State, survey: Survey, line: int, order: int) -> int:
+    """The line's best live literal. Chance decides among near equals."""
+    best, least = 0, inf
+    for at in span(network.starts, line):
+        literal = network.literals[at]
+        if state.live[literal]:
+            if order == LOWEST:
+                return int(literal)
+            key = random_fraction(state)
+            if order == LIKELIEST:
+                key = -survey.odds[literal] * (1 + 0.3 * key)
+            elif order == GENTLEST:
+                key *= 4
+                for column in range(network.groups.shape[1]):
+                    group = network.groups[literal, column]
+                    key += state.sizes[group] if group < len(state.sizes) - 1 else 0
+            if key < least:
+                best, least = literal, key
+    return best
+
+
+@inlined
+def list_live(network: Network, state: State, survey: Survey) -> int:
+    count = 0
+    for variable in range(network.variables):
+        if state.sizes[variable] < SETTLED:
+            for literal in span(network.starts, variable):
+                survey.live[count] = literal
+                count += state.live[literal]
+    return count
+
+
+@inlined
+def weigh_lines(network: Network, state: State, survey: Survey, count: int) -> None:
+    """Make a line cheap if its literals do much harm: their subtrees will be small.
+
+    Losing a literal hurts a line the more, the fewer it has. A literal's harm is the hurt of
+    all that it kills. Kills along its own lines count less, as every placement makes those.
+    """
+    groups, harm, totals = network.groups, survey.harm, survey.totals
+    for index in range(count):
+        literal = survey.live[index]
+        harm[literal] = 0.0
+        for column in range(groups.shape[1]):
+            group = groups[literal, column]
+            totals[group] = 0.0
+            if group < network.lines:
+                harm[literal] += 1 / (state.sizes[group] * state.sizes[group])
+                state.costs[group] = 0.0
+    for index in range(count):
+        literal = survey.live[index]
+        for column in range(groups.shape[1]):
+            totals[groups[literal, column]] += harm[literal]
+    mean = 1e-9
+    for index in range(count):
+        literal = survey.live[index]
+        own, harm[literal] = harm[literal], 0.0
+        for column in range(groups.shape[1]):
+            group = groups[literal, column]
+            weight = 0.4 if group < network.lines else 1.0 if group < len(state.sizes) - 1 else 0.0
+            harm[literal] += weight * (totals[group] - own)
+        mean += harm[literal] / count
+    for index in range(count):
+        literal = survey.live[index]
+        subtree = exp(-1.5 * min(harm[literal] / mean, 10.0))
+        for column in range(groups.shape[1]):
+            group = groups[literal, column]
+            if group < network.lines:
+                state.costs[group] += subtree / state.sizes[group]
+
+
+@inlined
+def estimate_odds(network: Network, survey: Survey, count: int) -> None:
+    """How likely each literal is to be in a solution, by Sinkhorn's scaling.
+
+    The groups take turns to scale their literals' odds: a line so that they sum to 1, and any
+    other group only as far as it must to keep their sum from passing 1.
+    """
+    groups, odds, totals, scales = network.groups, survey.odds, survey.totals, survey.scales
+    for group in range(len(scales)):
+        scales[group] = 1.0
+    for index in range(count):
+        odds[survey.live[index]] = 1.0
+    for turn in range(SWEEPS * groups.shape[1]):
+        column = turn % groups.shape[1]
+        for group in range(len(totals)):
+            totals[group] = 1e-30
+        for index in range(count):
+            totals[groups[survey.live[index], column]] += odds[survey.live[index]]
+        for group in range(network.lines, len(totals) - 1):
+            if totals[group] > 1e-30:
+                totals[group] = max(totals[group], scales[group])
+                scales[group] /= totals[group]
+        totals[-1] = 1.0  # The padding constrains nothing.
+        for index in range(count):
+            odds[survey.live[index]] /= totals[groups[survey.live[index], column]]

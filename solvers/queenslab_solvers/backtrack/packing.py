@@ -1,0 +1,168 @@
+"""A subtree whose open lines fit in a few vectors, laid out for `batches` to search.
+
+Each open line gets a 16-bit lane: a bit for each of its live literals, and the top bit to say
+that it is open. A node is its lanes and nothing else. Placing a literal is an AND with that
+literal's row of survivors, and choosing a line is a minimum over bit counts. A slot is a lane
+and one of its bits.
+"""
+
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queenslab.model import Integers
+from queenslab_solvers.backtrack.choice import Survey
+from queenslab_solvers.backtrack.jit import inlined
+from queenslab_solvers.backtrack.network import Indices, Network
+from queenslab_solvers.backtrack.state import SETTLED, State
+from queenslab_solvers.backtrack.vectors import all_ones, load, store
+
+VECTOR = 16
+"""Lanes in a vector."""
+SLOTS = 16
+"""Bits in a lane."""
+OPEN = 1 << SLOTS - 1
+MOST_LANES = 256
+BATCH = 96
+
+Lanes = NDArray[np.uint16]
+
+
+class Pack(NamedTuple):
+    lane_of: Indices
+    """Each open line's lane."""
+    row_of: Indices
+    """Where each live literal's row starts in `survivors`."""
+    literals: Indices
+    """Each slot's literal."""
+    rows: Indices
+    """Where each slot's row starts."""
+    survivors: Lanes
+    """For each live literal, a node with all that placing it leaves."""
+    outside: Lanes
+    """For each group, a node with all that is not in it."""
+    weights: Lanes
+    """A node of weights and one of biases: a lane's key is its bit count × weight + bias."""
+    nodes: Lanes
+    """The latest batch at each depth."""
+    keys: Lanes
+    """The least key of each node in the very latest batch."""
+    moves: Indices
+    """The placements to make at each depth."""
+    cursors: Integers
+    """How far each depth has come with its moves."""
+
+
+def new_pack(network: Network) -> Pack:
+    width = min(MOST_LANES, -(-network.lines // VECTOR) * VECTOR)
+    depths = min(network.variables, width) + 1
+    rows = min(len(network.groups), depths * SLOTS)
+    sizes = [nodes * width for nodes in (rows, len(network.starts), 2, depths * BATCH)]
+    room = np.empty(sum(sizes) + VECTOR, np.uint16)
+    # A vector that straddles two cache lines takes twice as long to load or store.
+    bounds = accumulate(sizes, initial=-room.ctypes.data // 2 % VECTOR)
+    survivors, outside, weights, nodes = (room[start:end] for start, end in pairwise(bounds))
+    return Pack(
+        np.empty(network.lines, np.uint32),
+        np.empty(len(network.groups), np.uint32),
+        np.empty(width * SLOTS, np.uint32),
+        np.empty(width * SLOTS, np.uint32),
+        survivors,
+        outside,
+        weights,
+        nodes,
+        np.empty(BATCH, np.uint16),
+        np.empty(depths * BATCH * SLOTS, np.uint32),
+        np.empty((depths, 3), np.int64),
+    )
+
+
+@inlined
+def assign_lanes(network: Network, state: State, pack: Pack) -> int:
+    """Give each open line a lane. Returns the width of a node, or 0 if the lines do not fit."""
+    lanes = 0
+    for line in range(network.lines):
+        if state.sizes[line] < SETTLED:
+            if state.sizes[line] >= SLOTS or lanes == MOST_LANES:
+                return 0
+            pack.lane_of[line] = lanes
+            lanes += 1
+    return (lanes + VECTOR - 1) // VECTOR * VECTOR
+
+
+@inlined
+def fill_slots(network: Network, survey: Survey, pack: Pack, count: int, width: int) -> None:
+    """Put each line's literals in its slots, the least harmful first, and make the first node."""
+    filled = pack.nodes
+    for lane in range(width):
+        filled[lane] = 0
+    for index in range(count):
+        literal = survey.live[index]
+        pack.row_of[literal] = index * width
+        for column in range(network.groups.shape[1]):
+            line = network.groups[literal, column]
+            if line < network.lines:
+                lane = pack.lane_of[line]
+                slot = lane * SLOTS + filled[lane]
+                filled[lane] += 1
+                while slot % SLOTS and survey.harm[pack.literals[slot - 1]] > survey.harm[literal]:
+                    pack.literals[slot] = pack.literals[slot - 1]
+                    slot -= 1
+                pack.literals[slot] = literal
+    for lane in range(width):
+        filled[lane] = OPEN | (1 << filled[lane]) - 1 if filled[lane] else 0
+
+
+@inlined
+def fill_survivors(
+    network: Network, state: State, survey: Survey, pack: Pack, count: int, width: int
+) -> None:
+    """What survives a placement is what lies outside every one of the literal's groups."""
+    groups, outside, padding = network.groups, pack.outside, len(state.sizes) - 1
+    for group in range(len(state.sizes)):
+        if 0 < state.sizes[group] < SETTLED or group == padding:
+            for start in range(0, width, VECTOR):
+                store(outside, group * width + start, all_ones(outside))
+    for line in range(network.lines):
+        if state.sizes[line] < SETTLED:
+            lane = pack.lane_of[line]
+            for bit in range(state.sizes[line]):
+                literal = pack.literals[lane * SLOTS + bit]
+                pack.rows[lane * SLOTS + bit] = pack.row_of[literal]
+                for column in range(groups.shape[1]):
+                    if groups[literal, column] != padding:
+                        outside[np.uint64(groups[literal, column] * width + lane)] &= ~(1 << bit)
+            outside[line * width + lane] = 0
+    for index in range(count):
+        literal = survey.live[index]
+        for start in range(0, width, VECTOR):
+            left = all_ones(outside)
+            for column in range(groups.shape[1]):
+                left = left & load(outside, groups[literal, column] * width + start)
+            store(pack.survivors, index * width + start, left)
+
+
+@inlined
+def fill_weights(network: Network, state: State, pack: Pack, width: int) -> int:
+    """Make a key read size × cost in its high bits and the lane in the rest. Returns their mask.
+
+    A settled lane has one bit fewer than an empty one, so its key wraps round to the largest.
+    """
+    unit = VECTOR
+    while unit < width:
+        unit *= 2
+    dearest, steps = 0.0, (1 << 16) // SLOTS // unit - 1
+    for line in range(network.lines):
+        if state.sizes[line] < SETTLED:
+            dearest = max(dearest, state.costs[line])
+    for lane in range(width):
+        pack.weights[lane] = unit
+    for line in range(network.lines):
+        if state.sizes[line] < SETTLED:
+            weight = max(1, int(state.costs[line] / dearest * steps + 0.5))
+            pack.weights[pack.lane_of[line]] = weight * unit
+    for lane in range(width):
+        pack.weights[width + lane] = lane - pack.weights[lane]
+    return unit - 1
