@@ -113,7 +113,9 @@ class Findings:
     @property
     def guide(self) -> str:
         """The contender whose effort is shown first: the best that counts branches."""
-        return next((name for name in self.order if name in self.family.units), self.order[0])
+        ran = set(self.effort["solver"]) if len(self.cells) else set(self.order)
+        able = [name for name in self.order if name in ran]
+        return next((name for name in able if name in self.family.units), able[0])
 
 
 class Analysis:

@@ -1,14 +1,14 @@
 """What a study shows, in sentences: faults first, then speed, solvability and difficulty."""
 
-import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from queenslab.report.analysis import Analysis, Findings
 from queenslab.report.difficulty import ENOUGH_SAMPLES
-from queenslab.report.statistics import FEWEST_PAIRS
+from queenslab.report.statistics import FEWEST_PAIRS, MARGIN
 from queenslab.report.wording import (
     counted,
     duration,
@@ -16,12 +16,14 @@ from queenslab.report.wording import (
     listed,
     number,
     percent,
-    position,
     span,
+    stretch,
     whole,
 )
 
 AXES = {"n": "N", "k": "K", "free": "N − K"}
+
+BUSY = 0.85
 
 _CHARGES = {
     "invalid solution": "gave a solution that breaks the rules on",
@@ -84,10 +86,8 @@ def _agreement(runs: pd.DataFrame) -> Conclusion:
     return Conclusion("agreement", "No invalid solution and no crash.", detail)
 
 
-def _ratio(pair: Any) -> str:
-    if math.isinf(pair.ratio_high):
-        return f"{factor(pair.ratio)}, with no interval"
-    return f"{factor(pair.ratio)}, interval {factor(pair.ratio_low)} to {factor(pair.ratio_high)}"
+def _interval(pair: Any) -> str:
+    return f"95% interval {factor(pair.ratio_low)} to {factor(pair.ratio_high)}"
 
 
 def _speed(findings: Findings) -> Iterator[Conclusion]:
@@ -96,9 +96,10 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
     if ratios.empty:
         for solver in ranked:
             own = standings.loc[solver].to_dict()
+            instances = counted(own["instances"], "instance")
             yield Conclusion(
                 "speed",
-                f"{solver} solved {whole(own['solved'])} of {counted(own['instances'], 'instance')}.",
+                f"{solver} solved {whole(own['solved'])} of {instances}.",
                 f"Its median time was {duration(own['median_seconds'])} and its longest "
                 f"{duration(own['max_seconds'])}"
                 + ("." if own["solved"] == own["instances"] else ", with unsolved at the limit."),
@@ -114,7 +115,10 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
         if nearest.instances < FEWEST_PAIRS:
             detail = f"{counted(nearest.instances, 'shared instance')}: too few for an interval."
         else:
-            detail = f"{nearest.slower} takes {_ratio(nearest)}, of the time of {nearest.faster}."
+            detail = (
+                f"{nearest.slower} takes {factor(nearest.ratio)} as long as {nearest.faster} "
+                f"({_interval(nearest)}); a lead must clear {factor(MARGIN)}."
+            )
     else:
         bound = "at least " if nearest.slower_unsolved and not nearest.faster_unsolved else ""
         among = "" if len(pairs) == len(ranked) - 1 else " of those that ran its instances"
@@ -123,8 +127,7 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
             f"{nearest.slower}{', the runner-up' if len(pairs) > 1 else ''}."
         )
         detail = (
-            f"95% interval {factor(nearest.ratio_low)} to {factor(nearest.ratio_high)}; "
-            f"geometric mean over {counted(nearest.instances, 'instance')}."
+            f"{_interval(nearest)}; geometric mean over {counted(nearest.instances, 'instance')}."
         )
     if nearest.faster_unsolved or nearest.slower_unsolved:
         detail += " Unsolved runs count at the time limit."
@@ -150,15 +153,14 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
 
     def crossing(row: int) -> tuple[str, str]:
         value, least, most, low, high = thresholds.iloc[row]
-        return (
-            f"{AXES[x]} = {span(position(least), position(most))} "
-            f"for {AXES[series]} = {whole(value)}",
-            f"{position(low)} to {position(high)}",
-        )
+        place = f"{AXES[x]} = {stretch(least, most)} for {AXES[series]} = {whole(value)}"
+        return place, stretch(low, high)
 
-    place, interval = crossing(-1)
-    earlier = sorted({0, len(thresholds) // 2} - {len(thresholds) - 1}, reverse=True)
-    others = listed(["{} ({})".format(*crossing(row)) for row in earlier])
+    # The last, the middle and the first of the crossings that the study pins down.
+    bounded = np.flatnonzero(np.isfinite(thresholds.to_numpy(float)).all(axis=1))
+    rows = np.unique(bounded[[0, len(bounded) // 2, -1]])[::-1] if len(bounded) else [-1]
+    (place, interval), *rest = map(crossing, rows)
+    others = listed([f"{where} ({ends})" for where, ends in rest])
     yield Conclusion(
         "solvability",
         f"Solvability crosses 50% at {place}.",
@@ -167,29 +169,44 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
 
 
 def _difficulty(findings: Findings) -> Iterator[Conclusion]:
-    solver, cells = findings.guide, findings.cells
-    unit = findings.family.units.get(solver)
-    if len(cells) < 2:
+    if len(findings.cells) < 2:
         if len(findings.family.instances) > 1:
             yield _hardest_instance(findings)
         return
-    effort = findings.effort
-    own = effort[effort["solver"].eq(solver) & effort["verdict"].eq("all")]
-    measure = "mean_branches" if unit else "mean_seconds"
-    own = own.assign(stopped=own["censored"] / own["samples"]).merge(cells, on=["n", "k"])
-    peak = own.sort_values(["stopped", measure], ascending=False).iloc[0]
+    solver, unit = findings.guide, findings.family.units.get(findings.guide)
+    peak = _hardest_cell(findings, solver)
     if peak["censored"]:
-        work = f"left {whole(peak['censored'])} of {whole(peak['samples_x'])} unsolved"
+        work = f"left {whole(peak['censored'])} of {whole(peak['samples'])} undecided"
     elif unit:
-        work = f"needs a mean of {number(peak[measure])} {unit}"
+        mean, median = number(peak["mean_branches"]), number(peak["median_branches"])
+        work = f"needs a mean of {mean} {unit} (median {median})"
     else:
-        work = f"needs a mean of {duration(peak[measure])}"
-    share = span(percent(peak["share_min"]), percent(peak["share_max"]))
+        work = f"needs a mean of {duration(peak['mean_seconds'])}"
+    detail = (
+        f"There it {work}, and "
+        f"{span(percent(peak['share_min']), percent(peak['share_max']))} are solvable."
+    )
+    others = [
+        f"{other} at ({cell['n']}, {cell['k']})"
+        for other in findings.order[:4]
+        if other != solver and (cell := _hardest_cell(findings, other)) is not None
+    ]
     yield Conclusion(
         "difficulty",
         f"Instances are hardest for {solver} at N = {peak['n']}, K = {peak['k']}.",
-        f"There it {work}, and {share} are solvable.",
+        detail + (f" Other peaks: {listed(others)}." if others else ""),
     )
+
+
+def _hardest_cell(findings: Findings, solver: str) -> Any:
+    """Where it left most unsolved, and then where it worked most. None if it ran no cell."""
+    effort = findings.effort
+    own = effort[effort["solver"].eq(solver) & effort["verdict"].eq("all")]
+    measure = "mean_branches" if solver in findings.family.units else "mean_seconds"
+    own = own.merge(findings.cells.drop(columns="samples"), on=["n", "k"])
+    own = own.assign(stopped=own["censored"] / own["samples"])
+    ranked = own.sort_values(["stopped", measure], ascending=False, kind="stable")
+    return ranked.iloc[0] if len(ranked) else None
 
 
 def _hardest_instance(findings: Findings) -> Conclusion:
@@ -224,7 +241,8 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
         sizes = cells["samples"][cells["samples"] < ENOUGH_SAMPLES]
         yield Conclusion(
             "caution",
-            f"Fewer than {ENOUGH_SAMPLES} samples in {whole(few)} of {counted(len(cells), 'cell')}.",
+            f"Fewer than {ENOUGH_SAMPLES} samples in {whole(few)} of "
+            f"{counted(len(cells), 'cell')}.",
             f"Such a cell has {span(whole(sizes.min()), whole(sizes.max()))}.",
         )
     if family.runs["time_limit"].nunique(dropna=False) > 1:
@@ -232,6 +250,16 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
             "caution",
             "The runs had different time limits.",
             "Each instance is compared under the lowest limit that stopped a solver on it.",
+        )
+    timed = family.runs.dropna(subset="cpu_seconds").groupby("solver", observed=True)
+    clocks = timed[["cpu_seconds", "seconds"]].sum().query("seconds > 0.1")
+    # One solver alone may be waiting for a program of its own, but not all of several.
+    if len(clocks) > 1 and (share := (clocks["cpu_seconds"] / clocks["seconds"]).max()) < BUSY:
+        yield Conclusion(
+            "caution",
+            "The machine seems to have been busy.",
+            f"No solver had the processor for more than {percent(share)} of its time, "
+            "so small differences mean little.",
         )
     if (hosts := family.runs["host"].nunique()) > 1:
         detail = "Times are comparable only if those machines are alike."

@@ -70,7 +70,7 @@ def thresholds(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     rows = []
     for value, curve in with_free(cells).groupby(layout.series):
         curve = curve.sort_values(layout.x, ascending=sign > 0)
-        if len(curve) < 2 or not curve["solvable"].any() or not curve["unsolvable"].any():
+        if len(curve) < 2:
             continue
         x, samples = sign * curve[layout.x], curve["samples"]
         least = most = half_point(x, curve["solvable"], samples)

@@ -41,13 +41,13 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
     runs["fault"] = pd.Categorical.from_codes(
         np.select(faults, range(len(FAULTS)), -1), pd.Index(FAULTS)
     )
-    runs["solved"] = (yes | no) & ~refuted
     runs["trusted"] = ~runs["solver"].isin(runs["solver"][runs["fault"].isin(WRONG_ANSWERS)])
 
     # The word of a solver that was caught out elsewhere settles nothing.
     heard = runs["trusted"].to_numpy(bool)
     runs["solvable"] = witnessed | (on_board(yes & heard) & ~disputed & ~proved)
     runs["unsolvable"] = proved | (on_board(no & heard) & ~disputed & ~witnessed)
+    runs["solved"] = (yes | no) & ~refuted & (heard | runs["solvable"] | runs["unsolvable"])
     # Two versions or settings of one solver share its mistakes, so they are one voice.
     voices = runs.loc[no & heard, ["board", "label"]].drop_duplicates()
     voices = voices.assign(label=voices["label"].map(lambda x: x.split(":")[0])).drop_duplicates()

@@ -54,6 +54,7 @@ def write_figures(analysis: Analysis, folder: Path, form: str) -> None:
 def _variants(figure: Figure) -> Iterator[dict[str, Choice]]:
     """A figure for each solver and measure, and for the best solver against each other one."""
     options = {control.name: list(control.options) for control in figure.controls}
+    varied: dict[str, list[Choice]]
     varied = {name: options[name] for name in ("solver", "measure") if name in options}
     if "at" in options:
         varied["measure"] = varied["measure"][:1]

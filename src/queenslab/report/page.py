@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import metadata
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,8 +86,8 @@ class Page:
         """Each replays the best contender that ran it."""
         place = {solver: i for i, solver in enumerate(findings.order)}
         for _, own in findings.hardest.groupby("rank"):
-            best = own["solver"].astype(str).map(place).idxmin()
-            yield self.card(findings.family.results.loc[best])
+            best = own["solver"].astype(str).map(place).argmin()
+            yield self.card(findings.family.results.loc[own.index].iloc[best])
 
     def contenders(self) -> pd.DataFrame:
         own = self.analysis.runs.drop_duplicates("solver").sort_values("solver")
@@ -131,10 +132,10 @@ def _templates() -> jinja2.Environment:
 def _vega() -> str:
     """The chart library. Bundling it takes seconds, so the result is kept for the next report."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    kept = Path(home, "queenslab", f"vega-{vl_convert.__version__}.js")
+    kept = Path(home, "queenslab", f"vega-{metadata.version('vl-convert-python')}.js")
     with suppress(OSError):
         return kept.read_text("utf-8")
-    bundle = vl_convert.javascript_bundle()
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     with suppress(OSError):
         write_whole(kept, bundle)
     return bundle

@@ -6,8 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from queenslab.report.evidence import WRONG_ANSWERS
 from queenslab.report.family import Family
-from queenslab.report.statistics import MARGIN, least_mean, paired_ratio
+from queenslab.report.statistics import CELL_MARGIN, MARGIN, least_mean, paired_ratio
 from queenslab.solver import Status
 
 VIRTUAL_BEST = "virtual best"
@@ -39,7 +40,7 @@ def standings(family: Family) -> pd.DataFrame:
         cost, solved = own["cost"], own["in_time"]
         status = own.get("status", pd.Series(dtype=str))
         crashed = status.eq(Status.ERROR.value).sum()
-        wrong = 0 if status.empty else (~own["solved"] & own["fault"].notna()).sum() - crashed
+        wrong = 0 if status.empty else own["fault"].isin(WRONG_ANSWERS).sum()
         rows.append(
             {
                 "solver": solver,
@@ -103,7 +104,7 @@ def winners(family: Family) -> pd.DataFrame:
             "faster": logs.groupby(keys).mean().idxmin(axis=1),
             "runner_up": gaps.idxmin(axis=1),
             "ratio": np.exp(gaps.min(axis=1)),
-            "clear": ((low > math.log(MARGIN)) | gaps.isna()).all(axis=1),
+            "clear": ((low > math.log(CELL_MARGIN)) | gaps.isna()).all(axis=1),
         }
     )
     return table.reset_index()

@@ -13,6 +13,8 @@ Floats = NDArray[np.float64]
 ALPHA = 0.05
 MARGIN = 1.1
 """Two runs of one program differ by several percent, however many instances they are timed on."""
+CELL_MARGIN = 1.5
+"""One cell's runs are timed in one go, so a passing load on the machine slows them all alike."""
 FEWEST_PAIRS = 6
 MOST_BLOCKS = 200
 HALF_POINT_RESAMPLES = 1000
@@ -70,7 +72,7 @@ def _crossings(x: Floats, hits: Floats, trials: NDArray[np.int64]) -> Floats:
 
 
 def paired_ratio(slow: ArrayLike, fast: ArrayLike, comparisons: int = 1) -> Interval:
-    """The geometric mean of `slow / fast`, with a symmetric studentised bootstrap interval.
+    """The geometric mean of `slow / fast`, with a percentile bootstrap interval.
 
     The intervals of all `comparisons` hold together (Bonferroni). Neighbours were timed
     together and share the machine's noise, so long series are resampled in blocks.
@@ -84,15 +86,11 @@ def paired_ratio(slow: ArrayLike, fast: ArrayLike, comparisons: int = 1) -> Inte
     residuals = np.add.reduceat(logs - mean, starts) * blocks / len(logs)
     alpha = ALPHA / comparisons
     weights = _resamples(blocks, min(40_000, max(4_000, round(40 / alpha))))
-    means = weights @ residuals
-    spreads = np.sqrt(np.maximum(weights @ residuals**2 - means**2, 1e-24))
-    bootstrapped = np.quantile(np.abs(means) / spreads, 1 - alpha, method="higher")
-    # With few blocks or a far tail the resamples can understate; Student's t is the floor.
-    student = stdtrit(blocks - 1, 1 - alpha / 2) / math.sqrt(blocks - 1)
-    reach = max(bootstrapped, student) * residuals.std()
-    if reach > math.log(1e12):
-        return Interval(math.exp(mean), 0.0, math.inf)
-    return Interval(math.exp(mean), math.exp(mean - reach), math.exp(mean + reach))
+    below, above = np.quantile(weights @ residuals, [alpha / 2, 1 - alpha / 2])
+    # Percentiles run narrow on small samples, so Student's interval is the least that is given.
+    reach = stdtrit(blocks - 1, 1 - alpha / 2) * residuals.std(ddof=1) / math.sqrt(blocks)
+    low, high = np.exp([mean + min(below, -reach), mean + max(above, reach)])
+    return Interval(math.exp(mean), float(low), float(high))
 
 
 @lru_cache(maxsize=1)

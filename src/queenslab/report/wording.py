@@ -46,6 +46,13 @@ def span(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
 
 
+def stretch(low: float, high: float) -> str:
+    """A range on the N or K axis, which may be open at either end."""
+    if math.isinf(low):
+        return "unbounded" if math.isinf(high) else f"{position(high)} or less"
+    return f"{position(low)} or more" if math.isinf(high) else span(position(low), position(high))
+
+
 def counted(count: float, noun: str) -> str:
     return f"{whole(count)} {noun}{'' if count == 1 else 's'}"
 

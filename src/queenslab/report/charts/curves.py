@@ -1,5 +1,6 @@
 """Solvability and effort along one axis of the grid."""
 
+import math
 from functools import partial
 
 import altair as alt
@@ -8,19 +9,22 @@ import numpy as np
 from queenslab.report.analysis import Findings
 from queenslab.report.charts.maps import UNIT_SUFFIX, axis_title, solver_control, with_units
 from queenslab.report.charts.style import (
+    COUNT_LABEL,
     INK,
-    TIME_LABEL,
     Control,
     Figure,
     Palette,
+    count_level,
     data,
     key,
     quoted,
+    time_label,
     tips,
+    two_part,
 )
 from queenslab.report.conclusions import AXES
-from queenslab.report.difficulty import ENOUGH_SAMPLES, MEASURES, with_free
-from queenslab.report.wording import position, span
+from queenslab.report.difficulty import ENOUGH_SAMPLES, MEASURES, VERDICTS, with_free
+from queenslab.report.wording import stretch
 
 SEVERAL = "several"
 CURVES_AT_ONCE = 5
@@ -107,9 +111,8 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
     shown = thresholds.copy()
     for column in "half_min", "half_max", "half_low", "half_high":
         shown[column] = np.clip(shown[column], ends["min"].to_numpy(), ends["max"].to_numpy())
-    words = thresholds.map(position)
-    shown["point"] = list(map(span, words["half_min"], words["half_max"]))
-    shown["interval"] = list(map(span, words["half_low"], words["half_high"]))
+    shown["point"] = list(map(stretch, thresholds["half_min"], thresholds["half_max"]))
+    shown["interval"] = list(map(stretch, thresholds["half_low"], thresholds["half_high"]))
 
     def y(column: str) -> alt.Y:
         axis = alt.Axis(title=axis_title(findings, x), tickCount=6)
@@ -148,36 +151,45 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
         .transform_calculate(
             **{shown: f"datum['{name}_' + measure]" for name, shown in _STATISTICS.items()}
         )
+        .transform_window(place="dense_rank()", sort=[alt.SortField(x)])
         .transform_fold(list(_STATISTICS.values()), as_=["statistic", "value"])
         .transform_filter("isValid(datum.value)")
         .transform_calculate(
-            # Counts start from zero, so their scale is logarithmic only from about 1 up.
-            level="log(measure == 'seconds' ? max(datum.value, 1e-7) : 1 + datum.value) / LN10",
-            shown="measure == 'seconds' ? format(datum.value, '.3~s') + 's' : "
+            level="measure == 'seconds' ? log(max(datum.value, 1e-7)) / LN10 : "
+            + count_level("datum.value"),
+            shown=f"measure == 'seconds' ? {time_label('datum.value')} : "
             "format(datum.value, ',.1~f')",
             flag=f"datum.censored ? 'censored' : datum.samples < {ENOUGH_SAMPLES} ? "
             f"'under {ENOUGH_SAMPLES} instances' : ''",
         )
         .encode(
             x=_along(findings, x),
-            y=alt.Y("level:Q", scale=alt.Scale(zero=False), axis=_level_axis()),
+            y=alt.Y(
+                "level:Q", scale=alt.Scale(zero=False, nice=False, padding=8), axis=_level_axis()
+            ),
         )
     )
-    own = chosen.transform_filter(f"datum.verdict == '{verdict}'").encode(
-        color=palette.colour("solver", findings.order)
+    own = (
+        chosen.transform_filter(f"datum.verdict == '{verdict}'")
+        # A line breaks at a cell that has no instance with this verdict.
+        .transform_window(step="row_number()", sort=[alt.SortField(x)], groupby=["statistic"])
+        .transform_calculate(stretch="datum.place - datum.step")
+        .encode(color=palette.colour("solver", findings.order))
     )
     statistics = list(_STATISTICS.values())
     flags = [f"under {ENOUGH_SAMPLES} instances", "censored"]
+    flags = flags if table["censored"].any() else flags[:1]
     hover = tips(n="N", k="K", statistic="Statistic", shown="Value", samples="Instances")
     layers = [
         # Unseen marks for both verdicts give the two charts the same axes.
         chosen.mark_point(opacity=0),
         own.mark_line(strokeWidth=2).encode(
+            detail="stretch:N",
             strokeDash=alt.StrokeDash(
                 "statistic:N",
                 scale=alt.Scale(domain=statistics, range=[[1, 0], [6, 3], [1.5, 3]]),
                 legend=key(statistics, symbolStrokeColor=INK, symbolSize=300),
-            )
+            ),
         ),
         own.mark_circle(size=14, opacity=1).encode(tooltip=hover),
         own.transform_filter("datum.statistic == 'mean' && datum.flag")
@@ -191,16 +203,21 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
             tooltip=hover,
         ),
     ]
+    verdicts = with_free(findings.cells).groupby(series)[VERDICTS].sum().loc[values]
+    with_both = list(map(int, verdicts.index[verdicts.all(axis=1)]))
     figure = Figure(
         alt.LayerChart(layer=layers, data=data(table)),
-        f"'{verdict.capitalize()}, {AXES[series]} = ' + at + ': ' + measure + ' of ' + solver + "
-        + UNIT_SUFFIX,
-        "A mean is censored where a run that belongs in it, or might, did not finish.",
+        two_part(
+            f"'{verdict.capitalize()}, {AXES[series]} = ' + at + ': ' + measure + {UNIT_SUFFIX}",
+            "'of ' + solver",
+        ),
+        "Solvable and unsolvable instances apart, on the same axes. A mean is censored where a "
+        "run that belongs in it, or might, did not finish.",
         260,
         [
             solver_control(findings),
             Control("measure", "Measure", measures, measures[0]),
-            Control("at", AXES[series], values, values[-1]),
+            Control("at", AXES[series], values, max(with_both or values)),
         ],
     )
     return with_units(figure, findings)
@@ -208,14 +225,12 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
 
 def _level_axis() -> alt.Axis:
     steps = [step * 10.0**power for power in range(-7, 13) for step in (1, 3)]
-    times = [float(np.log10(step)) for step in steps]
-    counts = [float(np.log10(1 + step)) for step in [0, *steps] if step == 0 or step >= 1]
-    seconds = TIME_LABEL.replace("datum.value", "toNumber(format(pow(10, datum.value), '.1e'))")
+    times = [round(math.log10(step), 6) for step in steps]
+    counts = [0, *(1 + level for level in times if level >= 0)]
     return alt.Axis(
         title=None,
         values=alt.ExprRef(f"measure == 'seconds' ? {times} : {counts}"),
-        labelExpr=f"measure == 'seconds' ? ({seconds}) : "
-        "format(round(pow(10, datum.value) - 1), '.1~s')",
+        labelExpr=f"measure == 'seconds' ? {time_label('pow(10, datum.value)')} : {COUNT_LABEL}",
         labelOverlap=True,
         minExtent=34,
     )

@@ -8,12 +8,24 @@ import altair as alt
 import pandas as pd
 
 from queenslab.report.analysis import Findings
-from queenslab.report.charts.style import Control, Figure, Palette, data, key, quoted, tips
+from queenslab.report.charts.style import (
+    COUNT_LABEL,
+    Control,
+    Figure,
+    Palette,
+    count_level,
+    data,
+    key,
+    quoted,
+    tips,
+    two_part,
+)
 from queenslab.report.difficulty import ENOUGH_SAMPLES, with_free
 from queenslab.report.speed import TOO_CLOSE
 
 AXIS_TITLES = {"n": "Board size N", "free": "Free rows N − K"}
 MOST_LABELLED_COLUMNS = 45
+TOO_OPEN = 0.25
 
 _SHORT, _FEW, _CENSORED = (
     "generator fell short",
@@ -37,20 +49,28 @@ def solver_control(findings: Findings) -> Control:
     return Control("solver", "Solver", findings.order, findings.guide)
 
 
+def _percent(share: str) -> str:
+    """Never rounded to all or none."""
+    return f"({share} % 1 ? clamp(round(100 * {share}), 1, 99) : 100 * {share})"
+
+
 def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
     if len(findings.cells) < 2:
         return None
     cells = findings.cells.assign(censored=findings.cells["undecided"])
     base = alt.Chart().transform_calculate(
-        value="datum.share_min",
-        label="(datum.undecided ? '≥' : '') + (datum.value > 0.99 && datum.value < 1 ? 99 : "
-        "datum.value > 0 ? max(1, round(100 * datum.value)) : 0)",
+        value=f"datum.undecided > {TOO_OPEN} * datum.samples ? null : "
+        "(datum.share_min + datum.share_max) / 2",
+        label=f"{_percent('datum.share_min')} + "
+        f"(datum.undecided ? '–' + {_percent('datum.share_max')} : '')",
         share="format(datum.share_min, '.1~%') + "
         "(datum.undecided ? ' to ' + format(datum.share_max, '.1~%') : '')",
         interval="format(datum.share_low, '.0%') + ' to ' + format(datum.share_high, '.0%')",
     )
     colour = alt.Color(
-        "value:Q", scale=alt.Scale(scheme="viridis", domain=[0, 1]), legend=_ramp(format="%")
+        "value:Q",
+        scale=alt.Scale(scheme="viridis", domain=[0, 1]),
+        legend=_ramp(format="%", values=[0, 0.5, 1]),
     )
     hover = tips(share="Solvable", interval="95% interval", undecided="Undecided")
     return _map(
@@ -60,7 +80,10 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
         colour,
         hover,
         title=quoted("Share of instances with a solution (%)"),
-        caption="Where instances are undecided, the colour shows the least that the share can be.",
+        caption="With undecided instances a share is a range, coloured by its middle, or grey "
+        f"if over {TOO_OPEN:.0%} are undecided."
+        if cells["undecided"].any()
+        else "Point at a cell for its 95% interval and its number of samples.",
     )
 
 
@@ -76,17 +99,19 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
         .transform_filter("datum.solver == solver")
         .transform_calculate(value="datum['mean_' + measure]")
         .transform_calculate(
-            level="isValid(datum.value) ? log(1 + datum.value) / LN10 : null",
+            level=f"isValid(datum.value) ? {count_level('datum.value')} : null",
             label="!isValid(datum.value) ? '?' : datum.value >= 999.5 ? format(datum.value, "
             "'.2~s') : format(datum.value, datum.value < 9.95 ? '.1~f' : '.0f')",
             mean="isValid(datum.value) ? format(datum.value, ',.2~f') + "
             "(datum.censored ? ' (censored)' : '') : 'n/a'",
         )
     )
-    legend = _ramp(
-        values=list(range(13)), labelExpr="datum.value ? format(pow(10, datum.value), '~s') : 0"
-    )
+    levels = alt.ExprRef("sequence(0, domain('color')[1] + 0.001)")
+    legend = _ramp(values=levels, labelExpr=COUNT_LABEL)
     colour = alt.Color("level:Q", scale=alt.Scale(scheme="magma", zero=True), legend=legend)
+    caption = "On a logarithmic scale, for one solver at a time."
+    if table["censored"].any():
+        caption += " An unfinished run adds only what it had counted, so a marked mean is censored."
     measure = Control("measure", "Measure", ["branches", "backtracks"], "branches")
     figure = _map(
         findings,
@@ -94,9 +119,8 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
         base,
         colour,
         tips(mean="Mean", unit="Branch unit", censored="Unfinished runs"),
-        title=f"'Mean ' + measure + ' of ' + solver + {UNIT_SUFFIX}",
-        caption="On a logarithmic scale, for one solver at a time. An unfinished run adds what it "
-        "had counted, if anything, so a marked mean is probably too low.",
+        title=two_part(f"'Mean ' + measure + {UNIT_SUFFIX}", "'of ' + solver"),
+        caption=caption,
         controls=[solver_control(findings), measure],
         shade="level",
     )
@@ -201,12 +225,12 @@ def _map(
     )
     short = tips(short="Short draws") if "short" in table else []
     layers = [
-        base.mark_rect().encode(
+        base.mark_rect(invalid="show").encode(
             color=colour, tooltip=[*tips(n="N", k="K"), *hover, *tips(samples="Samples"), *short]
         )
     ]
     contrast = alt.ExprRef(
-        f"!isValid(datum.{shade}) ? 'currentColor' : "
+        f"!isValid(datum.n) || !isValid(datum.{shade}) || datum.clear === 0 ? 'currentColor' : "
         f"luminance(scale('color', datum.{shade})) > 0.2 ? '#111' : '#fff'"
     )
     if len(across) <= MOST_LABELLED_COLUMNS:
@@ -219,19 +243,27 @@ def _map(
                 dy=1,
             ).encode(text="label:N")
         )
-    layers += _marks(table, base, contrast)
+    marks = _marks_needed(table)
+    if len(across) > MOST_LABELLED_COLUMNS and table["samples"].lt(ENOUGH_SAMPLES).all():
+        # A mark in each of thousands of small cells would hide the map.
+        marks.remove(_FEW)
+        caption += f" Every cell has {_FEW}."
+    layers += _marks(marks, base, contrast)
     height = max(min(len(down) * 30, 120), min(len(down) * 21, 440))
     chart = alt.LayerChart(layer=layers, data=data(table))
     return Figure(chart, title, caption, height, controls)
 
 
-def _marks(table: pd.DataFrame, base: alt.Chart, contrast: alt.ExprRef) -> list[alt.Chart]:
+def _marks_needed(table: pd.DataFrame) -> list[str]:
     applies = {
         _SHORT: "short" in table and table["short"].any(),
         _FEW: table["samples"].lt(ENOUGH_SAMPLES).any(),
         _CENSORED: "censored" in table and table["censored"].any(),
     }
-    names = [name for name in _MARKS if applies[name]]
+    return [name for name in _MARKS if applies[name]]
+
+
+def _marks(names: list[str], base: alt.Chart, contrast: alt.ExprRef) -> list[alt.Chart]:
     side = f"clamp({_SIDE} * 0.28, 2, 6)"
     return [
         base.transform_filter(_MARKS[name][3])

@@ -1,5 +1,7 @@
 """Charts that set contenders side by side."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from queenslab.report import speed
 from queenslab.report.analysis import Findings
 from queenslab.report.charts.style import (
     GREY,
+    HEADROOM,
     INK,
     Control,
     Figure,
@@ -16,6 +19,7 @@ from queenslab.report.charts.style import (
     decades,
     key,
     quoted,
+    time_label,
     time_scale,
     tips,
 )
@@ -24,11 +28,16 @@ from queenslab.report.wording import duration, factor, number, percent, whole
 
 MOST_POINTS = 2000
 ROW_HEIGHT = 34
+_SALTIRE = "M-1,-1L1,1M-1,1L1,-1"
 
 
-def _lines(chart: alt.Chart, names: list[str], palette: Palette, **mark: str) -> alt.Chart:
-    legend = key(names, symbolType="stroke", symbolStrokeWidth=2.5, symbolSize=220)
-    lines: alt.Chart = chart.mark_line(strokeWidth=2, **mark).encode(
+def _line_key(names: list[str]) -> alt.Legend:
+    return key(names, symbolType="stroke", symbolStrokeWidth=2.5, symbolSize=220, symbolOpacity=1)
+
+
+def _lines(chart: alt.Chart, names: list[str], palette: Palette) -> alt.Chart:
+    legend = _line_key(names)
+    lines: alt.Chart = chart.mark_line(strokeWidth=2).encode(
         color=palette.colour("solver", names, legend), strokeDash=palette.dash(names, legend)
     )
     return lines
@@ -56,7 +65,7 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
     return Figure(chart, quoted("Instances solved within a time (cactus plot)"), caption)
 
 
-def _times(seconds: pd.Series) -> dict[str, alt.Scale | alt.Axis]:
+def _times(seconds: pd.Series) -> dict[str, Any]:
     return time_scale(seconds.min(), seconds.max())
 
 
@@ -68,7 +77,7 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     table = table.assign(
         median=table["median_seconds"].map(duration), p90=table["p90_seconds"].map(duration)
     )
-    colour = palette.colour("solver", findings.order)
+    colour = palette.colour("solver", findings.order, _line_key(findings.order))
     base = alt.Chart().encode(
         x=alt.X("n:Q", title="Board size N")
         .scale(zero=False, nice=False, padding=8)
@@ -77,7 +86,9 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     )
     hover = tips(solver="Solver", n="N", median="Median", p90="90th pct.", censored="Unsolved")
     layers = [
-        base.mark_area(opacity=0.15).encode(y2="p90_seconds:Q", color=colour),
+        base.mark_area(opacity=0.15 if len(findings.order) < 6 else 0.05).encode(
+            y2="p90_seconds:Q", color=colour
+        ),
         _lines(base, findings.order, palette),
         base.mark_point(filled=True, opacity=1).encode(
             color=colour,
@@ -89,7 +100,7 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     caption = "Lines are medians, and bands reach the 90th percentile."
     if table["censored"].any():
         caption += " Triangles include unsolved runs, counted at the limit."
-    chart = alt.LayerChart(layer=layers, data=data(table)).resolve_legend(color="independent")
+    chart = alt.LayerChart(layer=layers, data=data(table))
     return Figure(chart, quoted("Time by board size"), caption)
 
 
@@ -108,7 +119,8 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             f" Of {whole(len(costs))}, the {len(slowest)} slowest are drawn, "
             f"and {whole(len(others))} more at random."
         )
-    ticks = decades(costs.min().min(), costs.max().max())
+    least, most = costs.min().min(), costs.max().max()
+    ends = [least / HEADROOM, most * HEADROOM]
     unsolved = family.unsolved.loc[kept, findings.order]
     if unsolved.any(axis=None):
         caption += " Unsolved runs lie on the border."
@@ -129,10 +141,11 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             "undecided",
         ),
     )
-    verdicts = {"solvable": "circle", "unsolvable": "cross", "undecided": "triangle-up"}
+    verdicts = {"solvable": "circle", "unsolvable": _SALTIRE, "undecided": "triangle-up"}
     verdicts = {name: shape for name, shape in verdicts.items() if name in set(table["verdict"])}
-    axes = time_scale(ticks[0], ticks[-1])
-    shown = "datum.{0} < 0 ? 'unsolved' : format(datum.{0}, '.3~s') + 's'"
+    axes = time_scale(least, most)
+    axes["axis"]["title"] = None
+    shown = "datum.{0} < 0 ? 'unsolved' : " + time_label("datum.{0}")
     points = (
         alt.Chart(data(table))
         .transform_calculate(
@@ -140,8 +153,8 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
         )
         .transform_filter("isValid(datum.a) && isValid(datum.b)")
         .transform_calculate(
-            y=f"datum.a < 0 ? {ticks[-1]} : datum.a",
-            x=f"datum.b < 0 ? {ticks[-1]} : datum.b",
+            y=f"datum.a < 0 ? {ends[1]} : datum.a",
+            x=f"datum.b < 0 ? {ends[1]} : datum.b",
             faster="datum.y <= datum.x ? first : second",
             left=shown.format("a"),
             bottom=shown.format("b"),
@@ -154,25 +167,30 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             color=palette.colour("faster", findings.order),
             shape=alt.Shape("verdict:N")
             .scale(domain=list(verdicts), range=list(verdicts.values()))
-            .legend(key(list(verdicts), symbolStrokeColor=INK, symbolOpacity=1)),
+            .legend(key(list(verdicts), symbolStrokeColor=INK, symbolOpacity=1, orient="top")),
             tooltip=tips(name="Instance", n="N", givens="K", left="Left", bottom="Bottom"),
         )
     )
     diagonal = (
-        alt.Chart(data(pd.DataFrame({"x": ticks, "y": ticks})))
+        alt.Chart(data(pd.DataFrame({"x": ends, "y": ends})))
         .mark_line(color=GREY, strokeWidth=1)
         .encode(x=alt.X("x:Q", **axes), y=alt.Y("y:Q", **axes))
     )
-    chart = alt.LayerChart(layer=[diagonal, points])
+    # An axis's own title cannot follow a control.
+    title = alt.Chart(alt.InlineData(values=[{}])).mark_text
+    across, down = alt.ExprRef("width / 2"), alt.ExprRef("height / 2")
+    below = alt.ExprRef("height + 30")
+    titles = [
+        title(text=alt.ExprRef("second"), color=INK, fontSize=12, x=across, y=below),
+        title(text=alt.ExprRef("first"), color=INK, fontSize=12, x=-56, y=down, angle=270),
+    ]
+    chart = alt.LayerChart(layer=[diagonal, points, *titles], view=alt.ViewBackground(stroke=GREY))
     chart = chart.add_params(alt.param(name="solvers", value=findings.order))
-    axes["axis"].title = None
     controls = [
         Control("first", "Left", findings.order, findings.order[0]),
         Control("second", "Bottom", findings.order, findings.order[1]),
     ]
-    return Figure(
-        chart, "first + ' (left) against ' + second + ' (bottom)'", caption, 340, controls
-    )
+    return Figure(chart, quoted("Time on each instance"), caption, 340, controls)
 
 
 def _rows(column: str, names: list[str]) -> alt.Y:
@@ -193,7 +211,7 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
     table = findings.ratios
     if table.empty:
         return None
-    # The best contender against each other one, and the rest where they are neighbours or few.
+    # Of many pairs, only those of the best contender are drawn.
     best = table["faster"].iloc[0]
     if len(table) > 10:
         table = table[table["faster"].eq(best) | table["slower"].eq(best)]
@@ -281,7 +299,12 @@ def branches(findings: Findings, palette: Palette) -> Figure | None:
     ticks = [0, *decades(1, max(10, table["max_branches"].max()))]
 
     def x(column: str) -> alt.X:
-        axis = alt.Axis(title="Branches, each in its own unit", values=ticks, format="~s")
+        axis = alt.Axis(
+            title="Branches, each in its own unit",
+            values=ticks,
+            labelExpr="format(datum.value, '~s')",
+            labelOverlap=True,
+        )
         scale = alt.Scale(type="symlog", domain=[0, ticks[-1]])
         return alt.X(f"{column}:Q", scale=scale, axis=axis)
 

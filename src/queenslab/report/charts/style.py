@@ -11,12 +11,13 @@ import pandas as pd
 
 from queenslab.report.speed import TOO_CLOSE, VIRTUAL_BEST
 
-Chart = alt.Chart | alt.LayerChart
+Chart = alt.LayerChart
 Choice = str | int
 
 INK = "currentColor"
 """The page's text colour in light and dark, and black on paper."""
 GREY = "#8b9099"
+BLANK = "#8b909966"
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 
 # Okabe and Ito's colours, then some of Paul Tol's: those that show on white and on near-black.
@@ -27,9 +28,7 @@ _COLOURS = (
 _DASHES = ([1, 0], [7, 3], [2, 2], [7, 2, 2, 2])
 _SAFE_TOGETHER = 6
 
-TIME_LABEL = (
-    "datum.value >= 1 ? format(datum.value, ',~r') + ' s' : format(datum.value, '~s') + 's'"
-)
+HEADROOM = 1.5
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,15 @@ class Figure:
             alt.param(name=control.name, value=choices.get(control.name, control.default))
             for control in self.controls
         ]
+        # Unlike `width`, this does not move while the chart is laid out. It follows the window.
+        room = "0 * width + containerSize()[0]" if width == "container" else str(width)
+        parameters.append(alt.param(name="room", expr=room))
         chart: Chart = (
             self.chart.add_params(*parameters)
             .properties(
                 width=width,
                 height=self.height,
-                title=alt.TitleParams(alt.ExprRef(self.title), limit=alt.ExprRef("width + 30")),
+                title=alt.TitleParams(alt.ExprRef(self.title), limit=alt.ExprRef("room - 10")),
                 autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
             )
             .configure(**_THEME)
@@ -95,6 +97,7 @@ _THEME: dict[str, Any] = {
     },
     # A description for each of thousands of marks would drown a screen reader.
     "mark": {"aria": False},
+    "scale": {"invalid": {"color": {"value": BLANK}}},
 }
 
 
@@ -103,7 +106,7 @@ class Palette:
 
     def __init__(self, solvers: Sequence[str]) -> None:
         self.colours = dict(zip(solvers, islice(cycle(_COLOURS), len(solvers)), strict=True))
-        self.colours |= {VIRTUAL_BEST: INK, TOO_CLOSE: "#8b909966"}
+        self.colours |= {VIRTUAL_BEST: INK, TOO_CLOSE: BLANK}
         self._dashes = {
             solver: _DASHES[i // _SAFE_TOGETHER % len(_DASHES)] for i, solver in enumerate(solvers)
         } | {VIRTUAL_BEST: [1, 3]}
@@ -119,8 +122,8 @@ class Palette:
 
 def key(names: Sequence[str], **more: Any) -> alt.Legend:
     """A legend in as many columns as fit."""
-    widest = min(280, 7 * max(map(len, names))) + 36
-    columns = alt.ExprRef(f"max(1, floor(width / {widest}))")
+    widest = min(280, 6 * max(map(len, names))) + 36
+    columns = alt.ExprRef(f"max(1, floor((room - 60) / {widest}))")
     return alt.Legend(title=None, columns=columns, **more)
 
 
@@ -133,10 +136,6 @@ def data(table: pd.DataFrame) -> alt.InlineData:
     return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=numbers))
 
 
-def log_axis(title: Any, labels: str = "format(datum.value, '~s')") -> alt.Axis:
-    return alt.Axis(title=title, labelExpr=labels, tickCount=5, labelOverlap=True)
-
-
 def decades(low: float, high: float) -> list[float]:
     """The powers of ten that span two positive numbers."""
     first, last = int(np.floor(np.log10(low))), int(np.ceil(np.log10(high)))
@@ -145,11 +144,33 @@ def decades(low: float, high: float) -> list[float]:
 
 def time_scale(low: float, high: float) -> dict[str, Any]:
     """The scale and axis of a logarithmic time channel."""
-    ticks = decades(low, high)
+    steps = (1,) if high > 100 * low else (1, 2, 5)
+    low, high = low / HEADROOM, high * HEADROOM
+    ticks = [step * power for power in decades(low, high) for step in steps]
     return {
-        "scale": alt.Scale(type="log", domain=[ticks[0], ticks[-1]], nice=False),
-        "axis": alt.Axis(values=ticks, labelExpr=TIME_LABEL, labelOverlap=True, labelFlush=True),
+        "scale": alt.Scale(type="log", domain=[low, high], nice=False),
+        "axis": alt.Axis(values=ticks, labelExpr=time_label("datum.value"), labelOverlap=True),
     }
+
+
+def time_label(seconds: str) -> str:
+    return (
+        f"({seconds} >= 0.9995 ? format({seconds}, ',.3~r') + ' s' : "
+        f"replace(format({seconds}, '.3~s'), /(\\D)$/, ' $1s'))"
+    )
+
+
+def count_level(count: str) -> str:
+    """Counts start at 0, so their scale is linear up to 1 and logarithmic from there."""
+    return f"({count} < 1 ? {count} : 1 + log({count}) / LN10)"
+
+
+COUNT_LABEL = "format(datum.value < 1 ? 0 : pow(10, datum.value - 1), '.1~s')"
+
+
+def two_part(first: str, second: str) -> str:
+    """A title from two expressions, on two lines where there is little room."""
+    return f"room < 520 ? [{first}, {second}] : {first} + ' ' + {second}"
 
 
 def tips(**titles: str) -> list[alt.Tooltip]:

@@ -1,6 +1,8 @@
 "use strict";
 
 const { charts, datasets } = JSON.parse(document.getElementById("charts").textContent);
+// Vega would warn of every choice that leaves a chart empty.
+const ERRORS_ONLY = 1;
 const views = new Map();
 
 function applyControls(element) {
@@ -16,10 +18,10 @@ async function draw(element) {
   const chart = charts[element.dataset.chart];
   const own = Object.fromEntries(chart.datasets.map((name) => [name, datasets[name]]));
   // SVG, so that the charts take the page's text colour in light and dark.
-  const options = { renderer: "svg", actions: false };
+  const options = { renderer: "svg", actions: false, logLevel: ERRORS_ONLY };
   const { view } = await vegaEmbed(element, { ...chart.spec, datasets: own }, options);
   views.set(element, view);
-  await applyControls(element);
+  if (element.closest(".panel").dataset.changed) await applyControls(element);
 }
 
 async function drawAll() {
@@ -32,7 +34,9 @@ async function drawAll() {
 }
 
 document.addEventListener("change", ({ target }) => {
-  for (const element of target.closest(".panel").querySelectorAll(".chart")) {
+  const panel = target.closest(".panel");
+  panel.dataset.changed = "true";
+  for (const element of panel.querySelectorAll(".chart")) {
     if (views.has(element)) applyControls(element);
   }
 });

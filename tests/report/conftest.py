@@ -1,0 +1,115 @@
+import json
+
+import pandas as pd
+import pytest
+
+import queenslab
+from queenslab.report.analysis import Analysis
+
+AWKWARD_NAMES = [
+    '<script>document.title="run"</script><img src=x onerror=alert(1)>',
+    "=1+1",
+    "a_b%",
+    "it's | $HOME `id` \\n",
+]
+
+# Wrong on some boards in each of four ways, and otherwise the textbook solver.
+LIAR = """
+from queenslab import Answer, Status
+from queenslab_solvers.textbook import Textbook
+
+class Liar(Textbook):
+    def solve(self, task):
+        name, origin = task.instance.name, task.instance.origin
+        turn = origin.sample if origin else None
+        if name or turn == 0:
+            return Answer(Status.UNSOLVABLE)
+        if turn == 1:
+            return Answer(Status.SOLVABLE, [0] * task.instance.n)
+        if turn == 2 and origin.k == 1:
+            raise ValueError("<b>broken</b>")
+        return Answer(Status.TIMEOUT) if turn == 3 else super().solve(task)
+"""
+
+_RUN = {
+    **dict.fromkeys(["name", "count", "message", "memory_limit", "cpu_seconds"]),
+    "problem": "queens",
+    "generator": "random",
+    "mode": "solve",
+    "n": 8,
+    "k": 2,
+    "seed": 0,
+    "solver_version": "1",
+    "solver_options": "{}",
+    "repeat": 0,
+    "time_limit": 10.0,
+    "host": "one",
+    "status": "solvable",
+    "proved": False,
+    "seconds": 1.0,
+    "branches": 1,
+    "backtracks": 0,
+    "branch_unit": "placements",
+}
+
+
+def _run(solver, entry, **given):
+    run = _RUN | {"solver": solver, "entry": entry, "instance": f"board {entry}"} | given
+    follows = {
+        "placed": run["k"],
+        "sample": entry,
+        "checked": run["status"] == "solvable",
+        "build_seconds": run["seconds"] / 4,
+        "solve_seconds": run["seconds"] * 3 / 4,
+    }
+    return follows | run
+
+
+@pytest.fixture(scope="session")
+def run():
+    """A made-up run: solvable in a second, unless keywords say otherwise."""
+    return _run
+
+
+@pytest.fixture(scope="session")
+def analyse():
+    """The analysis of made-up runs, typed as the store types them."""
+
+    def analysis(runs):
+        table = pd.DataFrame(runs, dtype=object)
+        types = (
+            dict.fromkeys(["k", "placed", "seed", "sample", "branches", "backtracks"], "Int64")
+            | dict.fromkeys(["entry", "n", "repeat"], int)
+            | dict.fromkeys(["proved", "checked"], bool)
+            | {name: float for name in table if name.endswith(("seconds", "limit"))}
+        )
+        return Analysis(table.astype(types))
+
+    return analysis
+
+
+@pytest.fixture(scope="session")
+def awkward_names():
+    return AWKWARD_NAMES
+
+
+@pytest.fixture(scope="session")
+def troubled(tmp_path_factory):
+    """A real study of a grid and a file, with a lying solver and awkward names."""
+    home = tmp_path_factory.mktemp("troubled")
+    liar, boards = home / "li_ar <i>&.py", home / "boards.jsonl"
+    liar.write_text(LIAR)
+    lines = [json.dumps({"name": name, "n": 4 + i}) for i, name in enumerate(AWKWARD_NAMES)]
+    boards.write_text("\n".join(lines))
+    grid = queenslab.generate("6..8", samples=6)
+    solvers = ["textbook", "constraint", liar]
+    study = queenslab.compare([grid, boards], home / "study", solvers=solvers, jobs=1, report=False)
+    study.report(tables="md")
+    return study
+
+
+@pytest.fixture(scope="session")
+def lone(tmp_path_factory):
+    """A real study of one solver on one size."""
+    folder = tmp_path_factory.mktemp("lone")
+    return queenslab.compare(queenslab.generate(7, samples=30), folder, solvers="textbook", jobs=1)
