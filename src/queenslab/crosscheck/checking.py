@@ -31,7 +31,7 @@ from queenslab.terminal import progress_bar, say
 MIX_SECONDS = 28.0
 RUN_SECONDS = 10.0
 SHRINK_SECONDS = 10.0
-ROUND = 28
+ROUND = 27
 FEW = 10
 """Up to this many instances, as in a replay, each meets all its images."""
 SLOW_SHARE = 0.3

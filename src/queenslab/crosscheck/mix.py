@@ -43,7 +43,7 @@ HARD = (
     Band("planted", range(14, 35), lambda n: (0, n / 5)),
     Band("blocked", range(14, 27), lambda n: (n * (n - 8), n * (n - 6))),
     Band("sudoku", [9], lambda n: (17, 26)),
-    Band("planted", [31, 32, 33, 63, 64, 65, 66, 129], lambda n: (n - 18, n)),
+    Band("planted", [32, 33, 64, 65, 80, 129], lambda n: (n - 18, n - 6)),
     Band("sudoku", [16], lambda n: (120, 180)),
 )
 
@@ -74,6 +74,8 @@ class _Mixer:
             for end in (0, -1)
         )
         yield from sorted(dict.fromkeys(extremes), key=lambda instance: instance.n)
+        for name, sizes in self._sizes.items():
+            yield from (self._heaped(name, sizes[-1], draws) for draws in (2, 4, 16))
         while True:
             yield self._any_small()
             yield self._near_threshold()
@@ -82,10 +84,18 @@ class _Mixer:
             yield self._cut(self._crossed(self._any_small()))
             yield self._near_threshold()
             yield self._from_band(next(self._hard, None))
+            yield self._any_small(draws=2)
+            yield self._from_band(next(self._hard, None))
 
-    def _any_small(self) -> Instance:
+    def _any_small(self, draws: int = 1) -> Instance:
         name = self._pick(list(self._sizes))
-        return self._any_count(name, self._pick(self._sizes[name]))
+        return self._heaped(name, self._pick(self._sizes[name]), draws)
+
+    def _heaped(self, name: str, n: int, draws: int) -> Instance:
+        """Several instances in one have what generators avoid: clashes, and lines with no room."""
+        first, *others = (self._any_count(name, n) for _ in range(draws))
+        givens = [given for instance in (first, *others) for given in instance.givens()]
+        return first.with_givens(givens) if others else first
 
     def _near_threshold(self) -> Instance:
         return self._from_band(self._pick(self._threshold or [None]))
@@ -119,7 +129,7 @@ class _Mixer:
         return instance
 
     def _cut(self, instance: Instance) -> Instance:
-        """A part of a board may have lines with no square left, which generators avoid."""
+        """A part of a board, as generators put no blocks or diagonals on the smallest."""
         return self._pick([instance, *list(instance.smaller())[-12:]])
 
     def _any_count(self, name: str, n: int) -> Instance:

@@ -8,18 +8,20 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from queenslab.crosscheck.examine import Relatives, examine
 from queenslab.crosscheck.givens import pare
 from queenslab.crosscheck.judge import judge
 from queenslab.crosscheck.results import Fault
-from queenslab.crosscheck.runner import Runner
+from queenslab.crosscheck.runner import Request, Runner
 from queenslab.errors import InputError
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
 from queenslab.problems import Instance
 from queenslab.registry import SolverInfo
+from queenslab.solver import Mode
 
 
 class Shrunk(NamedTuple):
@@ -29,7 +31,10 @@ class Shrunk(NamedTuple):
 
 
 def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: Runner) -> Shrunk:
-    """`case` is the instance whose check found the fault. The runner's deadline is the budget."""
+    """`case` is the instance whose check found the fault, and the first solver is the guilty one.
+
+    The runner's deadline is the budget.
+    """
     tried: dict[tuple[Instance, Relatives], Fault | None] = {}
     relatives = Relatives.NONE
 
@@ -44,15 +49,22 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
             tried[candidate, relatives] = next(alike, None)
         return tried[candidate, relatives]
 
-    def fails(candidate: Instance) -> bool:
-        return fault_in(candidate) is not None
+    @cache
+    def answers_alike(candidate: Instance) -> bool:
+        """One run clears most candidates, with no need for evidence."""
+        [runs] = runner.run([Request(candidate, solvers[:1], False)], Mode.SOLVE)
+        return any(run.status == fault.run.status for run in runs)
 
-    def smaller(instance: Instance) -> Instance:
+    def fails(candidate: Instance) -> bool:
+        plain = not relatives and fault.run.mode == Mode.SOLVE
+        return (not plain or answers_alike(candidate)) and fault_in(candidate) is not None
+
+    def smaller(instance: Instance, stride: int) -> Instance:
         with suppress(InputError):  # Past the limit on free squares.
-            for candidate in instance.smaller():
+            for index, candidate in enumerate(instance.smaller()):
                 if runner.expired:
                     break
-                if fails(candidate):
+                if index % stride == 0 and fails(candidate):
                     return candidate
         return instance
 
@@ -62,8 +74,10 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
         relatives = Relatives.MANY
         if not fails(case):
             return Shrunk(case, fault, not runner.expired)
-    while (reduced := pare(smaller(case), fails, lambda: runner.expired)) != case:
-        case = reduced
+    # A large board has many smaller ones, so at first only some are tried.
+    for stride in case.n // 4 | 1, 1:
+        while (reduced := pare(smaller(case, stride), fails, lambda: runner.expired)) != case:
+            case = reduced
     return Shrunk(case, fault_in(case) or fault, not runner.expired)
 
 
