@@ -107,9 +107,10 @@ def test_the_most_free_rows_match_brute_force(n):
         Queens(5),
         Queens(14, [(0, 0), (1, 1)]),
         Queens(14, blocked=[(row, 3) for row in range(14)]),
+        Queens(14, blocked=[(7, column) for column in range(13)]),
         draw("blocked", 30, 700),
     ],
-    ids=["33 wide", "64 wide", "tiny", "clash", "closed column", "sparse"],
+    ids=["33 wide", "64 wide", "tiny", "clash", "closed column", "tight row", "sparse"],
 )
 def test_boards_that_do_not_suit_it_are_declined(board):
     assert count_queens(Task(board, Mode.COUNT), symmetry=True, threads=1) is None

@@ -14,17 +14,27 @@ from queenslab_solvers.backtrack.counting_parts import (
 )
 from queenslab_solvers.backtrack.pacing import GoOn, in_threads
 
-_PART_SIZE = 1e6
+# Where this counter was measured to overtake the general search.
+_WORTHWHILE_ROWS = 12
+_OPEN_SHARE, _OPEN_SHARE_OF_EACH_LINE = 0.6, 0.2
+
+# In `expected_placements`, which run about ten times too high. Between batches a thread takes
+# the GIL, so one should last a millisecond or more.
+_PART_SIZE, _BATCH_SIZE = 1e6, 1e7
 _MOST_PARTS = 1_000
 _BATCHES_A_THREAD = 100
-_BATCH_SIZE = 1e7
-"""About a millisecond of placements: a thread that comes back for work takes the GIL."""
 
 
 def count_queens(task: Task, symmetry: bool, threads: int) -> Answer | None:
     """The count, or None for a board that is better left to the general search."""
+    free = len(task.model.variables)
+    if free < _WORTHWHILE_ROWS or len(task.model.values) < _OPEN_SHARE * free**2:
+        return None
     board = open_squares(task)
-    if board is None or board.sum() < 0.4 * len(task.model.variables) ** 2:
+    if board is None:
+        return None
+    line_sizes = np.concatenate([board.sum(axis=0), board.sum(axis=1)])
+    if line_sizes[line_sizes > 0].min() < _OPEN_SHARE_OF_EACH_LINE * free:
         return None
     return count_board(task, board, symmetry, threads)
 

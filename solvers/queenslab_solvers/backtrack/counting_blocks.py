@@ -14,17 +14,10 @@ from numpy.typing import NDArray
 
 from queenslab.model import Integers
 from queenslab_solvers.backtrack.bits import popcount
-from queenslab_solvers.backtrack.counting_lanes import (
-    LANES,
-    Lanes,
-    load,
-    nonzero,
-    spread,
-    store,
-    store_chosen,
-)
+from queenslab_solvers.backtrack.counting_lanes import LANES, Lanes, nonzero, spread, store_chosen
 from queenslab_solvers.backtrack.jit import inlined, kernel
 from queenslab_solvers.backtrack.pacing import GoOn
+from queenslab_solvers.backtrack.vectors import load, store
 
 Masks = NDArray[np.uint32]
 
