@@ -76,9 +76,9 @@ def diagonals(bench: Bench) -> None:
 
 
 def blocked(bench: Bench) -> None:
-    instances = families.blocked(3, bench.seed)
+    instances = families.blocked(4, bench.seed)
     title = "Blocked queens at the threshold, N = 48..56"
-    bench.race(title, instances, deciding(20), LIBRARIES["blocked"], 20)
+    bench.race(title, instances, deciding(10), LIBRARIES["blocked"], 20)
 
 
 def blocked_asp(bench: Bench) -> None:
@@ -112,7 +112,7 @@ def count_completions(bench: Bench) -> None:
 
 def threads(bench: Bench) -> None:
     cases = {
-        "an unsolvable instance": (draw("diagonals", 25, 23), deciding(120)),
+        "an unsolvable instance": (draw("diagonals", 25, 23, sample=1), deciding(120)),
         "counting the empty board, N = 17": (Queens(17), COUNTING),
         "counting completions, N = 19, K = 2": (draw("random", 19, 2), COUNTING),
     }
@@ -124,7 +124,7 @@ def threads(bench: Bench) -> None:
 
 def reach(bench: Bench) -> None:
     print_heading("Large boards, within 10 s and 1 GB")
-    cells = [("random", 1000, k) for k in (0, 500, 900, 910, 920, 930, 940)]
+    cells = [("random", 1000, k) for k in (0, 500, 900, 930, 935, 940, 945)]
     failures = 0
     for generator, n, k in [*cells, ("planted", 2550, 2540)]:
         instances = generate(n, k, samples=5, seed=bench.seed, generator=generator)
@@ -136,15 +136,18 @@ def reach(bench: Bench) -> None:
 
 def open_problem(bench: Bench) -> None:
     print_heading("N − 2 excluded diagonals, 60 s each on two threads")
-    for n in count(22):
-        timings: list[Timing] = []
-        for instance in families.diagonals(n, 20, bench.seed):
-            if not unfinished(timings):
-                timings += measure(bench.on_two_threads, [instance], deciding(60))
-        print_row(f"N = {n}", timings)
-        if unfinished(timings):
-            print(f"  all 20 decided up to N = {n - 1}; target 25: {verdict(n > 25)}")
-            return
+    failed = next(n for n in count(22) if not decides_all(bench, n))
+    print(f"  all decided below N = {failed}; target 25: {verdict(failed > 25)}")
+
+
+def decides_all(bench: Bench, n: int) -> bool:
+    """Try 20 instances, up to the first time-out."""
+    timings: list[Timing] = []
+    for instance in families.diagonals(n, 20, bench.seed):
+        if not unfinished(timings):
+            timings += measure(bench.on_two_threads, [instance], deciding(60))
+    print_row(f"N = {n}", timings)
+    return not unfinished(timings)
 
 
 def sudoku(bench: Bench) -> None:
