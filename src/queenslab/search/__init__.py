@@ -9,6 +9,7 @@ prune      to leave out a candidate, and so everything below it
 backtrack  to undo the last branch and go back up
 goal       a state that is wanted; nothing below it is searched
 solution   the path to a goal
+walk       one pass over the tree, from the root
 step       one branch, pruning, backtrack or solution, as an observer is told of it
 key        what makes two states the same, whichever paths led to them
 score      what a goal is worth; the record is the highest so far, with its solution

@@ -54,9 +54,10 @@ function boardAt({ time, kind, node, state, path }) {
 }
 
 function* rulesAndIndexes(height, width) {
-  const rule = (index, size) => (index % (box ?? size) ? "rule" : "edge");
-  for (let y = 0; y <= height; y++) yield line([y, 0], [y, width], rule(y, height));
-  for (let x = 0; x <= width; x++) yield line([0, x], [height, x], rule(x, width));
+  for (const [style, down, across] of [["rule", 1, 1], ["edge", box ?? height, box ?? width]]) {
+    for (let y = 0; y <= height; y += down) yield line([y, 0], [y, width], style);
+    for (let x = 0; x <= width; x += across) yield line([0, x], [height, x], style);
+  }
   for (let y = 0; y < height; y++) yield glyph([y, -0.85], "index", y);
   for (let x = 0; x < width; x++) yield glyph([-0.85, x], "index", x);
 }

@@ -22,7 +22,7 @@ function show(time) {
   const moment = momentAt(now);
   [byId("story").className, byId("story").textContent] = story(moment);
   byId("slider").value = now;
-  byId("step").textContent = `${number(now)} / ${number(steps.length)}`;
+  byId("step").textContent = `step ${number(now)} of ${number(steps.length)}`;
   for (const [kind, id] of Object.entries(COUNTERS)) byId(id).textContent = number(moment.counts[kind]);
   // Unlike `disabled`, this lets a button keep the focus.
   const [atStart, atEnd] = [now === 0, now === steps.length];

@@ -1,24 +1,30 @@
 // The tree, twice: all of it as a picture, and the part along the path as an outline.
 
-const MOST_LEVELS = 12;
+const MOST_LEVELS = 8;
 const MOST_SIBLINGS = 30;
-const MARGIN = 10;
+const FEWEST_LEVELS = 4;
+// In pixels.
+const MARGIN = 22;
+const WIDEST_COLUMN = 72;
+const ROOM_FOR_LABELS = 36;
 
-// Each leaf gets a column of its own, and a parent stands midway over its children.
-let columns = 0;
-for (const node of nodes) if (!node.children.length) node.column = columns++;
-for (const node of [...nodes].reverse()) {
-  node.column ??= (node.children[0].column + node.children.at(-1).column) / 2;
-}
-const deepest = nodes.reduce((most, node) => Math.max(most, node.depth), 1);
-
-function layout() {
+// The nodes tried so far fill the picture. Each leaf gets a column, and a parent stands midway
+// over its children. Going backwards meets every child before its parent.
+function layout(time) {
+  const tried = nodes.filter((node) => node.triedAt <= time);
+  let [leaves, deepest] = [0, 0];
+  for (const node of [...tried].reverse()) {
+    const children = triedChildren(node, time);
+    node.fromRight = children.length ? (children[0].fromRight + children.at(-1).fromRight) / 2 : leaves++;
+    deepest = Math.max(deepest, node.depth);
+  }
   const { clientWidth, clientHeight } = byId("tree");
-  const [across, down] = [(clientWidth - 2 * MARGIN) / columns, (clientHeight - 2 * MARGIN) / deepest];
-  return {
-    place: (node) => [MARGIN + (node.column + 0.5) * across, MARGIN + node.depth * down],
-    radius: Math.max(1, Math.min(5, across / 2.5, down / 2.5)),
-  };
+  const across = Math.min(WIDEST_COLUMN, (clientWidth - 2 * MARGIN) / leaves);
+  const down = (clientHeight - 2 * MARGIN) / Math.max(deepest, FEWEST_LEVELS);
+  for (const node of tried) {
+    node.place = [clientWidth / 2 + ((leaves - 1) / 2 - node.fromRight) * across, MARGIN + node.depth * down];
+  }
+  return { tried, across, down };
 }
 
 function drawTree({ time, node: current }) {
@@ -27,51 +33,70 @@ function drawTree({ time, node: current }) {
   canvas.height = canvas.clientHeight * devicePixelRatio;
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
-  const { place, radius } = layout();
-  const tried = nodes.filter((node) => node.triedAt <= time);
+  Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "center" });
   const useColour = (name) => {
     pen.strokeStyle = pen.fillStyle = getComputedStyle(canvas).getPropertyValue(`--${name}`);
   };
-  const stroke = (from, to) => {
-    pen.beginPath();
-    pen.moveTo(...from);
-    pen.lineTo(...to);
-    pen.stroke();
-  };
-  const circle = (node, size) => {
-    pen.beginPath();
-    pen.arc(...place(node), size, 0, 2 * Math.PI);
-  };
-  const styles = { pruned: [0.25, radius], undone: [0.7, radius], path: [1, radius + 1], solved: [1, radius + 1] };
-  for (const [status, [opacity, size]] of Object.entries(styles)) {
+  const { tried, across, down } = layout(time);
+  const radius = Math.max(1, Math.min(5, across / 2.5, down / 2.5));
+  const crowded = Math.min(1, Math.max(across, 0.4)); // fades what would otherwise be a blot
+  const opacities = { pruned: 0.35 * crowded, undone: 0.8 * Math.sqrt(crowded), path: 1, solved: crowded };
+  for (const [status, opacity] of Object.entries(opacities)) {
     useColour(status);
     pen.lineWidth = status === "path" ? 2 : 1;
-    for (const node of tried.filter((node) => statusAt(node, time) === status)) {
-      const [x, y] = place(node);
+    for (const node of onePerPixel(tried.filter((node) => statusAt(node, time) === status))) {
       pen.globalAlpha = opacity;
-      if (node.parent) stroke(place(node.parent), [x, y]);
-      pen.globalAlpha = status === "pruned" && radius < 2 ? 0.5 : 1;
-      if (status === "pruned") {
-        stroke([x - size, y - size], [x + size, y + size]);
-        stroke([x - size, y + size], [x + size, y - size]);
-      } else if (status === "solved") {
-        pen.fillRect(x - size, y - size, 2 * size, 2 * size);
-      } else {
-        circle(node, size);
-        pen.fill();
-      }
+      if (node.parent) stroke(pen, node.parent.place, node.place);
+      pen.globalAlpha = status === "path" || status === "solved" ? 1 : crowded;
+      MARKS[status](pen, node.place, radius);
+    }
+  }
+  pen.globalAlpha = 1;
+  const fits = (node) => pen.measureText(node.label).width < across - 4;
+  if (down >= ROOM_FOR_LABELS && tried.slice(1).every(fits)) {
+    for (const node of tried.slice(1)) {
+      const [x, y, width] = [...node.place, pen.measureText(node.label).width + 4];
+      pen.clearRect(x - width / 2, y + 8, width, 12);
+      useColour(statusAt(node, time));
+      pen.fillText(node.label, x, y + 18);
     }
   }
   useColour("text");
-  circle(current, radius + 4);
+  pen.stroke(circle(current.place, radius + 4));
+}
+
+// A large tree has many nodes on each pixel, and drawing them all would make stepping slow.
+function onePerPixel(crowd) {
+  const pixel = ({ place: [x, y] }) => Math.round(x) * 2 ** 16 + Math.round(y);
+  return new Map(crowd.map((node) => [pixel(node), node])).values();
+}
+
+function stroke(pen, from, to) {
+  pen.beginPath();
+  pen.moveTo(...from);
+  pen.lineTo(...to);
   pen.stroke();
 }
 
+function circle(place, radius) {
+  const outline = new Path2D();
+  outline.arc(...place, radius, 0, 2 * Math.PI);
+  return outline;
+}
+
+const MARKS = {
+  path: (pen, place, size) => pen.fill(circle(place, size + 1)),
+  undone: (pen, place, size) => pen.fill(circle(place, size)),
+  solved: (pen, [x, y], size) => pen.fillRect(x - size - 1, y - size - 1, 2 * size + 2, 2 * size + 2),
+  pruned(pen, [x, y], size) {
+    stroke(pen, [x - size, y - size], [x + size, y + size]);
+    stroke(pen, [x - size, y + size], [x + size, y - size]);
+  },
+};
+
 function nodeNearest(x, y, time) {
-  const { place } = layout();
-  const distance = (node) => Math.hypot(place(node)[0] - x, place(node)[1] - y);
-  const tried = nodes.filter((node) => node.triedAt <= time);
-  return tried.reduce((nearest, node) => (distance(node) < distance(nearest) ? node : nearest));
+  const distance = ({ place }) => Math.hypot(place[0] - x, place[1] - y);
+  return layout(time).tried.reduce((nearest, node) => (distance(node) < distance(nearest) ? node : nearest));
 }
 
 function drawOutline({ time, node: current, path }) {

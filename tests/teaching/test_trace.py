@@ -1,0 +1,94 @@
+"""What a trace records, and its text."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oracle import boards, solutions
+from queenslab import Queens, Task
+from queenslab.exercises import find_exercise
+from queenslab.generators import draw
+from queenslab.solver import Mode
+from queenslab.trace import trace_exercise, trace_instance
+from queenslab.trace.text import text_lines
+from queenslab_solvers.textbook import Textbook
+
+PUZZLES = st.integers(3, 16).map(lambda clues: draw("sudoku", 4, clues))
+
+
+@given(boards(largest=6) | PUZZLES, st.booleans())
+def test_a_trace_makes_the_placements_of_textbook(instance, counting):
+    trace = trace_instance(instance, counting, 100_000)
+    answer = Textbook({}).solve(Task(instance, Mode.COUNT if counting else Mode.SOLVE))
+    assert (trace.count("branch"), trace.count("backtrack")) == (answer.branches, answer.backtracks)
+    assert trace.count("solution") == len(solutions(instance)[: None if counting else 1])
+
+
+def test_the_text_is_a_tree_with_a_reason_for_each_pruning():
+    board = Queens(3, [(2, 1)], blocked=[(0, 0)], name="small")
+    assert list(text_lines(trace_instance(board, False, 100))) == [
+        "small: queens, n = 3",
+        "start",
+        "├ Q at [0, 0]  ✗ blocked square",
+        "├ Q at [0, 1]  ✗ same column as the given Q at [2, 1]",
+        "└ Q at [0, 2]",
+        "  ├ Q at [1, 0]  ✗ same diagonal as the given Q at [2, 1]",
+        "  ├ Q at [1, 1]  ✗ same column as the given Q at [2, 1]",
+        "  └ Q at [1, 2]  ✗ same diagonal as the given Q at [2, 1]",
+        "branches: 1, prunings: 5, backtracks: 1, solutions: 0",
+        "Unsolvable.",
+    ]
+
+
+def test_clashing_givens_are_named():
+    assert "[0, 0] and [1, 1]" in trace_instance(Queens(4, [(0, 0), (1, 1)]), False, 9).outcome
+
+
+def test_a_trace_is_cut_only_when_a_step_is_left_out():
+    steps = len(trace_instance(Queens(4), False, 1000).steps)
+    assert not trace_instance(Queens(4), False, steps).cut
+    cut = trace_instance(Queens(4), False, steps - 1)
+    assert len(cut.steps) == steps - 1
+    assert "The trace is cut" in list(text_lines(cut))[-1]
+
+
+def test_a_deep_tree_keeps_its_lines_short():
+    flights = [["ICN", "AAA"], ["AAA", "BBB"], ["BBB", "ICN"]] * 500
+    trace = trace_exercise(find_exercise("itinerary"), json.dumps({"tickets": flights}), 2000)
+    tree = list(text_lines(trace))[1:-2]
+    assert len(tree) == 1501
+    assert max(map(len, tree)) < 80
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("n-and-m-10", "3 2 9 7 9", "7  ✗ less than 9"),
+        ("subset-sum", "2 3 1 2", "0 × 2  ✗ the rest cannot add 3"),
+        ("n-queen", "4", "solutions: 2"),
+        ("insert-operators", "2 5 6 0 0 1 0", "+ 6 = 11  ✗ no + is left"),
+        ("password", "3 4 a b c d", "b  ✗ no vowel can follow"),
+        ("max-difference", "4 1 2 3 9", "✗ cannot beat the record"),
+        ("alphabet-path", "2 4 ABAZ BCAA", "C at [1, 1]  ✗ seen before"),
+        ("good-sequence", "4", "2  ✗ 12 would follow itself"),
+        ("word-ladder", '{"begin":"hit","target":"dot","words":["hot","dot","hit"]}', "Output: 2"),
+    ],
+)
+def test_an_exercises_trace_explains_itself(name, text, expected):
+    assert expected in "\n".join(text_lines(trace_exercise(find_exercise(name), text, 1000)))
+
+
+def test_the_command_reads_a_sudoku_and_says_when_a_file_is_cut(cli, tmp_path):
+    puzzle = json.dumps(draw("sudoku", 9, 20).to_json())
+    done = cli("trace", "-", "-o", "tree.txt", "--max-steps", 50, input=puzzle)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "cut" in done.stderr
+    assert "✗ same row as" in (tmp_path / "tree.txt").read_text()
+
+
+def test_an_exercise_and_a_board_together_are_refused(cli):
+    done = cli("trace", "--exercise", "n-queen", "-n", 4)
+    assert done.returncode == 2
+    assert "standard input" in done.stderr

@@ -1,0 +1,98 @@
+"""The trace's page, in headless Chromium."""
+
+import shutil
+
+import pytest
+
+from queenslab import Queens, Sudoku
+from queenslab.exercises import find_exercise
+from queenslab.trace import trace_exercise, trace_instance
+from queenslab.trace.page import page as page_of
+
+CHROMIUM = shutil.which("chromium")
+QUIET = ["background-networking", "component-update", "sync", "quic"]
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        flags = [f"--disable-{feature}" for feature in QUIET]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open a trace. No page may raise an error or ask for anything but its own file."""
+    tab, file, problems = browser.new_page(), tmp_path / "trace.html", []
+    tab.on("pageerror", lambda error: problems.append(error))
+    tab.on("request", lambda r: r.url == file.as_uri() or problems.append(r.url))
+
+    def open_trace(trace):
+        file.write_text(page_of(trace), encoding="utf-8")
+        tab.goto(file.as_uri())
+        return tab
+
+    yield open_trace
+    tab.close()
+    assert problems == []
+
+
+def counters(tab):
+    return tab.locator("dd").all_inner_texts()
+
+
+def test_buttons_and_keys_step_forward_and_back(visit):
+    tab = visit(trace_instance(Queens(4), True, 1000))
+    tab.click("#forward")
+    assert tab.inner_text("#story") == "Branch on Q at [0, 0]"
+    after_one_step = tab.inner_html("main")
+    tab.keyboard.press("ArrowRight")
+    assert tab.inner_text("#story") == "Prune Q at [1, 0]: same column as Q at [0, 0]"
+    assert tab.locator("#board .rival").count() == 1
+    assert "✗ same column" in tab.inner_text("#outline")
+    tab.keyboard.press("ArrowLeft")
+    assert tab.inner_html("main") == after_one_step
+    tab.keyboard.press("s")
+    queens = tab.locator("#board text.solved").all()
+    assert [queen.get_attribute("x") for queen in queens] == ["1.5", "3.5", "0.5", "2.5"]
+    assert counters(tab) == ["8", "18", "4", "1"]
+    tab.keyboard.press("End")
+    assert counters(tab) == ["16", "44", "16", "2"]
+    tab.click("#tree", position={"x": tab.locator("#tree").bounding_box()["width"] / 2, "y": 20})
+    assert counters(tab) == ["0", "0", "0", "0"]
+
+
+def test_play_runs_to_the_end_and_stops(visit):
+    tab = visit(trace_exercise(find_exercise("good-sequence"), "1", 100))
+    tab.keyboard.press("Space")
+    tab.wait_for_selector("#story.solved")
+    assert (tab.inner_text("#board"), tab.inner_text("#play")) == ("1", "Play")
+
+
+def test_a_name_stays_text(visit):
+    name = "</script></title><img src=x onerror=alert(1)>{{ 7*7 }}"
+    tab = visit(trace_instance(Queens(1, name=name), False, 100))
+    assert tab.inner_text("h1").startswith(name)
+    assert tab.locator("img").count() == 0
+
+
+def test_a_cut_sudoku_says_so_and_fits_a_phone_in_light_and_dark(visit):
+    tab = visit(trace_instance(Sudoku([[0] * 16] * 16), False, 500))
+    tab.set_viewport_size({"width": 340, "height": 700})
+    tab.keyboard.press("End")
+    assert "cut" in tab.inner_text("#outcome")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 340
+    grounds = set()
+    for scheme in "light", "dark":
+        tab.emulate_media(color_scheme=scheme)
+        grounds.add(tab.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(grounds) == 2
+
+
+def test_a_search_with_no_step_or_too_large_a_board_still_shows(visit):
+    tab = visit(trace_instance(Queens(4, [(0, 0), (1, 1)]), False, 100))
+    assert tab.inner_text("#story") == "There is nothing to try."
+    tab = visit(trace_instance(Queens(100), False, 1))
+    tab.keyboard.press("End")
+    assert tab.inner_text("#board") == "Q at [0, 0]"
