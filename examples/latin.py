@@ -96,6 +96,9 @@ class Latin(Instance):
     def givens(self):
         return [Given("clue", clue) for clue in self.clues]
 
+    def given_for(self, variable, value):
+        return Given("clue", (*divmod(variable, self.n), value))
+
     def with_givens(self, givens):
         return Latin(self.n, [given.where for given in givens])
 

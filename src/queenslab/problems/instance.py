@@ -150,6 +150,10 @@ class Instance(ABC):
         """Every given. Leaving one out never loses a solution."""
 
     @abstractmethod
+    def given_for(self, variable: int, value: int) -> Given:
+        """The given that would settle a variable."""
+
+    @abstractmethod
     def with_givens(self, givens: Iterable[Given]) -> Self:
         """A nameless instance of the same size with just these givens."""
 

@@ -121,7 +121,10 @@ class Sudoku(Instance):
         return Model(cells, starts, np.nonzero(allowed)[1] + 1, scopes, members, 0 * members)
 
     def givens(self) -> list[Given]:
-        return [Given("clue", (*divmod(cell, self.n), x)) for cell, x in self.fixed.items()]
+        return [self.given_for(cell, digit) for cell, digit in self.fixed.items()]
+
+    def given_for(self, variable: int, value: int) -> Given:
+        return Given("clue", (*divmod(variable, self.n), value))
 
     def with_givens(self, givens: Iterable[Given]) -> Self:
         return self._with_clues(self.n, (given.where for given in givens))
