@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from queenslab.api import load as load
     from queenslab.api import solve as solve
     from queenslab.crosscheck import check as check
+    from queenslab.crosscheck import explain as explain
     from queenslab.errors import InputError as InputError
     from queenslab.harness.records import Run as Run
     from queenslab.problems import Queens as Queens
@@ -29,6 +30,7 @@ _HOMES = {
     "load": "api",
     "solve": "api",
     "check": "crosscheck",
+    "explain": "crosscheck",
     "Run": "harness.records",
     "Study": "study",
     "InputError": "errors",

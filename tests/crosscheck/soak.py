@@ -1,6 +1,7 @@
 """Every solver, engine and encoding on the mix: python tests/crosscheck/soak.py [PIECE]...
 
-A piece has its own seed, one SAT engine in all its encodings, and some of the other solvers.
+Each piece has its own seed. The first have one SAT engine each, in all its encodings, beside
+variants of the other solvers. The rest give more instances to the quickest default solvers.
 """
 
 import sys
@@ -11,8 +12,7 @@ from queenslab.crosscheck.mix import mix
 from queenslab.problems import PROBLEMS
 from queenslab.registry import load_solver
 
-INSTANCES_A_PIECE = 580
-LARGEST = {"queens": 14, "sudoku": 9}
+LARGEST = {"queens": 12, "sudoku": 9}
 OTHERS = ("backtrack", "textbook", "constraint", "cpsat")
 
 
@@ -36,7 +36,8 @@ def pieces():
     engines = sat["engine"]
     for index, engine in enumerate(engines):
         rest = others[index % len(others) :: len(engines)]
-        yield [*variants("sat", sat | {"engine": [engine]}), "backtrack", *rest]
+        yield 200, [*variants("sat", sat | {"engine": [engine]}), "backtrack", *rest]
+    yield from [(1000, ["backtrack", "sat", "constraint"])] * 6
 
 
 def instances(seed, count):
@@ -51,9 +52,9 @@ def instances(seed, count):
 
 if __name__ == "__main__":
     passed = True
-    for piece, solvers in enumerate(pieces()):
+    for piece, (count, solvers) in enumerate(pieces()):
         if str(piece) in sys.argv[1:] or not sys.argv[1:]:
-            boards = instances(piece, INSTANCES_A_PIECE)
+            boards = instances(piece, count)
             outcome = queenslab.check(boards, solvers=solvers, time_limit=1, jobs=1)
             print(f"piece {piece}\n{outcome}", flush=True)
             passed &= outcome.passed

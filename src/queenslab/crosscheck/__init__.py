@@ -7,9 +7,16 @@ from pathlib import Path
 
 from queenslab.api import PathText, solver_specs
 from queenslab.crosscheck.checking import Settings, run_check
+from queenslab.crosscheck.explaining import Explainer
+from queenslab.crosscheck.explanation import Explanation
 from queenslab.crosscheck.results import Check, Finding
+from queenslab.errors import InputError, brief
 from queenslab.harness.inputs import Inputs, Sources
+from queenslab.harness.pool import Pool
+from queenslab.harness.records import Conditions
+from queenslab.problems import Instance
 from queenslab.registry import DEFAULT_SOLVERS
+from queenslab.terminal import say
 
 
 def check(
@@ -44,3 +51,24 @@ def check(
     with nullcontext() if instances is None else Inputs(instances) as inputs:
         outcome = run_check(inputs, settings, findings.append)
     return replace(outcome, findings=tuple(findings))
+
+
+def explain(
+    instance: Instance,
+    solver: PathText = "backtrack",
+    *,
+    seconds: float = 60,
+    time_limit: float | None = 10,
+    memory_limit: float | None = None,
+) -> Explanation:
+    """A minimal set of givens that makes it unsolvable, or what its solutions have in common.
+
+    `seconds` bounds the whole explanation, and `time_limit` each of its runs.
+    """
+    if not isinstance(instance, Instance):
+        raise InputError(f"expected an instance such as Queens(8), found {brief(instance)}")
+    limits = Conditions.of(False, time_limit, memory_limit)
+    with Pool(1, say) as pool:
+        [info] = pool.describe(solver_specs(solver))
+        info.require({instance.problem}, limits.mode)
+        return Explainer(pool, info, limits, seconds).explain(instance)

@@ -21,7 +21,7 @@ from queenslab.crosscheck.shrink import candidate_limits, repeats, shrink
 from queenslab.errors import InputError, brief, unknown
 from queenslab.harness.inputs import Inputs
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
+from queenslab.harness.records import Conditions, Run
 from queenslab.problems import PROBLEMS, Instance
 from queenslab.problems.instance import LARGEST_NUMBER, whole_number
 from queenslab.registry import SolverInfo
@@ -187,19 +187,22 @@ class _Checker:
         if self._settings.folder:
             path = self._settings.folder / f"{fault.kind.replace(' ', '-')}-{case.id}.jsonl"
             path.write_text(f"{line}\n")
-        replay = self._replay(line, path, solvers)
+        replay = self._replay(line, path, solvers, fault.run)
         again = repeats(fault, solvers[0], limits)
         return Failure(fault, case, finding.instance, minimal, again, replay, path)
 
-    def _replay(self, line: str, path: Path | None, solvers: list[SolverInfo]) -> str:
+    def _replay(self, line: str, path: Path | None, solvers: list[SolverInfo], run: Run) -> str:
         settings = self._settings
+        # A solver that came near its limit may have erred because of it.
+        pressed = run.time_limit and run.seconds > run.time_limit / 4
+        time_limit = run.time_limit if pressed else settings.time_limit
         source = "-" if path is None else f"./{path}" if str(path).startswith("-") else str(path)
         words = ["queenslab", "check", source]
         for solver in solvers:
             if solver is solvers[0] or solver is not self._panel.reference:
                 words += ["-s", solver.spec]
         words += ["--count"] if settings.count else []
-        words += ["--time-limit", f"{settings.time_limit:g}"] if settings.time_limit else []
+        words += ["--time-limit", f"{time_limit:g}"] if time_limit else []
         words += ["--memory-limit", f"{settings.memory_limit:g}"] if settings.memory_limit else []
         return ("" if path else f"echo {shlex.quote(line)} | ") + shlex.join(words)
 

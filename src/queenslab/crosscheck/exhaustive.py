@@ -1,7 +1,7 @@
 """Exhaustive search from the rules alone, so that it shares no fault with the model."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from queenslab.problems import Instance, Solution
 
@@ -12,7 +12,8 @@ DISPUTE_STEPS = 20_000_000
 Domains = dict[int, list[int]]
 
 
-class Search(NamedTuple):
+@dataclass(frozen=True)
+class Search:
     """`count` is None if the steps ran out. `solution` has passed the checker."""
 
     count: int | None = None

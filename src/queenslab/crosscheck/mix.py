@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from queenslab.generators import GENERATORS, draw
 from queenslab.generators.stream import Stream
-from queenslab.problems import Instance
+from queenslab.problems import Given, Instance
 
 T = TypeVar("T")
 LARGEST_EDGE_CASE = 9
@@ -76,6 +76,7 @@ class _Mixer:
         yield from sorted(dict.fromkeys(extremes), key=lambda instance: instance.n)
         for name, sizes in self._sizes.items():
             yield from (self._heaped(name, sizes[-1], draws) for draws in (2, 4, 16))
+            yield from (self._crowded(name, n) for n in sizes[-2:])
         while True:
             yield self._any_small()
             yield self._near_threshold()
@@ -118,8 +119,20 @@ class _Mixer:
             if generator.problem == instance.problem and generator.counts(instance.n)
         ]
         foreign = self._any_count(self._pick(names), instance.n).givens()
-        wanted = len(instance.givens()) + self._pick([1, 1, 2, 3, len(foreign)])
-        may_clash = self._stream.below(4) == 0
+        extra = self._pick([1, 1, 2, 3, len(foreign)])
+        return self._extended(instance, foreign, extra, may_clash=self._stream.below(4) == 0)
+
+    def _crowded(self, name: str, n: int) -> Instance:
+        """As many givens as fit without a clash, which seldom leaves a solution."""
+        counts = GENERATORS[name].counts(n)
+        foreign = self._draw(name, n, counts[-1]).givens()
+        half_full = self._draw(name, n, counts[len(counts) // 2])
+        return self._extended(half_full, foreign, len(foreign), may_clash=False)
+
+    def _extended(
+        self, instance: Instance, foreign: list[Given], extra: int, may_clash: bool
+    ) -> Instance:
+        wanted = len(instance.givens()) + extra
         for index in self._stream.shuffled(len(foreign)):
             crossed = instance.with_givens([*instance.givens(), foreign[index]])
             if may_clash or not crossed.clash():

@@ -21,7 +21,7 @@ from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
 from queenslab.problems import Instance
 from queenslab.registry import SolverInfo
-from queenslab.solver import Mode
+from queenslab.solver import Mode, Status
 
 
 class Shrunk(NamedTuple):
@@ -50,14 +50,17 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
         return tried[candidate, relatives]
 
     @cache
-    def answers_alike(candidate: Instance) -> bool:
-        """One run clears most candidates, with no need for evidence."""
+    def verdicts(candidate: Instance) -> list[Status]:
         [runs] = runner.run([Request(candidate, solvers[:1], False)], Mode.SOLVE)
-        return any(run.status == fault.run.status for run in runs)
+        return [run.status for run in runs]
 
     def fails(candidate: Instance) -> bool:
-        plain = not relatives and fault.run.mode == Mode.SOLVE
-        return (not plain or answers_alike(candidate)) and fault_in(candidate) is not None
+        # The guilty solver's own run clears most candidates, with no need for evidence.
+        if relatives or fault.run.mode == Mode.COUNT:
+            suspect = any(status.decided for status in verdicts(candidate))
+        else:
+            suspect = fault.run.status in verdicts(candidate)
+        return suspect and fault_in(candidate) is not None
 
     def smaller(instance: Instance, stride: int) -> Instance:
         with suppress(InputError):  # Past the limit on free squares.

@@ -1,0 +1,57 @@
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from queenslab.cli import options
+from queenslab.cli.output import progress_bar, say, show, show_json
+
+
+def explain(
+    files: options.Files = None,
+    size: options.Size = None,
+    queens: options.TypedQueens = None,
+    spec: Annotated[
+        str, Option("--solver", "-s", metavar="SOLVER", help="NAME[:option=value,...] or FILE.py.")
+    ] = "backtrack",
+    seconds: Annotated[
+        float, Option("--for", metavar="SECONDS", help="The time for each instance.")
+    ] = 60,
+    time_limit: options.TimeLimit = 10,
+    memory_limit: options.MemoryLimit = None,
+    as_json: options.Json = False,
+    diagonals: options.Diagonals = None,
+    base: options.Base = None,
+    problem: options.Problem = None,
+    alphabet: options.Alphabet = None,
+) -> None:
+    """Say why an instance has no solution.
+
+    It draws a minimal set of givens that already leaves none. For a solvable instance, it marks
+    the placements that every solution has, and those that none has.
+
+    \b
+    Example:
+      queenslab explain -n 8 --queens "a8 c7 e6 b5 d4"
+    """
+    from queenslab.cli.reading import hints_from, named_inputs
+    from queenslab.crosscheck.explaining import Explainer
+    from queenslab.harness.pool import Pool
+    from queenslab.harness.records import Conditions
+
+    limits = Conditions.of(False, time_limit, memory_limit)
+    hints = hints_from(files, size, diagonals, base, problem, alphabet)
+    failed = False
+    with named_inputs(files, size, queens, hints) as inputs, Pool(1, say) as pool:
+        [solver] = pool.describe([spec])
+        inputs.check_taken([solver], limits.mode)
+        explainer = Explainer(pool, solver, limits, seconds)
+        with progress_bar("explaining", len(inputs)) as progress:
+            for done, explanation in enumerate(map(explainer.explain, inputs.instances())):
+                if as_json:
+                    show_json(explanation.to_json())
+                else:
+                    show(("\n" if done else "") + str(explanation))
+                failed |= explanation.failed
+                progress(done + 1)
+    raise typer.Exit(int(failed))

@@ -1,0 +1,214 @@
+"""The `check` command against solvers that are wrong, slow or right."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from runpy import run_path
+
+import pytest
+
+import oracle
+import queenslab
+from queenslab import Queens, Task
+from queenslab.crosscheck import checking
+from queenslab.registry import load_solver
+
+HERE = Path(__file__).parent
+FAULTS = run_path(str(HERE / "faulty.py"))["FAULTS"]
+# These two take seconds to shrink, on a large queens board and a 9×9 Sudoku.
+QUICK_FAULTS = [name for name in FAULTS if name not in ("has_64_bit_masks", "forgets_boxes")]
+
+CLOSED_FORM = """
+from queenslab import Answer, Solver, Status
+
+class ClosedForm(Solver):
+    can_count = False
+
+    def solve(self, task):
+        board, columns = task.instance, [*range(1, 100, 2), *range(0, 100, 2)]
+        if board.n != 100:
+            return Answer(Status.UNKNOWN)
+        if board.fault(columns) or not board.givens():
+            return Answer(Status.UNSOLVABLE)
+        return Answer(Status.SOLVABLE, columns)
+"""
+
+
+def faulty(name):
+    return f"{HERE / 'faulty.py'}:fault={name}"
+
+
+def replay(command):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path}
+    return subprocess.run(command, shell=True, capture_output=True, text=True, env=environment)
+
+
+def patched(tmp_path, code):
+    """An environment in which every Python process runs this code first."""
+    (tmp_path / "sitecustomize.py").write_text(code)
+    return os.environ | {"PYTHONPATH": str(tmp_path)}
+
+
+def is_wrong(spec, board, kind):
+    """Whether the solver has this kind of fault on the board, by brute force."""
+    solver, solutions = load_solver(spec)[0], oracle.solutions(board)
+    answer = solver.solve(Task(board, "count" if kind == "wrong count" else "solve"))
+    return {
+        "wrong verdict": answer.status == "unsolvable" and solutions,
+        "wrong count": answer.count and answer.count != len(solutions),
+        "invalid solution": answer.solution and answer.solution not in solutions,
+    }[kind]
+
+
+def test_a_default_check_names_shrinks_and_replays_each_faulty_solver(tmp_path):
+    outcome = queenslab.check(folder=tmp_path / "a b", solvers=map(faulty, QUICK_FAULTS))
+    assert not outcome.passed
+    assert not outcome.solvers["backtrack"].failed
+    caught = {(f.fault.solver.partition("=")[2], f.fault.kind): f for f in outcome.failures}
+    assert len(caught) == len(outcome.failures)
+    for name in QUICK_FAULTS:
+        kind = FAULTS[name]
+        failure = caught[name, kind]
+        case = failure.case
+        assert queenslab.load(failure.path) == [case]
+        assert failure.repeats
+        if failure.minimal and kind != "crash" and case.n <= 8:
+            assert is_wrong(faulty(name), case, kind)
+            for spare in case.givens():
+                fewer = case.with_givens(set(case.givens()) - {spare})
+                assert not is_wrong(faulty(name), fewer, kind)
+        assert case.n <= 8 or name == "calls_a_long_search_unsolvable"
+        done = replay(failure.replay)
+        assert done.returncode == 1
+        assert f"faulty.py:fault={name}: {kind}" in done.stdout
+
+
+def test_a_sudoku_fault_is_drawn_and_replays_without_a_folder(cli, tmp_path):
+    line = '{"problem": "sudoku", "grid": [[0,0,0,0], [0,0,0,0], [0,0,0,0], [0,0,0,3]]}'
+    done = cli("check", "-", "-s", faulty("forgets_boxes"), "-s", "textbook", input=line)
+    assert done.returncode == 1
+    assert "Shrunk from n = 4 with 1 given" in done.stdout
+    assert "-+-" in done.stdout
+    assert not list(tmp_path.iterdir())
+    assert replay(done.stdout.partition("Replay: ")[2].splitlines()[0]).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("queen", "evidence"), [((0, 98), "on the board mirrored"), ((0, 1), "it is a solvable board")]
+)
+def test_a_fault_that_only_a_relation_shows_replays(tmp_path, queen, evidence):
+    (tmp_path / "closed.py").write_text(CLOSED_FORM)
+    solvers = [tmp_path / "closed.py", "textbook"]
+    [failure] = queenslab.check(Queens(100, [queen]), solvers=solvers, time_limit=0.2).failures
+    assert evidence in failure.fault.evidence
+    done = replay(f"{failure.replay} -s textbook")
+    assert (done.returncode, "closed.py: wrong verdict" in done.stdout) == (1, True)
+
+
+def test_a_fault_in_the_shared_model_is_caught(cli, tmp_path):
+    loses_a_square = (
+        "from dataclasses import replace\nfrom queenslab import Queens\nmodel = Queens.model\n"
+        "Queens.model = lambda q: model(replace(q, blocked=[*q.blocked, (0, 0)]))\n"
+    )
+    arguments = "check", "-n", 5, "--queens", "", "-s", "sat", "-s", "constraint"
+    done = cli(*arguments, env=patched(tmp_path, loses_a_square))
+    assert done.returncode == 1
+    assert "convicts sat, constraint" in done.stdout
+    assert "share a model" in done.stdout
+
+
+@pytest.mark.parametrize("habit", ["hangs", "gives_up"])
+def test_a_solver_that_never_answers_is_not_blamed_and_does_not_pass(habit):
+    outcome = queenslab.check(solvers=faulty(habit), seconds=1)
+    assert (outcome.passed, outcome.failures, outcome.compared) == (False, (), 0)
+    assert "nothing could be compared" in str(outcome)
+    assert outcome.seconds < checking.RUN_SECONDS
+
+
+def test_a_solver_that_dies_on_everything_is_reported_once():
+    outcome = queenslab.check(solvers=[faulty("always_dies"), "textbook"], seconds=1.5)
+    [failure] = outcome.failures
+    assert (failure.fault.kind, failure.case) == ("crash", Queens(1))
+
+
+def test_solvers_that_cannot_count_or_take_one_problem_pass():
+    boards = [Queens(6), Queens(3), *queenslab.generate(4, 6, samples=2, generator="sudoku")]
+    outcome = queenslab.check(boards, solvers=[faulty("cannot_count"), "textbook"], count=True)
+    assert outcome.passed
+    assert [tally.compared for tally in outcome.solvers.values()] == [2, 4]
+    assert [finding.count for finding in outcome.findings[:2]] == [4, 0]
+
+
+def test_shrinking_says_when_its_time_ran_out(monkeypatch):
+    monkeypatch.setattr(checking, "SHRINK_SECONDS", 0)
+    solvers = [faulty("wrong_at_odd_sizes"), "textbook"]
+    [failure] = queenslab.check(Queens(9), solvers=solvers).failures
+    assert (failure.case, failure.minimal) == (Queens(9), False)
+    assert "ran out of time" in str(failure)
+
+
+def test_a_fault_that_needs_earlier_runs_is_flagged(tmp_path):
+    (tmp_path / "tired.py").write_text(
+        "from queenslab_solvers.textbook import Textbook\n"
+        "class Tired(Textbook):\n"
+        "    lives = [1]\n"
+        "    def solve(self, task):\n"
+        "        return self.lives.pop() and super().solve(task)\n"
+    )
+    solvers = [tmp_path / "tired.py", "textbook"]
+    [failure] = queenslab.check([Queens(4), Queens(5)], solvers=solvers, jobs=1).failures
+    assert not failure.repeats
+    assert "fresh process" in str(failure)
+
+
+def test_json_has_one_line_for_each_instance_in_order(cli):
+    grid = "-n", "5..6", "-k", 1, "--samples", 4
+    done = cli("check", *grid, "-s", "textbook", "-s", "constraint", "--json")
+    assert done.returncode == 0
+    boards = list(queenslab.generate("5..6", 1, samples=4))
+    records = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(r["instance"], r["count"]) for r in records] == [
+        (board.id, len(oracle.solutions(board))) for board in boards
+    ]
+
+
+def test_real_solvers_raise_no_false_alarm():
+    boards = run_path(str(HERE / "soak.py"))["instances"](seed=99, count=90)[30:]
+    outcome = queenslab.check(boards)
+    assert outcome.passed, outcome
+    assert outcome.compared == len(boards)
+
+
+PROVE = "check", "-n", 6, "--queens", "a6", "-s", "textbook", "-s", "constraint", "--prove"
+
+
+def test_a_proof_is_checked_and_saved(cli, tmp_path):
+    drup = pytest.importorskip("drup")
+    done = cli(*PROVE, "-o", "a,b")
+    assert (done.returncode, "unsolvable, proof-checked" in done.stdout) == (0, True)
+    formula, proof = sorted((tmp_path / "a,b" / "proofs").iterdir())
+    assert drup.check_proof_from_files(formula, proof).outcome == drup.Outcome.VALID
+
+
+def test_a_corrupted_proof_is_rejected(cli, tmp_path):
+    pytest.importorskip("drup")
+    corrupt = "from queenslab_solvers.sat.engines import Engine\nEngine.proof = lambda _: ['0']\n"
+    done = cli(*PROVE, env=patched(tmp_path, corrupt))
+    assert done.returncode == 1
+    assert "drup rejected its proof" in done.stdout
+    assert "proof-checked" not in done.stdout
+
+
+def test_proving_without_the_checker_says_how_to_get_it(cli, tmp_path):
+    done = cli(*PROVE, env=patched(tmp_path, "import sys\nsys.modules['drup'] = None\n"))
+    assert (done.returncode, "[proofs]" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flags", [("--for", "0"), ("--for", "nan"), ("--seed", "-1"), ("-k", "3")])
+def test_bad_flags_are_refused(cli, flags):
+    done = cli("check", *flags)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert flags[0] in done.stderr
