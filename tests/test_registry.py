@@ -62,7 +62,7 @@ def test_a_one_file_solvers_version_follows_its_files(tunable, tmp_path, cli):
     def version():
         return json.loads(cli("solvers", "-s", tunable, "--json").stdout)["version"]
 
-    tunable.write_text(f"import tricks\n{TUNABLE}")
+    tunable.write_text(f"def later():\n    import tricks\n{TUNABLE}")
     (tmp_path / "tricks.py").write_text("depth = 1")
     first = version()
     (tmp_path / "unrelated.py").write_text("")
@@ -101,3 +101,9 @@ def test_a_broken_plugin_is_listed_as_unavailable_and_spoils_no_other(tmp_path, 
     reasons = {solver["name"]: solver["reason"] for solver in listed if not solver["available"]}
     assert list(reasons) == ["broken"]
     assert "a_missing_library" in reasons["broken"]
+
+
+def test_options_of_a_files_own_types_reach_the_command(tunable, cli):
+    own = "import enum\nStyle = enum.StrEnum('Style', 'plain fancy')\n"
+    tunable.write_text(own + TUNABLE.replace('"style", "plain"', '"style", Style.plain'))
+    assert "style=plain" in cli("solvers", "-s", tunable).stdout

@@ -8,11 +8,13 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
 from queenslab import InputError, Task
 from queenslab.errors import brief
+from queenslab.sources import module_files, with_neighbours
 from queenslab_solvers.tally import SolverError, check_time
 
 OUTPUT_LIMIT = 16_000_000
@@ -33,12 +35,20 @@ class Program:
         self.path = path
 
     def version(self) -> str:
-        """A digest of the program and of the files that its arguments name, as in --rules=FILE."""
+        """A digest of the program and of the files that its arguments name, as in --rules=FILE.
+
+        Python code brings along what it imports from beside it.
+        """
         names = [name for word in self.words[1:] for name in (word, word.partition("=")[2])]
+        files = [Path(name) for name in filter(os.path.isfile, [self.path, *names])]
+        for script in [file for file in files if file.suffix == ".py"]:
+            files += with_neighbours([script], script.parent)[1:]
+        for flag, module in pairwise(self.words):
+            files += with_neighbours(module_files(module, Path()), Path()) if flag == "-m" else []
         digest = hashlib.sha256()
-        for name in filter(os.path.isfile, [self.path, *names]):
+        for name in files:
             try:
-                with Path(name).open("rb") as file:
+                with name.open("rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
             except OSError as error:
                 raise InputError(f"{name}: {error.strerror}") from None

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from queenslab.errors import InputError, brief, unknown
 from queenslab.solver import Mode, Option, OptionValue, Solver
+from queenslab.sources import with_neighbours
 
 ENTRY_POINT_GROUP = "queenslab.solvers"
 DEFAULT_SOLVERS = ("backtrack", "cpsat", "sat", "constraint")
@@ -84,25 +85,33 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
     name, option_text = split_spec(spec)
     plugin, source_version = _load_file(Path(name)) if is_file(name) else _load_plugin(name)
     shown_name = Path(name).name
+    options = tuple(map(_portable, plugin.options))
     try:
-        settings = _settings(plugin.options, option_text)
+        settings = _settings(options, option_text)
         solver = plugin(settings)
     except InputError as error:
         raise InputError(f"solver {shown_name}: {error}") from None
-    changed = _changed_options(plugin.options, settings)
+    changed = _changed_options(options, settings)
     own_version = solver.version()
+    problems = (solver.problems,) if isinstance(solver.problems, str) else solver.problems
     return solver, SolverInfo(
         spec=name + changed,
         name=shown_name,
         label=shown_name + changed,
         version=f"{own_version} ({source_version})" if own_version else source_version,
         summary=(plugin.__doc__ or "").strip().partition("\n")[0],
-        options=plugin.options,
+        options=options,
         settings=settings,
-        problems=None if solver.problems is None else tuple(solver.problems),
-        can_count=solver.can_count,
-        branch_unit=solver.branch_unit,
+        problems=None if problems is None else tuple(map(str, problems)),
+        can_count=bool(solver.can_count),
+        branch_unit=solver.branch_unit and str(solver.branch_unit),
     )
+
+
+def _portable(option: Option) -> Option:
+    """The option in built-in types: processes that never import the plugin must read it."""
+    default, choices = json.loads(json.dumps([option.default, list(option.choices)]))
+    return Option(option.name, default, option.help, tuple(choices), option.minimum, option.maximum)
 
 
 def _load_plugin(name: str) -> tuple[type[Solver], str]:
@@ -137,7 +146,7 @@ def _load_file(path: Path) -> tuple[type[Solver], str]:
     except (Exception, SystemExit) as error:
         place = _place_of(error, module.__file__)
         raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from None
-    for neighbour in _imported_from(folder, module):
+    for neighbour in with_neighbours([path.resolve()], folder)[1:]:
         digest.update(neighbour.read_bytes())
     own = {c for c in vars(module).values() if _is_solver(c) and c.__module__ == module.__name__}
     leaves = [c for c in own if not any(c is not d and issubclass(d, c) for d in own)]
@@ -147,18 +156,6 @@ def _load_file(path: Path) -> tuple[type[Solver], str]:
             f"found {len(leaves)}; see docs/solvers.md"
         )
     return leaves[0], f"sha256:{digest.hexdigest()[:12]}"
-
-
-def _imported_from(folder: Path, solver_module: types.ModuleType) -> list[Path]:
-    """The files of the modules and packages that were imported from beside a one-file solver."""
-    files = []
-    for name, module in sys.modules.copy().items():
-        file = getattr(module, "__dict__", {}).get("__file__")
-        if file and module is not solver_module and Path(file).is_relative_to(folder):
-            top = Path(file).relative_to(folder).parts[0]
-            if top.partition(".")[0] == name.partition(".")[0]:
-                files.append(Path(file))
-    return sorted(files)
 
 
 def _place_of(error: BaseException, file: str) -> str:

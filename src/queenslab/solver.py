@@ -13,6 +13,9 @@ from queenslab.problems import Instance, Solution
 if TYPE_CHECKING:
     from queenslab.model import Model
 
+SCRATCH_VARIABLE = "QUEENSLAB_SCRATCH"
+"""In a worker, it names a folder that is removed however the worker ends."""
+
 OptionValue = bool | int | float | str
 
 

@@ -84,6 +84,8 @@ def sparse(file):
         ("letting n = 100000", "free squares"),
         ('{"n": 8, "queens": ' + "[" * 100_000, "nested too deeply"),
         ('{"n": 8, "blocked": [' + "[0,0]," * 2_300_000 + "]}", "too many squares"),
+        ("X" * 7000 + "\n", "limit for a drawn board"),
+        ("row,column\n" + "0,0\n" * 250_001, "too many squares"),
         ("999999999/999999999", "more than 2 squares"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else value.__name__,

@@ -99,3 +99,23 @@ def test_results_come_in_input_order_whoever_finishes_first(unruly, cli):
     runs = [(run["n"], run["solver"][:6]) for run in map(json.loads, done.stdout.splitlines())]
     assert runs == [(n, solver) for n in sizes for solver in ("unruly", "textbo")]
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_instances_own_memory_is_not_charged_to_the_solver(tmp_path, cli):
+    (tmp_path / "idle.py").write_text(
+        "import time, queenslab\n"
+        "class Idle(queenslab.Solver):\n"
+        "    def solve(self, task):\n"
+        "        time.sleep(0.1)\n"
+        "        return queenslab.Answer('unknown')\n"
+    )
+    grid = "-n", 100_000, "-k", 97_500, "--samples", 1
+    done = cli("compare", *grid, "-s", "idle.py", "--memory-limit", 5, "--no-report", "-o", "s")
+    assert "1 unknown" in done.stderr
+
+
+def test_a_crash_is_not_given_an_earlier_runs_words(unruly):
+    with Pool(1) as pool:
+        chatty, crashing = pool.describe([f"{unruly}:does=words", f"{unruly}:does=abort"])
+        assert pool.run(Queens(5), chatty, Conditions()).message is None
+        assert "about to fall" not in pool.run(Queens(5), crashing, Conditions()).message

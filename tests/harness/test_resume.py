@@ -219,3 +219,18 @@ def test_an_unreadable_store_is_named_and_left_alone(unruly, cli, tmp_path, spoi
         assert done.returncode == 2
         assert cause in done.stderr
     assert store.read_bytes() == before
+
+
+def test_a_moved_project_is_not_run_twice_yet_equal_files_stay_apart(unruly, cli, tmp_path):
+    for folder in "a", "b":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "board.jsonl").write_text('{"n": 4}')
+    assert new_runs(cli("compare", "a", "a", "b", "-s", unruly, *QUIET, "s")) == 2
+    (tmp_path / "a").rename(tmp_path / "moved")
+    assert new_runs(cli("compare", "moved", "b", "-s", unruly, *QUIET, "s")) == 0
+
+
+def test_n_adds_a_grid_unless_a_file_needs_it_as_its_size(unruly, cli):
+    study = "compare", "-", "-n", 4, "--samples", 1, "-s", unruly, *QUIET
+    assert new_runs(cli(*study, "squares", input="b4 d3")) == 1
+    assert new_runs(cli(*study, "json", input='{"n": 4}')) == 1 + 4

@@ -28,7 +28,7 @@ def start_a_daemon():
 
 
 def flood():
-    for _ in range(300):
+    for _ in range(100):
         print("x" * 100_000)
         os.write(2, b"y" * 100_000)
 

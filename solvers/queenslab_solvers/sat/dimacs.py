@@ -1,5 +1,6 @@
 """Any DIMACS solver in place of an engine: a CNF file in, competition output back."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from pathlib import Path
 from queenslab import Task
 from queenslab.cnf import Clause, clause_line, dimacs_header
 from queenslab.errors import brief
+from queenslab.solver import SCRATCH_VARIABLE
 from queenslab_solvers.program import OUTPUT_LIMIT, Program, excerpt
 from queenslab_solvers.tally import GaveUpError, SolverError
 
@@ -44,7 +46,7 @@ class DimacsRun:
         raise NotImplementedError("DIMACS has no native constraints")
 
     def solve(self) -> list[int] | None:
-        with tempfile.TemporaryDirectory(prefix="queenslab-") as folder:
+        with tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH_VARIABLE)) as folder:
             formula, result = Path(folder, "formula.cnf"), Path(folder, "result")
             with formula.open("w") as file:
                 file.writelines([dimacs_header(self.variables, len(self.clauses)), *self.lines])

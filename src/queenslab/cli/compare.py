@@ -60,6 +60,8 @@ def compare(
 
     conditions = Conditions.of(count, time_limit, memory_limit)
     command = shlex.join(["queenslab", *sys.argv[1:]])
+    if not folder:
+        raise InputError("-o: the folder's name is empty")
     if not files and sizes is None and queens is None:
         raise InputError("give instance files, or a grid such as -n 8..16")
     hints = hints_from(files, sizes, diagonals, base, problem, alphabet)

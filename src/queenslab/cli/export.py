@@ -22,11 +22,14 @@ def export(
     """
     import csv
 
-    from queenslab.errors import unknown
+    from queenslab.errors import InputError, unknown
+    from queenslab.harness.database import FILE_NAME
     from queenslab.harness.results import EXPORT_FIELDS, Results
 
     if format not in ("csv", "jsonl"):
         raise unknown("format", format, ("csv", "jsonl"))
+    if output and output.endswith(FILE_NAME):
+        raise InputError(f"-o {output}: that would overwrite a store")
     rows = Results(folder).rows()
     with output_to(output):
         if as_json or format == "jsonl":

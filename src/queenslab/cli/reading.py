@@ -1,8 +1,9 @@
 """From a command's arguments to what it works on."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from queenslab.errors import InputError
+from queenslab.errors import InputError, brief
 
 if TYPE_CHECKING:
     from queenslab.formats import Hints
@@ -34,7 +35,15 @@ def named_inputs(
     if not files and size is None and queens is None:
         raise InputError('give a FILE (- for standard input), or a board: -n 8 --queens "b4 d5"')
     if files and queens is None:
-        return Inputs(files, hints)
+        if size is not None and hints.n is None:
+            raise InputError(f"-n: expected one board size, found {brief(size)}")
+        inputs = Inputs(files, hints)
+        if size is not None and (
+            other := next((i for i in inputs.instances() if i.n != hints.n), None)
+        ):
+            inputs.close()
+            raise InputError(f"-n {size}: {other.name or other.id} has n = {other.n}")
+        return inputs
     return Inputs([*(files or []), _typed(size, queens)], hints)
 
 
@@ -63,17 +72,19 @@ def study_inputs(
     from queenslab.generators.grid import Grid
     from queenslab.harness.inputs import Inputs
 
-    sources: list[Source] = list(files or [])
     wants_grid = counts is not None or free is not None or generator != "random"
     if wants_grid and (sizes is None or queens is not None):
         raise InputError("-k, --free and --generator describe a grid: give -n, and no --queens")
-    if queens is not None:
-        sources.append(_typed(sizes, queens))
-    elif sizes is not None:
-        sources.append(
-            Grid(sizes, counts, free=free, samples=samples, seed=seed, generator=generator)
-        )
-    return Inputs(sources, hints)
+
+    def sources() -> Iterator["Source"]:
+        yield from files or []
+        # The files have been read by now, so it is known whether -n was meant for them.
+        if queens is not None:
+            yield _typed(sizes, queens)
+        elif sizes is not None and (wants_grid or not hints.size_taken):
+            yield Grid(sizes, counts, free=free, samples=samples, seed=seed, generator=generator)
+
+    return Inputs(sources(), hints)
 
 
 def _typed(size: str | None, queens: str | None) -> "Instance":

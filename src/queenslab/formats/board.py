@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from queenslab.formats.lines import Line, at_line
-from queenslab.formats.rows import BARS, EMPTY, fields, grids
+from queenslab.errors import InputError
+from queenslab.formats.lines import Line, at_line, too_many_squares
+from queenslab.formats.rows import BARS, EMPTY, Row, fields, grids
+from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES
 from queenslab.problems import Queens
 
 QUEENS = "Qq♛♕"
@@ -15,18 +17,30 @@ _ROW = re.compile(
 )
 _DECORATION = re.compile(rf"[\s,;\[\]\"'{BARS}\ufe0e\ufe0f]+")
 _LABELLED = re.compile(r"([0-9]{1,6})\b[:)]?\s*+([^0-9]++)\1?")
+_REMARK = re.compile(r"\s#\s*+(?![QqXx]{2})[^\W\d_]{2}.*")
+_WIDEST_SQUARE = 8
 
 
 def cells_of(text: str) -> list[str] | None:
-    """A row's squares, without bars, spaces or a number at its side."""
+    """A row's squares, without bars, spaces, a remark or a number at its side."""
+    if len(text) > _WIDEST_SQUARE * MAX_DRAWN_SIZE:
+        raise _too_wide()
+    text = _REMARK.sub("", text)
     labelled = _LABELLED.fullmatch(text)
-    if labelled and labelled[2][0] not in ",;" and labelled[2].strip("] "):
+    if labelled and labelled[2][0] not in ",;" and labelled[2].strip("] \t"):
         text = labelled[2].strip()
     cells = fields(text) or list(_DECORATION.sub("", text))
-    is_markdown_rule = (
-        "--" in text and "|-" in text and len(set(cells)) == 1 and text.count("|") > 2
+    if not _ROW.fullmatch("".join(cells)):
+        return None
+    if len(cells) > MAX_DRAWN_SIZE and set(cells) != {"-"}:
+        raise _too_wide()
+    return cells
+
+
+def _too_wide() -> InputError:
+    return InputError(
+        f"a line is too long; the limit for a drawn board is {MAX_DRAWN_SIZE:,} squares"
     )
-    return cells if _ROW.fullmatch("".join(cells)) and not is_markdown_rule else None
 
 
 def _is_ruler(text: str) -> bool:
@@ -39,10 +53,21 @@ def _is_ruler(text: str) -> bool:
 
 def read(lines: Iterator[Line]) -> Iterator[Queens]:
     for rows in grids((line for line in lines if not _is_ruler(line.text)), cells_of, "squares"):
-        queens, blocked = (
-            [(r, c) for r, row in enumerate(rows) for c, x in enumerate(row.cells) if x in signs]
-            for signs in (QUEENS + "1", BLOCKS)
-        )
+        cells = _without_frame(rows)
         with at_line(rows[0].number):
-            board = Queens(len(rows), queens, blocked)
+            if sum(len(row) - sum(map(row.count, EMPTY + "0")) for row in cells) > MAX_SQUARES:
+                raise too_many_squares()
+            queens, blocked = (
+                [(r, c) for r, row in enumerate(cells) for c, x in enumerate(row) if x in signs]
+                for signs in (QUEENS + "1", BLOCKS)
+            )
+            board = Queens(len(cells), queens, blocked)
         yield board
+
+
+def _without_frame(rows: list[Row]) -> list[str]:
+    """A border of # all round is a frame: as blocked squares it would be a pointless board."""
+    cells = ["".join(row.cells) for row in rows]
+    border = cells[0] + cells[-1] + "".join(row[0] + row[-1] for row in cells)
+    framed = len(cells) > 2 and set(border) == {"#"}
+    return [row[1:-1] for row in cells[1:-1]] if framed else cells

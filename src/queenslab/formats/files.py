@@ -39,7 +39,7 @@ _FORMATS: list[tuple[Callable[[str], object], Reader]] = [
 
 
 class Found(NamedTuple):
-    """An instance with its file's absolute path (`-` for standard input) and position from 1."""
+    """An instance with its file's absolute path (`-` for a pipe) and position from 1."""
 
     file: str
     position: int
@@ -71,15 +71,19 @@ def _files_in(folder: str) -> list[str]:
 
 def _read_file(file: str, hints: Hints) -> Iterator[Found]:
     shown = "<stdin>" if file == "-" else file
-    absolute = "-" if file == "-" else os.fsencode(os.path.realpath(file)).decode(errors="replace")
+    is_stream = file == "-" or not os.path.isfile(file)
+    absolute = "-" if is_stream else os.fsencode(os.path.realpath(file)).decode(errors="replace")
     position = 0
     try:
         with ExitStack() as opened:
             lines = _lines(_open(file, opened))
             opening = list(_opening(lines))
             reader = _reader_for(opening)
-            instances = reader(chain(opening, lines), hints)
-            if reader is not jsonl.read and file != "-":
+            lines = chain(opening, lines)
+            if reader not in (squares.read, grids.read):
+                lines = (Line(n, text.strip()) for n, text in lines if not text.isspace())
+            instances = reader(lines, hints)
+            if reader is not jsonl.read and not is_stream:
                 instances = _named(instances, Path(os.fsencode(file).decode(errors="replace")))
             for position, instance in enumerate(instances, 1):
                 yield Found(absolute, position, instance)
@@ -133,7 +137,9 @@ def _lines(stream: IO[bytes]) -> Iterator[Line]:
             raise too_long(number)
         if "\0" in line:
             raise BadLine(number, "this is not UTF-8 text; save the file as UTF-8")
-        if line := line.strip():
+        # Between cells, a tab at either end stands for an empty one.
+        has_cells = "\t" in line.strip() or (line.count("\t") > 1 and len(line.strip()) < 2)
+        if line := line.strip(" \n") if has_cells else line.strip():
             yield Line(number, line)
 
 
@@ -141,15 +147,18 @@ def _opening(lines: Iterator[Line]) -> Iterator[Line]:
     """The lines up to the first that shows a format, if one comes soon enough."""
     for line in islice(lines, _OPENING_LINES):
         yield line
-        if any(begins(line.text) for begins, _ in _FORMATS):
+        if any(begins(line.text.strip()) for begins, _ in _FORMATS):
             return
 
 
 def _reader_for(opening: list[Line]) -> Reader:
     """Content decides, not the extension: whatever comes first is a title or a comment."""
-    last = opening[-1].text if opening else ""
-    shown = next((reader for begins, reader in _FORMATS if begins(last)), None)
-    return shown or (param.read if param.is_statement(last) else grids.read)
+    texts = [line.text.strip() for line in opening] or [""]
+    if shown := next((reader for begins, reader in _FORMATS if begins(texts[-1])), None):
+        return shown
+    if any(map(notation.starts_with_square, texts)):
+        return notation.read_squares
+    return param.read if param.is_statement(texts[-1]) else grids.read
 
 
 def _named(instances: Iterator[Instance], file: Path) -> Iterator[Instance]:

@@ -7,9 +7,9 @@ from itertools import chain
 from queenslab.errors import InputError
 from queenslab.formats import board, sudoku
 from queenslab.formats.hints import Hints
-from queenslab.formats.lines import BadLine, Line
+from queenslab.formats.lines import BadLine, Line, at_line, is_comment
 from queenslab.formats.rows import EMPTY, is_rule
-from queenslab.limits import MAX_TEXT_AT_ONCE
+from queenslab.limits import MAX_DRAWN_SIZE
 from queenslab.problems import Instance, Queens, Sudoku
 from queenslab.problems.drawing import cells
 from queenslab.problems.sudoku import SIDES
@@ -20,7 +20,10 @@ _CHARACTERS_LOOKED_AT = 2**20
 def begins(text: str) -> bool:
     if is_rule(text) or (text.isdecimal() and len(text) < 4) or not text.strip("# "):
         return False
-    return bool(board.cells_of(text) or sudoku.cells_of(text) or sudoku.whole_puzzle(text))
+    if is_comment(text) and len(text) < 4:
+        return False
+    in_sudoku = len(sudoku.cells_of(text) or ()) in SIDES or sudoku.whole_puzzle(text)
+    return bool(in_sudoku or board.cells_of(text))
 
 
 def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
@@ -40,14 +43,16 @@ def _problem_of(lines: list[Line]) -> str:
     for number, text in lines:
         if stated := re.fullmatch(r"# *problem: *(queens|sudoku)", text):
             return stated[1]
-        squares = board.cells_of(text) or []
-        clues = set(sudoku.whole_puzzle(text) or sudoku.cells_of(text) or ())
+        with at_line(number):
+            squares = board.cells_of(text) or []
+        row = sudoku.whole_puzzle(text) or sudoku.cells_of(text) or []
+        clues = set(row if len(row) in SIDES or len(row) > 50 else ())
         if not set(board.QUEENS).isdisjoint(squares):
             return "queens"
         if not squares and len(clues) > 2 and clues & set(EMPTY):
             return "sudoku"
         has_digits |= bool(clues - set("01xX" + EMPTY)) and len(text) > 3
-        has_blocks |= not set(board.BLOCKS).isdisjoint(squares) and text != "#"
+        has_blocks |= not set(board.BLOCKS).isdisjoint(squares) and begins(text)
         if squares and begins(text):
             blank.append((number, len(squares)))
     # Digits may be a board's rank numbers, and X a Sudoku's blank: a whole board decides.
@@ -74,7 +79,7 @@ def write(instance: Instance) -> Iterator[str]:
             raise InputError(
                 "a drawn board cannot show a queen on a blocked square; use --to jsonl"
             )
-    if 2 * instance.n**2 > MAX_TEXT_AT_ONCE // 4:
+    if instance.n > MAX_DRAWN_SIZE:
         raise InputError(f"a board of {instance.n} is too large to draw; use --to jsonl")
     width = 2 if isinstance(instance, Sudoku) and instance.n > 9 else 1
     yield f"# problem: {instance.problem}\n"

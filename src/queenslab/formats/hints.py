@@ -1,6 +1,6 @@
 """What the user says about files that do not say it themselves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from queenslab.errors import InputError, brief, unknown
 from queenslab.limits import MAX_BOARD_SIZE
@@ -9,7 +9,7 @@ from queenslab.problems.instance import LARGEST_NUMBER, whole_number
 from queenslab.problems.sudoku import SIDES
 
 
-@dataclass(frozen=True)
+@dataclass
 class Hints:
     diagonals: int | None = None
     """Take this many of an excluded-diagonals file's diagonals, from the first."""
@@ -21,6 +21,11 @@ class Hints:
     """What a drawn grid is."""
     alphabet: str | None = None
     """A Sudoku's symbols, from the lowest."""
+    size_taken: bool = field(default=False, init=False)
+
+    def take_size(self) -> int | None:
+        self.size_taken = True
+        return self.n
 
     def __post_init__(self) -> None:
         for flag, value, low, high in (

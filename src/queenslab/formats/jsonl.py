@@ -42,7 +42,7 @@ _decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number).raw_d
 
 
 def begins(text: str) -> bool:
-    return re.match(r"\{|\[\s*(\{|\]|$)", text) is not None
+    return re.match(r"\{|\[\s*[{\]]", text) is not None
 
 
 def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:

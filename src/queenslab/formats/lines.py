@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from queenslab.errors import InputError
-from queenslab.limits import MAX_BLOCKED_SQUARES, MAX_BOARD_SIZE, MAX_TEXT_AT_ONCE
+from queenslab.limits import MAX_SQUARES, MAX_TEXT_AT_ONCE
+
+_DATA = re.compile(r'[{}]|\[\s*\[|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q', re.I)
+_WORDLESS_TITLE = re.compile(r"\d+ *[x×] *\d+|\d{4}[-/]\d\d[-/]\d\d[T\d :.Z]*|[A-Za-z] ?\d+")
 
 
 class Line(NamedTuple):
-    """A line that is not blank, without the space around it."""
+    """A line that is not blank, without the space around it. A spreadsheet's tabs stay."""
 
     number: int
     text: str
@@ -39,9 +42,10 @@ def is_comment(text: str) -> bool:
 
 def is_title(text: str) -> bool:
     """Whether it reads as words. A damaged instance must not pass for a title and be lost."""
-    if "{" in text or "}" in text or re.search(r"[\w.]{50}", text):
+    if len(text) > 1000 or _DATA.search(text) or len(re.findall(r"[0-9.]", text)) >= 30:
         return False
-    return any(word.strip("qxQX") for word in re.findall(r"[^\W\d_]{2,}", text[:1000]))
+    has_word = any(word.strip("qxQX") for word in re.findall(r"[^\W\d_]{2,}", text))
+    return has_word or _WORDLESS_TITLE.fullmatch(text) is not None
 
 
 def stated_size(text: str) -> int | None:
@@ -78,8 +82,12 @@ def too_long(number: int) -> BadLine:
 
 def check_brackets(text: str) -> None:
     """Refuse lists that would be costly to build, before building them."""
-    if text.count("[") > MAX_BLOCKED_SQUARES + MAX_BOARD_SIZE + 10:
-        raise InputError(f"too many squares; the limit is {MAX_BLOCKED_SQUARES:,}")
+    if text.count("[") > MAX_SQUARES + 10:
+        raise too_many_squares()
+
+
+def too_many_squares(limit: int = MAX_SQUARES) -> InputError:
+    return InputError(f"too many squares; the limit is {limit:,}")
 
 
 def too_deep() -> InputError:

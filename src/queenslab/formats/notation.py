@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from queenslab.errors import InputError, brief
 from queenslab.formats.hints import Hints
@@ -10,7 +10,8 @@ from queenslab.formats.lines import Line, at_line, is_comment, is_title, stated_
 from queenslab.problems import Instance, Queens, Square
 
 _SQUARE = re.compile(r"[♛♕]?([a-z]{1,4})([0-9]{1,6})", re.IGNORECASE | re.ASCII)
-_RANKS = re.compile(r"[0-9a-z]++(?:/[0-9a-z]++)++(?=\s|$)", re.IGNORECASE | re.ASCII)
+_RANKS = re.compile(r"[0-9a-z]++(?:/[0-9a-z]++)++(?=[\s\"]|$)", re.IGNORECASE | re.ASCII)
+_FEN_LABEL = re.compile(r'^\[?fen\b:?\s*"?', re.IGNORECASE)
 
 
 def typed_instance(size: str, squares: str | None) -> Queens:
@@ -25,7 +26,8 @@ def typed_instance(size: str, squares: str | None) -> Queens:
 
 
 def _words(text: str) -> Iterator[str]:
-    return (word[0] for word in re.finditer(r'[^\s,;"]+', text.partition("#")[0]))
+    unlabelled = re.sub(r"^queens *[:=]", "", text.partition("#")[0], flags=re.IGNORECASE)
+    return (word[0] for word in re.finditer(r'[^\s,;"]+', unlabelled))
 
 
 def _squares(text: str, n: int) -> list[Square]:
@@ -44,14 +46,21 @@ def _squares(text: str, n: int) -> list[Square]:
     return squares
 
 
+def starts_with_square(text: str, count: int = 1) -> bool:
+    words = list(islice(_words(text[:1000]), count))
+    square = re.compile(r"[♛♕]?[a-z]{1,2}[1-9][0-9]{0,5}", re.IGNORECASE)
+    return len(words) == count and all(map(square.fullmatch, words))
+
+
 def begins_squares(text: str) -> bool:
-    first = next(_words(text), "")
-    return re.fullmatch(r"[q♛♕]?[a-z][1-9][0-9]?", first, re.IGNORECASE) is not None
+    """One square alone shows nothing yet: it may be a title such as Q1."""
+    return starts_with_square(text, 2)
 
 
 def read_squares(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
     """One board, whose squares may take several lines."""
-    n, first = heading(lines, hints, begins_squares)
+    n, first = heading(lines, starts_with_square)
+    n = n or hints.take_size()
     with at_line(first.number):
         if n is None:
             raise missing_size()
@@ -64,17 +73,15 @@ def read_squares(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
     yield board
 
 
-def heading(
-    lines: Iterator[Line], hints: Hints, begins: Callable[[str], bool]
-) -> tuple[int | None, Line]:
-    """Pass titles and comments. Returns the size that they or the user state, and the next line."""
-    n = hints.n
+def heading(lines: Iterator[Line], begins: Callable[[str], bool]) -> tuple[int | None, Line]:
+    """Pass titles and comments. Returns the size that they state, and the next line."""
+    n = None
     for line in lines:
         if (size := stated_size(line.text)) is not None:
             n = size
         elif begins(line.text):
             break
-        elif line.text.strip(",;") and not is_comment(line.text) and not is_title(line.text):
+        elif line.text.strip(",;\t") and not is_comment(line.text) and not is_title(line.text):
             with at_line(line.number):
                 raise InputError(f"cannot read {brief(line.text)}")
     return n, line
@@ -86,6 +93,7 @@ def missing_size() -> InputError:
 
 def begins_fen(text: str) -> bool:
     """A date has slashes too, so it takes a queen, the side to move, or equal empty ranks."""
+    text = _FEN_LABEL.sub("", text)
     if not (ranks := _RANKS.match(text)):
         return False
     return (
@@ -97,10 +105,10 @@ def begins_fen(text: str) -> bool:
 
 def read_fen(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
     """One board a line. X is a blocked square."""
-    for number, text in chain([heading(lines, hints, begins_fen)[1]], lines):
+    for number, text in chain([heading(lines, begins_fen)[1]], lines):
         if not is_comment(text):
             with at_line(number):
-                board = _fen(text.split(maxsplit=1)[0])
+                board = _fen(re.split(r'[\s"]', _FEN_LABEL.sub("", text), maxsplit=1)[0])
             yield board
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from queenslab.errors import brief
-from queenslab.formats.lines import BadLine, Line, is_comment, is_title, stated_size
+from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_title, stated_size
 
-EMPTY = ".·_-*"
+EMPTY = ".·_-"
 BARS = "|│┃║"
 _RULE = re.compile(r"[-_=+*|:,;'\s\[\]\u2500-\u257f]+|\.[-.]+-\.")
 _BAR = re.compile(f"[{BARS}]")
@@ -16,6 +16,7 @@ _BAR = re.compile(f"[{BARS}]")
 class Row(NamedTuple):
     number: int
     cells: list[str]
+    barred: bool = False
 
 
 def is_rule(text: str) -> bool:
@@ -23,13 +24,18 @@ def is_rule(text: str) -> bool:
     return _RULE.fullmatch(text) is not None
 
 
+def is_heading(text: str) -> bool:
+    """A title, or a number alone, such as the size or how many puzzles follow."""
+    return is_title(text) or (text.isdecimal() and len(text) < 7) or stated_size(text) is not None
+
+
 def fields(text: str) -> list[str] | None:
-    """The cells of a row with a bar or comma between every two, where a blank is an empty cell."""
+    """The cells of a row with a divider between every two, where a blank is an empty cell."""
     if text[:1] in BARS and text[-1:] in BARS:
         parts = _BAR.split(text)[1:-1]
     else:
-        parts = re.split(r"[,;]", text.strip("[]").rstrip(",") if "]" in text else text)
-        parts = [part.strip("[] \"'") for part in parts]
+        text = text.strip("[]").rstrip(",") if "]" in text else text
+        parts = [part.strip("[] \"'") for part in re.split(r"[,;\t]", text)]
     parts = [part.strip() or "." for part in parts]
     single = all(len(part) == 1 or (len(part) == 2 and "10" <= part <= "25") for part in parts)
     return parts if single and len(parts) > 1 else None
@@ -39,60 +45,85 @@ def grids(
     lines: Iterable[Line], cells_of: Callable[[str], list[str] | None], unit: str
 ) -> Iterator[list[Row]]:
     """Square grids: each takes as many rows as its first has cells."""
-    rows: list[Row] = []
-    doubtful: list[Row] = []  # rows of nothing but - _ or #, which may be frames instead
-    title = None
+    draft = _Draft(unit)
+    previous = 0
     for number, text in lines:
-        cells = cells_of(text)
-        if cells is None:
-            if is_rule(text) or is_comment(text):
-                continue
-            if rows or not (is_title(text) or text.isdecimal() or stated_size(text)):
+        with at_line(number):
+            cells = cells_of(text)
+        if not draft.sure and text.isdecimal() and len(text) < 3:
+            cells = None
+        doubtful = cells is not None and _may_be_no_row(text, cells)
+        # A doubtful line right under a full grid may be its frame, or show that it had one on top.
+        if draft.is_full() and (not doubtful or number > previous + 1):
+            yield draft.rows()
+            draft = _Draft(unit)
+        previous = number
+        if cells is not None:
+            draft.add(Row(number, cells, _BAR.search(text) is not None), doubtful)
+        elif not is_rule(text) and not is_comment(text):
+            if draft.sure or not is_heading(text):
                 raise BadLine(number, f"cannot read {brief(text)} as a row of {unit}")
-            title = number
-        elif set(cells) in ({"-"}, {"_"}, {"#"}) and " " not in text and "|" not in text:
-            doubtful.append(Row(number, cells))
-        else:
-            if rows and len(rows) + len(_fitting(doubtful, rows)) >= len(rows[0].cells):
-                yield _completed(rows, doubtful, unit, title)
-                rows, doubtful, title = [], [], None
-            rows.append(Row(number, cells))
-            if len(cells) != len(rows[0].cells):
-                raise _wrong_width(rows, unit)
-            if len(rows) == len(cells):
-                yield rows
-                rows, doubtful, title = [], [], None
-    if rows or (doubtful and len(doubtful) == len(doubtful[0].cells)):
-        yield _completed(rows or [doubtful.pop(0)], doubtful, unit, title)
+            draft.title, draft.size = number, stated_size(text) or draft.size
+    if draft.sure or draft.is_full():
+        yield draft.rows()
 
 
-def _fitting(doubtful: list[Row], rows: list[Row]) -> list[Row]:
-    """Those that are as wide as the rows, and drawn with a sign that suits them."""
-    if not doubtful:
-        return []
-    other_empty = set(rows[0].cells) & set(EMPTY + "0")
-    return [
-        row
-        for row in doubtful
-        if len(row.cells) == len(rows[0].cells)
-        and (row.cells[0] == "#" or not other_empty - {row.cells[0]})
-    ]
+def _may_be_no_row(text: str, cells: list[str]) -> bool:
+    """Frames and comments are drawn with the signs of empty and blocked squares."""
+    if text.startswith("# ") and set(cells).isdisjoint(EMPTY):
+        return True
+    return set(cells) in ({"-"}, {"_"}, {"#"}) or not text.strip(",;\t")
 
 
-def _completed(rows: list[Row], doubtful: list[Row], unit: str, title: int | None) -> list[Row]:
-    rows = sorted(rows + _fitting(doubtful, rows))
-    if len(rows) != (width := len(rows[0].cells)):
-        note = f" (line {title} was taken for a title)" if title == rows[0].number - 1 else ""
-        raise BadLine(
-            rows[-1].number,
-            f"the grid has {len(rows)} rows of {width} {unit}; expected {width}{note}",
-        )
-    return rows
+class _Draft:
+    """A grid in the making. A doubtful line counts if it looks like the sure rows."""
 
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+        self.sure: list[Row] = []
+        self._doubtful: list[Row] = []
+        self._fitting: list[Row] = []
+        self.title: int | None = None
+        self.size: int | None = None
 
-def _wrong_width(rows: list[Row], unit: str) -> BadLine:
-    first, odd = rows[0], rows[-1]
-    cause = (
-        f"row has {len(odd.cells)} {unit}, expected {len(first.cells)} as on line {first.number}"
-    )
-    return BadLine(odd.number, cause)
+    def add(self, row: Row, doubtful: bool) -> None:
+        if doubtful:
+            self._doubtful.append(row)
+            self._fitting += [row] if self._fits(row) else []
+            return
+        self.sure.append(row)
+        first = self.sure[0]
+        if row is first:
+            self._fitting = list(filter(self._fits, self._doubtful))
+        elif len(row.cells) != len(first.cells):
+            raise BadLine(
+                row.number,
+                f"row has {len(row.cells)} {self._unit}, "
+                f"expected {len(first.cells)} as on line {first.number}",
+            )
+
+    def _fits(self, row: Row) -> bool:
+        model = (self.sure or self._doubtful)[0]
+        other_empty = set(model.cells) & set(EMPTY + "0") - set(row.cells)
+        alike = len(row.cells) == len(model.cells) and row.barred == model.barred
+        return alike and ("#" in row.cells or not other_empty)
+
+    def is_full(self) -> bool:
+        rows = self.sure or self._fitting
+        if not rows or (not self.sure and len(rows[0].cells) < 3):
+            return False
+        return len(self.sure) + len(self._fitting) >= len(rows[0].cells)
+
+    def rows(self) -> list[Row]:
+        rows = sorted(self.sure + self._fitting)
+        width = len(rows[0].cells)
+        if len(rows) != width:
+            cause = f"the grid has {len(rows)} rows of {width} {self._unit}; expected {width}"
+            if self.title == rows[0].number - 1:
+                cause += f" (line {self.title} was taken for a title)"
+            raise BadLine(rows[-1].number, cause)
+        if self.size not in (None, width):
+            raise BadLine(
+                rows[0].number, f"the grid's side is {width}, but n = {self.size} is stated"
+            )
+        return rows

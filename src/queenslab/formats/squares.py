@@ -1,20 +1,21 @@
 """CSV of squares: `row` and `column`, and optionally `n` and `kind` (queen or blocked)."""
 
-import difflib
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief, unknown
 from queenslab.formats.hints import Hints
-from queenslab.formats.lines import BadLine, Line, at_line
+from queenslab.formats.lines import BadLine, Line, at_line, too_many_squares
 from queenslab.formats.notation import heading, missing_size
 from queenslab.formats.table import Table, header_words
-from queenslab.limits import MAX_BLOCKED_SQUARES
+from queenslab.limits import MAX_CSV_SQUARES
 from queenslab.problems import Instance, Queens, Square
 
-_SYNONYMS = {"col": "column", "size": "n", "type": "kind"}
+_SYNONYMS = {"col": "column", "size": "n", "type": "kind", "piece": "kind"}
 _HEADERS = ("row", "column", "n", "kind")
+_REMARKS = re.compile(r"id|index|label|(note|remark|comment)s?|unnamed: \d+")
 _KINDS = {"": "queen", "q": "queen", "queen": "queen"} | dict.fromkeys(
     ("x", "block", "blocked"), "blocked"
 )
@@ -32,20 +33,21 @@ def begins(text: str) -> bool:
 
 
 def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
-    n, header = heading(lines, hints, begins)
+    n, header = heading(lines, begins)
     table = Table(header, _SYNONYMS)
     with at_line(header.number):
         for name in filter(None, table.names):
-            if name not in _HEADERS and difflib.get_close_matches(name, _HEADERS):
+            if name not in _HEADERS and not _REMARKS.fullmatch(name):
                 raise unknown("header", name, _HEADERS)
         if "row" not in table.names or "column" not in table.names:
             raise InputError("expected both of the headers row and column")
     sizes: set[int] = set()
     listed: list[_Listed] = []
-    for number, cells in table.rows(lines):
+    body = list(islice(lines, MAX_CSV_SQUARES + 1))
+    if len(body) > MAX_CSV_SQUARES:
+        raise BadLine(body[-1].number, too_many_squares(MAX_CSV_SQUARES))
+    for number, cells in table.rows(body):
         with at_line(number):
-            if len(listed) == MAX_BLOCKED_SQUARES:
-                raise InputError(f"too many squares; the limit is {MAX_BLOCKED_SQUARES:,}")
             sizes.update([_number(cells, "n")] if cells.get("n") else [])
             if len(sizes) > 1:
                 raise InputError("n differs from the lines above; a file holds one board")
@@ -54,7 +56,7 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
             square = _number(cells, "row"), _number(cells, "column")
             listed.append(_Listed(number, _KINDS[kind], square))
     with at_line(header.number):
-        if (n := min(sizes, default=n)) is None:
+        if (n := min(sizes, default=n) or hints.take_size()) is None:
             raise missing_size()
         base = _base(listed, n) if hints.base is None else hints.base
         found: dict[str, list[Square]] = {"queen": [], "blocked": []}

@@ -8,24 +8,44 @@ from string import ascii_uppercase, digits
 
 from queenslab.errors import InputError, brief
 from queenslab.formats.lines import BadLine, Line, at_line, is_comment
-from queenslab.formats.rows import BARS, EMPTY, Row, fields, grids, is_rule
+from queenslab.formats.rows import BARS, EMPTY, Row, fields, grids, is_heading, is_rule
 from queenslab.formats.table import Table, header_words
 from queenslab.problems import Sudoku
 from queenslab.problems.sudoku import SIDES
 
 _COLUMN_NAMES = dict.fromkeys(
-    ("puzzle", "puzzles", "quiz", "quizzes", "question", "sudoku", "grid", "board"), "puzzle"
+    (
+        "puzzle",
+        "puzzles",
+        "quiz",
+        "quizzes",
+        "question",
+        "sudoku",
+        "grid",
+        "board",
+        "problem",
+        "clues",
+    ),
+    "puzzle",
 )
-_SIGNS = f"0-9A-Za-z{re.escape(EMPTY)}"
+_BLANKS = EMPTY + "*"
+_SIGNS = f"0-9A-Za-z{re.escape(_BLANKS)}"
+_REMARK = re.compile(r"(?<=[0-9.|])(\s+[A-Za-z][a-z]{2}|\s*:\s*[0-9]+\b(?![.:])).*|#.*")
 _LONG_WORD = re.compile(f"[{_SIGNS}]{{50,}}")
 _WHOLE_SIZES = (81, 256, 625)
 _SMALL = re.compile(r"([0-4.]{16})(?:[\s:,;#].*)?")
 _DECORATION = re.compile(rf"[\s,;+!\[\]\"'{BARS}]+")
 
 
-def is_header(text: str) -> bool:
+def _is_header(text: str, below: list[Line]) -> bool:
+    """A title may have the same words, but then no line below has as many fields."""
     words = header_words(text)
-    return len(words) > 1 and any(word in _COLUMN_NAMES for word in words) and "" not in words[1:2]
+    if not any(word in _COLUMN_NAMES or word.startswith("solution") for word in words):
+        return False
+    with_puzzles = [
+        line.text for line in below if _SMALL.search(line.text) or _LONG_WORD.search(line.text)
+    ]
+    return len(words) > 1 and any(re.search("[,;\t]", text) for text in with_puzzles)
 
 
 def whole_puzzle(text: str) -> list[str] | None:
@@ -34,7 +54,7 @@ def whole_puzzle(text: str) -> list[str] | None:
         return None
     if word := _LONG_WORD.search(text):  # Only the first: a second is its solution.
         return list(word[0]) if len(word[0]) in _WHOLE_SIZES else None
-    cells = _split(text)
+    cells = _split(_without_remark(text))
     plain = cells and len(cells) in _WHOLE_SIZES and re.fullmatch("[0-9.]+", "".join(cells))
     return cells if plain else None
 
@@ -43,7 +63,7 @@ def cells_of(text: str) -> list[str] | None:
     """The cells of one row. Letters count only in even groups of one case: words do not."""
     if is_comment(text) or len(text) > 1000:
         return None
-    text = text.partition("#")[0].strip()
+    text = _without_remark(text)
     cells = _split(text)
     if not cells or (is_rule(text) and ("+" in text or ("--" in text and len(cells) not in SIDES))):
         return None
@@ -51,9 +71,18 @@ def cells_of(text: str) -> list[str] | None:
     if letters.strip("xX"):
         even = len({len(word) for word in _DECORATION.sub(" ", text).split()}) == 1
         one_case = letters in (letters.upper(), letters.lower())
-        is_word = len(cells) < 16 and text.isalpha()
+        is_word = len(cells) < 16 and text.isalnum()
         return cells if even and one_case and len(cells) in SIDES and not is_word else None
     return cells
+
+
+def _without_remark(text: str) -> str:
+    """Where letters are symbols, a word cannot be told from them."""
+    bare = _REMARK.sub("", text).strip(" ")
+    lettered = re.search("[A-Za-z]", bare) or len(re.findall(f"[{_SIGNS}]", text)) in (16, 25)
+    return (
+        bare if not lettered or len(_split(bare) or ()) == 9 else text.partition("#")[0].strip(" ")
+    )
 
 
 def _split(text: str) -> list[str] | None:
@@ -70,11 +99,11 @@ def read(lines: Iterator[Line], alphabet: str | None) -> Iterator[Sudoku]:
     for rows in _puzzles(lines, alphabet):
         with at_line(rows[0].number):
             value_of = _values(rows, alphabet)
-        for number, cells in rows:
+        for number, cells, _ in rows:
             if stray := [cell for cell in cells if cell.upper() not in value_of]:
                 side = len(rows)
                 raise BadLine(number, f"{brief(stray[0])} is no symbol of a {side} × {side} Sudoku")
-        yield Sudoku([[value_of[cell.upper()] for cell in cells] for _, cells in rows])
+        yield Sudoku([[value_of[cell.upper()] for cell in row.cells] for row in rows])
 
 
 def _puzzles(lines: Iterator[Line], alphabet: str | None) -> Iterator[list[Row]]:
@@ -93,7 +122,7 @@ def _puzzles(lines: Iterator[Line], alphabet: str | None) -> Iterator[list[Row]]
         on_one_line(text)
     small_lines = small_lines and len(alphabet or "") != 16
     lines = chain(opening, lines)
-    if header := next((line for line in opening if is_header(line.text)), None):
+    if header := next((line for line in opening if _is_header(line.text, opening)), None):
         lines = _puzzle_column(header, lines)
     classified = ((on_one_line(line.text), line) for line in lines)
     for is_whole, group in groupby(classified, lambda pair: pair[0] is not None):
@@ -105,6 +134,8 @@ def _puzzles(lines: Iterator[Line], alphabet: str | None) -> Iterator[list[Row]]
 
 def _puzzle_column(header: Line, lines: Iterator[Line]) -> Iterator[Line]:
     table = Table(header, _COLUMN_NAMES)
+    if "puzzle" not in table.names:
+        raise BadLine(header.number, "which column has the puzzles? Head it `puzzle`")
     below = (line for line in lines if line.number > header.number)
     for number, cells in table.rows(below):
         puzzle = cells.get("puzzle", "")
@@ -119,7 +150,7 @@ def _of_sudoku_width(lines: Iterator[Line]) -> Iterator[Line]:
     for line in lines:
         cells = cells_of(line.text)
         if cells and len(cells) not in SIDES:
-            if is_rule(line.text) or line.text in map(str, SIDES):
+            if is_rule(line.text) or is_heading(line.text):
                 continue
             raise BadLine(
                 line.number,
@@ -140,7 +171,7 @@ def _values(rows: list[Row], alphabet: str | None) -> dict[str, int]:
     if alphabet is not None and len(alphabet) != side:
         raise InputError(f"--alphabet has {len(alphabet)} symbols, but the grid's side is {side}")
     symbols = list(alphabet.upper()) if alphabet else _infer_alphabet(rows)
-    values = dict.fromkeys([*EMPTY, "0", "00", "..", "--", "X"], 0)
+    values = dict.fromkeys([*_BLANKS, "0", "00", "..", "--", "X"], 0)
     for value, symbol in enumerate(symbols, 1):
         values[symbol] = values[symbol.zfill(2)] = value
     return values
@@ -149,7 +180,7 @@ def _values(rows: list[Row], alphabet: str | None) -> dict[str, int]:
 def _infer_alphabet(rows: list[Row]) -> list[str]:
     side = len(rows)
     cells = [cell.upper() for row in rows for cell in row.cells]
-    seen = set(cells) - set(EMPTY)
+    seen = set(cells) - set(_BLANKS)
     has_blanks = len(seen) < len(set(cells))
     if side <= 9 and (seen - {"X", "0"} <= set(ascii_uppercase[:side])):
         return list(ascii_uppercase[:side])

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from queenslab.errors import InputError, brief
 from queenslab.generators import draw, find_generator
 from queenslab.limits import (
-    MAX_BLOCKED_SQUARES,
     MAX_BOARD_SIZE,
     MAX_GRID_CELLS,
     MAX_GRID_INSTANCES,
+    MAX_SQUARES,
 )
 from queenslab.problems import Instance
 from queenslab.problems.instance import LARGEST_NUMBER, whole_number
@@ -60,7 +60,7 @@ class Grid:
         if k is None and not self._method.places_queens:
             raise InputError(f"the {generator} generator needs -k, as in -k 10 or -k 5..20")
         self._sizes = _numbers("-n", n, 1, MAX_BOARD_SIZE)
-        self._counts = None if k is None else _numbers("-k", k, 0, MAX_BLOCKED_SQUARES)
+        self._counts = None if k is None else _numbers("-k", k, 0, MAX_SQUARES)
         self._free = None if free is None else _numbers("--free", free, 0, MAX_BOARD_SIZE)
         self._cell_count = self._count_cells()
 

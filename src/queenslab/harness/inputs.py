@@ -3,6 +3,7 @@
 import os
 import pickle
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
@@ -30,6 +31,8 @@ class Inputs:
         self._spooled = 0
         self._grids: list[Grid] = []
         self._paths: list[str] = []
+        self._files: set[str] = set()
+        self._twins: Counter[int] = Counter()
         self._all_named = True
         self.problems: set[str] = set()
         try:
@@ -53,16 +56,31 @@ class Inputs:
                 yield Entry(source, "-", number)
             elif isinstance(source, str | os.PathLike):
                 self._paths.append(os.fspath(source))
-                for file, position, instance in read_instances(source, hints):
-                    self.problems.add(instance.problem)
-                    yield Entry(instance, file, position)
+                yield from self._from_files(source, hints)
             else:
                 raise InputError(f"expected an instance, a Grid or a path, found {brief(source)}")
+
+    def _from_files(self, path: str | os.PathLike[str], hints: Hints) -> Iterator[Entry]:
+        repeated = False
+        for file, position, instance in read_instances(path, hints):
+            if position == 1:
+                repeated = file in self._files and file != "-"
+                self._files.add(file)
+            if not repeated:
+                self.problems.add(instance.problem)
+                entry = Entry(instance, file, position)
+                if not instance.origin or None in instance.origin:
+                    self._twins[alike := hash((entry.key, instance.id))] += 1
+                    entry = entry._replace(twin=self._twins[alike] - 1)
+                yield entry
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._spool.close()
 
     def __len__(self) -> int:

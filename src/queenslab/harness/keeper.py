@@ -8,10 +8,14 @@ dies, when the supervisor sends SIGTERM, and when the supervisor is gone.
 import ctypes
 import os
 import resource
+import shutil
 import signal
 import sys
+import tempfile
 from collections.abc import Collection
 from contextlib import suppress
+
+from queenslab.solver import SCRATCH_VARIABLE
 
 SIGNAL_EXIT_BASE = 128
 _PR_SET_PDEATHSIG = 1
@@ -22,6 +26,7 @@ def fork_worker(supervisor: int) -> None:
     """Return in a new worker process. This process stays behind as its keeper."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    scratch = os.environ[SCRATCH_VARIABLE] = tempfile.mkdtemp(prefix="queenslab-")
     worker = os.fork()
     if worker == 0:
         os.setpgid(0, 0)
@@ -44,6 +49,7 @@ def fork_worker(supervisor: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(worker, signal.SIGKILL)
     end_descendants()
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(code if code >= 0 else SIGNAL_EXIT_BASE - code)
 
 
@@ -65,12 +71,14 @@ def descendants() -> set[int]:
     return {child.pid for child in psutil.Process().children(recursive=True)}
 
 
-def end_descendants(spared: Collection[int] = ()) -> None:
+def end_descendants(spared: Collection[int] = ()) -> bool:
+    """Kill and reap them, and say whether there were any."""
     # Bounded, because a process that changed its user cannot be ended.
-    for _ in range(100):
+    for attempt in range(100):
         doomed = descendants().difference(spared)
         if not doomed:
-            return
+            return attempt > 0
         for process in doomed:
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(process, signal.SIGKILL)
+    return True

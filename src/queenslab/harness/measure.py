@@ -1,14 +1,13 @@
 """One run inside a worker: time the solver, then check what it says."""
 
 import os
-import resource
 import time
 import traceback
 from numbers import Integral
 from typing import Any
 
 from queenslab.errors import brief
-from queenslab.harness.records import Conditions, Outcome
+from queenslab.harness.records import MEGABYTE, Conditions, Outcome
 from queenslab.problems import Instance
 from queenslab.problems.instance import LARGEST_NUMBER
 from queenslab.solver import Answer, Mode, Solver, Status, Task
@@ -21,15 +20,11 @@ class BadAnswerError(Exception):
     """An answer that breaks the plugin contract."""
 
 
-def cpu_clock() -> float:
-    """CPU seconds of this process and of the children that it has waited for."""
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def measure(solver: Solver, instance: Instance, conditions: Conditions, seed: int) -> Outcome:
+def attempt(
+    solver: Solver, instance: Instance, conditions: Conditions, seed: int
+) -> tuple[Any, float, float]:
+    """Whatever the solver returns, the seconds that it encoded, and the seconds in all."""
     process = os.getpid()
-    cpu_before = cpu_clock()
     task = Task(instance, conditions.mode, conditions.time_limit, seed)
     try:
         answer = solver.solve(task)
@@ -38,23 +33,36 @@ def measure(solver: Solver, instance: Instance, conditions: Conditions, seed: in
     except BaseException as error:
         answer = Answer(Status.ERROR, message=_describe(error))
     seconds = time.perf_counter() - task.started
-    cpu_seconds = cpu_clock() - cpu_before
     if os.getpid() != process:
         os._exit(0)  # A copy that the solver forked must not answer as well.
+    return answer, task.build_seconds, seconds
 
+
+def assess(
+    answer: Any,
+    instance: Instance,
+    conditions: Conditions,
+    build_seconds: float,
+    seconds: float,
+    cpu_seconds: float,
+    grown_bytes: int,
+) -> Outcome:
+    """Check the answer, and hold it to the limits."""
     try:
         branches, backtracks = _effort(answer)
         status, solution, count, message = _judge(answer, instance, conditions.mode)
     except BadAnswerError as error:
         branches = backtracks = solution = count = None
         status, message = Status.ERROR, str(error)
-    if conditions.time_limit is not None and seconds > conditions.time_limit and not status.failed:
-        status, solution, count = Status.TIMEOUT, None, None
+    if not status.failed:
+        if conditions.memory_limit and grown_bytes > conditions.memory_limit * MEGABYTE:
+            status, solution, count = Status.MEMOUT, None, None
+        elif conditions.time_limit and seconds > conditions.time_limit:
+            status, solution, count = Status.TIMEOUT, None, None
     if message is not None:
         message = str(message)[:LONGEST_MESSAGE].encode(errors="replace").decode()
-    build = task.build_seconds
     proved = status == Status.UNSOLVABLE and answer.proved is True
-    times = build, seconds - build, seconds, cpu_seconds
+    times = build_seconds, seconds - build_seconds, seconds, cpu_seconds
     return Outcome(status, solution, count, message, branches, backtracks, *times, proved)
 
 

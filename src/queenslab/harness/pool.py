@@ -6,6 +6,7 @@ import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Self
 
 from queenslab.harness.records import Batch, Conditions, Item, Run
@@ -67,7 +68,9 @@ class Pool:
         for solver in map(self._supervisors[0].describe, specs):
             if not any(solver.identity == other.identity for other in solvers):
                 solvers.append(solver)
-        return solvers
+        # alice/mine.py and bob/mine.py need their folders to be told apart.
+        labels = [solver.label for solver in solvers]
+        return [replace(s, label=s.spec) if labels.count(s.label) > 1 else s for s in solvers]
 
     def runs(
         self, instances: Iterable[Instance], solvers: Sequence[SolverInfo], conditions: Conditions

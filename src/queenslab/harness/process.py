@@ -5,7 +5,6 @@ import select
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from typing import Any
@@ -16,7 +15,7 @@ from queenslab.harness import wire
 from queenslab.harness.keeper import SIGNAL_EXIT_BASE
 
 TAIL_BYTES = 1000
-_LONGEST_LOG = 2**20
+_PIPEFUL = 2**16
 # A plain interpreter, not multiprocessing: that needs a __main__ guard, and Dask forbids it.
 _BOOTSTRAP = (
     "import sys; sys.path += [p for p in sys.argv[2:] if p not in sys.path]; "
@@ -30,21 +29,25 @@ _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
 
 class WorkerProcess:
     def __init__(self, folder: str | None) -> None:
-        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         self._keeper = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOTSTRAP, str(os.getpid()), *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=self._log,
+            stderr=subprocess.PIPE,
             cwd=folder,
             env=os.environ | _ENVIRONMENT,
             start_new_session=True,
         )
         assert self._keeper.stdin
         assert self._keeper.stdout
+        assert self._keeper.stderr
         self._requests, self._replies = self._keeper.stdin, self._keeper.stdout
+        self._errors = self._keeper.stderr
+        self._tail = b""
         self._poll = select.poll()
-        self._poll.register(self._replies, select.POLLIN)
+        for pipe in self._replies, self._errors:
+            os.set_blocking(pipe.fileno(), False)
+            self._poll.register(pipe, select.POLLIN)
         self._buffer = bytearray()
         self._children: list[psutil.Process] = []
         self._children_listed = 0.0
@@ -58,28 +61,25 @@ class WorkerProcess:
 
     def receive(self, seconds: float) -> list[tuple[Any, ...]]:
         """The messages that arrive within that time. Sets `ended` when no more can."""
-        if self._poll.poll(seconds * 1000):
-            data = os.read(self._replies.fileno(), 2**20)
+        self._poll.poll(seconds * 1000)
+        with suppress(BlockingIOError):
+            data = os.read(self._replies.fileno(), _PIPEFUL)
             self._buffer += data
             self.ended = not data
-        if os.fstat(self._log.fileno()).st_size > _LONGEST_LOG:
-            tail = self._tail()
-            self._log.truncate(0)
-            self._log.write(tail)
+        # Second, so that it holds all that was written before those messages.
+        with suppress(BlockingIOError):
+            written = self._tail + os.read(self._errors.fileno(), _PIPEFUL)
+            self._tail = written.rpartition(wire.NEW_RUN)[2][-TAIL_BYTES:]
         return wire.take_whole(self._buffer)
 
     def has_news(self) -> bool:
-        return bool(self._poll.poll(0))
+        return self._replies.fileno() in dict(self._poll.poll(0))
 
     def alive(self) -> bool:
         return self._keeper.poll() is None
 
-    def _tail(self) -> bytes:
-        size = os.fstat(self._log.fileno()).st_size
-        return os.pread(self._log.fileno(), TAIL_BYTES, max(0, size - TAIL_BYTES))
-
     def with_last_words(self, cause: str) -> str:
-        tail = self._tail().decode(errors="replace").strip()
+        tail = self._tail.decode(errors="replace").strip()
         return f"{cause}; its standard error ends:\n{tail}" if tail else cause
 
     def cause_of_death(self) -> str:
@@ -131,4 +131,4 @@ class WorkerProcess:
         with suppress(BrokenPipeError):
             self._requests.close()
         self._replies.close()
-        self._log.close()
+        self._errors.close()

@@ -100,7 +100,7 @@ class Store:
         known: dict[str, int] = dict(self._db.execute(query, (name, options)))
         if version in known:
             return known[version]
-        if known:
+        if known and solver.label.startswith(solver.name):
             changes.append(f"{solver.label} was {list(known)[-1]} and is {version}: it runs anew")
         row = (name, options, version, solver.label, solver.spec, solver.branch_unit)
         return self._db.execute(f"INSERT INTO solvers VALUES (NULL{', ?' * 6})", row).lastrowid

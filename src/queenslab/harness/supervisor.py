@@ -26,6 +26,7 @@ class Cancelled(Exception):
 class _Running(NamedTuple):
     since: float
     cpu_before: float
+    harness_memory: int
 
 
 class Supervisor:
@@ -97,7 +98,9 @@ class Supervisor:
         time_limit, memory_limit = batch.conditions.time_limit, batch.conditions.memory_limit
         if time_limit and seconds > time_limit + GRACE_SECONDS:
             status = Status.TIMEOUT
-        elif memory_limit and worker.memory() - worker.idle_memory > memory_limit * MEGABYTE:
+        elif memory_limit and (
+            worker.memory() - worker.idle_memory - running.harness_memory > memory_limit * MEGABYTE
+        ):
             status = Status.MEMOUT
         else:
             return None

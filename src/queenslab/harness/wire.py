@@ -15,9 +15,11 @@ RUN = "run"  # spec, conditions, items
 NOTICE = "notice"  # text for the user
 REFUSED = "refused"  # why the solver cannot be used
 READY = "ready"  # the solver's description, the worker's process id
-STARTED = "started"  # the monotonic clock and the CPU clock as a run begins
+STARTED = "started"  # the monotonic clock, the CPU clock, and the harness's own memory
 FINISHED = "finished"  # the outcome, and what was drawn
 PAUSED = "paused"  # whether the worker is fit for more
+# On standard error, the worker parts one run's words from the last one's:
+NEW_RUN = b"\0"
 
 
 def send(stream: IO[bytes], *message: Any) -> None:

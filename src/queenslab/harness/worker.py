@@ -6,12 +6,13 @@ import resource
 import sys
 import threading
 import time
+from contextlib import suppress
 from functools import cache, partial
 
 from queenslab.errors import InputError
 from queenslab.generators.grid import Recipe
 from queenslab.harness import keeper, wire
-from queenslab.harness.measure import cpu_clock, measure
+from queenslab.harness.measure import assess, attempt
 from queenslab.harness.records import MEGABYTE, Conditions, Drawn, Item
 from queenslab.registry import load_solver
 from queenslab.solver import Status
@@ -32,6 +33,7 @@ class Worker:
         # The pipes move out of the solvers' way: they read nothing and print to nowhere.
         self._requests = os.fdopen(os.dup(0), "rb")
         self._tell = partial(wire.send, os.fdopen(os.dup(1), "wb"))
+        self._errors = os.dup(2)
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
@@ -65,7 +67,8 @@ class Worker:
         gc.freeze()
         self._helpers = keeper.descendants()
         self._threads = threading.active_count()
-        self._warm_peak = _peak_memory()
+        self._grown = self._own_growth = 0
+        self._peak = _peak_memory()
 
     def _run(self, spec: str, conditions: Conditions, items: list[Item]) -> bool:
         """Run items for one slice of time, and say whether this process is fit for more."""
@@ -75,25 +78,41 @@ class Worker:
         for _, source, repeat in items:
             instance = source.draw() if isinstance(source, Recipe) else source
             drawn = None if instance is source else tuple(Drawn.of(instance))
-            os.ftruncate(2, 0)
-            self._tell(wire.STARTED, time.monotonic(), cpu_clock())
-            outcome = measure(solver, instance, conditions, seed=repeat)
-            grown = _peak_memory() - self._warm_peak
-            if limit and grown > limit and not outcome.status.failed:
-                # A spike between two of the supervisor's looks.
-                outcome = outcome._replace(
-                    status=Status.MEMOUT, solution=None, count=None, message=None, proved=False
-                )
+            os.write(self._errors, wire.NEW_RUN)
+            # Memory for the instance and the checker is the harness's, not the solver's.
+            self._own_growth += self._growth()
+            cpu_before = self._cpu_clock()
+            self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth)
+            answer, build_seconds, seconds = attempt(solver, instance, conditions, seed=repeat)
+            self._grown += self._growth()
+            left_processes = keeper.end_descendants(spared=self._helpers)
+            cost = build_seconds, seconds, self._cpu_clock() - cpu_before, self._grown
+            outcome = assess(answer, instance, conditions, *cost)
             self._tell(wire.FINISHED, (outcome.status.value, *outcome[1:]), drawn)
-            keeper.end_descendants(spared=self._helpers)
             # What one run leaves behind must not be charged to the next.
-            if grown > (limit / 10 if limit else TOLERATED_LEAK):
+            if self._grown > (limit / 10 if limit else TOLERATED_LEAK) or left_processes:
                 return False
             if outcome.status == Status.MEMOUT or threading.active_count() > self._threads:
                 return False
             if outcome.status == Status.ERROR or time.monotonic() > pause_at:
                 break  # After an error, the supervisor reads what the solver wrote.
         return True
+
+    def _growth(self) -> int:
+        """How far the peak of resident memory has risen since the last look."""
+        before, self._peak = self._peak, _peak_memory()
+        return self._peak - before
+
+    def _cpu_clock(self) -> float:
+        """CPU seconds of this process, its finished children and its solver's helpers."""
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds = time.process_time() + children.ru_utime + children.ru_stime
+        for helper in self._helpers:
+            import psutil
+
+            with suppress(psutil.Error):
+                seconds += sum(psutil.Process(helper).cpu_times()[:4])
+        return seconds
 
 
 def _peak_memory() -> int:

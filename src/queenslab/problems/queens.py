@@ -8,7 +8,7 @@ from operator import add, sub
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from queenslab.errors import InputError, brief
-from queenslab.limits import MAX_BLOCKED_SQUARES, MAX_BOARD_SIZE, MAX_FREE_SQUARES
+from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_SQUARES, MAX_SQUARES
 from queenslab.problems.instance import Given, Instance, Square, as_list, whole_number
 from queenslab.problems.symmetry import VIEWS, View
 
@@ -43,6 +43,8 @@ class Queens(Instance):
                 "excluded_differences", self.excluded_differences, 1 - n, n - 1
             ),
         )
+        if len(self.queens) + len(self.blocked) > MAX_SQUARES:
+            raise InputError(f"too many squares; the limit is {MAX_SQUARES:,}")
         check_free_squares(n, len(self.queens))
 
     def content(self) -> dict[str, Any]:
@@ -154,6 +156,9 @@ class Queens(Instance):
             *(Given("difference", (line,)) for line in self.excluded_differences),
         ]
 
+    def given_for(self, variable: int, value: int) -> Given:
+        return Given("queen", (variable, value))
+
     def with_givens(self, givens: Iterable[Given]) -> Self:
         kinds: dict[str, list[Any]] = {"queen": [], "blocked": [], "sum": [], "difference": []}
         for kind, where in givens:
@@ -259,8 +264,6 @@ def _squares(what: str, squares: Any, n: int) -> tuple[Square, ...]:
     if isinstance(squares, tuple) and not squares:
         return ()
     listed = as_list(what, squares)
-    if len(listed) > MAX_BLOCKED_SQUARES:
-        raise InputError(f"{what}: {len(listed):,} squares; the limit is {MAX_BLOCKED_SQUARES:,}")
     try:
         # Plain, valid squares are nearly all there ever are, and studies make millions.
         plain = [(r, c) for r, c in listed if type(r) is type(c) is int and 0 <= r < n > c >= 0]
