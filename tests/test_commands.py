@@ -1,10 +1,17 @@
 import csv
 import io
 import json
+import os
+import re
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
+from typer.testing import CliRunner
+
+import queenslab
+from queenslab.cli import app
 
 NAUCK = "-n", 8, "--queens", "b4 d5"
 
@@ -100,3 +107,37 @@ def test_a_closed_pipe_ends_a_command_quietly():
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize("command", [[], *([c.callback.__name__] for c in app.registered_commands)])
+def test_help_shows_an_example(command):
+    done = CliRunner().invoke(app, [*command, "--help"])
+    assert done.exit_code == 0
+    assert re.search(rf"Examples?:\n.*queenslab {''.join(command)}", done.output)
+
+
+def test_help_imports_nothing_heavy(cli):
+    done = cli("compare", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numpy", "pandas", "psutil", "rich.console", "queenslab.problems"}
+
+
+def test_the_version_is_the_packages(cli):
+    assert cli("--version").stdout == f"queenslab {version('queenslab')}\n"
+
+
+def test_the_shell_completes_commands(cli):
+    asked = {
+        "_QUEENSLAB_COMPLETE": "complete_bash",
+        "COMP_WORDS": "queenslab co",
+        "COMP_CWORD": "1",
+    }
+    assert cli(env=os.environ | asked).stdout.split() == ["compare", "convert"]
+
+
+def test_boards_and_runs_draw_themselves_with_names_as_text():
+    board = queenslab.Queens(4, [(0, 1)], name="<script>")
+    assert "&lt;script&gt;" in board._repr_html_()
+    assert board._repr_html_().count("♛") == 1
+    assert queenslab.solve(board, "textbook")._repr_html_().count("♛") == 4
