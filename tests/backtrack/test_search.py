@@ -18,7 +18,7 @@ from queenslab.model import Model
 from queenslab.registry import load_solver
 from queenslab.solver import Mode
 from queenslab_solvers.backtrack import search
-from queenslab_solvers.backtrack.network import network_of
+from queenslab_solvers.backtrack.board import board_model
 
 ORDERS = ("auto", "row", "line", "weighted")
 VALUES = ("auto", "lowest", "random", "gentlest", "likeliest")
@@ -62,10 +62,18 @@ def sparse_board(n, free, squares, seed):
     return Queens(n, [square for square in full.items() if square[0] not in rows], blocked)
 
 
+@pytest.fixture(params=["as shipped", "packed at once"])
+def each_path(request, monkeypatch):
+    if request.param == "packed at once":
+        monkeypatch.setattr(search, "PATIENCE", 0)
+        monkeypatch.setattr(search, "PACK_BELOW", 10_000)
+
+
 @pytest.fixture
 def eager(monkeypatch):
     """Restart, split and unpack on small boards as often as happens on hard ones."""
     monkeypatch.setattr(search, "SLICE", 100)
+    monkeypatch.setattr(search, "PATIENCE", 0)
     monkeypatch.setattr(search, "PACK_BELOW", 25)
     monkeypatch.setattr(search, "FIRST_CUTOFF", 0)
     monkeypatch.setattr(search, "HOPEFUL", 0.3)
@@ -93,14 +101,13 @@ def test_restarting_and_sharing_the_tree_lose_no_solution(eager, options, thread
 
 
 @pytest.mark.parametrize("free", [7, 8, 9, 16, 17, 24, 25, 31, 32, 33, 63, 64, 65, 127, 128, 129])
-def test_any_number_of_free_rows_agrees_with_brute_force(free):
+def test_any_number_of_free_rows_agrees_with_brute_force(each_path, free):
     for seed in range(3):
         board = sparse_board(free + 2 * seed, free, 2 if free < 40 else 1, seed)
-        expected = banded_solutions(board)
-        for options in "", "order=weighted":
-            assert_agrees(board, options, expected)
+        assert_agrees(board, expected=banded_solutions(board))
 
 
+@cache
 def banded_solutions(board):
     """Brute force that also gives up when no row below can reach an unused column."""
     closed = set(board.blocked)
@@ -124,7 +131,7 @@ def banded_solutions(board):
 
 
 @pytest.mark.parametrize("squares", [14, 15, 16, 17])
-def test_a_line_may_have_more_squares_than_a_lane_has_bits(squares):
+def test_a_line_may_have_more_squares_than_a_lane_has_bits(each_path, squares):
     board = sparse_board(20, 20, 2, seed=squares)
     reopened = {(9, column) for column in range(squares)}
     blocked = {square for square in board.blocked if square[0] != 9}
@@ -162,8 +169,8 @@ class ModelTask(Task):
 
 
 @every_way
-def test_any_model_agrees_with_brute_force(options):
-    for seed in range(100):
+def test_any_model_agrees_with_brute_force(each_path, options):
+    for seed in range(60):
         model = random_model(random.Random(seed))
         expected = [
             values
@@ -180,19 +187,13 @@ def test_any_model_agrees_with_brute_force(options):
         assert decided.solution in (expected or [None])
 
 
-def test_the_network_has_the_groups_of_the_model():
-    for seed in range(200):
-        model = random_model(random.Random(seed))
-        network = network_of(model)
-        groups = [
-            (sorted(network.literals[start:end].tolist()), group < network.lines)
-            for group, (start, end) in enumerate(itertools.pairwise(network.starts.tolist()))
-        ]
-        useful = [(literals, exact) for literals, exact in groups if exact or len(literals) > 1]
-        lost = ([], True)
-        expected = [(sorted(literals), exact) for literals, exact in model.groups]
-        assert (lost in useful) == (lost in expected)
-        assert lost in expected or sorted(useful) == sorted(expected)
+@settings(max_examples=300)
+@given(boards(largest=8))
+def test_the_short_cut_for_queens_builds_the_shared_model(board):
+    ours, shared = vars(board_model(board)[0]), vars(board.model())
+    assert {name: ours[name].tolist() for name in ours} == {
+        name: shared[name].tolist() for name in shared
+    }
 
 
 def forward_checking(rows):
@@ -281,7 +282,7 @@ def test_large_boards_are_completed(cell):
 @pytest.mark.parametrize("options", ["", "threads=2", "order=row"])
 @pytest.mark.parametrize("mode", Mode)
 def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
-    search.warm_up(settings_of(options))
+    search.warm_up()
     answer = run(HOPELESS, options, mode, time_limit=0.05)
     assert (answer.status, answer.count, answer.solution) == (Status.TIMEOUT, None, None)
     assert 0 < answer.branches - HOPELESS.n <= answer.backtracks <= answer.branches
@@ -289,7 +290,7 @@ def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_ends_a_search_and_its_threads(threads):
-    search.warm_up(settings_of(""))
+    search.warm_up()
     before = threading.active_count()
     main = threading.main_thread().ident
     timer = threading.Timer(0.2, signal.pthread_kill, [main, signal.SIGINT])

@@ -1,9 +1,10 @@
 """The compiled backtracker. docs/backtrack.md says how it works.
 
-search                       runs a search: the clock, restarts, threads
-descent, choice, state       the search itself, on the `network` of any model
+search, part                 running a search: the clock, restarts, threads
+board, network, symmetry     what it searches
+descent, choice, state       the search itself, for any model of any size
 packing, batches             its small subtrees, in vectors
-static, counting*            `order=static`, and counting queens
+static, counting*            `order=static`, and counting queens on open boards
 jit, bits, vectors, pacing   what the kernels are built with
 """
 
@@ -13,6 +14,8 @@ from typing import Any
 from queenslab.errors import InputError
 from queenslab.problems import Queens
 from queenslab.solver import Answer, Option, Solver, Task
+from queenslab_solvers.backtrack import counting, search, static
+from queenslab_solvers.backtrack.jit import announcing_compilation
 
 
 class Backtrack(Solver):
@@ -43,27 +46,22 @@ class Backtrack(Solver):
             raise InputError("order=static tries the lowest value first, on one thread")
 
     def warm_up(self, say: Callable[[str], None]) -> None:
-        from queenslab_solvers.backtrack import counting, search, static
-        from queenslab_solvers.backtrack.jit import announcing_compilation
-
         with announcing_compilation(say):
             if self.settings["order"] == "static":
                 static.warm_up()
                 return
-            search.warm_up(self.settings)
+            search.warm_up()
             if self.settings["order"] == "auto":
                 counting.warm_up()
 
     def solve(self, task: Task) -> Answer:
-        from queenslab_solvers.backtrack import counting, search, static
-
-        order, symmetry, threads = (
-            self.settings[name] for name in ("order", "symmetry", "threads")
-        )
+        order = self.settings["order"]
         if order == "static":
             return static.search_static(task)
         if order == "auto" and task.counting and isinstance(task.instance, Queens):
-            answer = counting.count_queens(task, symmetry, threads)
+            answer = counting.count_queens(
+                task, self.settings["symmetry"], self.settings["threads"]
+            )
             if answer is not None:
                 return answer
         return search.Search(task, self.settings).run()

@@ -13,18 +13,19 @@ from queenslab_solvers.backtrack.packing import BATCH, OPEN, SLOTS, VECTOR, Pack
 from queenslab_solvers.backtrack.state import State
 from queenslab_solvers.backtrack.vectors import all_ones, bit_counts, least, lesser, load, store
 
-GAVE_UP = -1
+UNDECIDED = -1
+COMMON_WIDTH = 3 * VECTOR
+"""That of 17 to 24 free rows, where the hardest boards are searched."""
 PARENT = 16
 SLOT = (1 << PARENT) - 1
 
-# A depth's cursors into its moves: the first of the latest batch, the next to make, and the end.
-FIRST, NEXT, END = range(3)
+# A depth's cursors: where its nodes start, and among its moves the first of the latest batch,
+# the next to make, and the end.
+NODES, FIRST, NEXT, END = range(4)
 
 
 @inlined
-def _place_batch(pack: Pack, depth: int, first: int, count: int, width: int) -> None:
-    parents = depth * BATCH * width
-    child = parents + BATCH * width
+def _place_batch(pack: Pack, parents: int, child: int, first: int, count: int, width: int) -> None:
     for index in range(np.uint64(count)):
         move = np.int64(pack.moves[np.uint64(first) + index])
         parent, row = parents + (move >> PARENT), pack.rows[move & SLOT]
@@ -35,14 +36,17 @@ def _place_batch(pack: Pack, depth: int, first: int, count: int, width: int) -> 
             weights, biases = load(pack.weights, start), load(pack.weights, width + start)
             keys = lesser(keys, bit_counts(lanes) * weights + biases)
             start += VECTOR
-        pack.keys[index] = least(keys)
+        store(pack.keys, np.int64(index) * VECTOR, keys)
         child += width
+    # In a loop of its own: the processor overlaps short chains of work better than long ones.
+    for index in range(np.uint64(count)):
+        pack.keys[index] = least(load(pack.keys, np.int64(index) * VECTOR))
 
 
 @inlined
-def _list_moves(pack: Pack, depth: int, count: int, width: int, lane_mask: int) -> int:
+def _list_moves(pack: Pack, batch: int, end: int, count: int, width: int, lane_mask: int) -> int:
     """List the literals of each new node's tightest line. Returns where the list ends."""
-    batch, end, node = depth * BATCH * width, depth * BATCH * SLOTS, 0
+    node = 0
     for index in range(count):
         lane = np.int64(pack.keys[index]) & lane_mask
         bits = pack.nodes[np.uint64(batch + node + lane)] & OPEN - 1
@@ -66,22 +70,34 @@ def _record_solution(state: State, pack: Pack, last: int, width: int) -> None:
     for depth in range(last, -1, -1):
         move = np.int64(pack.moves[pack.cursors[depth, FIRST] + index])
         state.solution[state.status[0].depth + depth] = pack.literals[move & SLOT]
-        index = (move >> PARENT) // width
+        index = int(move >> PARENT) // width
 
 
 @inlined
 def search_pack(
-    state: State, pack: Pack, lane: int, width: int, lane_mask: int, counting: bool, limit: int
+    state: State,
+    pack: Pack,
+    lane: int,
+    width: int,
+    lane_mask: int,
+    counting: bool,
+    learning: bool,
+    limit: int,
 ) -> int:
-    """Search from `lane`. Returns the solutions found, or GAVE_UP after `limit` placements."""
+    """Search from `lane`. Returns the solutions found, or UNDECIDED after `limit` placements.
+
+    A pack that is `learning` makes one placement at a time, and a line that fails loses credit.
+    """
     status, cursors = state.status[0], pack.cursors
     last = len(state.solution) - status.depth - 1
-    depth, made, solutions = 0, 1, 0
-    pack.keys[0] = lane
+    depth, solutions = 0, 0
+    batch, made, first = 0, 1, 0
+    pack.keys[0], cursors[0, NODES] = lane, 0
     limit += status.branches
     while status.branches < limit:
-        first = cursors[depth, FIRST] = cursors[depth, NEXT] = depth * BATCH * SLOTS
-        end = cursors[depth, END] = _list_moves(pack, depth, made, width, lane_mask)
+        end = _list_moves(pack, batch, first, made, width, lane_mask)
+        cursors[depth + 1, NODES] = batch + made * width
+        cursors[depth, FIRST], cursors[depth, NEXT], cursors[depth, END] = first, first, end
         if depth == last and end > first:
             if not solutions and not status.solutions:
                 _record_solution(state, pack, last, width)
@@ -91,19 +107,24 @@ def search_pack(
             if not counting:
                 return solutions
             cursors[depth, NEXT] = end
+        elif learning and end == first and pack.keys[0] > lane_mask:
+            pack.weights[width + (pack.keys[0] & lane_mask)] -= lane_mask + 1
         while cursors[depth, NEXT] == cursors[depth, END]:
             depth -= 1
             if depth < 0:
                 return solutions
         first = cursors[depth, FIRST] = cursors[depth, NEXT]
         # A batch may hold work that lies beyond the first solution, so batches start small.
-        made = min(BATCH, 1 + (status.branches >> 8), cursors[depth, END] - first)
-        # With a constant width the loop over a node's vectors is unrolled.
-        if width == 3 * VECTOR:
-            _place_batch(pack, depth, first, made, np.int64(3 * VECTOR))
+        made = (
+            1 if learning else min(BATCH, 1 + (status.branches >> 7), cursors[depth, END] - first)
+        )
+        parents, batch = cursors[depth, NODES], cursors[depth + 1, NODES]
+        # Given a constant, Numba compiles a copy with the loop over a node's vectors unrolled.
+        if width == COMMON_WIDTH:
+            _place_batch(pack, parents, batch, first, made, COMMON_WIDTH)
         else:
-            _place_batch(pack, depth, first, made, width)
+            _place_batch(pack, parents, batch, first, made, width)
         cursors[depth, NEXT] += made
         status.branches += made
-        depth += 1
-    return GAVE_UP
+        first, depth = cursors[depth, END], depth + 1
+    return UNDECIDED

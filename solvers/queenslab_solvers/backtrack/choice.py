@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queenslab_solvers.backtrack.jit import inlined
+from queenslab_solvers.backtrack.jit import allocating, inlined
 from queenslab_solvers.backtrack.network import Indices, Network, span
 from queenslab_solvers.backtrack.state import SETTLED, Reals, State, random_fraction
 
-VALUE_ORDERS = ("lowest", "random", "gentlest", "likeliest")
-LOWEST, RANDOM, GENTLEST, LIKELIEST = range(4)
+ORDERS = ("auto", "row", "line", "weighted")
+VALUE_ORDERS = ("auto", "lowest", "random", "gentlest", "likeliest")
+AUTO, ROW, LINE, WEIGHTED = range(4)
+LOWEST, RANDOM, GENTLEST, LIKELIEST = range(1, 5)
+
+_LINE_BITS = 28
 
 SWEEPS = 5
 """Rounds of scaling for one estimate of the odds."""
@@ -29,20 +33,31 @@ class Survey(NamedTuple):
     """For each group."""
 
 
+@allocating
 def new_survey(network: Network) -> Survey:
     literals, groups = len(network.groups), len(network.starts) - 1
-    reals = map(np.empty, (literals, literals, groups, groups))
-    return Survey(np.empty(literals + 1, np.uint32), *reals)
+    return Survey(
+        np.empty(literals + 1, np.uint32),
+        np.empty(literals, np.float64),
+        np.empty(literals, np.float64),
+        np.empty(groups, np.float64),
+        np.empty(groups, np.float64),
+    )
 
 
 @inlined
 def tightest(state: State, lines: int) -> int:
-    """An empty line if there is one, else a forced one, else the least in size × cost."""
+    """The first empty line, else the first forced one, else the least in size × cost."""
+    urgent = np.uint32(2 << _LINE_BITS)
+    for line in range(lines):  # In 32 bits, so that LLVM takes eight lines at a time.
+        size = np.uint32(min(state.sizes[line], np.int32(2)))
+        urgent = min(urgent, np.uint32(size << _LINE_BITS | line))
+    if urgent < 2 << _LINE_BITS:
+        return int(urgent & (1 << _LINE_BITS) - 1)
     best, least = 0, inf
     for line in range(lines):
-        size = state.sizes[line]
-        key = size * state.costs[line] if size > 1 else size - 2.0
-        if key < least and size < SETTLED:
+        key = state.sizes[line] * state.costs[line]
+        if key < least and state.sizes[line] < SETTLED:
             best, least = line, key
     return best
 

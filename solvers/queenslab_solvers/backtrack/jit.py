@@ -19,6 +19,7 @@ _PACKAGE = Path(__file__).parent
 _SIBLING_IMPORT = re.compile(rf"^from {__package__}\.(\w+) import", re.MULTILINE)
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
+_ALLOCATING: dict[str, Any] = {"no_cpython_wrapper": True}
 _settings: Any = config
 
 
@@ -38,6 +39,11 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A part of a kernel. It may not allocate, which spares it all reference counting."""
     return cast(Function, njit(function, **_OPTIONS, **_INLINED))
+
+
+def allocating(function: Function) -> Function:
+    """A part of a kernel that makes arrays."""
+    return cast(Function, njit(function, **_OPTIONS, **_ALLOCATING))
 
 
 @contextmanager

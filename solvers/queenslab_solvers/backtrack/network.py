@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.model import Integers, Model
-from queenslab_solvers.backtrack.jit import inlined, kernel
+from queenslab.model import Integers
+from queenslab_solvers.backtrack.jit import allocating, inlined
 
 Indices = NDArray[np.uint32]
 
-# What `bounds` holds for each constraint: the first of its keys, what to add to a value to get
-# its key, and how many more values it has than members.
-FIRST_KEY, SHIFT, SPARE = range(3)
+# Each value of each constraint has a key. A constraint's row of `keys` holds its first key, what
+# to add to a value to get its key, and how many more values it has than members.
+FIRST, SHIFT, SPARE = range(3)
 
 
 class Network(NamedTuple):
@@ -37,111 +37,101 @@ class Network(NamedTuple):
     groups: Indices
 
 
-def network_of(model: Model) -> Network:
-    variables = len(model.variables)
-    bounds = np.empty((len(model.scopes), 3), np.int64)
-    degrees = np.zeros(variables, np.int64)
-    arrays = model.starts, model.values, model.scopes, model.members, model.offsets
-    keys, width = _measure(*arrays, bounds, degrees)
-    groups = np.empty((len(model.values), width), np.uint32)
-    literals = np.empty(groups.size, np.uint32)
-    starts = np.zeros(variables + keys + len(bounds) + 2, np.uint32)
-    lines, count = _link(
-        *arrays, bounds, degrees, np.zeros(keys, np.uint32), starts, literals, groups
-    )
-    return Network(variables, lines, starts[: count + 2], literals, groups)
-
-
-@kernel
-def _measure(
-    starts: Integers,
-    values: Integers,
-    scopes: Integers,
-    members: Integers,
-    offsets: Integers,
-    bounds: Integers,
-    degrees: Integers,
-) -> tuple[int, int]:
-    """Give each (constraint, value) a key. Returns how many, and the most groups of a literal."""
-    keys, width = 0, 1
+@allocating
+def new_network(
+    domains: Integers, values: Integers, scopes: Integers, members: Integers, offsets: Integers
+) -> Network:
+    """From the arrays of a `Model`, whose `starts` are here `domains`."""
+    variables = len(domains) - 1
+    keys, degrees = np.empty((len(scopes), 3), np.int64), np.zeros(variables, np.uint32)
+    width = _assign_keys(domains, values, scopes, members, offsets, keys, degrees)
+    by_key = np.zeros(keys[-1, FIRST], np.uint32)
+    _tally(domains, values, scopes, members, offsets, keys, by_key)
+    # Each group's start is kept one place late: filling the group moves it on to the group's end.
+    starts = np.zeros(variables + len(by_key) + len(scopes) + 2, np.uint32)
+    starts[variables + 1] = len(values)
+    lines, padding = _number_groups(keys, by_key, starts, variables)
+    literals = np.empty(len(values) * width, np.uint32)
+    groups = np.empty((len(values), width), np.uint32)
+    for variable in range(variables):
+        starts[variable + 1] = domains[variable + 1]
+        for literal in span(domains, variable):
+            literals[literal], groups[literal, 0] = literal, variable
+            for column in range(degrees[variable] + 1, width):
+                groups[literal, column] = padding
     for constraint in range(len(scopes) - 1):
-        low, high = 1 << 62, -(1 << 62)
-        for at in range(scopes[constraint], scopes[constraint + 1]):
-            variable = members[at]
-            degrees[variable] += 1
-            width = max(width, 1 + degrees[variable])
-            if starts[variable] < starts[variable + 1]:
-                low = min(low, values[starts[variable]] + offsets[at])
-                high = max(high, values[starts[variable + 1] - 1] + offsets[at])
-        bounds[constraint, FIRST_KEY], bounds[constraint, SHIFT] = keys, keys - low
-        keys += high - low + 1 if low <= high else 0
-    bounds[-1, FIRST_KEY] = keys
-    return keys, width
+        for at in span(scopes, constraint):
+            shift, column = offsets[at] + keys[constraint, SHIFT], degrees[members[at]]
+            degrees[members[at]] -= 1
+            for literal in span(domains, members[at]):
+                group = groups[literal, column] = by_key[np.uint64(values[literal] + shift)]
+                literals[starts[group + 1]] = literal
+                starts[group + 1] += 1
+    return Network(variables, lines, starts[: padding + 2], literals, groups)
 
 
-@kernel
-def _link(
+@inlined
+def _assign_keys(
     domains: Integers,
     values: Integers,
     scopes: Integers,
     members: Integers,
     offsets: Integers,
-    bounds: Integers,
-    degrees: Integers,
-    tally: Indices,
-    starts: Indices,
-    literals: Indices,
-    groups: Indices,
-) -> tuple[int, int]:
-    """Fill the network's arrays. Returns how many lines there are, and how many groups."""
-    variables = len(degrees)
+    keys: Integers,
+    degrees: Indices,
+) -> int:
+    """Also count each variable's constraints. Returns the most groups that a literal is in."""
+    first, width = 0, 1
     for constraint in range(len(scopes) - 1):
-        for at in range(scopes[constraint], scopes[constraint + 1]):
-            shift = offsets[at] + bounds[constraint, SHIFT]
-            for literal in span(domains, members[at]):
-                tally[np.uint64(values[literal] + shift)] += 1
-        bounds[constraint, SPARE] = scopes[constraint] - scopes[constraint + 1]
-        for key in range(bounds[constraint, FIRST_KEY], bounds[constraint + 1, FIRST_KEY]):
-            bounds[constraint, SPARE] += tally[key] > 0
-    # Each group's start is kept one place late, so that filling moves it to the group's end.
-    for variable in range(variables):
-        starts[variable + 2] = domains[variable + 1]
-    lines, count = _number_groups(scopes, bounds, tally, starts, variables)
-    for variable in range(variables):
-        starts[variable + 1] = domains[variable + 1]
-        for literal in span(domains, variable):
-            literals[literal], groups[literal, 0] = literal, variable
-        for column in range(degrees[variable] + 1, groups.shape[1]):
-            for literal in span(domains, variable):
-                groups[literal, column] = count
-    for constraint in range(len(scopes) - 1):
-        for at in range(scopes[constraint], scopes[constraint + 1]):
-            shift, column = offsets[at] + bounds[constraint, SHIFT], degrees[members[at]]
-            degrees[members[at]] -= 1
-            for literal in span(domains, members[at]):
-                group = groups[literal, column] = tally[np.uint64(values[literal] + shift)]
-                literals[starts[group + 1]] = literal
-                starts[group + 1] += 1
-    return lines, count
+        low, high = 1 << 62, -(1 << 62)
+        for at in span(scopes, constraint):
+            variable = members[at]
+            degrees[variable] += 1
+            width = max(width, 1 + degrees[variable])
+            if domains[variable] < domains[variable + 1]:
+                low = min(low, values[domains[variable]] + offsets[at])
+                high = max(high, values[domains[variable + 1] - 1] + offsets[at])
+        keys[constraint, FIRST], keys[constraint, SHIFT] = first, first - low
+        first += high - low + 1 if low <= high else 0
+    keys[-1, FIRST] = first
+    return width
 
 
 @inlined
-def _number_groups(
-    scopes: Integers, bounds: Integers, tally: Indices, starts: Indices, variables: int
-) -> tuple[int, int]:
-    """Replace each key's tally of literals by the number of its group, lines first."""
-    lines = count = variables
-    for exact in (True, False):
-        for constraint in range(len(scopes) - 1):
-            if (bounds[constraint, SPARE] <= 0) == exact:
-                for key in range(bounds[constraint, FIRST_KEY], bounds[constraint + 1, FIRST_KEY]):
-                    if tally[key]:
-                        starts[count + 2] = starts[count + 1] + tally[key]
-                        tally[key] = count
+def _tally(
+    domains: Integers,
+    values: Integers,
+    scopes: Integers,
+    members: Integers,
+    offsets: Integers,
+    keys: Integers,
+    by_key: Indices,
+) -> None:
+    """Count each key's literals, and each constraint's spare values."""
+    for constraint in range(len(scopes) - 1):
+        spare = scopes[constraint] - scopes[constraint + 1]
+        for at in span(scopes, constraint):
+            shift = offsets[at] + keys[constraint, SHIFT]
+            for literal in span(domains, members[at]):
+                key = np.uint64(values[literal] + shift)
+                spare += by_key[key] == 0
+                by_key[key] += 1
+        keys[constraint, SPARE] = spare
+
+
+@inlined
+def _number_groups(keys: Integers, by_key: Indices, starts: Indices, count: int) -> tuple[int, int]:
+    """Replace each key's tally by the number of its group. Returns how many lines and groups."""
+    lines = count
+    for exact in range(1, -1, -1):
+        for constraint in range(len(keys) - 1):
+            if (keys[constraint, SPARE] <= 0) == exact:
+                for key in range(keys[constraint, FIRST], keys[constraint + 1, FIRST]):
+                    if by_key[key]:
+                        starts[count + 2] = starts[count + 1] + by_key[key]
+                        by_key[key] = count
                         count += 1
-                if (
-                    bounds[constraint, SPARE] < 0
-                ):  # A value that had to be used has no literal left.
+                if keys[constraint, SPARE] < 0:  # A value that had to be used has no literal.
                     starts[count + 2] = starts[count + 1]
                     count += 1
         lines = count if exact else lines
@@ -150,4 +140,5 @@ def _number_groups(
 
 @inlined
 def span(starts: Indices | Integers, item: int) -> range:
+    """Unsigned, which spares every use as an index the test for counting from the end."""
     return range(np.uint64(starts[item]), np.uint64(starts[item + 1]))

@@ -6,7 +6,6 @@ literal's row of survivors, and choosing a line is a minimum over bit counts. A 
 and one of its bits.
 """
 
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 
 from queenslab.model import Integers
 from queenslab_solvers.backtrack.choice import Survey
-from queenslab_solvers.backtrack.jit import inlined
+from queenslab_solvers.backtrack.jit import allocating, inlined
 from queenslab_solvers.backtrack.network import Indices, Network
 from queenslab_solvers.backtrack.state import SETTLED, State
 from queenslab_solvers.backtrack.vectors import all_ones, load, store
@@ -25,7 +24,7 @@ SLOTS = 16
 """Bits in a lane."""
 OPEN = 1 << SLOTS - 1
 MOST_LANES = 256
-BATCH = 96
+BATCH = 128
 
 Lanes = NDArray[np.uint16]
 
@@ -46,36 +45,32 @@ class Pack(NamedTuple):
     weights: Lanes
     """A node of weights and one of biases: a lane's key is its bit count × weight + bias."""
     nodes: Lanes
-    """The latest batch at each depth."""
+    """The latest batch of each depth, one after the other."""
     keys: Lanes
     """The least key of each node in the very latest batch."""
     moves: Indices
-    """The placements to make at each depth."""
+    """The placements to make from each of those batches."""
     cursors: Integers
     """How far each depth has come with its moves."""
 
 
+@allocating
 def new_pack(network: Network) -> Pack:
-    width = min(MOST_LANES, -(-network.lines // VECTOR) * VECTOR)
+    """Room for any subtree that fits. Most of it is never touched."""
+    width = min(MOST_LANES, (network.lines + VECTOR - 1) // VECTOR * VECTOR)
     depths = min(network.variables, width) + 1
-    rows = min(len(network.groups), depths * SLOTS)
-    sizes = [nodes * width for nodes in (rows, len(network.starts), 2, depths * BATCH)]
-    room = np.empty(sum(sizes) + VECTOR, np.uint16)
-    # A vector that straddles two cache lines takes twice as long to load or store.
-    bounds = accumulate(sizes, initial=-room.ctypes.data // 2 % VECTOR)
-    survivors, outside, weights, nodes = (room[start:end] for start, end in pairwise(bounds))
     return Pack(
-        np.empty(network.lines, np.uint32),
-        np.empty(len(network.groups), np.uint32),
-        np.empty(width * SLOTS, np.uint32),
-        np.empty(width * SLOTS, np.uint32),
-        survivors,
-        outside,
-        weights,
-        nodes,
-        np.empty(BATCH, np.uint16),
-        np.empty(depths * BATCH * SLOTS, np.uint32),
-        np.empty((depths, 3), np.int64),
+        lane_of=np.empty(network.lines, np.uint32),
+        row_of=np.empty(len(network.groups), np.uint32),
+        literals=np.empty(width * SLOTS, np.uint32),
+        rows=np.empty(width * SLOTS, np.uint32),
+        survivors=np.empty(min(len(network.groups), depths * SLOTS) * width, np.uint16),
+        outside=np.empty(len(network.starts) * width, np.uint16),
+        weights=np.empty(2 * width, np.uint16),
+        nodes=np.empty(depths * BATCH * width, np.uint16),
+        keys=np.empty(BATCH * VECTOR, np.uint16),
+        moves=np.empty(depths * BATCH * SLOTS, np.uint32),
+        cursors=np.empty((depths, 4), np.int64),
     )
 
 
@@ -93,8 +88,10 @@ def assign_lanes(network: Network, state: State, pack: Pack) -> int:
 
 
 @inlined
-def fill_slots(network: Network, survey: Survey, pack: Pack, count: int, width: int) -> None:
-    """Put each line's literals in its slots, the least harmful first, and make the first node."""
+def fill_slots(
+    network: Network, survey: Survey, pack: Pack, count: int, width: int, sort: bool
+) -> None:
+    """Put each line's literals in its slots, if `sort` by harm, and make the first node."""
     filled = pack.nodes
     for lane in range(width):
         filled[lane] = 0
@@ -107,7 +104,11 @@ def fill_slots(network: Network, survey: Survey, pack: Pack, count: int, width: 
                 lane = pack.lane_of[line]
                 slot = lane * SLOTS + filled[lane]
                 filled[lane] += 1
-                while slot % SLOTS and survey.harm[pack.literals[slot - 1]] > survey.harm[literal]:
+                while (
+                    sort
+                    and slot % SLOTS
+                    and survey.harm[pack.literals[slot - 1]] > survey.harm[literal]
+                ):
                     pack.literals[slot] = pack.literals[slot - 1]
                     slot -= 1
                 pack.literals[slot] = literal
@@ -120,49 +121,66 @@ def fill_survivors(
     network: Network, state: State, survey: Survey, pack: Pack, count: int, width: int
 ) -> None:
     """What survives a placement is what lies outside every one of the literal's groups."""
-    groups, outside, padding = network.groups, pack.outside, len(state.sizes) - 1
+    groups, outside = network.groups, pack.outside
     for group in range(len(state.sizes)):
-        if 0 < state.sizes[group] < SETTLED or group == padding:
+        if 0 < state.sizes[group] < SETTLED:
             for start in range(0, width, VECTOR):
                 store(outside, group * width + start, all_ones(outside))
     for line in range(network.lines):
         if state.sizes[line] < SETTLED:
             lane = pack.lane_of[line]
             for bit in range(state.sizes[line]):
-                literal = pack.literals[lane * SLOTS + bit]
-                pack.rows[lane * SLOTS + bit] = pack.row_of[literal]
+                slot = np.uint64(lane * SLOTS + bit)
+                literal = pack.literals[slot]
+                pack.rows[slot] = pack.row_of[literal]
                 for column in range(groups.shape[1]):
-                    if groups[literal, column] != padding:
-                        outside[np.uint64(groups[literal, column] * width + lane)] &= ~(1 << bit)
+                    outside[np.uint64(groups[literal, column] * width + lane)] &= ~(1 << bit)
             outside[line * width + lane] = 0
+    for start in range(0, width, VECTOR):
+        store(outside, (len(state.sizes) - 1) * width + start, all_ones(outside))  # The padding.
     for index in range(count):
         literal = survey.live[index]
-        for start in range(0, width, VECTOR):
-            left = all_ones(outside)
-            for column in range(groups.shape[1]):
-                left = left & load(outside, groups[literal, column] * width + start)
-            store(pack.survivors, index * width + start, left)
+        row, last = index * width, groups.shape[1] - 1
+        # Four groups at a time. Past the last one, the last is taken again.
+        for column in range(0, last + 1, 4):
+            a, b = groups[literal, column] * width, groups[literal, min(column + 1, last)] * width
+            c, d = (
+                groups[literal, min(column + 2, last)] * width,
+                groups[literal, min(column + 3, last)] * width,
+            )
+            at = 0
+            while at < width:
+                left = load(outside, a + at) & load(outside, b + at)
+                left = left & load(outside, c + at) & load(outside, d + at)
+                store(
+                    pack.survivors,
+                    row + at,
+                    left & load(pack.survivors, row + at) if column else left,
+                )
+                at += VECTOR
 
 
 @inlined
-def fill_weights(network: Network, state: State, pack: Pack, width: int) -> int:
+def fill_weights(network: Network, state: State, pack: Pack, width: int, learning: bool) -> int:
     """Make a key read size × cost in its high bits and the lane in the rest. Returns their mask.
 
     A settled lane has one bit fewer than an empty one, so its key wraps round to the largest.
+    In a pack that is `learning` all cost the same, and a credit that failures use up breaks ties.
     """
     unit = VECTOR
     while unit < width:
         unit *= 2
     dearest, steps = 0.0, (1 << 16) // SLOTS // unit - 1
-    for line in range(network.lines):
+    for lane in range(width):
+        pack.weights[lane] = steps * unit
+    for line in range(0 if learning else network.lines):
         if state.sizes[line] < SETTLED:
             dearest = max(dearest, state.costs[line])
-    for lane in range(width):
-        pack.weights[lane] = unit
-    for line in range(network.lines):
+    for line in range(0 if learning else network.lines):
         if state.sizes[line] < SETTLED:
             weight = max(1, int(state.costs[line] / dearest * steps + 0.5))
             pack.weights[pack.lane_of[line]] = weight * unit
+    credit = (steps - 1) * unit if learning else 0
     for lane in range(width):
-        pack.weights[width + lane] = lane - pack.weights[lane]
+        pack.weights[width + lane] = credit + lane - pack.weights[lane]
     return unit - 1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab_solvers.backtrack.jit import inlined
+from queenslab_solvers.backtrack.jit import allocating, inlined
 from queenslab_solvers.backtrack.network import Indices, Network, span
 
 Reals = NDArray[np.float64]
@@ -25,15 +25,16 @@ _STATUS = np.dtype(
         ("branches", np.int64),
         ("solutions", np.int64),
         ("random", np.int64),
+        ("hard_after", np.int64),  # The branches after which choosing with care begins to pay.
         ("pack_below", np.float64),  # The most live literals of a subtree that gets packed.
-        ("progress", np.float64),  # The estimated share of the tree that is done.
+        ("progress", np.float64),  # The estimated share of the tree done in this slice.
     ]
 )
 _LEVEL = np.dtype(
     [
-        ("literal", np.int64),
+        ("literal", np.uint32),
+        ("choices", np.int32),  # How many literals its line had. With one, it was forced.
         ("killed", np.int64),  # The length of the trail before the placement.
-        ("choices", np.int64),  # How many literals its line had. With one, it was forced.
         ("share", np.float64),  # The estimated share of the tree that is left at this level.
     ]
 )
@@ -56,62 +57,103 @@ class State(NamedTuple):
     """The literals of a solution, once there is one."""
 
 
-def new_state(network: Network, seed: int, pack_below: int) -> State:
+@allocating
+def new_state(network: Network) -> State:
+    """The root."""
+    literals, groups = len(network.groups), len(network.starts) - 1
     state = State(
-        np.array([(0, 0, 0, 0, 0, seed % 2**63, pack_below, 0)], _STATUS),
-        np.zeros(network.variables + 1, _LEVEL),
-        np.ones(len(network.groups), np.bool_),
-        (network.starts[1:] - network.starts[:-1]).view(np.int32),
-        np.empty(len(network.groups), np.uint32),
-        np.ones(network.lines),
+        np.empty(1, _STATUS),
+        np.empty(network.variables + 1, _LEVEL),
+        np.empty(literals, np.bool_),
+        np.empty(groups, np.int32),
+        np.empty(literals + 1, np.uint32),
+        np.empty(network.lines, np.float64),
         np.empty(network.variables, np.uint32),
     )
-    state.path["share"] = 1.0
+    status = state.status[0]
+    status.depth = status.floor = status.killed = status.branches = status.solutions = 0
+    status.progress, state.path[0].share = 0.0, 1.0
+    for literal in range(literals):
+        state.live[literal] = True
+    for group in range(groups):
+        state.sizes[group] = network.starts[group + 1] - network.starts[group]
+    for line in range(network.lines):
+        state.costs[line] = 1.0
     return state
 
 
 @inlined
-def kill(network: Network, state: State, literal: int) -> None:
-    status = state.status[0]
-    state.live[literal] = False
-    state.trail[status.killed] = literal
-    status.killed += 1
-    for column in range(network.groups.shape[1]):
-        state.sizes[network.groups[literal, column]] -= 1
+def _resize(network: Network, state: State, start: int, end: int, change: int) -> None:
+    """Change the size of each group of each literal in a stretch of the trail."""
+    groups, sizes = network.groups, state.sizes
+    if groups.shape[1] == 4:  # So it is for queens and Sudoku, and a constant gets unrolled.
+        for at in range(np.uint64(start), np.uint64(end)):
+            literal = state.trail[at]
+            for column in range(4):
+                sizes[groups[literal, column]] += change
+    else:
+        for at in range(start, end):
+            for column in range(groups.shape[1]):
+                sizes[groups[state.trail[at], column]] += change
 
 
 @inlined
-def place(network: Network, state: State, literal: int, choices: int) -> None:
-    """Go one level down, with one of a line's `choices` literals."""
-    status = state.status[0]
-    level, below = state.path[status.depth], state.path[status.depth + 1]
-    level.literal, level.killed, level.choices = literal, status.killed, choices
+def _doom(state: State, literal: Any, killed: int) -> int:
+    """Put a literal on the trail if it lived, without branching. Returns the trail's length."""
+    state.trail[np.uint64(killed)] = literal
+    killed += int(state.live[literal])
+    state.live[literal] = False
+    return killed
+
+
+@inlined
+def place(network: Network, state: State, literal: int, line: int) -> None:
+    """Go one level down, with one of the line's literals."""
+    status, choices = state.status[0], state.sizes[line]
+    level, below, killed = state.path[status.depth], state.path[status.depth + 1], status.killed
+    level.literal, level.killed, level.choices = literal, killed, choices
     below.share = level.share / choices
     level.share -= below.share
-    status.depth += 1
-    status.branches += 1
     for column in range(network.groups.shape[1]):
         group = network.groups[literal, column]
-        for at in span(network.starts, group):
-            if state.live[network.literals[at]]:
-                kill(network, state, network.literals[at])
         state.sizes[group] += SETTLED
+        for at in span(network.starts, group):
+            killed = _doom(state, network.literals[at], killed)
+    _resize(network, state, status.killed, killed, -1)
+    status.killed = killed
+    status.depth += 1
+    status.branches += 1
 
 
 @inlined
-def undo(network: Network, state: State) -> None:
-    """Go one level up."""
-    status = state.status[0]
-    status.depth -= 1
-    level = state.path[status.depth]
-    for at in range(level.killed, status.killed):
-        literal = state.trail[at]
-        state.live[literal] = True
+def undo(network: Network, state: State, depth: int) -> None:
+    """Go up to `depth`, which is above where the search stands."""
+    status, killed = state.status[0], state.path[depth].killed
+    for at in range(np.uint64(killed), np.uint64(status.killed)):
+        state.live[state.trail[at]] = True
+    _resize(network, state, killed, status.killed, 1)
+    for level in range(depth, status.depth):
+        literal = state.path[level].literal
         for column in range(network.groups.shape[1]):
-            state.sizes[network.groups[literal, column]] += 1
-    status.killed = level.killed
-    for column in range(network.groups.shape[1]):
-        state.sizes[network.groups[level.literal, column]] -= SETTLED
+            state.sizes[network.groups[literal, column]] -= SETTLED
+    status.depth, status.killed = depth, killed
+
+
+@inlined
+def refute(network: Network, state: State, images: Indices, depth: int) -> None:
+    """Go up to `depth`, and kill the literal that was placed there.
+
+    A first choice that is in no solution has no image in one either.
+    """
+    undo(network, state, depth)
+    status, literal = state.status[0], state.path[depth].literal
+    killed, first = _doom(state, literal, status.killed), 0
+    while state.path[first].choices == 1:
+        first += 1
+    for symmetry in range(len(images) if first == depth else 0):
+        killed = _doom(state, images[symmetry, literal], killed)
+    _resize(network, state, status.killed, killed, -1)
+    status.killed = killed
 
 
 @inlined
