@@ -36,8 +36,8 @@ def pieces():
     engines = sat["engine"]
     for index, engine in enumerate(engines):
         rest = others[index % len(others) :: len(engines)]
-        yield 200, [*variants("sat", sat | {"engine": [engine]}), "backtrack", *rest]
-    yield from [(1000, ["backtrack", "sat", "constraint"])] * 6
+        yield 150, [*variants("sat", sat | {"engine": [engine]}), "backtrack", *rest]
+    yield from [(700, ["backtrack", "sat", "constraint"])] * 10
 
 
 def instances(seed, count):

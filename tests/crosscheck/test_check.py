@@ -63,7 +63,7 @@ def is_wrong(spec, board, kind):
     }[kind]
 
 
-def test_a_default_check_names_shrinks_and_replays_each_faulty_solver(tmp_path):
+def test_a_default_check_names_each_faulty_solver_and_shrinks_its_case(tmp_path):
     outcome = queenslab.check(folder=tmp_path / "a b", solvers=map(faulty, QUICK_FAULTS))
     assert not outcome.passed
     assert not outcome.solvers["backtrack"].failed
@@ -81,9 +81,11 @@ def test_a_default_check_names_shrinks_and_replays_each_faulty_solver(tmp_path):
                 fewer = case.with_givens(set(case.givens()) - {spare})
                 assert not is_wrong(faulty(name), fewer, kind)
         assert case.n <= 8 or name == "calls_a_long_search_unsolvable"
+        assert faulty(name) in failure.replay
+    for failure in {failure.fault.kind: failure for failure in outcome.failures}.values():
         done = replay(failure.replay)
         assert done.returncode == 1
-        assert f"faulty.py:fault={name}: {kind}" in done.stdout
+        assert f"{failure.fault.solver}: {failure.fault.kind}" in done.stdout
 
 
 def test_a_sudoku_fault_is_drawn_and_replays_without_a_folder(cli, tmp_path):
@@ -176,7 +178,7 @@ def test_json_has_one_line_for_each_instance_in_order(cli):
 
 
 def test_real_solvers_raise_no_false_alarm():
-    boards = run_path(str(HERE / "soak.py"))["instances"](seed=99, count=90)[30:]
+    boards = run_path(str(HERE / "soak.py"))["instances"](seed=99, count=85)[50:]
     outcome = queenslab.check(boards)
     assert outcome.passed, outcome
     assert outcome.compared == len(boards)

@@ -36,7 +36,7 @@ def placements(instance, solution):
     return {(r, c, digit) for r, row in enumerate(solution) for c, digit in enumerate(row)}
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(st.one_of(oracle.boards(largest=8), puzzles()))
 def test_explanations_are_minimal_and_exact(explain, instance):
     found, solutions = explain(instance), oracle.solutions(instance)

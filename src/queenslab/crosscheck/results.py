@@ -77,7 +77,7 @@ class Fault:
 class Failure:
     """`case` is what `replay` checks. The fault lies there, or on an image or loosening of it.
 
-    `minimal` is false if shrinking ran out of time. `repeats` is false if the solver answered
+    `minimal` is false if shrinking could not finish. `repeats` is false if the solver answered
     otherwise in a fresh process.
     """
 
@@ -107,7 +107,7 @@ class Failure:
         if self.case != self.original:
             givens = amount(len(self.original.givens()), "given")
             lines.append(f"Shrunk from n = {self.original.n} with {givens}.")
-        if not self.minimal:
+        if self.repeats and not self.minimal:
             lines.append("Shrinking ran out of time: a smaller case may fail too.")
         if not self.repeats:
             lines.append(

@@ -76,7 +76,7 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
     else:
         relatives = Relatives.MANY
         if not fails(case):
-            return Shrunk(case, fault, not runner.expired)
+            return Shrunk(case, fault, minimal=False)
     # A large board has many smaller ones, so at first only some are tried.
     for stride in case.n // 4 | 1, 1:
         while (reduced := pare(smaller(case, stride), fails, lambda: runner.expired)) != case:
