@@ -130,6 +130,13 @@ def test_a_solver_that_never_answers_is_not_blamed_and_does_not_pass(habit):
     assert outcome.seconds < checking.RUN_SECONDS
 
 
+def test_a_pass_warns_of_a_solver_that_was_seldom_compared():
+    solvers = [faulty("hangs_at_odd_sizes"), "textbook"]
+    outcome = queenslab.check(map(Queens, (4, 5, 7)), solvers=solvers, time_limit=0.3)
+    assert outcome.passed
+    assert "hangs_at_odd_sizes was compared on only 1 of 3 instances" in str(outcome)
+
+
 def test_a_solver_that_dies_on_everything_is_reported_once():
     outcome = queenslab.check(solvers=[faulty("always_dies"), "textbook"], seconds=1.5)
     [failure] = outcome.failures

@@ -170,7 +170,8 @@ class _Checker:
         )
         self._totals.update([finding.support] if finding.support else [])
         for solver, tally in self._by_solver.items():
-            tally.update(compared=solver in finding.compared, failed=solver in guilty)
+            takes = self._panel.by_label[solver].takes(case.instance.problem, Mode.SOLVE)
+            tally.update(takes=takes, compared=solver in finding.compared, failed=solver in guilty)
         for run in case.all_runs:
             unanswered = not run.status.decided and not run.status.failed
             self._by_solver[run.solver].update(runs=1, unanswered=unanswered)
@@ -213,9 +214,11 @@ class _Checker:
             for solver, tally in self._by_solver.items()
         }
         notes = [
-            f"{solver} was not checked: none of its answers could be compared."
-            for solver, tally in solvers.items()
-            if solver in self._named and not tally.compared and not tally.failed
+            f"{solver} was compared on only {tally['compared']:,} of {tally['takes']:,} instances, "
+            "for lack of answers in time: this says little about it."
+            for solver, tally in self._by_solver.items()
+            if solver in self._named and not tally["failed"]
+            if 2 * tally["compared"] < tally["takes"]
         ]
         if totals["unanimous"]:
             notes.append("All solvers that answered failed on one board: do they share a model?")
