@@ -18,13 +18,24 @@ from markdown_it import MarkdownIt
 import queenslab
 from queenslab import InputError, Study
 from queenslab.harness.results import Results
-from queenslab.report import charts, files, page, tables
+from queenslab.report import charts, files, page, replay, tables
 from queenslab.report.replay import replay_command
+
+
+def replayed(results, run):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        ["sh", "-c", f"{replay_command(results, run)} --json"],
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        check=True,
+    )
+    return json.loads(done.stdout)
 
 
 def test_the_summary_opens_with_the_faults(troubled):
     assert troubled.failed
-    assert troubled.summary().startswith("li_ar <i>&.py gave a solution that breaks the rules")
+    assert troubled.summary().startswith("li_ar <i>&.py gave an invalid solution on")
 
 
 def test_a_sound_study_has_not_failed(lone):
@@ -36,7 +47,7 @@ def test_sections_that_do_not_apply_drop_out(lone):
     text = (lone.folder / "report.html").read_text()
     assert re.findall(r'data-name="([a-z-]+)"', text) == [
         *["solvable-map", "effort-map", "placed-map", "solvability"],
-        *["effort-solvable", "effort-unsolvable", "cactus", "phases", "branches"],
+        *["effort-solvable", "effort-unsolvable", "cactus", "branches", "phases"],
     ]
     assert re.findall(r'<h2 id="(\w+)"', text) == ["difficulty", "solvers", "hardest", "method"]
     assert "<h3>Agreement" not in text
@@ -104,14 +115,7 @@ def test_names_stay_text_in_figures(troubled):
 def test_a_replay_command_runs_the_same_instance(troubled, pick):
     results = Results(troubled.folder)
     run = results.runs.query(f"solver == 'textbook' and {pick}", engine="python").iloc[0]
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "-c", f"{replay_command(results, run)} --json"],
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        check=True,
-    )
-    again = json.loads(done.stdout)
+    again = replayed(results, run)
     for field in "instance", "name", "status", "branches":
         assert again[field] == run[field]
 
@@ -122,6 +126,14 @@ def test_a_false_origin_is_not_used_for_a_replay(tmp_path):
     queenslab.compare(tmp_path / "in.jsonl", tmp_path, solvers="textbook", jobs=1, report=False)
     results = Results(tmp_path)
     assert replay_command(results, results.runs.iloc[0]).startswith("printf %s '{")
+
+
+def test_a_large_instance_is_replayed_from_its_file(troubled, monkeypatch):
+    monkeypatch.setattr(replay, "LONGEST_INLINE", 10)
+    results = Results(troubled.folder)
+    run = results.runs.query("solver == 'textbook' and name == '=1+1'").iloc[0]
+    assert "boards.jsonl" in replay_command(results, run)
+    assert replayed(results, run)["instance"] == run["instance"]
 
 
 @pytest.mark.parametrize("name", charts.CHARTS)

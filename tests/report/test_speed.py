@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from queenslab.report import speed
+from queenslab.report import speed, tables
 from queenslab.report.conclusions import of_family
 
 
@@ -28,6 +28,11 @@ def test_standings_of_a_worked_example(run, analyse):
     assert list(table["par2"]) == [32 / 4, 45 / 4, 31 / 4]
     assert list(table["median_seconds"]) == [5, 7, 5]
     assert table["geometric_mean"]["a"] == pytest.approx(400**0.25)
+
+
+def test_times_that_the_limit_cuts_short_are_shown_as_bounds(run, analyse):
+    standings = analyse(timed(run, "a", [1, 1, 1, None])).table("standings")
+    assert tables.Readable(standings).rows[0][-4:] == ("≥ 1.78 s", "1 s", "≥ 7.3 s", "≥ 10 s")
 
 
 @pytest.mark.parametrize("status", ["unknown", "memout", "error", "wrong"])
@@ -94,6 +99,12 @@ def test_a_solver_against_itself_is_too_close_to_call(run, analyse, size):
     analysis = analyse(timed(run, "a", one) + timed(run, "a:copy=1", other * 1.04))
     assert said(analysis).startswith("Too close to call")
     assert not analysis.table("winners")["clear"].any()
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(0.001, "Too close"), (1, "a is fastest")])
+def test_a_small_lead_counts_only_if_it_was_timed_for_long(run, analyse, seconds, verdict):
+    analysis = analyse(timed(run, "a", [seconds] * 100) + timed(run, "b", [1.4 * seconds] * 100))
+    assert said(analysis).startswith(verdict)
 
 
 def test_a_quick_liar_is_not_ranked(run, analyse):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from queenslab.report.analysis import Analysis, Findings
 from queenslab.report.difficulty import ENOUGH_SAMPLES
-from queenslab.report.statistics import FEWEST_PAIRS, MARGIN
+from queenslab.report.statistics import FEWEST_PAIRS
 from queenslab.report.wording import (
     counted,
     duration,
@@ -25,10 +25,11 @@ AXES = {"n": "N", "k": "K", "free": "N − K"}
 
 BUSY = 0.85
 
+_UNRANKED = "The solver is left out of the speed ranking."
 _CHARGES = {
-    "invalid solution": "gave a solution that breaks the rules on",
-    "refuted": "gave a verdict that a checked solution or proof refutes on",
-    "crash": "crashed on",
+    "invalid solution": ("gave an invalid solution on", _UNRANKED),
+    "refuted": ("gave a wrong verdict on", f"A checked solution or proof disagrees. {_UNRANKED}"),
+    "crash": ("crashed on", "A crash counts as unsolved."),
 }
 
 
@@ -71,8 +72,8 @@ def _faults(faults: pd.DataFrame) -> Iterator[Conclusion]:
             instances = counted(runs["entry"].nunique(), "instance")
             yield Conclusion(
                 "fault",
-                f"{solver} {_CHARGES[str(fault)]} {instances}.",
-                "" if fault == "crash" else "It is left out of the speed ranking.",
+                f"{solver} {_CHARGES[str(fault)][0]} {instances}.",
+                _CHARGES[str(fault)][1],
             )
 
 
@@ -117,7 +118,7 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
         else:
             detail = (
                 f"{nearest.slower} takes {factor(nearest.ratio)} as long as {nearest.faster} "
-                f"({_interval(nearest)}); a lead must clear {factor(MARGIN)}."
+                f"({_interval(nearest)}); a lead must clear {factor(nearest.margin)}."
             )
     else:
         bound = "at least " if nearest.slower_unsolved and not nearest.faster_unsolved else ""

@@ -8,7 +8,13 @@ import pandas as pd
 
 from queenslab.report.evidence import WRONG_ANSWERS
 from queenslab.report.family import Family
-from queenslab.report.statistics import CELL_MARGIN, MARGIN, least_mean, paired_ratio
+from queenslab.report.statistics import (
+    BRIEF_MARGIN,
+    BRIEF_SECONDS,
+    MARGIN,
+    least_mean,
+    paired_ratio,
+)
 from queenslab.solver import Status
 
 VIRTUAL_BEST = "virtual best"
@@ -74,8 +80,9 @@ def ratios(family: Family) -> pd.DataFrame:
             fast, slow = slow, fast
         ratio = paired_ratio(both[slow], both[fast], len(pairs))
         stopped = family.unsolved.loc[both.index, [fast, slow]].sum()
-        rows.append((fast, slow, len(both), *ratio, *stopped, ratio.low > MARGIN))
-    columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high"]
+        margin = BRIEF_MARGIN if both[slow].sum() < BRIEF_SECONDS else MARGIN
+        rows.append((fast, slow, len(both), *ratio, margin, *stopped, ratio.low > margin))
+    columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high", "margin"]
     table = pd.DataFrame(rows, columns=[*columns, "faster_unsolved", "slower_unsolved", "clear"])
     wins = table["faster"].map(table["faster"].value_counts())
     order = table.assign(wins=-wins).sort_values(["wins", "faster", "ratio"]).index
@@ -104,7 +111,7 @@ def winners(family: Family) -> pd.DataFrame:
             "faster": logs.groupby(keys).mean().idxmin(axis=1),
             "runner_up": gaps.idxmin(axis=1),
             "ratio": np.exp(gaps.min(axis=1)),
-            "clear": ((low > math.log(CELL_MARGIN)) | gaps.isna()).all(axis=1),
+            "clear": ((low > math.log(BRIEF_MARGIN)) | gaps.isna()).all(axis=1),
         }
     )
     return table.reset_index()

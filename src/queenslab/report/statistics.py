@@ -13,8 +13,9 @@ Floats = NDArray[np.float64]
 ALPHA = 0.05
 MARGIN = 1.1
 """Two runs of one program differ by several percent, however many instances they are timed on."""
-CELL_MARGIN = 1.5
-"""One cell's runs are timed in one go, so a passing load on the machine slows them all alike."""
+BRIEF_MARGIN = 1.5
+"""Runs timed in one brief go can all meet the same passing load, which no interval can see."""
+BRIEF_SECONDS = 5
 FEWEST_PAIRS = 6
 MOST_BLOCKS = 200
 HALF_POINT_RESAMPLES = 1000
@@ -43,7 +44,7 @@ def half_point(x: ArrayLike, successes: ArrayLike, trials: ArrayLike) -> Interva
     """
     at, hits, total = np.asarray(x, float), np.asarray(successes, float), np.asarray(trials, int)
     # A cell of all or none would never vary, so each is nudged towards one half.
-    shares = (hits + 0.25) / (total + 0.5)
+    shares = (hits + 0.5) / (total + 1)
     redrawn = np.random.default_rng(0).binomial(total, shares, (HALF_POINT_RESAMPLES, len(at)))
     crossings = _crossings(at, np.vstack([hits, redrawn]), total)
     return Interval(

@@ -23,12 +23,13 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "max_seconds": ("Longest", duration),
     "build_seconds": ("Encoding", duration),
     "solve_seconds": ("Search", duration),
-    "build_share": ("Share encoding", percent),
+    "build_share": ("Encoding share", percent),
     "p90_branches": ("90th pct. branches", number),
     "p90_backtracks": ("90th pct. backtracks", number),
     "ratio": ("Ratio", factor),
     "ratio_low": ("95% from", factor),
     "ratio_high": ("95% to", factor),
+    "margin": ("Must clear", factor),
     "clear": ("Verdict", lambda clear: "faster" if clear else "too close to call"),
     "median_spread": ("Median spread", factor),
     "p90_spread": ("90th pct. spread", factor),
@@ -36,10 +37,19 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "share_max": ("Share at most", percent),
     "share_low": ("95% from", percent),
     "share_high": ("95% to", percent),
+    "half": ("50% point", position),
     "half_min": ("50% point at least", position),
     "half_max": ("50% point at most", position),
     "half_low": ("95% from", position),
     "half_high": ("95% to", position),
+}
+
+# Past this share of unsolved instances, a time in the standings is only a lower bound.
+_CUT_SHORT_FROM = {
+    "geometric_mean": 0,
+    "max_seconds": 0,
+    "p90_seconds": 0.099,
+    "median_seconds": 0.499,
 }
 
 _LATEX = str.maketrans(
@@ -47,7 +57,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"×": r"$\times$", "µ": r"$\mu$", "∞": r"$\infty$", "−": "$-$"}
+    | {"×": r"$\times$", "µ": r"$\mu$", "∞": r"$\infty$", "−": "$-$", "≥": r"$\geq$"}
 )
 
 
@@ -56,14 +66,19 @@ class Readable:
 
     def __init__(self, table: pd.DataFrame) -> None:
         if "half_min" in table and table["half_min"].equals(table["half_max"]):
-            table = table.drop(columns="half_max").rename(columns={"half_min": "50% point"})
+            table = table.drop(columns="half_max").rename(columns={"half_min": "half"})
         self.numeric = [dtype.kind in "iuf" for dtype in table.dtypes]
         self.headings, columns = [], []
         for name, numeric in zip(table.columns, self.numeric, strict=True):
-            default = position if name == "50% point" else number if numeric else str
-            heading, show = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), default))
+            words = name[0].upper() + name[1:].replace("_", " ")
+            heading, show = _COLUMNS.get(name, (words, number if numeric else str))
             self.headings.append(heading)
             columns.append([MISSING if pd.isna(value) else show(value) for value in table[name]])
+            if name in _CUT_SHORT_FROM and "solved" in table:
+                cut = 1 - table["solved"] / table["instances"] > _CUT_SHORT_FROM[name]
+                columns[-1] = [
+                    "≥ " * bound + cell for bound, cell in zip(cut, columns[-1], strict=True)
+                ]
         self.rows: list[tuple[str, ...]] = list(zip(*columns, strict=True))
 
 

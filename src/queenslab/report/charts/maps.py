@@ -108,7 +108,9 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
     )
     levels = alt.ExprRef("sequence(0, domain('color')[1] + 0.001)")
     legend = _ramp(values=levels, labelExpr=COUNT_LABEL)
-    colour = alt.Color("level:Q", scale=alt.Scale(scheme="magma", zero=True), legend=legend)
+    # Short of black, which a dark page would swallow.
+    scheme = alt.SchemeParams(name="magma", extent=[0.12, 1])
+    colour = alt.Color("level:Q", scale=alt.Scale(scheme=scheme, zero=True), legend=legend)
     caption = "On a logarithmic scale, for one solver at a time."
     if table["censored"].any():
         caption += " An unfinished run adds only what it had counted, so a marked mean is censored."
@@ -243,15 +245,15 @@ def _map(
                 dy=1,
             ).encode(text="label:N")
         )
-    marks = _marks_needed(table)
+    marks, subtitle = _marks_needed(table), ""
     if len(across) > MOST_LABELLED_COLUMNS and table["samples"].lt(ENOUGH_SAMPLES).all():
         # A mark in each of thousands of small cells would hide the map.
         marks.remove(_FEW)
-        caption += f" Every cell has {_FEW}."
+        subtitle = f"Every cell has {_FEW}"
     layers += _marks(marks, base, contrast)
     height = max(min(len(down) * 30, 120), min(len(down) * 21, 440))
     chart = alt.LayerChart(layer=layers, data=data(table))
-    return Figure(chart, title, caption, height, controls)
+    return Figure(chart, title, caption, height, controls, subtitle)
 
 
 def _marks_needed(table: pd.DataFrame) -> list[str]:

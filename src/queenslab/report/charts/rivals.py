@@ -23,7 +23,6 @@ from queenslab.report.charts.style import (
     time_scale,
     tips,
 )
-from queenslab.report.statistics import MARGIN
 from queenslab.report.wording import duration, factor, number, percent, whole
 
 MOST_POINTS = 2000
@@ -54,8 +53,14 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
         .axis(tickMinStep=1, tickCount=5, format=",d"),
         y=alt.Y("seconds:Q", title="Time allowed for each", **_times(table["seconds"])),
     )
-    hover = base.mark_circle(size=60, opacity=0).encode(
-        tooltip=tips(solver="Solver", solved="Solved", time="Within")
+    # Among many instances the marks are only there to point at.
+    few = table["solved"].max() <= 60
+    hover = base.mark_circle(size=16 if few else 60).encode(
+        opacity=alt.condition(
+            f"datum.solver == '{speed.VIRTUAL_BEST}'", alt.value(0), alt.value(int(few))
+        ),
+        color=palette.colour("solver", names, _line_key(names)),
+        tooltip=tips(solver="Solver", solved="Solved", time="Within"),
     )
     table = table.assign(time=table["seconds"].map(duration))
     caption = "Lower and further right is better."
@@ -216,7 +221,7 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
     if len(table) > 10:
         table = table[table["faster"].eq(best) | table["slower"].eq(best)]
     bounded = table[np.isfinite(table["ratio_high"])]
-    ticks = [1 / MARGIN**2, *bounded["ratio_low"], *bounded["ratio_high"], *table["ratio"], 2]
+    ticks = [0.8, *bounded["ratio_low"], *bounded["ratio_high"], *table["ratio"], 2]
     low, high = min(ticks), max(ticks) * 1.2
     table = table.assign(
         pair=table["faster"] + " over " + table["slower"] + ": " + table["ratio"].map(factor),
@@ -240,15 +245,15 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
         color=palette.colour("faster", findings.order),
         tooltip=tips(pair="Pair", interval="95% interval", instances="Instances"),
     )
-    band = alt.Chart(data(pd.DataFrame({"low": [1 / MARGIN], "high": [MARGIN]})))
+    even = base.transform_calculate(even="1").mark_bar(height=12, opacity=0.25)
     layers = [
-        band.mark_rect(color=GREY, opacity=0.18).encode(x=x("low"), x2="high:Q"),
+        even.encode(x=x("even"), x2="margin:Q", color=alt.value(GREY)),
         base.mark_rule(strokeWidth=3).encode(x=x("low"), x2="high:Q"),
         base.mark_circle(size=70, opacity=1).encode(x=x("ratio")),
     ]
     caption = (
         "Geometric means on the same instances. The 95% intervals hold for all pairs together; "
-        "one that reaches the grey band is too close to call."
+        "one that reaches its grey band is too close to call."
     )
     height = ROW_HEIGHT * len(table) + 10
     return Figure(alt.LayerChart(layer=layers), quoted("Paired speed ratios"), caption, height)

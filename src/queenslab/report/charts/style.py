@@ -1,7 +1,7 @@
 """What all charts share: colours, the theme, their data's form, and their controls."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Any
 
@@ -48,7 +48,8 @@ class Figure:
     """A Vega expression, so that it can follow the controls."""
     caption: str
     height: int = 300
-    controls: Sequence[Control] = field(default=())
+    controls: Sequence[Control] = ()
+    subtitle: str = ""
 
     def finished(self, width: Any, choices: Mapping[str, Choice]) -> Chart:
         parameters = [
@@ -63,18 +64,20 @@ class Figure:
             .properties(
                 width=width,
                 height=self.height,
-                title=alt.TitleParams(alt.ExprRef(self.title), limit=alt.ExprRef("room - 10")),
+                title=alt.TitleParams(
+                    alt.ExprRef(self.title), subtitle=self.subtitle, limit=alt.ExprRef("room - 10")
+                ),
                 autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
             )
-            .configure(**_THEME)
+            .configure(**THEME)
         )
         return chart
 
 
-_THEME: dict[str, Any] = {
+THEME: dict[str, Any] = {
     "font": FONT,
     "view": {"stroke": None},
-    "title": {"anchor": "start", "fontSize": 14, "color": INK, "offset": 10},
+    "title": {"anchor": "start", "fontSize": 14, "color": INK, "subtitleColor": INK, "offset": 10},
     "axis": {
         "labelColor": INK,
         "titleColor": INK,

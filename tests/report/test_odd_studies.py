@@ -1,0 +1,48 @@
+import random
+
+import pytest
+
+from queenslab.report import charts, tables
+from queenslab.report.analysis import TABLES
+from queenslab.report.summary import summary
+from queenslab.solver import Status
+
+
+def odd_runs(run, rng):
+    """A few runs with some of everything: gaps, failures, no limit, no counters, no time."""
+
+    def some(*choices):
+        return rng.sample(choices, rng.randint(1, len(choices)))
+
+    statuses, limits = some(*map(str, Status)), some(1, 10, None)
+    counters, times = some(None, 0, 7), some(0, 1e-6, 0.3, 4)
+    sizes, counts, mode = some(1, 8, 9), some(None, 0, 1, 5), rng.choice(["solve", "count"])
+    solvers, repeats, generator = some("a", "b", "c"), some(0, 1), rng.choice(["random", None])
+    for entry in range(rng.choice([1, 3, 12])):
+        place = {"n": rng.choice(sizes), "k": rng.choice(counts), "generator": generator}
+        for solver in some(*solvers):
+            for repeat in repeats:
+                status, branches = rng.choice(statuses), rng.choice(counters)
+                counted = {"solvable": rng.choice([2, 3]), "unsolvable": 0}.get(status)
+                yield run(
+                    solver, entry, **place, repeat=repeat, mode=mode, status=status,
+                    branches=branches, backtracks=branches, seconds=rng.choice(times),
+                    time_limit=rng.choice(limits), count=counted if mode == "count" else None,
+                )  # fmt: skip
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(6))
+def test_every_instance_of_an_odd_study_is_accounted_for(run, analyse, seed):
+    analysis = analyse(list(odd_runs(run, random.Random(seed))))
+    standings = analysis.table("standings")
+    outcomes = standings[["solved", "undecided", "wrong", "crashed"]]
+    assert outcomes.ge(0).all(axis=None)
+    assert list(outcomes.sum(axis=1)) == list(standings["instances"])
+    text = summary(analysis) + "".join(tables.markdown(analysis.table(name)) for name in TABLES)
+    assert "nan" not in text.lower()
+    [findings] = analysis.families
+    for _, figure in charts.figures(findings, charts.Palette(analysis.solvers)):
+        assert "nan" not in repr(figure.chart.to_dict(validate=False)).lower().replace(
+            "luminance", ""
+        )
