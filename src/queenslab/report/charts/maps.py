@@ -10,6 +10,7 @@ import pandas as pd
 from queenslab.report.analysis import Findings
 from queenslab.report.charts.style import (
     COUNT_LABEL,
+    INK,
     Control,
     Figure,
     Palette,
@@ -232,7 +233,7 @@ def _map(
         )
     ]
     contrast = alt.ExprRef(
-        f"!isValid(datum.n) || !isValid(datum.{shade}) || datum.clear === 0 ? 'currentColor' : "
+        f"!isValid(datum.n) || !isValid(datum.{shade}) || datum.clear === 0 ? '{INK}' : "
         f"luminance(scale('color', datum.{shade})) > 0.2 ? '#111' : '#fff'"
     )
     if len(across) <= MOST_LABELLED_COLUMNS:
@@ -282,7 +283,7 @@ def _marks(names: list[str], base: alt.Chart, contrast: alt.ExprRef) -> list[alt
             shape=alt.Shape(
                 "flag:N",
                 scale=alt.Scale(domain=names, range=[_MARKS[n][0] for n in names]),
-                legend=key(names, symbolFillColor="currentColor", symbolSize=50, orient="top"),
+                legend=key(names, symbolFillColor=INK, symbolSize=50, orient="top"),
             )
         )
         for name in names

@@ -14,8 +14,8 @@ from queenslab.report.speed import TOO_CLOSE, VIRTUAL_BEST
 Chart = alt.LayerChart
 Choice = str | int
 
-INK = "currentColor"
-"""The page's text colour in light and dark, and black on paper."""
+INK = "#1c2128"
+"""For text and neutral marks. report.css knows this value, and lightens it in the dark."""
 GREY = "#8b9099"
 BLANK = "#8b909966"
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
@@ -147,7 +147,7 @@ def decades(low: float, high: float) -> list[float]:
 
 def time_scale(low: float, high: float) -> dict[str, Any]:
     """The scale and axis of a logarithmic time channel."""
-    steps = (1,) if high > 100 * low else (1, 2, 5)
+    steps = (1,) if high > 100 * low else (1, 2, 5) if high > 4 * low else (1, 1.5, 2, 3, 5, 7)
     low, high = low / HEADROOM, high * HEADROOM
     ticks = [step * power for power in decades(low, high) for step in steps]
     return {

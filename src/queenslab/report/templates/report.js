@@ -17,7 +17,7 @@ function applyControls(element) {
 async function draw(element) {
   const chart = charts[element.dataset.chart];
   const own = Object.fromEntries(chart.datasets.map((name) => [name, datasets[name]]));
-  // SVG, so that the charts take the page's text colour in light and dark.
+  // SVG, so that the style sheet can recolour the charts for the dark.
   const options = { renderer: "svg", actions: false, logLevel: ERRORS_ONLY };
   const { view } = await vegaEmbed(element, { ...chart.spec, datasets: own }, options);
   views.set(element, view);
