@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracle import boards, solutions
 
+from oracle import boards, solutions
 from queenslab import InputError, Queens, Status, Task
 from queenslab.generators import draw
 from queenslab.model import Model

@@ -1,5 +1,7 @@
 """The search itself: choose a line, place one of its literals, and take it back if it fails."""
 
+from typing import NamedTuple
+
 from queenslab_solvers.backtrack.batches import UNDECIDED, search_pack
 from queenslab_solvers.backtrack.choice import (
     AUTO,
@@ -16,7 +18,7 @@ from queenslab_solvers.backtrack.choice import (
     weigh_lines,
 )
 from queenslab_solvers.backtrack.jit import inlined, kernel
-from queenslab_solvers.backtrack.network import Network
+from queenslab_solvers.backtrack.network import Indices, Network
 from queenslab_solvers.backtrack.packing import (
     Pack,
     assign_lanes,
@@ -38,6 +40,14 @@ Report = tuple[bool, int, int, float]
 """Whether the part is over, its solutions, and the branches and share of the tree just done."""
 
 
+class _Rules(NamedTuple):
+    order: int
+    values: int
+    counting: bool
+    lines: int
+    """How many of the network's lines may be branched on."""
+
+
 @kernel
 def advance(part: Part, order: int, values: int, counting: bool, work: int, most: int) -> Report:
     """Search on for so much work, or about `most` placements.
@@ -46,57 +56,80 @@ def advance(part: Part, order: int, values: int, counting: bool, work: int, most
     """
     network, images, state = part.network, part.images, part.state
     survey, pack, status = part.survey, part.pack, state.status[0]
-    lines = network.variables if order == ROW else network.lines
-    exact_cover = network.lines == len(state.sizes) - 1
-    over, before, status.progress = False, status.branches, 0.0
-    while not over and work > 0 and status.branches - before < most:
-        work -= 16 + network.lines // 8
-        line, left = tightest(state, lines), len(state.live) - status.killed
-        found, value_order = UNDECIDED, LOWEST
+    rules = _Rules(order, values, counting, network.variables if order == ROW else network.lines)
+    step = 16 + network.lines // 8 + len(state.live) // (network.variables + 1)
+    over, before, status.work, status.progress = False, status.branches, work, 0.0
+    while not over and status.work > 0 and status.branches - before < most:
+        status.work -= step
+        line = tightest(state, rules.lines)
         if status.depth == network.variables:
             found = 1
         elif state.sizes[line] == 0:
             found = 0
             if order in (AUTO, WEIGHTED):
                 state.costs[line] /= 1 + state.costs[line]  # So it is 1 / (1 + failures).
-        elif state.sizes[line] > 1:
-            hard = order == AUTO and status.branches >= status.hard_after
-            value_order = values
-            if values == AUTO:
-                likeliest = hard and left <= MOST_TO_SCALE
-                value_order = LOWEST if counting else LIKELIEST if likeliest else GENTLEST
-            weigh = hard and left <= MOST_TO_WEIGH
-            # A pack has a value order of its own, which would overrule one that was asked for.
-            may_pack = order == values == AUTO and left <= status.pack_below
-            at_root = state.path[status.depth].share == 1
-            # In an exact cover all placements do like harm, and failures are the better guide.
-            learning = may_pack and exact_cover and at_root and not hard
-            if weigh or learning or value_order == LIKELIEST:
-                work -= 8 * list_live(network, state, survey)
-            if weigh:
-                weigh_lines(network, state, survey, left)
-                line = tightest(state, lines)
-            if learning or (weigh and may_pack):
-                work += status.branches
-                found = _search_packed(network, state, survey, pack, counting, learning, line)
-                work -= status.branches
-        if found == UNDECIDED:
-            if value_order == LIKELIEST:
-                estimate_odds(network, survey, left)
-            place(network, state, first_choice(network, state, survey, line, value_order), line)
-            continue
-        if found and not status.solutions:
-            for depth in range(status.depth):
-                state.solution[depth] = state.path[depth].literal
-        status.solutions += found
-        status.progress += state.path[status.depth].share
-        depth = status.depth - 1
-        while depth >= status.floor and state.path[depth].choices == 1:
-            depth -= 1
-        over = depth < status.floor or (found > 0 and not counting)
-        if not over:
-            refute(network, state, images, depth)
+        else:
+            found = _branch(network, state, survey, pack, rules, line)
+        if found != UNDECIDED:
+            over = _backtrack(network, state, images, counting, found)
     return over, status.solutions, status.branches - before, status.progress
+
+
+@inlined
+def _branch(
+    network: Network, state: State, survey: Survey, pack: Pack, rules: _Rules, line: int
+) -> int:
+    """Search the whole subtree in a pack and return its solutions, or else place one literal."""
+    status, values = state.status[0], LOWEST
+    if state.sizes[line] > 1:
+        left = len(state.live) - status.killed
+        # In an exact cover all placements do like harm, and failures are the better guide.
+        exact_cover = network.lines == len(state.sizes) - 1
+        careful = rules.order == AUTO and (rules.counting or not exact_cover)
+        hard = careful and status.branches >= status.hard_after
+        weigh = hard and left <= MOST_TO_WEIGH
+        # A pack has a value order of its own, which would overrule one that was asked for.
+        may_pack = rules.order == rules.values == AUTO and left <= status.pack_below
+        learning = may_pack and exact_cover and not hard and state.path[status.depth].share == 1
+        values = _value_order(rules, hard and left <= MOST_TO_SCALE)
+        if weigh or learning or values == LIKELIEST:
+            status.work -= 8 * list_live(network, state, survey)
+        if weigh:
+            weigh_lines(network, state, survey, left)
+            line = tightest(state, rules.lines)
+        if learning or (weigh and may_pack):
+            found = _search_packed(network, state, survey, pack, rules.counting, learning, line)
+            if found != UNDECIDED:
+                return found
+        if values == LIKELIEST:
+            estimate_odds(network, survey, left)
+    place(network, state, first_choice(network, state, survey, line, values), line)
+    return UNDECIDED
+
+
+@inlined
+def _value_order(rules: _Rules, odds_pay: bool) -> int:
+    if rules.values != AUTO:
+        return rules.values
+    return LOWEST if rules.counting else LIKELIEST if odds_pay else GENTLEST
+
+
+@inlined
+def _backtrack(network: Network, state: State, images: Indices, counting: bool, found: int) -> bool:
+    """Close a subtree with so many solutions, and refute the last choice. Says if that ends it."""
+    status = state.status[0]
+    if found and not status.solutions:
+        for depth in range(status.depth):
+            state.solution[depth] = state.path[depth].literal
+    status.solutions += found
+    status.progress += state.path[status.depth].share
+    depth = status.depth - 1
+    while depth >= status.floor and state.path[depth].choices == 1:
+        depth -= 1
+    if depth < status.floor or (found and not counting):
+        return True
+    refute(network, state, images, depth)
+    return False
 
 
 @inlined
@@ -127,6 +160,7 @@ def _search_packed(
         state, pack, pack.lane_of[line], width, lane_mask, counting, learning, limit
     )
     made = status.branches - before
+    status.work -= made
     if found == UNDECIDED:
         status.pack_below = 0.9 * left
     elif made > limit // 8:

@@ -6,12 +6,13 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import config, event
+from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,17 +24,24 @@ _ALLOCATING: dict[str, Any] = {"no_cpython_wrapper": True}
 _settings: Any = config
 
 
+def _load_lightly(store: Any, signature: Any, context: Any) -> Any:
+    """Numba would first set up its whole compiler, which takes longer than all the loading."""
+    rtsys.initialize(context)
+    return store._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached on disk and releases the GIL."""
-    folder = _cache_root()
-    if folder is None:
-        return cast(Function, njit(function, **_OPTIONS))
-    users_choice = _settings.CACHE_DIR
-    _settings.CACHE_DIR = str(folder / _digest(Path(function.__code__.co_filename)))
-    try:
-        return cast(Function, njit(function, cache=True, **_OPTIONS))
-    finally:
-        _settings.CACHE_DIR = users_choice
+    compiled: Any = njit(function, **_OPTIONS)
+    if folder := _cache_root():
+        users_choice = _settings.CACHE_DIR
+        _settings.CACHE_DIR = str(folder / _digest(Path(function.__code__.co_filename)))
+        try:
+            compiled.enable_caching()
+        finally:
+            _settings.CACHE_DIR = users_choice
+        compiled._cache.load_overload = partial(_load_lightly, compiled._cache)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

@@ -24,6 +24,7 @@ _STATUS = np.dtype(
         ("killed", np.int64),  # The length of the trail.
         ("branches", np.int64),
         ("solutions", np.int64),
+        ("work", np.int64),  # What is left of this slice.
         ("random", np.int64),
         ("hard_after", np.int64),  # The branches after which choosing with care begins to pay.
         ("pack_below", np.float64),  # The most live literals of a subtree that gets packed.
