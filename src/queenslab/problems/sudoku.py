@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, product
 from math import isqrt
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from queenslab.errors import InputError, brief
 from queenslab.problems.instance import Given, Instance, Square, as_list, whole_number
@@ -104,21 +104,25 @@ class Sudoku(Instance):
 
         from queenslab.model import Model
 
-        n = self.n
-        units, units_of_cell = _unit_tables(n)
-        digits = np.fromiter(chain.from_iterable(self.grid), np.int64, n * n)
-        used = np.zeros((3 * n, n + 1), np.bool_)
-        used[np.arange(3 * n)[:, None], digits[units]] = True
-        if np.count_nonzero(used[:, 1:]) < 3 * np.count_nonzero(digits):
+        # This costs as much as a search, so digits are bits and NumPy is called seldom.
+        tables = _tables(self.n)
+        clues = tables.bits.take(np.frombuffer(b"".join(map(bytes, self.grid)), np.uint8))
+        in_units = clues.take(tables.cells_of_unit)
+        used = np.bitwise_or.reduce(in_units)
+        if used.tobytes() != np.add.reduce(in_units).tobytes():  # A repeated digit carries.
             return Model.unsolvable()
-        empty = digits == 0
-        cells = np.flatnonzero(empty)
-        allowed = ~used[units_of_cell[cells], 1:].any(axis=1)
-        members = (np.cumsum(empty) - 1)[units][empty[units]]
-        starts, scopes = np.zeros(len(cells) + 1, np.int64), np.zeros(3 * n + 1, np.int64)
-        np.cumsum(allowed.sum(axis=1), out=starts[1:])
-        np.cumsum(empty[units].sum(axis=1), out=scopes[1:])
-        return Model(cells, starts, np.nonzero(allowed)[1] + 1, scopes, members, 0 * members)
+        empty = clues == 0
+        cells = empty.nonzero()[0]
+        taken = np.bitwise_or.reduce(used.take(tables.units_of_cell)).take(cells)
+        allowed = (taken[:, None] & tables.bits) < tables.bits
+        owners, values = np.divmod(allowed.ravel().nonzero()[0], self.n + 1)
+        variable_of = np.empty_like(clues)
+        variable_of[cells] = tables.numbers[: len(cells)]
+        places = empty.take(tables.unit_by_unit).nonzero()[0]
+        members = variable_of.take(tables.unit_by_unit.take(places))
+        starts = owners.searchsorted(tables.numbers[: len(cells) + 1])
+        scopes = places.searchsorted(tables.unit_starts)
+        return Model(cells, starts, values, scopes, members, np.zeros(len(members), np.int64))
 
     def givens(self) -> list[Given]:
         return [self.given_for(cell, digit) for cell, digit in self.fixed.items()]
@@ -205,10 +209,25 @@ def _units(n: int) -> dict[str, list[int]]:
     return units
 
 
+class _Tables(NamedTuple):
+    bits: "Integers"  # each digit's bit, and 0 for an empty cell
+    cells_of_unit: "Integers"  # a column for each unit
+    units_of_cell: "Integers"  # a column for each cell
+    unit_by_unit: "Integers"  # the cells of all units in one row
+    unit_starts: "Integers"
+    numbers: "Integers"
+
+
 @cache
-def _unit_tables(n: int) -> tuple["Integers", "Integers"]:
-    """Each unit's cells, and each cell's three units."""
+def _tables(n: int) -> _Tables:
     import numpy as np
 
     units = np.array(list(_units(n).values()), np.int64)
-    return units, (np.argsort(units, axis=None) // n).reshape(n * n, 3)
+    return _Tables(
+        bits=(1 << np.arange(n + 1)) >> 1,
+        cells_of_unit=units.T.copy(),
+        units_of_cell=(np.argsort(units, axis=None) // n).reshape(n * n, 3).T.copy(),
+        unit_by_unit=units.ravel(),
+        unit_starts=np.arange(3 * n + 1) * n,
+        numbers=np.arange(n * n + 1),
+    )
