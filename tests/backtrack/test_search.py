@@ -15,6 +15,7 @@ from oracle import boards, solutions
 from queenslab import InputError, Queens, Status, Task
 from queenslab.generators import draw
 from queenslab.model import Model
+from queenslab.problems.symmetry import VIEWS
 from queenslab.registry import load_solver
 from queenslab.solver import Mode
 from queenslab_solvers.backtrack import search
@@ -230,13 +231,21 @@ def test_forced_placements_are_branches_and_givens_are_not(options):
     assert (answer.branches, answer.backtracks) == (2, 0)
 
 
-@given(board=boards(largest=8), threads=st.sampled_from([1, 2]), data=st.data())
-def test_symmetry_keeps_the_verdict_of_a_symmetric_board(board, threads, data):
-    views = data.draw(st.sets(st.sampled_from(sorted(board.symmetries())), min_size=1, max_size=2))
-    board = Queens(board.n, blocked=board.blocked[:3])
-    for view in sorted(views) * 3:
-        board = Queens(board.n, blocked=[*board.blocked, *board.symmetries()[view].blocked])
-    assert_agrees(board, f"order=row,values=random,threads={threads}")
+@pytest.mark.parametrize("options", ["", "threads=3", "order=row,values=random,threads=2"])
+def test_symmetry_keeps_the_verdict_of_a_symmetric_board(eager, options):
+    verdicts = set()
+    for seed in range(150):
+        chance = random.Random(seed)
+        n = chance.randint(5, 10)
+        views = chance.sample(sorted(VIEWS), chance.randint(1, 2))
+        board = Queens(n, blocked=[divmod(chance.randrange(n * n), n) for _ in range(2 * n)])
+        for view in views * 3:
+            image = [VIEWS[view].move(n, square) for square in board.blocked]
+            board = Queens(n, blocked=[*board.blocked, *image])
+        expected = solutions(board)
+        assert run(board, options, seed=seed).solution in (expected or [None])
+        verdicts.add(bool(expected))
+    assert verdicts == {True, False}
 
 
 def test_symmetry_shortens_the_refutation_of_a_symmetric_board():
