@@ -60,7 +60,7 @@ class Answer:
 
     Deciding, `solvable` needs a `solution`. Counting, it needs a `count`, and a solution is
     welcome. A solver that stops at the time limit says `timeout` and keeps its counters.
-    `proved` says that an independent checker accepted a proof of `unsolvable`.
+    `proved` says that a proof of `unsolvable` was checked, and counts from built-in solvers only.
     """
 
     status: Status

@@ -119,3 +119,8 @@ def test_a_crash_is_not_given_an_earlier_runs_words(unruly):
         chatty, crashing = pool.describe([f"{unruly}:does=words", f"{unruly}:does=abort"])
         assert pool.run(Queens(5), chatty, Conditions()).message is None
         assert "about to fall" not in pool.run(Queens(5), crashing, Conditions()).message
+
+
+def test_a_solver_cannot_certify_its_own_answer(unruly):
+    run = queenslab.solve(Queens(5), f"{unruly}:says=proved")
+    assert (run.status, run.proved) == ("unsolvable", False)

@@ -100,6 +100,7 @@ SAYINGS = {
     "nothing": lambda task: None,
     "nonsense": lambda task: Answer("perhaps"),
     "no": lambda task: Answer(Status.UNSOLVABLE),
+    "proved": lambda task: Answer(Status.UNSOLVABLE, proved=True),
     "yes": lambda task: Answer(Status.SOLVABLE),
     "diagonal": lambda task: Answer(Status.SOLVABLE, list(range(5))),
     "object": lambda task: Answer(Status.SOLVABLE, object()),

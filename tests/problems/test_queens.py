@@ -1,3 +1,4 @@
+import json
 from itertools import permutations
 
 import numpy as np
@@ -13,6 +14,13 @@ def test_the_id_is_the_digest_of_the_canonical_json():
     nauck = Queens(8, [(4, 1), (3, 3), (4, 1)], name="nauck-1850", blocked=[])
     assert nauck.canonical_json == '{"n":8,"problem":"queens","queens":[[3,3],[4,1]]}'
     assert nauck.id == "86cd5f2f6d7379ee"
+
+
+@given(boards())
+def test_canonical_json_is_what_the_json_library_writes(board):
+    for instance in board, Queens(board.n, board.queens):
+        expected = json.dumps(instance.to_json(), separators=(",", ":"), sort_keys=True)
+        assert instance.canonical_json == expected
 
 
 @given(boards(largest=6))

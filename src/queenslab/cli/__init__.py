@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls and prints, and imports its work when it runs."""
 
+import io
 import os
 import signal
 import sys
@@ -97,4 +98,6 @@ def overview(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     app(prog_name="queenslab")

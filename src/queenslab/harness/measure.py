@@ -102,7 +102,8 @@ def _judge(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, Any,
             raise BadAnswerError("the answer says unsolvable, yet it has solutions")
         return status, None, 0 if mode == Mode.COUNT else None, instance.clash() or answer.message
     if mode == Mode.COUNT and not count:
-        raise BadAnswerError(f"the answer says solvable, yet its count is {count}")
+        hint = "; a solver that cannot count sets can_count = False" if count is None else ""
+        raise BadAnswerError(f"the answer says solvable, yet its count is {count}{hint}")
     if solution is None and mode == Mode.SOLVE:
         raise BadAnswerError("the answer says solvable, yet it has no solution to check")
     if solution is None and (clash := instance.clash()):
@@ -115,10 +116,12 @@ _LARGEST_COUNT = 10**1000
 
 def _plain(value: Any, depth: int = 2) -> Any:
     """Tuples, arrays and NumPy integers as lists and Python integers."""
+    if type(value) is list and set(map(type, value)) == {int}:
+        return value
     if hasattr(value, "tolist"):
         return value.tolist()
     if depth and isinstance(value, list | tuple):
-        return [item if type(item) is int else _plain(item, depth - 1) for item in value]
+        return [_plain(item, depth - 1) for item in value]
     return value
 
 

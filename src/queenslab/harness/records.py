@@ -73,16 +73,12 @@ class Outcome(NamedTuple):
     proved: bool = False
 
 
-class Drawn(NamedTuple):
-    """What the store needs of an instance that a worker drew."""
+Drawn = tuple[int | None, str]
+"""What the store needs of an instance that a worker drew: `placed`, and its canonical JSON."""
 
-    id: str
-    placed: int | None
-    canonical_json: str
 
-    @classmethod
-    def of(cls, instance: Instance) -> "Drawn":
-        return cls(instance.id, (instance.origin or Origin()).placed, instance.canonical_json)
+def drawn_of(instance: Instance) -> Drawn:
+    return (instance.origin or Origin()).placed, instance.canonical_json
 
 
 class Finished(NamedTuple):

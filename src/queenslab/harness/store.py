@@ -18,12 +18,12 @@ from queenslab.harness.database import FILE_NAME, connect, explained
 from queenslab.harness.entries import Entry
 from queenslab.harness.records import Conditions, Finished
 from queenslab.problems import Origin
+from queenslab.problems.instance import id_of
 from queenslab.registry import SolverInfo
 from queenslab.solver import Status
 
 COMMIT_SECONDS = 0.25
 
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 15})"
 _ADD_RUN = f"""
     INSERT OR REPLACE INTO runs SELECT id{", ?" * 18} FROM entries WHERE key = ? AND instance = ?
@@ -136,23 +136,25 @@ class Store:
         key, source, (rank, _, repeat) = entry.key, entry.source, done.item
         if isinstance(source, Recipe):
             assert done.drawn
-            instance, placed, body = done.drawn
+            placed, body = done.drawn
             generator, n, k, seed, sample = source
             name, problem = None, GENERATORS[generator].problem
             origin = (generator, n, k, placed, seed, sample)
         else:
-            instance, body = source.id, source.canonical_json
+            body = source.canonical_json
             name, problem, told = source.name, source.problem, source.origin or Origin()
             origin = (told.generator, source.n, *told[1:])  # type: ignore[assignment]
-        place = (done.drawn is not None, rank, entry.file, entry.position)
+        instance = id_of(body)
+        place = (int(done.drawn is not None), rank, entry.file, entry.position)
         self._entries.append((key, instance, *place, name, problem, *origin, body))
+        # A solution is lists of integers, whose text is JSON already.
         status, solution, count, *rest = done.outcome
         conditions = self._conditions
         self._runs.append((
             self._solver_ids[solver.spec], conditions.mode.value, repeat,
             self._invocation, host, conditions.time_limit, conditions.memory_limit,
             status.value, None if count is None else str(count), *rest,
-            None if solution is None else _compact(solution), key, instance,
+            None if solution is None else str(solution), key, instance,
         ))  # fmt: skip
 
     def commit_if_due(self) -> None:

@@ -8,8 +8,8 @@ from queenslab.errors import InputError
 from queenslab.generators.grid import Recipe
 from queenslab.harness import wire
 from queenslab.harness.process import WorkerProcess
-from queenslab.harness.records import MEGABYTE, Batch, Drawn, Finished, Item, Outcome
-from queenslab.registry import SolverInfo, split_spec
+from queenslab.harness.records import MEGABYTE, Batch, Finished, Item, Outcome, drawn_of
+from queenslab.registry import SolverInfo, is_file, split_spec
 from queenslab.solver import Status
 
 GRACE_SECONDS = 0.25
@@ -61,7 +61,9 @@ class Supervisor:
     def run(self, batch: Batch) -> Iterator[list[Finished]]:
         """Yield the first items' results as they come. The caller reschedules the others."""
         worker = self.warm_up(batch.solver)
-        worker.send(wire.RUN, batch.solver.spec, batch.conditions, batch.items)
+        # Plain tuples pickle several times faster than named ones.
+        work = [(tuple(s) if isinstance(s, Recipe) else s, repeat) for _, s, repeat in batch.items]
+        worker.send(wire.RUN, batch.solver.spec, batch.conditions, work)
         position = 0
         running = None
         while True:
@@ -114,8 +116,13 @@ class Supervisor:
     def _load(self, request: str, spec: str) -> SolverInfo:
         worker = self._worker_for(spec)
         worker.send(request, spec)
-        give_up = time.monotonic() + PATIENCE_SECONDS[request]
-        while not worker.ended and time.monotonic() < give_up:
+        began = time.monotonic()
+        name = split_spec(spec)[0]
+        may_be_stuck = request == wire.DESCRIBE and is_file(name)
+        while not worker.ended and (waited := time.monotonic() - began) < PATIENCE_SECONDS[request]:
+            if may_be_stuck and waited > 10:
+                self._say(f"still loading {name}; does it do its work as soon as it is imported?")
+                may_be_stuck = False
             for kind, *content in self._receive(worker):
                 if kind == wire.NOTICE:
                     self._say(*content)
@@ -128,7 +135,7 @@ class Supervisor:
         too_slow = f"it took over {PATIENCE_SECONDS[request]} s to load"
         cause = worker.cause_of_death() if worker.ended else too_slow
         self._dismiss(worker)
-        raise InputError(f"solver {split_spec(spec)[0]} is unavailable: {cause}")
+        raise InputError(f"solver {name} is unavailable: {cause}")
 
     def _receive(self, worker: WorkerProcess) -> list[tuple[Any, ...]]:
         if self._cancelled():
@@ -158,9 +165,9 @@ def _finished(worker: WorkerProcess, item: Item, fields: tuple[Any, ...], drawn:
         outcome = outcome._replace(
             message=worker.with_last_words(outcome.message or "no cause given")
         )
-    return Finished(item, outcome, drawn and Drawn(*drawn))
+    return Finished(item, outcome, drawn)
 
 
 def _stopped(item: Item, outcome: Outcome) -> Finished:
-    drawn = Drawn.of(item.source.draw()) if isinstance(item.source, Recipe) else None
+    drawn = drawn_of(item.source.draw()) if isinstance(item.source, Recipe) else None
     return Finished(item, outcome, drawn)

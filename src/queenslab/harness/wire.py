@@ -10,7 +10,7 @@ _LENGTH = struct.Struct("<Q")
 # The supervisor asks:
 DESCRIBE = "describe"  # spec
 WARM_UP = "warm up"  # spec
-RUN = "run"  # spec, conditions, items
+RUN = "run"  # spec, conditions, and a source and repeat for each run
 # The worker tells:
 NOTICE = "notice"  # text for the user
 REFUSED = "refused"  # why the solver cannot be used
@@ -22,10 +22,11 @@ PAUSED = "paused"  # whether the worker is fit for more
 NEW_RUN = b"\0"
 
 
-def send(stream: IO[bytes], *message: Any) -> None:
+def send(stream: IO[bytes], *message: Any, flush: bool = True) -> None:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     stream.write(_LENGTH.pack(len(data)) + data)
-    stream.flush()
+    if flush:
+        stream.flush()
 
 
 def receive(stream: IO[bytes]) -> Iterator[tuple[Any, ...]]:

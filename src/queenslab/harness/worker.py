@@ -6,20 +6,27 @@ import resource
 import sys
 import threading
 import time
+from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
+from typing import Any
 
 from queenslab.errors import InputError
-from queenslab.generators.grid import Recipe
+from queenslab.generators import draw
 from queenslab.harness import keeper, wire
 from queenslab.harness.measure import assess, attempt
-from queenslab.harness.records import MEGABYTE, Conditions, Drawn, Item
+from queenslab.harness.records import MEGABYTE, Conditions, Drawn, Outcome, drawn_of
+from queenslab.problems import Instance, Queens
 from queenslab.registry import load_solver
-from queenslab.solver import Status
+from queenslab.solver import Solver, Status
 
 SLICE_SECONDS = 0.5
 """After this long a worker hands back the rest of its batch, so that others can share it."""
 TOLERATED_LEAK = 300 * MEGABYTE
+_PREPARE_SECONDS = 0.005
+_PROOF_CHECKERS = "queenslab_solvers."
+"""Only our own code is believed when it says that a proof was checked."""
 
 
 def main(supervisor: int) -> None:
@@ -57,8 +64,6 @@ class Worker:
                 self._tell(wire.READY, info, os.getpid())
 
     def _warm_up(self, spec: str) -> None:
-        from queenslab.problems import Queens
-
         solver, info = self._load(spec)
         solver.warm_up(partial(self._tell, wire.NOTICE))
         if info.problems is None:
@@ -69,50 +74,82 @@ class Worker:
         self._threads = threading.active_count()
         self._grown = self._own_growth = 0
         self._peak = _peak_memory()
+        self._others_seen = self._others_cpu()
 
-    def _run(self, spec: str, conditions: Conditions, items: list[Item]) -> bool:
-        """Run items for one slice of time, and say whether this process is fit for more."""
+    def _run(self, spec: str, conditions: Conditions, work: list[tuple[Any, int]]) -> bool:
+        """Make runs for one slice of time, and say whether this process is fit for more."""
         solver = self._load(spec)[0]
         limit = conditions.memory_limit and conditions.memory_limit * MEGABYTE
         pause_at = time.monotonic() + SLICE_SECONDS
-        for _, source, repeat in items:
-            instance = source.draw() if isinstance(source, Recipe) else source
-            drawn = None if instance is source else tuple(Drawn.of(instance))
-            os.write(self._errors, wire.NEW_RUN)
-            # Memory for the instance and the checker is the harness's, not the solver's.
-            self._own_growth += self._growth()
-            cpu_before = self._cpu_clock()
-            self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth)
-            answer, build_seconds, seconds = attempt(solver, instance, conditions, seed=repeat)
-            self._grown += self._growth()
-            left_processes = keeper.end_descendants(spared=self._helpers)
-            cost = build_seconds, seconds, self._cpu_clock() - cpu_before, self._grown
-            outcome = assess(answer, instance, conditions, *cost)
-            self._tell(wire.FINISHED, (outcome.status.value, *outcome[1:]), drawn)
+        ready: deque[tuple[Instance, Drawn | None, int]] = deque()
+        waiting = iter(work)
+        for _ in work:
+            if not ready:
+                ready.extend(_prepare(waiting))
+            instance, drawn, repeat = ready.popleft()
+            outcome, left_processes = self._run_one(solver, instance, conditions, repeat)
+            # If the next run starts at once, its announcement carries this result along.
+            self._tell(wire.FINISHED, (str(outcome.status), *outcome[1:]), drawn, flush=not ready)
             # What one run leaves behind must not be charged to the next.
-            if self._grown > (limit / 10 if limit else TOLERATED_LEAK) or left_processes:
+            if left_processes or (limit and self._grown > limit / 10):
                 return False
             if outcome.status == Status.MEMOUT or threading.active_count() > self._threads:
                 return False
             if outcome.status == Status.ERROR or time.monotonic() > pause_at:
                 break  # After an error, the supervisor reads what the solver wrote.
-        return True
+        self._grown += 0 if limit else self._growth()
+        return self._grown < TOLERATED_LEAK
+
+    def _run_one(
+        self, solver: Solver, instance: Instance, conditions: Conditions, repeat: int
+    ) -> tuple[Outcome, bool]:
+        """The run's outcome, and whether it left processes behind."""
+        watched = conditions.memory_limit is not None
+        os.write(self._errors, wire.NEW_RUN)
+        # Memory for the instance and the checker is the harness's, not the solver's.
+        self._own_growth += self._growth() if watched else 0
+        others_before = self._others_cpu() if self._helpers else self._others_seen
+        cpu_before = time.process_time() + others_before
+        self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth)
+        answer, build_seconds, seconds = attempt(solver, instance, conditions, seed=repeat)
+        own_after = time.process_time()
+        self._grown += self._growth() if watched else 0
+        left_processes = keeper.end_descendants(spared=self._helpers)
+        self._others_seen = self._others_cpu()
+        cost = build_seconds, seconds, own_after + self._others_seen - cpu_before, self._grown
+        outcome = assess(answer, instance, conditions, *cost)
+        if outcome.proved and not type(solver).__module__.startswith(_PROOF_CHECKERS):
+            outcome = outcome._replace(proved=False)
+        return outcome, left_processes
 
     def _growth(self) -> int:
         """How far the peak of resident memory has risen since the last look."""
         before, self._peak = self._peak, _peak_memory()
         return self._peak - before
 
-    def _cpu_clock(self) -> float:
-        """CPU seconds of this process, its finished children and its solver's helpers."""
+    def _others_cpu(self) -> float:
+        """CPU seconds of this process's finished children, and of its solver's helpers."""
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = time.process_time() + children.ru_utime + children.ru_stime
+        seconds = children.ru_utime + children.ru_stime
         for helper in self._helpers:
             import psutil
 
             with suppress(psutil.Error):
                 seconds += sum(psutil.Process(helper).cpu_times()[:4])
         return seconds
+
+
+def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn | None, int]]:
+    """The next few runs' instances. Drawing them in a row keeps the processor's caches warm."""
+    enough = time.monotonic() + _PREPARE_SECONDS
+    for source, repeat in work:
+        if isinstance(source, tuple):
+            instance = draw(*source)
+            yield instance, drawn_of(instance), repeat
+        else:
+            yield source, None, repeat
+        if time.monotonic() > enough:
+            return
 
 
 def _peak_memory() -> int:

@@ -38,11 +38,12 @@ def draw_text(
     if instance.n > LARGEST_DRAWN:
         return _too_large(instance)
     board = cells(instance, solution, marks)
-    width = max(len(str(instance.n - 1)), *(len(cell.text) for row in board for cell in row))
+    longest = max(len(cell.text) for row in board for cell in row)
+    width = max(len(str(instance.n - 1)) + 1, longest + 2)
 
     def show(cell: Cell) -> str:
         bracket = solution is not None and cell.kind == "given"
-        return (f"[{cell.text}]" if bracket else f"{cell.text} ").rjust(width + 2)
+        return (f"[{cell.text}]" if bracket else f"{cell.text} ").rjust(width)
 
     def line(label: object, texts: list[str], bar: str) -> str:
         boxes = ["".join(texts[i : i + box]) for i in range(0, instance.n, box)]
@@ -52,7 +53,7 @@ def draw_text(
         yield line("", [show(Cell(str(column), "empty")) for column in range(instance.n)], " ")
         for row, row_cells in enumerate(board):
             if row and row % box == 0:
-                yield line("", ["-" * (width + 2)] * instance.n, "+")
+                yield line("", ["-" * width] * instance.n, "+")
             yield line(row, [show(cell) for cell in row_cells], "|")
 
     box = instance.box or instance.n

@@ -74,13 +74,13 @@ class Instance(ABC):
         if self.name is not None:
             check_text("name", self.name)
 
-    @cached_property
+    @property
     def canonical_json(self) -> str:
         return _canonical({"problem": self.problem, **self.content()})
 
     @cached_property
     def id(self) -> str:
-        return hashlib.sha256(self.canonical_json.encode()).hexdigest()[:16]
+        return id_of(self.canonical_json)
 
     def to_json(self) -> dict[str, Any]:
         """The instance as a line of JSON Lines holds it, with its name and origin."""
@@ -193,6 +193,10 @@ class Instance(ABC):
     def dead_end(self) -> str | None:
         """A reason for having no solution that can be seen without a search, if there is one."""
         return self.clash()
+
+
+def id_of(canonical_json: str) -> str:
+    return hashlib.sha256(canonical_json.encode()).hexdigest()[:16]
 
 
 def whole_number(what: str, value: Any, low: int, high: int) -> int:

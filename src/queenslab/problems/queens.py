@@ -52,6 +52,14 @@ class Queens(Instance):
         return {"n": self.n} | {key: getattr(self, key) for key in lists if getattr(self, key)}
 
     @property
+    def canonical_json(self) -> str:
+        if not self.queens or self.blocked or self.excluded_sums or self.excluded_differences:
+            return super().canonical_json
+        # The same text in a quarter of the time: a study writes it for millions of such boards.
+        squares = ",".join(["[%d,%d]"] * len(self.queens)) % tuple(chain(*self.queens))
+        return f'{{"n":{self.n},"problem":"queens","queens":[{squares}]}}'
+
+    @property
     def variable_count(self) -> int:
         return self.n
 
