@@ -114,14 +114,10 @@ class Task:
 
     def solution(self, values: Iterable[int]) -> Solution:
         """The instance's solution, given the value of each of the model's variables."""
-        fixed, chosen = self.instance.fixed, list(map(int, values))
+        chosen = list(map(int, values))
         if len(chosen) != len(self.model.variables):
             raise ValueError(f"{len(chosen)} values for {len(self.model.variables)} variables")
-        free = iter(chosen)
-        everything = range(self.instance.variable_count)
-        return self.instance.solution_from(
-            [fixed[v] if v in fixed else next(free) for v in everything]
-        )
+        return self.instance.completed(iter(chosen))
 
 
 class Solver(ABC):

@@ -136,6 +136,11 @@ class Instance(ABC):
     @abstractmethod
     def solution_from(self, assignment: Sequence[int]) -> Solution: ...
 
+    def completed(self, free: Iterator[int]) -> Solution:
+        """The solution in which the variables that are not `fixed` take these values in turn."""
+        fixed, variables = self.fixed, range(self.variable_count)
+        return self.solution_from([fixed[v] if v in fixed else next(free) for v in variables])
+
     @abstractmethod
     def assignment_of(self, solution: Any) -> list[int]: ...
 

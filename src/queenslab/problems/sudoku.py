@@ -96,6 +96,9 @@ class Sudoku(Instance):
     def solution_from(self, assignment: Sequence[int]) -> list[list[int]]:
         return [list(assignment[row * self.n : (row + 1) * self.n]) for row in range(self.n)]
 
+    def completed(self, free: Iterator[int]) -> list[list[int]]:
+        return [[digit or next(free) for digit in row] for row in self.grid]
+
     def assignment_of(self, solution: Any) -> list[int]:
         return list(chain.from_iterable(solution))
 
