@@ -67,6 +67,7 @@ def test_a_deep_tree_keeps_its_lines_short():
     [
         ("n-and-m-10", "3 2 9 7 9", "7  ✗ less than 9"),
         ("subset-sum", "2 3 1 2", "0 × 2  ✗ the rest cannot add 3"),
+        ("subset-sum", "2 0 1 2", "0 × 1  ✗ the empty choice does not count"),
         ("n-queen", "4", "solutions: 2"),
         ("insert-operators", "2 5 6 0 0 1 0", "+ 6 = 11  ✗ no + is left"),
         ("password", "3 4 a b c d", "b  ✗ no vowel can follow"),
@@ -92,3 +93,11 @@ def test_an_exercise_and_a_board_together_are_refused(cli):
     done = cli("trace", "--exercise", "n-queen", "-n", 4)
     assert done.returncode == 2
     assert "standard input" in done.stderr
+
+
+@pytest.mark.parametrize(("output", "cause"), [("./in.txt", "the input"), ("x.svg", ".html")])
+def test_the_input_and_an_unknown_suffix_are_refused_as_output(cli, tmp_path, output, cause):
+    (tmp_path / "in.txt").write_text("..\n..\n")
+    done = cli("trace", "in.txt", "-o", output)
+    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["..\n..\n"]

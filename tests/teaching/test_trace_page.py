@@ -70,6 +70,23 @@ def test_play_runs_to_the_end_and_stops(visit):
     assert (tab.inner_text("#board"), tab.inner_text("#play")) == ("1", "Play")
 
 
+def test_space_plays_after_a_click_and_the_outcome_waits_for_the_end(visit):
+    tab = visit(trace_instance(Queens(6), False, 1000))
+    tab.click("#forward")
+    assert not tab.is_visible("#outcome")
+    tab.keyboard.press("Space")
+    assert tab.inner_text("#play") == "Pause"
+    tab.select_option("#speed", "500")  # At the first speed, the wait below would run out.
+    tab.wait_for_selector("#outcome")
+    assert tab.inner_text("#outcome") == "Solvable."
+
+
+def test_the_board_and_the_tree_fit_a_laptop(visit):
+    tab = visit(trace_instance(Sudoku([[0] * 9] * 9), False, 500))
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    assert tab.evaluate("document.documentElement.scrollHeight") <= 720
+
+
 def test_a_name_stays_text(visit):
     name = "</script></title><img src=x onerror=alert(1)>{{ 7*7 }}"
     tab = visit(trace_instance(Queens(1, name=name), False, 100))

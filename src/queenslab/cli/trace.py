@@ -1,3 +1,5 @@
+import os
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -6,6 +8,7 @@ from queenslab.cli import options
 from queenslab.cli.output import output_to, say, show
 
 _TEXT_STEPS, _PAGE_STEPS, _MOST_STEPS = 2_000, 20_000, 100_000
+_PAGE_SUFFIXES, _TEXT_SUFFIXES = (".html", ".htm"), (".txt", "")
 
 
 def trace(
@@ -21,7 +24,7 @@ def trace(
     ] = False,
     output: Annotated[
         str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write here; FILE.html is a page."),
+        typer.Option("--output", "-o", metavar="FILE", help="Write a page (.html) or text (.txt)."),
     ] = None,
     max_steps: Annotated[
         int | None,
@@ -52,7 +55,12 @@ def trace(
     from queenslab.trace import trace_exercise, trace_instance
     from queenslab.trace.text import text_lines
 
-    as_page = (output or "").lower().endswith((".html", ".htm"))
+    if output and _is_input(output, file):
+        raise InputError(f"-o {output}: that is the input; name another file")
+    suffix = os.path.splitext(output or "")[1].lower()
+    if suffix not in _PAGE_SUFFIXES + _TEXT_SUFFIXES:
+        raise InputError(f"-o {output}: cannot write {suffix}; use .html for a page, or .txt")
+    as_page = suffix in _PAGE_SUFFIXES
     max_steps = max_steps or (_PAGE_STEPS if as_page else _TEXT_STEPS)
     if exercise is None:
         hints = hints_from([file] if file else None, size, diagonals, base, problem, alphabet)
@@ -72,3 +80,10 @@ def trace(
             show("\n".join(text_lines(traced)))
     if traced.cut and output not in (None, "-"):
         say(traced.outcome)
+
+
+def _is_input(output: str, file: str | None) -> bool:
+    with suppress(OSError):  # One of them does not exist.
+        source = os.stat(0 if file is None or file == "-" else file)
+        return os.path.isfile(output) and os.path.samestat(source, os.stat(output))
+    return False

@@ -24,7 +24,7 @@ class Choice(NamedTuple):
 class SubsetSum(Exercise[Choice]):
     def __init__(self, given: Input) -> None:
         n = given.number("N", 1, 20)
-        self.target = self.missing = given.number("S", -1_000_000, 1_000_000)
+        self.missing = given.number("S", -1_000_000, 1_000_000)
         # With the large numbers first, the range of the rest narrows soonest.
         copies = Counter(sorted(given.numbers(n, -100_000, 100_000), key=abs, reverse=True))
         self.choices = [
@@ -40,10 +40,19 @@ class SubsetSum(Exercise[Choice]):
         return self.choices[len(self.path)]
 
     def promising(self, choice: Choice) -> bool:
+        return self.in_reach(choice) and not self.ends_empty(choice)
+
+    def in_reach(self, choice: Choice) -> bool:
         position = len(self.path)
         return self.least[position] <= self.missing - choice.adds <= self.most[position]
 
+    def ends_empty(self, choice: Choice) -> bool:
+        is_last = len(self.path) == len(self.choices) - 1
+        return is_last and not choice.taken and not any(earlier.taken for earlier in self.path)
+
     def reason(self, choice: Choice) -> str:
+        if self.in_reach(choice):
+            return "the empty choice does not count"
         return f"the rest cannot add {self.missing - choice.adds}"
 
     def apply(self, choice: Choice) -> None:
@@ -57,7 +66,7 @@ class SubsetSum(Exercise[Choice]):
 
     def output(self, search: Search[Choice]) -> Iterator[str]:
         count = sum(prod(choice.ways for choice in solution) for solution in search.solutions())
-        yield str(count - 1 if self.target == 0 else count)  # the empty choice does not count
+        yield str(count)
 
     def label(self, choice: Choice) -> str:
         return f"{choice.taken} × {choice.number}"

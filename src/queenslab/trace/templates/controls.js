@@ -1,6 +1,6 @@
 // Moving through time, by buttons, keys, the slider and the tree.
 
-const MILLISECONDS_A_STEP = 250;
+const MOST_DRAWINGS_A_SECOND = 20;
 const COUNTERS = { branch: "branches", prune: "prunings", backtrack: "backtracks", solution: "solutions" };
 let now = 0;
 let player = null;
@@ -26,8 +26,10 @@ function show(time) {
   for (const [kind, id] of Object.entries(COUNTERS)) byId(id).textContent = number(moment.counts[kind]);
   // Unlike `disabled`, this lets a button keep the focus.
   const [atStart, atEnd] = [now === 0, now === steps.length];
-  const idle = { first: atStart, back: atStart, forward: atEnd, last: atEnd, solution: !nextSolution() };
+  const idle = { first: atStart, back: atStart, forward: atEnd, last: atEnd, solution: atEnd };
   for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", isIdle);
+  // The outcome would give the answer away. That the trace is cut gives nothing away.
+  byId("outcome").classList.toggle("withheld", !atEnd && !byId("outcome").matches(".cut"));
   drawState(moment);
   drawTree(moment);
   drawOutline(moment);
@@ -41,7 +43,10 @@ function pause() {
 }
 
 function play() {
-  player = setInterval(() => show(now + 1), MILLISECONDS_A_STEP);
+  const speed = Number(byId("speed").value);
+  const stride = Math.ceil(speed / MOST_DRAWINGS_A_SECOND);
+  clearInterval(player);
+  player = setInterval(() => show(now + stride), (1000 * stride) / speed);
   byId("play").textContent = "Pause";
   show(now === steps.length ? 0 : now + 1);
 }
@@ -56,20 +61,22 @@ const ACTIONS = {
   back: () => goTo(now - 1),
   play: () => (player ? pause() : play()),
   forward: () => goTo(now + 1),
-  solution: () => goTo(nextSolution() || now),
+  solution: () => goTo(nextSolution() || steps.length),
   last: () => goTo(steps.length),
 };
 const KEYS = { Home: "first", ArrowLeft: "back", " ": "play", ArrowRight: "forward", s: "solution", S: "solution", End: "last" };
 
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = action;
 byId("slider").oninput = (event) => goTo(Number(event.target.value));
+byId("speed").onchange = () => player && play();
 byId("tree").onclick = (event) => goTo(nodeNearest(event.offsetX, event.offsetY, now).triedAt);
 byId("outline").onclick = (event) => goTo(Number(event.target.dataset.time ?? now));
 document.onkeydown = (event) => {
-  const pressesButton = event.key === " " && event.target.tagName === "BUTTON";
-  if (!KEYS[event.key] || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!KEYS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   ACTIONS[KEYS[event.key]]();
 };
+// Some browsers press the focused button when Space is let go. Enter still presses it.
+document.onkeyup = (event) => event.key === " " && event.preventDefault();
 window.onresize = matchMedia("(prefers-color-scheme: dark)").onchange = () => show(now);
 show(0);
