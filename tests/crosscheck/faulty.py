@@ -23,7 +23,16 @@ FAULTS = {
     "dies_on_an_empty_row": "crash",
     "forgets_boxes": "invalid solution",
 }
-HABITS = ("none", "hangs", "hangs_at_odd_sizes", "always_dies", "gives_up", "cannot_count")
+HABITS = (
+    "none",
+    "hangs",
+    "hangs_at_odd_sizes",
+    "hangs_counting",
+    "always_dies",
+    "gives_up",
+    "cannot_count",
+    "refuses_a_second_queen",
+)
 LONG_SEARCH = 10_000
 
 
@@ -44,11 +53,15 @@ class Faulty(Solver):
         board, fault = task.instance, self.fault
         if fault == "hangs" or (fault == "hangs_at_odd_sizes" and board.n % 2):
             time.sleep(1000)
+        if fault == "hangs_counting" and task.counting:
+            time.sleep(1000)
         if fault == "always_dies" or (fault == "dies_on_an_empty_row" and has_empty_row(board)):
             os.kill(os.getpid(), signal.SIGKILL)
         if fault == "gives_up":
             return Answer(Status.UNKNOWN)
         if fault == "wrong_at_odd_sizes" and board.n % 2 and board.n > 3:
+            return Answer(Status.UNSOLVABLE)
+        if fault == "refuses_a_second_queen" and len(board.queens) > 1:
             return Answer(Status.UNSOLVABLE)
         if board.clash() and fault != "trusts_its_givens":
             return Answer(Status.UNSOLVABLE)

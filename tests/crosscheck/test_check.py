@@ -12,7 +12,8 @@ import pytest
 import oracle
 import queenslab
 from queenslab import Queens, Task
-from queenslab.crosscheck import checking
+from queenslab.crosscheck import checking, examine
+from queenslab.crosscheck.exhaustive import Search
 from queenslab.registry import load_solver
 
 HERE = Path(__file__).parent
@@ -130,11 +131,63 @@ def test_a_solver_that_never_answers_is_not_blamed_and_does_not_pass(habit):
     assert outcome.seconds < checking.RUN_SECONDS
 
 
-def test_a_pass_warns_of_a_solver_that_was_seldom_compared():
+def test_a_solver_that_never_answers_does_not_pass_on_the_work_of_others():
+    outcome = queenslab.check(Queens(4), solvers=[faulty("gives_up"), "textbook"])
+    assert (outcome.passed, outcome.failures) == (False, ())
+    assert "The rest: 1 unknown." in str(outcome)
+    assert str(outcome).endswith("no answer of faulty.py:fault=gives_up could be compared.")
+
+
+def test_a_check_is_inconclusive_for_a_solver_that_was_seldom_compared():
     solvers = [faulty("hangs_at_odd_sizes"), "textbook"]
     outcome = queenslab.check(map(Queens, (4, 5, 7)), solvers=solvers, time_limit=0.3)
     assert outcome.passed
-    assert "hangs_at_odd_sizes was compared on only 1 of 3 instances" in str(outcome)
+    assert "3 instances: 1 passed, 2 not compared (2 timeout); 1 count compared" in str(outcome)
+    assert str(outcome).splitlines()[-1].startswith("Inconclusive for faulty.py:fault=hangs_at")
+
+
+def test_counting_needs_a_count_compared():
+    solvers = [faulty("hangs_counting"), "textbook"]
+    outcome = queenslab.check(Queens(6), solvers=solvers, count=True, time_limit=0.3)
+    assert (outcome.passed, outcome.failures) == (False, ())
+    assert [tally.counted for tally in outcome.solvers.values()] == [0, 1]
+    assert "no count of faulty.py" in str(outcome)
+
+
+@pytest.mark.parametrize("instances", [Queens(6), None])
+def test_counting_refuses_a_solver_that_cannot_count(instances):
+    with pytest.raises(queenslab.InputError, match="cannot count"):
+        queenslab.check(instances, solvers=faulty("cannot_count"), count=True)
+
+
+def test_an_unsettled_count_is_saved_with_its_replay(tmp_path, monkeypatch):
+    monkeypatch.setattr(examine, "search", lambda *_: Search())
+    solvers = [faulty("doubles_the_middle_column"), "textbook"]
+    outcome = queenslab.check(Queens(5), tmp_path, solvers=solvers, count=True)
+    [finding] = outcome.findings
+    assert (outcome.passed, outcome.unsettled) == (False, 1)
+    assert queenslab.load(finding.path) == [Queens(5)]
+    assert str(finding).endswith(f"Replay: {finding.replay}")
+    assert "it counts 12, but exhaustive search finds 10" in replay(finding.replay).stdout
+
+
+def test_a_failure_wraps_all_but_its_replay_which_has_no_needless_origin():
+    boards = queenslab.generate(5, 0, samples=1, generator="planted")
+    outcome = queenslab.check(boards, solvers=[faulty("wrong_at_odd_sizes"), "textbook"])
+    [failure] = outcome.failures
+    *lines, command = failure.text(50).splitlines()
+    assert command == f"  Replay: {failure.replay}"
+    assert "origin" not in command
+    assert failure.text(50).split() == str(failure).split()
+    assert max(map(len, lines + outcome.summary(50).splitlines())) <= 50
+
+
+def test_a_queens_solver_that_meets_a_sudoku_gets_a_hint(tmp_path):
+    source = (HERE.parents[1] / "examples" / "mine.py").read_text()
+    (tmp_path / "mine.py").write_text(source.replace('problems = ("queens",)', ""))
+    puzzle = queenslab.Sudoku([[0] * 4] * 4)
+    outcome = queenslab.check(puzzle, solvers=[tmp_path / "mine.py", "textbook"])
+    assert 'problems = ("queens",)' in str(outcome.failures[0])
 
 
 def test_a_solver_that_dies_on_everything_is_reported_once():
@@ -145,9 +198,9 @@ def test_a_solver_that_dies_on_everything_is_reported_once():
 
 def test_solvers_that_cannot_count_or_take_one_problem_pass():
     boards = [Queens(6), Queens(3), *queenslab.generate(4, 6, samples=2, generator="sudoku")]
-    outcome = queenslab.check(boards, solvers=[faulty("cannot_count"), "textbook"], count=True)
+    outcome = queenslab.check(boards, solvers=[faulty("cannot_count"), "textbook"])
     assert outcome.passed
-    assert [tally.compared for tally in outcome.solvers.values()] == [2, 4]
+    assert [tally.passed for tally in outcome.solvers.values()] == [2, 4]
     assert [finding.count for finding in outcome.findings[:2]] == [4, 0]
 
 

@@ -13,6 +13,7 @@ from queenslab import Queens, Sudoku
 from queenslab.crosscheck.explaining import Explainer
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
+from queenslab.problems.drawing import draw_text
 
 FAULTY = Path(__file__).parent / "faulty.py"
 
@@ -52,6 +53,7 @@ def test_explanations_are_minimal_and_exact(explain, instance):
         core = set(found.core.givens())
         assert core <= set(instance.givens())
         assert not oracle.solutions(found.core)
+        assert found.reason == (found.reason_on and found.reason_on.dead_end())
         for spare in core:
             assert oracle.solutions(instance.with_givens(core - {spare}))
 
@@ -61,6 +63,33 @@ def test_a_dead_end_is_put_in_plain_words(explain):
     found = explain(Queens(8, blocked=[*row, (0, 0)]))
     assert found.core == Queens(8, blocked=row)
     assert "Row 5 has no safe square." in str(found)
+
+
+def test_a_dead_end_that_the_core_does_not_show_has_its_own_drawing(explain):
+    found = explain(Queens(8, [(0, 0), (1, 2), (2, 4), (3, 1), (4, 3)]))
+    assert len(found.core.queens) < len(found.reason_on.queens)
+    assert str(found).endswith(f"{draw_text(found.reason_on)}\nRow 5 has no safe square.")
+    assert "the word of textbook, confirmed by exhaustive search" in str(found)
+
+
+def test_a_no_that_is_too_large_to_search_stays_the_solvers_word():
+    found = queenslab.explain(Queens(201), f"{FAULTY}:fault=wrong_at_odd_sizes")
+    assert (found.support, found.failed) == ("claimed", False)
+    assert "wrong_at_odd_sizes alone" in str(found)
+
+
+@pytest.mark.parametrize(("fault", "n"), [("wrong_at_odd_sizes", 5), ("skips_the_last_column", 8)])
+def test_a_false_no_is_refuted(cli, fault, n):
+    done = cli("explain", "-n", n, "-s", f"{FAULTY}:fault={fault}", "--json")
+    record = json.loads(done.stdout)
+    assert (done.returncode, record["status"], record["core"]) == (1, "solvable", None)
+    assert record["refutation"]["solution"] in oracle.solutions(Queens(n))
+
+
+def test_a_false_no_about_a_placement_is_refuted():
+    found = queenslab.explain(Queens(5, [(0, 4)]), f"{FAULTY}:fault=refuses_a_second_queen")
+    assert (found.failed, found.status, found.never) == (True, "solvable", ())
+    assert "is wrong" in str(found)
 
 
 def test_a_board_that_needs_no_givens_says_so(explain):

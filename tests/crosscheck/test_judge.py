@@ -11,7 +11,7 @@ import oracle
 from queenslab import Queens, Status, Sudoku
 from queenslab.crosscheck.examine import Case
 from queenslab.crosscheck.exhaustive import Search, search
-from queenslab.crosscheck.judge import judge
+from queenslab.crosscheck.judge import judge, rests_on_origin
 from queenslab.crosscheck.mix import mix
 from queenslab.generators import GENERATORS, draw
 from queenslab.harness.records import Batch, Conditions, Finished, Item, Outcome, Run
@@ -50,6 +50,12 @@ def test_the_exhaustive_search_settles_a_count_against_the_majority():
     assert blame(examined) == dict.fromkeys("ab", "wrong count")
 
 
+def test_an_unfinished_search_convicts_only_counts_below_what_it_found():
+    examined = case(searched=Search(None, SOLUTION, 5), a=counted(4), b=counted(5), c=counted(9))
+    assert blame(examined) == {"a": "wrong count"}
+    assert judge(examined).dispute == "b counts 5, c counts 9"
+
+
 @pytest.mark.parametrize("other", [counted(1), NO], ids=["another count", "unsolvable"])
 def test_a_count_that_nothing_settles_blames_nobody(other):
     finding = judge(case(a=counted(2), b=counted(2), c=other))
@@ -81,6 +87,7 @@ def test_a_solution_stays_one_when_a_given_goes():
 def test_a_planted_board_convicts_but_a_mere_label_does_not():
     planted = draw("planted", 40, 20)
     assert blame(case(planted, a=NO, b=NO)) == dict.fromkeys("ab", "wrong verdict")
+    assert rests_on_origin(judge(case(planted, a=NO)).faults[0], planted)
     edited = replace(planted, excluded_sums=range(79))
     assert not blame(case(edited, a=NO, b=NO))
 
@@ -121,6 +128,7 @@ def test_the_exhaustive_search_needs_no_model(monkeypatch):
 def test_a_search_that_was_cut_short_gives_no_count():
     found = search(Queens(14))
     assert found.count is None
+    assert 0 < found.at_least < 365_596
     assert Queens(14).fault(found.solution) is None
 
 

@@ -51,10 +51,12 @@ def check(
     Example:
       queenslab check -s mine.py -o failures
     """
+    import sys
     from pathlib import Path
 
     from queenslab.cli.reading import hints_from, study_inputs
     from queenslab.crosscheck.checking import Settings, run_check
+    from queenslab.crosscheck.wording import width_of
     from queenslab.registry import DEFAULT_SOLVERS
 
     settings = Settings(
@@ -76,7 +78,7 @@ def check(
     )  # fmt: skip
     has_input = bool(files) or sizes is not None
     list_all = has_input and len(inputs) <= MOST_LISTED
-    disputes = 0
+    disputes, width = 0, width_of(sys.stderr if as_json else sys.stdout)
 
     def tell(finding: "Finding") -> None:
         nonlocal disputes
@@ -85,11 +87,11 @@ def check(
             show_json(finding.to_json())
             return
         if list_all or (finding.dispute and disputes <= MOST_LISTED):
-            show(str(finding))
+            show(finding.text(width))
         for failure in finding.failures:
-            show(f"{failure}\n")
+            show(f"{failure.text(width)}\n")
 
     with inputs:
         outcome = run_check(inputs if has_input else None, settings, tell)
-    (say if as_json else show)(outcome.summary())
+    (say if as_json else show)(outcome.summary(width))
     raise typer.Exit(int(not outcome.passed))

@@ -34,14 +34,17 @@ def explain(
     Example:
       queenslab explain -n 8 --queens "a8 c7 e6 b5 d4"
     """
+    import sys
+
     from queenslab.cli.reading import hints_from, named_inputs
     from queenslab.crosscheck.explaining import Explainer
+    from queenslab.crosscheck.wording import width_of
     from queenslab.harness.pool import Pool
     from queenslab.harness.records import Conditions
 
     limits = Conditions.of(False, time_limit, memory_limit)
     hints = hints_from(files, size, diagonals, base, problem, alphabet)
-    failed = False
+    failed, width = False, width_of(sys.stdout)
     with named_inputs(files, size, queens, hints) as inputs, Pool(1, say) as pool:
         [solver] = pool.describe([spec])
         inputs.check_taken([solver], limits.mode)
@@ -51,7 +54,7 @@ def explain(
                 if as_json:
                     show_json(explanation.to_json())
                 else:
-                    show(("\n" if done else "") + str(explanation))
+                    show(("\n" if done else "") + explanation.text(width))
                 failed |= explanation.failed
                 progress(done + 1)
     raise typer.Exit(int(failed))

@@ -9,7 +9,8 @@ from queenslab.api import PathText, solver_specs
 from queenslab.crosscheck.checking import Settings, run_check
 from queenslab.crosscheck.explaining import Explainer
 from queenslab.crosscheck.explanation import Explanation
-from queenslab.crosscheck.results import Check, Finding
+from queenslab.crosscheck.outcome import Check
+from queenslab.crosscheck.results import Finding
 from queenslab.errors import InputError, brief
 from queenslab.harness.inputs import Inputs, Sources
 from queenslab.harness.pool import Pool

@@ -1,8 +1,6 @@
 """A whole check: examine instances a round at a time, judge them, and shrink what fails."""
 
-import json
 import math
-import shlex
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -11,20 +9,22 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from queenslab.crosscheck.examine import Case, Relatives, examine
-from queenslab.crosscheck.judge import judge
+from queenslab.crosscheck.examine import Case, Relatives, claimed_count, examine
+from queenslab.crosscheck.judge import judge, rests_on_origin
 from queenslab.crosscheck.mix import mix
+from queenslab.crosscheck.outcome import Check, Tally
 from queenslab.crosscheck.panel import Panel
-from queenslab.crosscheck.results import Check, Failure, Fault, Finding, Kind, Support, Tally
+from queenslab.crosscheck.replay import save_for_replay
+from queenslab.crosscheck.results import Failure, Fault, Finding, Kind, Support
 from queenslab.crosscheck.runner import Runner
 from queenslab.crosscheck.shrink import candidate_limits, repeats, shrink
 from queenslab.errors import InputError, brief, unknown
 from queenslab.harness.inputs import Inputs
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions, Run
+from queenslab.harness.records import Conditions
 from queenslab.problems import PROBLEMS, Instance
 from queenslab.problems.instance import LARGEST_NUMBER, whole_number
-from queenslab.registry import SolverInfo
+from queenslab.registry import SolverInfo, is_file
 from queenslab.solver import Mode, Status
 from queenslab.terminal import progress_bar, say
 
@@ -35,6 +35,10 @@ ROUND = 27
 FEW = 10
 """Up to this many instances, as in a replay, each meets all its images."""
 SLOW_SHARE = 0.3
+QUEENS_ONLY_HINT = (
+    "It sets no `problems`, so it is given every problem. If it is meant for queens alone, "
+    'add this to its class: problems = ("queens",)'
+)
 
 
 @dataclass(frozen=True)
@@ -74,9 +78,9 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
         closing(Panel(pool, settings.specs, settings.prove, proofs)) as panel,
     ):
         if inputs is None:
-            instances = mix(settings.seed, _mixed_problems(panel, settings.problem))
+            instances = mix(settings.seed, _mixed_problems(panel, settings.problem, limits.mode))
         else:
-            inputs.check_taken(panel.named, Mode.SOLVE)
+            inputs.check_taken(panel.named, limits.mode)
             instances = inputs.instances()
         if settings.folder:
             settings.folder.mkdir(parents=True, exist_ok=True)
@@ -86,12 +90,12 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
         return _Checker(pool, panel, settings, limits, seconds, total).run(instances, tell)
 
 
-def _mixed_problems(panel: Panel, problem: str | None) -> list[str]:
+def _mixed_problems(panel: Panel, problem: str | None, mode: Mode) -> list[str]:
     if problem is not None and problem not in PROBLEMS:
         raise unknown("problem", problem, PROBLEMS)
     problems = list(PROBLEMS) if problem is None else [problem]
     for solver in panel.named:
-        solver.require(problems, Mode.SOLVE)
+        solver.require(problems, mode)
     return [p for p in problems if any(solver.takes(p, Mode.SOLVE) for solver in panel.named)]
 
 
@@ -113,7 +117,7 @@ class _Checker:
         self._named = {solver.label for solver in panel.named}
         self._failures: dict[tuple[str, Kind], Failure] = {}
         self._totals: Counter[str] = Counter()
-        self._by_solver: dict[str, Counter[str]] = {label: Counter() for label in panel.by_label}
+        self._tallies = {label: Tally() for label in panel.by_label}
 
     @property
     def _elapsed(self) -> float:
@@ -136,20 +140,22 @@ class _Checker:
                     break
                 for case in cases:
                     if case.runs or not runner.expired:
-                        tell(self._conclude(case))
+                        tell(self._conclude(case, solvers))
         return self._outcome()
 
     def _still_checked(self) -> list[SolverInfo]:
         """A convicted solver leaves the mix, which ends when no named solver is left."""
         if self._total:
             return self._panel.solvers
-        left = [s for s in self._panel.solvers if not self._by_solver[s.label]["failed"]]
+        left = [s for s in self._panel.solvers if not self._tallies[s.label].failed]
         return left if any(solver.label in self._named for solver in left) else []
 
-    def _conclude(self, case: Case) -> Finding:
+    def _conclude(self, case: Case, solvers: list[SolverInfo]) -> Finding:
         finding = judge(case)
         self._panel.keep_proof(finding)
-        self._count(case, finding)
+        self._count(finding, solvers)
+        if finding.dispute:
+            finding = self._with_replay(finding)
         fresh = {
             (fault.solver, fault.kind): self._failure(fault, finding)
             for fault in finding.faults
@@ -158,7 +164,7 @@ class _Checker:
         self._failures |= fresh
         return replace(finding, failures=tuple(fresh.values()))
 
-    def _count(self, case: Case, finding: Finding) -> None:
+    def _count(self, finding: Finding, solvers: list[SolverInfo]) -> None:
         guilty = {fault.solver for fault in finding.faults}
         self._totals.update(
             instances=1,
@@ -169,12 +175,16 @@ class _Checker:
             unanimous=len(guilty) > 1 and guilty >= set(finding.compared) > set(),
         )
         self._totals.update([finding.support] if finding.support else [])
-        for solver, tally in self._by_solver.items():
-            takes = self._panel.by_label[solver].takes(case.instance.problem, Mode.SOLVE)
-            tally.update(takes=takes, compared=solver in finding.compared, failed=solver in guilty)
-        for run in case.all_runs:
-            unanswered = not run.status.decided and not run.status.failed
-            self._by_solver[run.solver].update(runs=1, unanswered=unanswered)
+        due = {s.label for s in solvers if s.takes(finding.instance.problem, Mode.SOLVE)}
+        for solver in due | {run.solver for run in finding.runs}:
+            self._tallies[solver].add(solver, finding)
+
+    def _with_replay(self, disputed: Finding) -> Finding:
+        counters = {run.solver for run in disputed.runs if claimed_count(run) is not None}
+        solvers = [solver for solver in self._panel.named if solver.label in counters]
+        case = replace(disputed.instance, origin=None)
+        replay, path = self._save(case, "unsettled", solvers, self._settings.time_limit)
+        return replace(disputed, replay=replay, path=path)
 
     def _failure(self, fault: Fault, finding: Finding) -> Failure:
         solvers = self._panel.for_retrial(fault, finding)
@@ -183,43 +193,28 @@ class _Checker:
         limits = candidate_limits(self._limits, fault)
         runner = Runner(self._pool, limits, time.monotonic() + budget)
         case, fault, minimal = shrink(fault, finding.instance, solvers, runner)
-        line = json.dumps(replace(case, name=None).to_json(), separators=(",", ":"))
-        path = None
-        if self._settings.folder:
-            path = self._settings.folder / f"{fault.kind.replace(' ', '-')}-{case.id}.jsonl"
-            path.write_text(f"{line}\n")
-        replay = self._replay(line, path, solvers, fault.run)
-        again = repeats(fault, solvers[0], limits)
-        return Failure(fault, case, finding.instance, minimal, again, replay, path)
-
-    def _replay(self, line: str, path: Path | None, solvers: list[SolverInfo], run: Run) -> str:
-        settings = self._settings
+        if not rests_on_origin(fault, case):
+            case = replace(case, origin=None)
+        guilty, *witnesses = solvers
+        named = [guilty, *(solver for solver in witnesses if solver is not self._panel.reference)]
         # A solver that came near its limit may have erred because of it.
+        run = fault.run
         pressed = run.time_limit and run.seconds > run.time_limit / 4
-        time_limit = run.time_limit if pressed else settings.time_limit
-        source = "-" if path is None else f"./{path}" if str(path).startswith("-") else str(path)
-        words = ["queenslab", "check", source]
-        for solver in solvers:
-            if solver is solvers[0] or solver is not self._panel.reference:
-                words += ["-s", solver.spec]
-        words += ["--count"] if settings.count else []
-        words += ["--time-limit", f"{time_limit:g}"] if time_limit else []
-        words += ["--memory-limit", f"{settings.memory_limit:g}"] if settings.memory_limit else []
-        return ("" if path else f"echo {shlex.quote(line)} | ") + shlex.join(words)
+        time_limit = run.time_limit if pressed else self._settings.time_limit
+        replay, path = self._save(case, fault.kind, named, time_limit)
+        again = repeats(fault, guilty, limits)
+        undeclared = is_file(guilty.name) and guilty.problems is None and case.problem != "queens"
+        hint = QUEENS_ONLY_HINT if undeclared else None
+        return Failure(fault, case, finding.instance, minimal, again, replay, path, hint)
+
+    def _save(
+        self, case: Instance, heading: str, solvers: list[SolverInfo], time_limit: float | None
+    ) -> tuple[str, Path | None]:
+        limits = replace(self._limits, time_limit=time_limit)
+        return save_for_replay(case, heading, self._settings.folder, solvers, limits)
 
     def _outcome(self) -> Check:
-        totals = self._totals
-        solvers = {
-            solver: Tally(*(tally[name] for name in Tally._fields))
-            for solver, tally in self._by_solver.items()
-        }
-        notes = [
-            f"{solver} was compared on only {tally['compared']:,} of {tally['takes']:,} instances, "
-            "for lack of answers in time: this says little about it."
-            for solver, tally in self._by_solver.items()
-            if solver in self._named and not tally["failed"]
-            if 2 * tally["compared"] < tally["takes"]
-        ]
+        totals, notes = self._totals, []
         if totals["unanimous"]:
             notes.append("All solvers that answered failed on one board: do they share a model?")
         if self._total and totals["instances"] < self._total:
@@ -230,7 +225,9 @@ class _Checker:
             searched=totals["searched"],
             solvable=totals["solvable"],
             unsolvable={support: totals[support] for support in Support if totals[support]},
-            solvers=solvers,
+            solvers=self._tallies,
+            named=tuple(solver.label for solver in self._panel.named),
+            counting=self._settings.count,
             failures=tuple(self._failures.values()),
             unsettled=totals["unsettled"],
             notes=tuple(notes),

@@ -120,7 +120,7 @@ def _some(choices: list[T], how_many: int, instance: Instance) -> list[T]:
 
 
 def _counts_differ(case: Case) -> bool:
-    counts = {claimed_count(run) for member in case.with_images for run in member.runs} - {None}
-    if any(member.solution for member in case.with_images):
-        counts.discard(0)
-    return len(counts) > 1
+    counts = {claimed_count(run) for member in case.with_images for run in member.runs}
+    # Counts that the evidence already refutes need no longer search.
+    least = max(case.search.at_least, any(member.solution for member in case.with_images))
+    return sum(count is not None and count >= least for count in counts) > 1

@@ -14,13 +14,17 @@ Domains = dict[int, list[int]]
 
 @dataclass(frozen=True)
 class Search:
-    """`count` is None if the steps ran out. `solution` has passed the checker."""
+    """`count` is None if it stopped early, having met `at_least` solutions.
+
+    `solution` has passed the checker.
+    """
 
     count: int | None = None
     solution: Solution | None = None
+    at_least: int = 0
 
 
-def search(instance: Instance, steps: int = ROUTINE_STEPS) -> Search:
+def search(instance: Instance, steps: int = ROUTINE_STEPS, first_only: bool = False) -> Search:
     if instance.clash():
         return Search(0)
     fixed, conflict = instance.fixed, instance.conflict
@@ -51,8 +55,8 @@ def search(instance: Instance, steps: int = ROUTINE_STEPS) -> Search:
     path = [iter([{v: [x for x in instance.values if allowed(v, x)] for v in free}])]
     while path:
         domains = next(path[-1], None)
-        if steps < 0:
-            return Search(None, solution)
+        if steps < 0 or (first_only and count):
+            return Search(None, solution, count)
         if domains is None:
             path.pop()
         elif domains:

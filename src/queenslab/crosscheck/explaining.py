@@ -1,6 +1,7 @@
 """Explaining an instance by asking a solver about its neighbours.
 
-A "yes" comes with a checked solution. A "no" is the solver's word, or a dead end in plain sight.
+A "yes" comes with a checked solution. A "no" is a dead end in plain sight, or the solver's word,
+which the exhaustive search tests where the board is small.
 """
 
 import math
@@ -10,9 +11,11 @@ from dataclasses import replace
 from itertools import product
 
 from queenslab.crosscheck.checking import duration
-from queenslab.crosscheck.explanation import Explanation, Placement
+from queenslab.crosscheck.exhaustive import ROUTINE_STEPS, search
+from queenslab.crosscheck.explanation import Explanation, Placement, Refutation
 from queenslab.crosscheck.givens import pare
-from queenslab.crosscheck.results import amount
+from queenslab.crosscheck.results import Support
+from queenslab.crosscheck.wording import amount
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions, Run
 from queenslab.problems import Given, Instance, Solution
@@ -20,6 +23,7 @@ from queenslab.registry import SolverInfo
 from queenslab.solver import Status
 
 MOST_PLACEMENTS = 250_000
+CORE_STEPS = 2_000_000
 
 
 class Explainer:
@@ -40,6 +44,8 @@ class Explainer:
             found = self._map(found, first.solution)
         elif first.status == Status.UNSOLVABLE or instance.dead_end():
             found = self._core(replace(found, status=Status.UNSOLVABLE))
+        if found.refutation:
+            return found
         failed = any(run.status.failed for run in self._unanswered)
         if found.unsettled or failed or not found.status.decided:
             found = replace(found, note=self._obstacles(), failed=failed)
@@ -64,6 +70,16 @@ class Explainer:
         parts += [f"the {self._seconds:g} s ran out (see --for)"] if self._expired() else []
         return "; ".join(parts) or "with fewer givens, the board is past the size limit"
 
+    def _tested(self, found: Explanation, refused: list[Instance], steps: int) -> Explanation:
+        """Search the boards that the solver calls unsolvable, until one proves too large."""
+        for board in refused:
+            searched = search(board, steps, first_only=True)
+            if searched.solution:
+                return _refuted(found, Refutation(board, searched.solution))
+            if searched.count is None or (self._expired() and board is not refused[-1]):
+                return replace(found, support=Support.CLAIMED)
+        return replace(found, support=Support.CONFIRMED if refused else None)
+
     def _core(self, found: Explanation) -> Explanation:
         instance = core = found.instance
         needed: set[Given] = set()
@@ -84,14 +100,16 @@ class Explainer:
         # Of all the minimal sets, one that shows a dead end is the easiest to believe.
         if instance.dead_end():
             core = pare(instance, lambda candidate: bool(candidate.dead_end()), self._expired)
+        plain = core.with_givens(core.givens())
         pare(core, unsolvable, self._expired)
-        reason = core.dead_end()
-        if not reason and (plain := instance.dead_end()):
-            reason = f"with all the givens, {plain}"
+        core = core.with_givens(core.givens())
         unsettled = tuple(given for given in core.givens() if given not in needed)
-        return replace(
-            found, core=core.with_givens(core.givens()), reason=reason, unsettled=unsettled
-        )
+        found = replace(found, core=core, unsettled=unsettled)
+        if reason := core.dead_end():
+            return replace(found, reason=reason, reason_on=core)
+        if reason := plain.dead_end():
+            found = replace(found, reason=reason, reason_on=plain)
+        return self._tested(found, [core], CORE_STEPS)
 
     def _map(self, found: Explanation, solution: Solution) -> Explanation:
         instance = found.instance
@@ -112,14 +130,17 @@ class Explainer:
         for placement in product(range(instance.variable_count), instance.values):
             if placement not in seen:
                 (never if closed(*placement) else candidates).append(placement)
+        refused: list[Instance] = []
         for placement in candidates:
             if placement in seen or self._expired():
                 continue
-            run = self._ask(instance.with_givens([*givens, instance.given_for(*placement)]))
+            board = instance.with_givens([*givens, instance.given_for(*placement)])
+            run = self._ask(board)
             if run.status == Status.SOLVABLE:
                 seen.update(enumerate(instance.assignment_of(run.solution)))
             elif run.status == Status.UNSOLVABLE:
                 never.append(placement)
+                refused.append(board)
         # A checked solution outweighs an earlier "no".
         never = sorted(set(never) - seen)
         unsettled = sorted(set(candidates) - seen - set(never))
@@ -129,6 +150,17 @@ class Explainer:
         def as_givens(placements: list[Placement]) -> tuple[Given, ...]:
             return tuple(instance.given_for(*placement) for placement in placements)
 
-        return replace(
+        found = replace(
             found, always=as_givens(always), never=as_givens(never), unsettled=as_givens(unsettled)
         )
+        return self._tested(found, refused, ROUTINE_STEPS)
+
+
+def _refuted(found: Explanation, refutation: Refutation) -> Explanation:
+    """Keep only the verdict, and that only if it stands without the solver's word."""
+    instance, status = found.instance, Status.UNKNOWN
+    if instance.dead_end():
+        status = Status.UNSOLVABLE
+    elif not instance.fault(refutation.solution):
+        status = Status.SOLVABLE
+    return Explanation(instance, status, found.solver, refutation=refutation, failed=True)

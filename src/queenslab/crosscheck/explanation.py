@@ -1,12 +1,14 @@
 """What `explain` finds, and how it is shown."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
-from queenslab.crosscheck.results import amount, list_givens, title
-from queenslab.problems import Given, Instance, Square
+from queenslab.crosscheck.results import Support
+from queenslab.crosscheck.wording import amount, list_givens, title, wrap
+from queenslab.problems import Given, Instance, Solution, Square
 from queenslab.problems.drawing import draw_html, draw_text
 from queenslab.solver import Status
 
@@ -14,15 +16,32 @@ Placement = tuple[int, int]
 """A variable and its value."""
 
 
+class Refutation(NamedTuple):
+    """A board that the solver called unsolvable, and a checked solution of it."""
+
+    board: Instance
+    solution: Solution
+
+
+class _Drawing(NamedTuple):
+    board: Instance
+    solution: Solution | None = None
+    marks: dict[Square, str] | None = None
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """Why an instance has no solution, or what its solutions have in common.
 
-    Unsolvable: `core` is the instance with only the givens that make it so, and `reason` a dead
-    end in plain words. `unsettled` holds the givens of the core that were not shown to be needed.
+    Unsolvable: `core` is the instance with only the givens that make it so. `reason` is a dead
+    end on the board `reason_on`: the core, or else one with more of the givens. `unsettled` holds
+    the givens of the core that were not shown to be needed.
 
     Solvable: every solution has the placements in `always`, and none has those in `never`.
     `unsettled` holds those that were not seen in a solution, nor ruled out.
+
+    `support` says whether the exhaustive search confirmed each "no" that was the solver's word.
+    If it found a solution, there is a `refutation` in place of all the above.
 
     `note` says why anything was left unsettled. `failed` is true if the solver went wrong.
     """
@@ -32,14 +51,18 @@ class Explanation:
     solver: str
     core: Instance | None = None
     reason: str | None = None
+    reason_on: Instance | None = None
     always: tuple[Given, ...] = ()
     never: tuple[Given, ...] = ()
     unsettled: tuple[Given, ...] = ()
+    support: Support | None = None
+    refutation: Refutation | None = None
     note: str | None = None
     failed: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        mapped = self.status == Status.SOLVABLE
+        refuted = self.refutation
+        mapped = self.status == Status.SOLVABLE and not refuted
         return {
             "instance": self.instance.id,
             "name": self.instance.name,
@@ -49,32 +72,66 @@ class Explanation:
             "core": self.core and self.core.to_json(),
             "minimal": self.core and not self.unsettled,
             "reason": self.reason,
+            "reason_on": self.reason_on and self.reason_on.to_json(),
             "always": [given.where for given in self.always] if mapped else None,
             "never": [given.where for given in self.never] if mapped else None,
             "unsettled": [given._asdict() for given in self.unsettled],
+            "support": self.support,
+            "refutation": refuted
+            and {"board": refuted.board.to_json(), "solution": refuted.solution},
             "note": self.note,
         }
 
     def __repr__(self) -> str:
-        above, marks, below = self._parts()
-        return "\n".join([*above, draw_text(self.core or self.instance, marks=marks), *below])
+        return self.text()
+
+    def text(self, width: int | None = None) -> str:
+        """Sentences are wrapped to `width`; drawings never are."""
+        parts = self._parts()
+        return "\n".join(wrap(x, width) if isinstance(x, str) else draw_text(*x) for x in parts)
 
     def _repr_html_(self) -> str:
-        above, marks, below = self._parts()
-        before, after = ("".join(f"<p>{escape(x)}</p>" for x in lines) for lines in (above, below))
-        return before + draw_html(self.core or self.instance, marks=marks) + after
+        parts = self._parts()
+        return "".join(
+            f"<p>{escape(x)}</p>" if isinstance(x, str) else draw_html(*x) for x in parts
+        )
 
-    def _parts(self) -> tuple[list[str], dict[Square, str], list[str]]:
-        """The lines above the board, its marks, and the lines below it."""
-        above = [f"{title(self.instance)}: {self.status}"]
-        marks: dict[Square, str] = {}
-        below: list[str] = []
-        if self.core:
-            above.append(self._about_core(self.core))
-            below += [f"{self.reason[0].upper()}{self.reason[1:]}."] if self.reason else []
+    def _parts(self) -> Iterator[str | _Drawing]:
+        yield f"{title(self.instance)}: {self.status}"
+        if self.refutation:
+            yield (
+                f"{self.solver} is wrong. It calls this board unsolvable, "
+                "but exhaustive search found a solution that passes the checker:"
+            )
+            yield _Drawing(*self.refutation)
+        elif self.core:
+            yield self._about_core(self.core)
+            yield _Drawing(self.core)
+            yield from self._whose_word("The verdict")
+            yield from self._dead_end()
         elif self.always or self.never or self.unsettled:
             marks, below = self._map()
-        return above, marks, below + ([f"Not settled: {self.note}."] if self.note else [])
+            yield _Drawing(self.instance, marks=marks)
+            yield from below
+            yield from self._whose_word("What is ruled out")
+        else:
+            yield _Drawing(self.instance)
+        if self.note:
+            yield f"Not settled: {self.note}."
+
+    def _whose_word(self, claim: str) -> Iterator[str]:
+        if self.support == Support.CONFIRMED:
+            yield f"{claim} rests on the word of {self.solver}, confirmed by exhaustive search."
+        elif self.support:
+            yield f"{claim} rests on the word of {self.solver} alone: it is too much to search."
+
+    def _dead_end(self) -> Iterator[str | _Drawing]:
+        if self.reason and self.reason_on:
+            if self.reason_on != self.core:
+                kept = len(self.reason_on.givens())
+                yield f"With {kept:,} of the givens, a dead end is in plain sight:"
+                yield _Drawing(self.reason_on)
+            yield f"{self.reason[0].upper()}{self.reason[1:]}."
 
     def _about_core(self, core: Instance) -> str:
         kept, total = len(core.givens()), len(self.instance.givens())

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from queenslab.crosscheck.examine import Case, claimed_count
-from queenslab.crosscheck.results import Fault, Finding, Kind, Support, solutions
+from queenslab.crosscheck.exhaustive import Search
+from queenslab.crosscheck.results import Fault, Finding, Kind, Support
+from queenslab.crosscheck.wording import solutions
 from queenslab.errors import InputError
 from queenslab.generators import GENERATORS, draw
 from queenslab.harness.records import Run
@@ -51,6 +53,7 @@ def judge(case: Case) -> Finding:
         support=support,
         supporters=tuple(supporters),
         compared=tuple(sorted(answered if searched or len(answered) > 1 else ())),
+        counted=_counted(case),
         searched=case.small,
         faults=tuple(faults.values()),
         dispute=dispute,
@@ -58,25 +61,37 @@ def judge(case: Case) -> Finding:
     )
 
 
+def rests_on_origin(fault: Fault, case: Instance) -> bool:
+    """Whether a "no" is refuted by no solution in hand, but by how the case was drawn."""
+    return fault.kind == Kind.VERDICT and fault.solution is None and _is_planted(case)
+
+
+def _counted(case: Case) -> tuple[str, ...]:
+    counts = [run for run in case.runs if run.status.decided and claimed_count(run) is not None]
+    if not case.small and len({run.solver for run in counts}) < 2:
+        return ()
+    return tuple(sorted(run.solver for run in counts if run.mode == Mode.COUNT))
+
+
 def _faults(case: Case, solvable: str | None) -> Iterator[Fault]:
-    yield from _convictions(case, solvable, case.search.count)
+    yield from _convictions(case, solvable, case.search)
     for view, image in case.images.items():
         inherited = solvable and f"it is a solvable board, {view}"
-        yield from _convictions(image, _found_by(image) or inherited, case.search.count)
+        yield from _convictions(image, _found_by(image) or inherited, case.search)
     for given, loosened in case.loosened.items():
         inherited = f"it has a checked solution even with the {given}"
-        for fault in _convictions(loosened, _found_by(loosened) or inherited, None):
+        for fault in _convictions(loosened, _found_by(loosened) or inherited, Search()):
             yield replace(fault, solution=fault.solution or case.solution)
 
 
-def _convictions(case: Case, solvable: str | None, count: int | None) -> Iterator[Fault]:
+def _convictions(case: Case, solvable: str | None, search: Search) -> Iterator[Fault]:
     for run in case.runs:
-        if charge := _charge(run, solvable, count):
+        if charge := _charge(run, solvable, search):
             shown = {Kind.VERDICT: case.solution, Kind.SOLUTION: run.solution}.get(charge[0])
             yield Fault(run.solver, *charge, case.instance, shown, run)
 
 
-def _charge(run: Run, solvable: str | None, count: int | None) -> tuple[Kind, str] | None:
+def _charge(run: Run, solvable: str | None, search: Search) -> tuple[Kind, str] | None:
     counting = "when counting, " if run.mode == Mode.COUNT else ""
     if run.status == Status.ERROR:
         return Kind.CRASH, f"{counting}{run.message}"
@@ -85,8 +100,13 @@ def _charge(run: Run, solvable: str | None, count: int | None) -> tuple[Kind, st
         return Kind.COUNT if uncheckable else Kind.SOLUTION, f"{counting}{run.message}"
     if run.status == Status.UNSOLVABLE and solvable:
         return Kind.VERDICT, f"{counting}it says unsolvable, but {solvable}"
-    if count is not None and run.count not in (None, count):
-        return Kind.COUNT, f"it counts {run.count:,}, but {SEARCH} finds {solutions(count)}"
+    if run.count is None:
+        return None
+    counts = f"it counts {run.count:,}, but {SEARCH} finds"
+    if search.count not in (None, run.count):
+        return Kind.COUNT, f"{counts} {solutions(search.count or 0)}"
+    if run.count < search.at_least:
+        return Kind.COUNT, f"{counts} at least {solutions(search.at_least)}"
     return None
 
 

@@ -26,7 +26,7 @@ class Panel:
     """
 
     def __init__(self, pool: Pool, specs: Sequence[str], prove: bool, proofs: Path | None) -> None:
-        self.named = _distinct(pool.describe(specs))
+        self.named = pool.describe(specs)
         if not self.named:
             raise InputError("there is no solver to run")
         self.reference: SolverInfo | None = None
@@ -68,9 +68,3 @@ class Panel:
         right = [run for run in finding.runs if run.status.decided and run.solver not in guilty]
         right.sort(key=lambda run: (run.status != Status.SOLVABLE, run.solver not in REFERENCES))
         return [self.by_label[label] for label in (fault.solver, *(r.solver for r in right[:1]))]
-
-
-def _distinct(solvers: list[SolverInfo]) -> list[SolverInfo]:
-    """Files of one name in different folders go by their paths, so blame has one address."""
-    labels = [solver.label for solver in solvers]
-    return [replace(s, label=s.spec) if labels.count(s.label) > 1 else s for s in solvers]
