@@ -11,6 +11,7 @@ from queenslab.report.family import Family
 from queenslab.report.statistics import (
     BRIEF_MARGIN,
     BRIEF_SECONDS,
+    CELL_MARGIN,
     MARGIN,
     least_mean,
     paired_ratio,
@@ -111,7 +112,7 @@ def winners(family: Family) -> pd.DataFrame:
             "faster": logs.groupby(keys).mean().idxmin(axis=1),
             "runner_up": gaps.idxmin(axis=1),
             "ratio": np.exp(gaps.min(axis=1)),
-            "clear": ((low > math.log(BRIEF_MARGIN)) | gaps.isna()).all(axis=1),
+            "clear": ((low > math.log(CELL_MARGIN)) | gaps.isna()).all(axis=1),
         }
     )
     return table.reset_index()

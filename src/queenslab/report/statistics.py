@@ -16,6 +16,8 @@ MARGIN = 1.1
 BRIEF_MARGIN = 1.5
 """Runs timed in one brief go can all meet the same passing load, which no interval can see."""
 BRIEF_SECONDS = 5
+CELL_MARGIN = 2
+"""A cell is briefer still, and a map gives such a load hundreds of cells to fall on."""
 FEWEST_PAIRS = 6
 MOST_BLOCKS = 200
 HALF_POINT_RESAMPLES = 1000
