@@ -79,10 +79,11 @@ class Results:
             yield row
 
     def has_failures(self) -> bool:
-        """Whether any run crashed or was wrong, or two differ on a verdict or a count."""
+        """Whether any run crashed or was wrong, or two differ on one board's verdict or count."""
         failed = "SELECT 1 FROM runs WHERE status IN ('error', 'wrong') LIMIT 1"
         disputed = """
-            SELECT 1 FROM runs WHERE status IN ('solvable', 'unsolvable') GROUP BY entry
+            SELECT 1 FROM runs JOIN entries ON entry = id
+            WHERE status IN ('solvable', 'unsolvable') GROUP BY instance
             HAVING MIN(status) != MAX(status) OR MIN(count) != MAX(count) LIMIT 1"""
         return bool(list(self._query(failed)) or list(self._query(disputed)))
 
