@@ -7,6 +7,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from contextlib import suppress
@@ -41,12 +42,13 @@ def study(samples):
         started = time.perf_counter()
         process = psutil.Popen(command, stderr=subprocess.DEVNULL)
         largest = 0
-        while process.poll() is None:
+        waiter = threading.Thread(target=process.communicate)
+        waiter.start()
+        while waiter.is_alive():
             with suppress(psutil.Error):
                 for member in process, *process.children(recursive=True):
                     largest = max(largest, member.memory_info().rss)
-            with suppress(psutil.TimeoutExpired):
-                process.wait(0.25)
+            waiter.join(1)  # Looking more often would take time from the two busy cores.
         seconds = time.perf_counter() - started
         statuses = Counter(Results(Path(folder)).runs.status)
     return seconds, largest / 2**20, statuses

@@ -81,9 +81,13 @@ class Results:
     def has_failures(self) -> bool:
         """Whether any run crashed or was wrong, or two differ on one board's verdict or count."""
         failed = "SELECT 1 FROM runs WHERE status IN ('error', 'wrong') LIMIT 1"
-        disputed = """
+        # Sorting by board takes long, and between solvers is where it can matter.
+        board = (
+            "entry" if list(self._query("SELECT COUNT(*) FROM solvers")) == [(1,)] else "instance"
+        )
+        disputed = f"""
             SELECT 1 FROM runs JOIN entries ON entry = id
-            WHERE status IN ('solvable', 'unsolvable') GROUP BY instance
+            WHERE status IN ('solvable', 'unsolvable') GROUP BY {board}
             HAVING MIN(status) != MAX(status) OR MIN(count) != MAX(count) LIMIT 1"""
         return bool(list(self._query(failed)) or list(self._query(disputed)))
 

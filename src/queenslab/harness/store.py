@@ -24,6 +24,10 @@ from queenslab.solver import Status
 
 COMMIT_SECONDS = 0.25
 
+# With a log, a reader never holds the writer up. A long one spares waiting for the disk.
+_SETTINGS = """
+    PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000"""
 _ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 15})"
 _ADD_RUN = f"""
     INSERT OR REPLACE INTO runs SELECT id{", ?" * 18} FROM entries WHERE key = ? AND instance = ?
@@ -61,8 +65,7 @@ class Store:
             self._db = connect(self._path, create=True, thorough=True)
             opened.callback(self._db.close)
             with explained(self._path):
-                # With a log, a reader never holds the writer up.
-                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+                self._db.executescript(_SETTINGS)
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
@@ -148,12 +151,12 @@ class Store:
         place = (int(done.drawn is not None), rank, entry.file, entry.position)
         self._entries.append((key, instance, *place, name, problem, *origin, body))
         # A solution is lists of integers, whose text is JSON already.
-        status, solution, count, *rest = done.outcome
+        status, solution, count, *rest, proved = done.outcome
         conditions = self._conditions
         self._runs.append((
-            self._solver_ids[solver.spec], conditions.mode.value, repeat,
+            self._solver_ids[solver.spec], str(conditions.mode), repeat,
             self._invocation, host, conditions.time_limit, conditions.memory_limit,
-            status.value, None if count is None else str(count), *rest,
+            str(status), None if count is None else str(count), *rest, int(proved),
             None if solution is None else str(solution), key, instance,
         ))  # fmt: skip
 

@@ -82,7 +82,7 @@ class Supervisor:
             if finished:
                 yield finished
                 # Let results gather: waking for each would cost as much as a small run.
-                time.sleep(min(0.004, 0.0001 * (len(batch.items) - position)))
+                time.sleep(min(_LOOK_SECONDS, 0.0001 * (len(batch.items) - position)))
             elif stop := self._reason_to_stop(worker, batch, running):
                 if running or position == 0:
                     yield [_stopped(batch.items[position], stop)]
