@@ -112,13 +112,13 @@ def count_completions(bench: Bench) -> None:
 
 def threads(bench: Bench) -> None:
     cases = {
-        "an unsolvable instance": (draw("diagonals", 25, 23, sample=1), deciding(120)),
+        "an unsolvable instance, N = 26": (draw("diagonals", 26, 24, sample=3), deciding(120)),
         "counting the empty board, N = 17": (Queens(17), COUNTING),
         "counting completions, N = 19, K = 2": (draw("random", 19, 2), COUNTING),
     }
     for title, (instance, conditions) in cases.items():
         print_heading(f"Two threads on {title}")
-        one, two = in_turns([bench.solver, bench.on_two_threads], [instance], conditions, 5)
+        one, two = in_turns([bench.solver, bench.on_two_threads], [instance], conditions, 3)
         print_ratio("one thread", one, two, 1.8)
 
 
