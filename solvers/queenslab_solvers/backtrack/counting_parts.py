@@ -53,8 +53,8 @@ def best_way_up(board: Board) -> Board:
 def split(board: Board, symmetry: bool, wanted: float) -> Parts:
     """At least as many parts as wanted, where the board has them."""
     views = [view for view in VIEWS.values() if symmetry and (_seen(view, board) == board).all()]
-    masks, free = row_masks(board).astype(np.uint32)[None], board.any(axis=1)[None]
-    parts = Parts(masks, free, np.ones(1, np.int64), 0)
+    masks = row_masks(board).astype(np.uint32)[None]
+    parts = Parts(masks, masks != 0, np.ones(1, np.int64), 0)
     if views:
         parts = _one_of_each_kind(parts, board, views)
     while 0 < len(parts.masks) < wanted and parts.free.sum(axis=1).min() > 2:
