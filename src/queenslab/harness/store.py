@@ -29,12 +29,15 @@ _SETTINGS = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
     PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000"""
 _ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 15})"
+_RESULT_COLUMNS = (
+    "invocation, host, time_limit, memory_limit, status, count, message, branches, backtracks, "
+    "build_seconds, solve_seconds, seconds, cpu_seconds, proved, solution"
+)
 _ADD_RUN = f"""
-    INSERT OR REPLACE INTO runs SELECT id{", ?" * 18} FROM entries WHERE key = ? AND instance = ?
-    AND NOT EXISTS (
-        SELECT 1 FROM runs WHERE entry = entries.id AND solver = ?1 AND mode = ?2 AND repeat = ?3
-        AND status NOT IN ('timeout', 'memout')
-    )"""
+    INSERT INTO runs VALUES ((SELECT id FROM entries WHERE key = ? AND instance = ?){", ?" * 18})
+    ON CONFLICT (entry, solver, mode, repeat) DO UPDATE
+    SET ({_RESULT_COLUMNS}) = (excluded.{_RESULT_COLUMNS.replace(", ", ", excluded.")})
+    WHERE status IN ('timeout', 'memout')"""
 _FIND_RUNS = """
     SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
     FROM entries JOIN runs ON entry = id WHERE key = ? AND mode = ?"""
@@ -154,10 +157,10 @@ class Store:
         status, solution, count, *rest, proved = done.outcome
         conditions = self._conditions
         self._runs.append((
-            self._solver_ids[solver.spec], str(conditions.mode), repeat,
+            key, instance, self._solver_ids[solver.spec], str(conditions.mode), repeat,
             self._invocation, host, conditions.time_limit, conditions.memory_limit,
             str(status), None if count is None else str(count), *rest, int(proved),
-            None if solution is None else str(solution), key, instance,
+            None if solution is None else str(solution),
         ))  # fmt: skip
 
     def commit_if_due(self) -> None:
