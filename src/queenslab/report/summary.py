@@ -1,12 +1,13 @@
 """The report in a few lines of a terminal."""
 
+import shutil
 import textwrap
 
 from queenslab.report import conclusions
 from queenslab.report.analysis import Analysis, Findings
 from queenslab.report.tables import Readable
 
-WIDTH = 80
+WIDEST = 80
 
 
 def summary(analysis: Analysis) -> str:
@@ -18,9 +19,10 @@ def summary(analysis: Analysis) -> str:
 
 
 def _sentences(found: list[conclusions.Conclusion]) -> str:
+    width = max(20, min(WIDEST, shutil.get_terminal_size().columns))
     texts = (f"{one.headline} {one.detail}" for one in found)
     return "\n".join(
-        textwrap.fill(text, WIDTH, subsequent_indent="  ", break_on_hyphens=False) for text in texts
+        textwrap.fill(text, width, subsequent_indent="  ", break_on_hyphens=False) for text in texts
     )
 
 
