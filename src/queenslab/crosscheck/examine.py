@@ -54,10 +54,6 @@ class Case:
     def with_images(self) -> list["Case"]:
         return [self, *self.images.values()]
 
-    @property
-    def all_runs(self) -> list[Run]:
-        return [run for case in (*self.with_images, *self.loosened.values()) for run in case.runs]
-
 
 def claimed_count(run: Run) -> int | None:
     return 0 if run.status == Status.UNSOLVABLE else run.count
