@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+import queenslab
 from queenslab.report import charts, tables
 from queenslab.report.analysis import TABLES
 from queenslab.report.summary import summary
@@ -46,3 +47,15 @@ def test_every_instance_of_an_odd_study_is_accounted_for(run, analyse, seed):
         assert "nan" not in repr(figure.chart.to_dict(validate=False)).lower().replace(
             "luminance", ""
         )
+
+
+def test_a_solver_that_solved_nothing_gets_no_time_and_no_hardest_cell(tmp_path):
+    (solver := tmp_path / "crash.py").write_text(
+        "import queenslab\nclass Crash(queenslab.Solver):\n    def solve(self, task): 1 / 0\n"
+    )
+    grid = queenslab.generate(6, "1..3", samples=2)
+    study = queenslab.compare(grid, tmp_path / "study", solvers=solver)
+    summary = " ".join(study.summary().split())
+    assert "solved 0 of 6 instances. There is no time to compare." in summary
+    assert "no 50% point could be estimated" in summary
+    assert "hardest" not in summary

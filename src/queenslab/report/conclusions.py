@@ -98,13 +98,18 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
         for solver in ranked:
             own = standings.loc[solver].to_dict()
             instances = counted(own["instances"], "instance")
-            yield Conclusion(
-                "speed",
-                f"{solver} solved {whole(own['solved'])} of {instances}.",
-                f"Its median time was {duration(own['median_seconds'])} and its longest "
-                f"{duration(own['max_seconds'])}"
-                + ("." if own["solved"] == own["instances"] else ", with unsolved at the limit."),
+            times = (
+                f"median time is {duration(own['median_seconds'])} and its longest "
+                f"{duration(own['max_seconds'])}."
             )
+            if not own["solved"]:
+                detail = "There is no time to compare."
+            elif own["solved"] < own["instances"]:
+                detail = f"Counting unsolved runs as the limit, its {times}"
+            else:
+                detail = f"Its {times}"
+            headline = f"{solver} solved {whole(own['solved'])} of {instances}."
+            yield Conclusion("speed", headline, detail)
         return
     leader = ratios["faster"].iloc[0]
     pairs = list(ratios[ratios["faster"].eq(leader) | ratios["slower"].eq(leader)].itertuples())
@@ -146,7 +151,7 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
     )
     if thresholds.empty:
         share = span(percent(solvable / len(instances)), percent(1 - unsolvable / len(instances)))
-        no_crossing = "; the share does not cross 50% in any series of cells"
+        no_crossing = "; no 50% point could be estimated"
         detail = f"{tally}{no_crossing if len(findings.cells) > 1 else ''}."
         yield Conclusion("solvability", f"{share} of the instances are solvable.", detail)
         return
@@ -176,6 +181,8 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
         return
     solver, unit = findings.guide, findings.family.units.get(findings.guide)
     peak = _hardest_cell(findings, solver)
+    if peak is None:
+        return
     if peak["censored"]:
         work = f"left {whole(peak['censored'])} of {whole(peak['samples'])} undecided"
     elif unit:
@@ -200,14 +207,14 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
 
 
 def _hardest_cell(findings: Findings, solver: str) -> Any:
-    """Where it left most unsolved, and then where it worked most. None if it ran no cell."""
+    """Where it left most unsolved, and then where it worked most. None if it solved nothing."""
     effort = findings.effort
     own = effort[effort["solver"].eq(solver) & effort["verdict"].eq("all")]
     measure = "mean_branches" if solver in findings.family.units else "mean_seconds"
     own = own.merge(findings.cells.drop(columns="samples"), on=["n", "k"])
     own = own.assign(stopped=own["censored"] / own["samples"])
     ranked = own.sort_values(["stopped", measure], ascending=False, kind="stable")
-    return ranked.iloc[0] if len(ranked) else None
+    return ranked.iloc[0] if (ranked["stopped"] < 1).any() else None
 
 
 def _hardest_instance(findings: Findings) -> Conclusion:
