@@ -64,8 +64,7 @@ def solve(
     memory_limit: float | None = None,
 ) -> Run:
     """Run one solver in a worker process, which stays warm for the next call."""
-    if not isinstance(instance, Instance):
-        raise InputError(f"expected an instance such as Queens(8), found {brief(instance)}")
+    require_instance(instance)
     conditions = Conditions.of(count, time_limit, memory_limit)
     spec = os.fspath(solver)
     # Files get edited between calls, and the shared pool serves one caller at a time.
@@ -135,6 +134,11 @@ def compare(
     if report:
         study.report()
     return study
+
+
+def require_instance(instance: object) -> None:
+    if not isinstance(instance, Instance):
+        raise InputError(f"expected an instance such as Queens(8), found {brief(instance)}")
 
 
 def solver_specs(solvers: PathText | Iterable[PathText]) -> list[str]:

@@ -1,5 +1,7 @@
 """How large an input may be. docs/formats.md lists these limits for users."""
 
+from queenslab.errors import InputError
+
 MAX_BOARD_SIZE = 200_000
 MAX_FREE_SQUARES = 9_000_000
 MAX_SQUARES = 2_000_000
@@ -13,3 +15,7 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_TEXT_AT_ONCE = 32 * 2**20
 """Characters in one line, one `.param` file, or JSON that is not one instance a line."""
 MAX_DIMACS_CLAUSES = 200_000_000
+
+
+def too_many_squares(limit: int = MAX_SQUARES) -> InputError:
+    return InputError(f"too many squares; the limit is {limit:,}")

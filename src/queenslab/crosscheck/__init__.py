@@ -5,13 +5,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from queenslab.api import PathText, solver_specs
+from queenslab.api import PathText, require_instance, solver_specs
 from queenslab.crosscheck.checking import Settings, run_check
 from queenslab.crosscheck.explaining import Explainer
 from queenslab.crosscheck.explanation import Explanation
 from queenslab.crosscheck.outcome import Check
 from queenslab.crosscheck.results import Finding
-from queenslab.errors import InputError, brief
 from queenslab.harness.inputs import Inputs, Sources
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
@@ -66,8 +65,7 @@ def explain(
 
     `seconds` bounds the whole explanation, and `time_limit` each of its runs.
     """
-    if not isinstance(instance, Instance):
-        raise InputError(f"expected an instance such as Queens(8), found {brief(instance)}")
+    require_instance(instance)
     limits = Conditions.of(False, time_limit, memory_limit)
     with Pool(1, say) as pool:
         [info] = pool.describe(solver_specs(solver))

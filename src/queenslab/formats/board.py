@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from queenslab.errors import InputError
-from queenslab.formats.lines import Line, at_line, too_many_squares
+from queenslab.formats.lines import Line, at_line
 from queenslab.formats.rows import BARS, EMPTY, Row, fields, grids
-from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES
+from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES, too_many_squares
 from queenslab.problems import Queens
 
 QUEENS = "Qq♛♕"

@@ -76,7 +76,7 @@ def _read_file(file: str, hints: Hints) -> Iterator[Found]:
     position = 0
     try:
         with ExitStack() as opened:
-            lines = _lines(_open(file, opened))
+            lines = _lines(_open(file, is_stream, opened))
             opening = list(_opening(lines))
             reader = _reader_for(opening)
             lines = chain(opening, lines)
@@ -100,10 +100,10 @@ def _read_file(file: str, hints: Hints) -> Iterator[Found]:
         )
 
 
-def _open(file: str, opened: ExitStack) -> IO[bytes]:
+def _open(file: str, is_stream: bool, opened: ExitStack) -> IO[bytes]:
     """The file's bytes, unzipped, once their size is known to be within the limit."""
     stream: IO[bytes] = sys.stdin.buffer if file == "-" else opened.enter_context(open(file, "rb"))  # noqa: SIM115
-    if file == "-" or not os.path.isfile(file):
+    if is_stream:
         stream = _spooled(stream, opened)
     elif os.path.getsize(file) > MAX_FILE_BYTES:
         raise _too_large()

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from queenslab.errors import InputError, brief, unknown
 from queenslab.formats.hints import Hints
-from queenslab.formats.lines import BadLine, Line, at_line, too_many_squares
+from queenslab.formats.lines import BadLine, Line, at_line
 from queenslab.formats.notation import heading, missing_size
 from queenslab.formats.table import Table, header_words
-from queenslab.limits import MAX_CSV_SQUARES
+from queenslab.limits import MAX_CSV_SQUARES, too_many_squares
 from queenslab.problems import Instance, Queens, Square
 
 _SYNONYMS = {"col": "column", "size": "n", "type": "kind", "piece": "kind"}

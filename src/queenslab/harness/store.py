@@ -106,6 +106,7 @@ class Store:
         known: dict[str, int] = dict(self._db.execute(query, (name, options)))
         if version in known:
             return known[version]
+        # A label with a folder is one of two files of one name, not a new version of the other.
         if known and solver.label.startswith(solver.name):
             changes.append(f"{solver.label} was {list(known)[-1]} and is {version}: it runs anew")
         row = (name, options, version, solver.label, solver.spec, solver.branch_unit)

@@ -8,7 +8,7 @@ from operator import add, sub
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from queenslab.errors import InputError, brief
-from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_SQUARES, MAX_SQUARES
+from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_SQUARES, MAX_SQUARES, too_many_squares
 from queenslab.problems.instance import Given, Instance, Square, as_list, whole_number
 from queenslab.problems.symmetry import VIEWS, View
 
@@ -44,7 +44,7 @@ class Queens(Instance):
             ),
         )
         if len(self.queens) + len(self.blocked) > MAX_SQUARES:
-            raise InputError(f"too many squares; the limit is {MAX_SQUARES:,}")
+            raise too_many_squares()
         check_free_squares(n, len(self.queens))
 
     def content(self) -> dict[str, Any]:
@@ -55,7 +55,7 @@ class Queens(Instance):
     def canonical_json(self) -> str:
         if not self.queens or self.blocked or self.excluded_sums or self.excluded_differences:
             return super().canonical_json
-        # The same text in a quarter of the time: a study writes it for millions of such boards.
+        # The same text without the JSON encoder: a study writes it for millions of such boards.
         squares = ",".join(["[%d,%d]"] * len(self.queens)) % tuple(chain(*self.queens))
         return f'{{"n":{self.n},"problem":"queens","queens":[{squares}]}}'
 
