@@ -5,6 +5,7 @@ from math import isqrt
 from hypothesis import strategies as st
 
 from queenslab import Queens
+from queenslab.generators import draw as generated
 
 
 def queens_solutions(board):
@@ -73,7 +74,7 @@ def solutions(instance):
 
 @st.composite
 def boards(draw, largest=7):
-    """Any mix of givens, from empty boards to full ones and clashing ones."""
+    """Any mix of givens, from empty boards to full ones and clashing ones. A third have shapes."""
     n = draw(st.integers(1, largest))
     squares = st.tuples(st.integers(0, n - 1), st.integers(0, n - 1))
     full = list(queens_solutions(Queens(n)))
@@ -82,10 +83,13 @@ def boards(draw, largest=7):
         queens = solution[: draw(st.integers(0, n))]
     else:
         queens = draw(st.lists(squares, max_size=2))
+    blocked = draw(st.lists(squares, max_size=n))
+    if draw(st.integers(0, 2)) == 2:
+        blocked = generated("shaped", n, 1, sample=draw(st.integers(0, 999))).blocked
     return Queens(
         n,
         queens,
-        draw(st.lists(squares, max_size=n)),
+        blocked,
         draw(st.lists(st.integers(0, 2 * n - 2), max_size=2)),
         draw(st.lists(st.integers(1 - n, n - 1), max_size=2)),
     )

@@ -50,7 +50,8 @@ def _solutions(task: Task, counter: "PlacementCounter") -> Iterator[list[int]]:
     problem.addConstraint(counter)
     for members, offsets in task.model.constraints():
         if members:  # To the library, no members means every variable.
-            problem.addConstraint(ShiftedAllDifferent(members, offsets), members)
+            constraint = ShiftedAllDifferent(members, offsets)
+            problem.addConstraint(constraint, list(dict.fromkeys(members)))
     found = problem.getSolutionIter()
     task.start_search()
     for assignments in found:
@@ -85,19 +86,24 @@ class ShiftedAllDifferent(KeptConstraint):
     """The library's all-different takes no offsets, and a constraint for each pair is slower.
 
     Earlier assignments have pruned the domains already, so only the newest is left to do.
+    A variable that is a member twice takes two shifted values at once.
     """
 
     def __init__(self, members: list[int], offsets: list[int]) -> None:
-        self.offsets = dict(zip(members, offsets, strict=True))
+        self.terms = list(zip(members, offsets, strict=True))
+        self.offsets: dict[int, list[int]] = {}
+        for member, offset in self.terms:
+            self.offsets.setdefault(member, []).append(offset)
 
     def __call__(
         self, variables: Any, domains: dict[int, Domain], assignments: Assignments, _: Any
     ) -> bool:
         newest = next(reversed(assignments))
-        taken = assignments[newest] + self.offsets[newest]
-        for variable, offset in self.offsets.items():
-            if variable not in assignments and taken - offset in (domain := domains[variable]):
-                domain.hideValue(taken - offset)
-                if not domain:
-                    return False
+        for own_offset in self.offsets[newest]:
+            taken = assignments[newest] + own_offset
+            for variable, offset in self.terms:
+                if variable not in assignments and taken - offset in (domain := domains[variable]):
+                    domain.hideValue(taken - offset)
+                    if not domain:
+                        return False
         return True

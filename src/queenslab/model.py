@@ -40,6 +40,7 @@ class Model:
     Variable v is the instance's variable `variables[v]`. Its domain, in ascending order, is
     `values[starts[v]:starts[v + 1]]`, and an index into `values` is a literal. Constraint c
     covers `members[scopes[c]:scopes[c + 1]]`: their values plus their `offsets` all differ.
+    A variable may be a member twice, with different offsets.
     A full board has no variable and one solution. Givens that clash give one empty domain.
     """
 
@@ -60,6 +61,8 @@ class Model:
     ) -> "Model":
         """Build from a variables × values table, and (members, offsets) for each constraint."""
         pairs = list(constraints)
+        if any(_differs_from_itself(*pair) for pair in pairs):
+            return cls.unsolvable()
         nothing = np.empty(0, np.int64)
         return cls(
             variables,
@@ -116,6 +119,11 @@ class Model:
         keys = keys[order]
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         return literals[order], np.diff(firsts, append=len(keys)), keys[firsts] // span
+
+
+def _differs_from_itself(members: Integers, offsets: Integers) -> bool:
+    """Whether a variable is a member twice with one offset: it would be in a group twice."""
+    return len(set(zip(members.tolist(), offsets.tolist(), strict=True))) < len(members)
 
 
 def _starts(sizes: Integers) -> Integers:

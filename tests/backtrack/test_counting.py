@@ -8,20 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle import solutions
-from queenslab import Queens
+from queenslab import Queens, generators
 from queenslab.generators import draw
 from queenslab.problems.symmetry import VIEWS
 from queenslab.solver import Mode, Status, Task
 from queenslab_solvers.backtrack import counting, counting_blocks
 from queenslab_solvers.backtrack.counting import count_board, count_queens, open_squares
 from queenslab_solvers.backtrack.counting_parts import split
+from tasks import Hurried
 
 EMPTY_BOARDS = {6: 4, 7: 40, 8: 92, 9: 352, 10: 724, 11: 2680, 12: 14_200, 13: 73_712}  # A000170
 
 
-def counted(instance, symmetry=True, threads=1, time_limit=None):
+def counted(instance, symmetry=True, threads=1):
     """The block counter's answer, also where the general search would be faster."""
-    task = Task(instance, Mode.COUNT, time_limit)
+    task = Task(instance, Mode.COUNT)
     board = open_squares(task)
     return None if board is None else count_board(task, board, symmetry, threads)
 
@@ -41,6 +42,8 @@ def open_boards(draw):
     squares = st.tuples(st.integers(0, n - 1), st.integers(0, n - 1))
     views = draw(st.lists(st.sampled_from(list(VIEWS.values())), max_size=2))
     blocked = with_images(n, draw(st.lists(squares, max_size=4)), views)
+    if draw(st.booleans()):
+        blocked = generators.draw("shaped", n, 1, sample=draw(st.integers(0, 999))).blocked
     queens = draw(st.lists(squares, min_size=n - 8 if n > 8 else 0, max_size=min(2, n - 6)))
     sums = draw(st.lists(st.integers(0, 2 * n - 2), max_size=0 if views else 2))
     differences = draw(st.lists(st.integers(1 - n, n - 1), max_size=0 if views else 2))
@@ -148,7 +151,8 @@ def test_one_part_is_resumed_over_many_slices(monkeypatch):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_time_limit_gives_no_count(threads):
-    answer = counted(Queens(24), False, threads, time_limit=0.1)
+    task = Hurried(Queens(24), Mode.COUNT, looks=3)
+    answer = count_board(task, open_squares(task), False, threads)
     assert (answer.status, answer.count) == (Status.TIMEOUT, None)
     assert answer.branches > 0
 
@@ -159,7 +163,7 @@ def python(program, **environment):
         "from queenslab_solvers.backtrack.counting import count_queens, warm_up\n"
     )
     command = [sys.executable, "-c", prelude + program]
-    return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=50)
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
 
 
 def test_ctrl_c_stops_every_thread():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from queenslab_solvers.backtrack import jit, search
+from queenslab_solvers.backtrack import cache, jit, search, vectors
 
 HELPER = """
 from queenslab_solvers.backtrack.jit import inlined
@@ -18,7 +18,7 @@ def number():
     return {}
 """
 KERNEL = """
-from queenslab_solvers.backtrack.helper import number
+from .helper import number
 from queenslab_solvers.backtrack.jit import announcing_compilation, kernel
 
 @kernel
@@ -48,7 +48,8 @@ def package(tmp_path):
     folder = tmp_path / "site/queenslab_solvers/backtrack"
     folder.mkdir(parents=True)
     (folder.parent / "__init__.py").touch()
-    shutil.copy(jit.__file__, folder)
+    for module in cache, jit, vectors:
+        shutil.copy(module.__file__, folder)
     (folder / "helper.py").write_text(HELPER.format(1))
     (folder / "small.py").write_text(KERNEL)
     return folder
@@ -74,6 +75,72 @@ def test_kernels_are_cached_with_neither_a_writable_installation_nor_a_home(pack
     nowhere = {"HOME": os.devnull, "XDG_CACHE_HOME": "", "TMPDIR": tmp_path}
     assert "compiling" in run_kernel(package, **nowhere)[0]
     assert run_kernel(package, **nowhere) == ["1"]
+
+
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_truncated_cache_is_compiled_again_and_mended(package, suffix, kept):
+    first = run_kernel(package)
+    [file] = package.rglob(f"*{suffix}")
+    os.truncate(file, int(kept * file.stat().st_size))
+    assert run_kernel(package) == first
+    assert run_kernel(package) == ["1"]
+
+
+@pytest.mark.parametrize("spoiled", ["file", "its folder", "the key's folder"])
+def test_a_cache_that_cannot_be_written_costs_only_time(package, tmp_path, spoiled):
+    first = run_kernel(package)
+    [index] = package.rglob("*.nbi")
+    if spoiled == "file":
+        index.unlink()
+        index.mkdir()
+    else:
+        folder = index.parents[spoiled != "its folder"]
+        shutil.rmtree(folder)
+        folder.touch()
+    assert run_kernel(package, XDG_CACHE_HOME=tmp_path) == first
+    assert not list(package.glob("__pycache__/*.nbi")), "there it would go stale"
+
+
+def test_a_full_disk_costs_only_time(package):
+    small = package / "small.py"
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+    small.write_text(limit + small.read_text())
+    assert run_kernel(package)[-1] == "1"
+
+
+def test_each_processor_has_a_cache_folder_of_its_own(package):
+    run_kernel(package)
+    run_kernel(package, NUMBA_CPU_NAME="generic")
+    assert len({file.parent for file in package.rglob("*.nbc")}) == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [
+        ("return words[16]", "IndexError"),
+        ("return least(load(words, 1))", "IndexError"),
+        ("store(words, -1, all_ones(words))", "IndexError"),
+        ("if CHECKED: assert not words.any()", "AssertionError"),
+    ],
+)
+def test_only_the_checked_mode_tests_indices_and_invariants(package, body, error):
+    (package / "small.py").write_text(f"""
+import numpy as np
+from queenslab_solvers.backtrack.jit import CHECKED, kernel
+from queenslab_solvers.backtrack.vectors import all_ones, least, load, store
+
+@kernel
+def reach(words):
+    {body}
+
+try:
+    reach(np.ones(48, np.uint16)[16:32])
+except Exception as error:
+    print(type(error).__name__)
+""")
+    assert run_kernel(package, QUEENSLAB_CHECK_KERNELS=0) == []
+    assert run_kernel(package, QUEENSLAB_CHECK_KERNELS=1) == [error]
 
 
 def test_a_fresh_process_solves_from_the_cache_without_setting_up_the_compiler():

@@ -6,7 +6,6 @@ import signal
 import threading
 from functools import cache
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,12 +13,12 @@ from hypothesis import strategies as st
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Status, Task
 from queenslab.generators import draw
-from queenslab.model import Model
 from queenslab.problems.symmetry import VIEWS
 from queenslab.registry import load_solver
 from queenslab.solver import Mode
 from queenslab_solvers.backtrack import search
 from queenslab_solvers.backtrack.board import board_model
+from tasks import Hurried, ModelTask, model_solutions, random_model
 
 ORDERS = ("auto", "row", "line", "weighted")
 VALUES = ("auto", "lowest", "random", "gentlest", "likeliest")
@@ -90,6 +89,7 @@ def test_verdict_and_count_agree_with_brute_force(options, board, restarts, symm
 @cache
 def middling():
     cells = [("diagonals", 10, 8), ("blocked", 12, 75), ("random", 14, 5), ("sudoku", 9, 33)]
+    cells += [("shaped", 9, 1)]
     instances = [draw(*cell, sample=sample) for cell in cells for sample in range(4)]
     return [(instance, solutions(instance)) for instance in instances]
 
@@ -145,44 +145,13 @@ def test_counts_stay_right_when_packs_are_given_up():
     assert run(Queens(13), "threads=2", Mode.COUNT).count == 73_712
 
 
-def random_model(chance):
-    """Constraints on any variables, with any offsets, and with too few, enough or spare values."""
-    variables = chance.randint(1, 5)
-    allowed = np.array([[chance.random() < 0.7 for _ in range(4)] for _ in range(variables)])
-    scopes = [chance.sample(range(variables), chance.randint(0, variables)) for _ in range(3)]
-    constraints = [
-        (
-            np.array(scope, np.int64),
-            np.array([chance.choice([0, 0, 0, -1]) for _ in scope], np.int64),
-        )
-        for scope in scopes
-    ]
-    return Model.from_table(np.arange(variables), np.arange(4), allowed, constraints)
-
-
-class ModelTask(Task):
-    def __init__(self, model, mode):
-        super().__init__(None, mode)
-        self._model = model
-
-    def solution(self, values):
-        return tuple(values)
-
-
 @every_way
 def test_any_model_agrees_with_brute_force(each_path, options):
     for seed in range(60):
         model = random_model(random.Random(seed))
-        expected = [
-            values
-            for values in itertools.product(*model.domains())
-            if all(
-                len({values[v] + offset for v, offset in zip(*scope, strict=True)}) == len(scope[0])
-                for scope in model.constraints()
-            )
-        ]
+        expected = model_solutions(*model)
         decided, counted = (
-            search.Search(ModelTask(model, mode), settings_of(options)).run() for mode in Mode
+            search.Search(ModelTask(*model, mode), settings_of(options)).run() for mode in Mode
         )
         assert counted.count == len(expected)
         assert decided.solution in (expected or [None])
@@ -277,7 +246,7 @@ def test_nearly_empty_boards_have_no_heavy_tail():
 
 def test_restarts_rescue_a_poor_value_order():
     board = draw("random", 80, 1)
-    assert run(board, "order=line,values=lowest", time_limit=60).branches < 1_000_000
+    assert run(board, "order=line,values=lowest").branches < 1_000_000
 
 
 @pytest.mark.parametrize(
@@ -291,8 +260,7 @@ def test_large_boards_are_completed(cell):
 @pytest.mark.parametrize("options", ["", "threads=2", "order=row"])
 @pytest.mark.parametrize("mode", Mode)
 def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
-    search.warm_up()
-    answer = run(HOPELESS, options, mode, time_limit=0.05)
+    answer = search.Search(Hurried(HOPELESS, mode, looks=8), settings_of(options)).run()
     assert (answer.status, answer.count, answer.solution) == (Status.TIMEOUT, None, None)
     assert 0 < answer.branches - HOPELESS.n <= answer.backtracks <= answer.branches
 

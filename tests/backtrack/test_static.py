@@ -12,6 +12,7 @@ from queenslab.generators import draw
 from queenslab.solver import Mode, Status, Task
 from queenslab_solvers.backtrack import static
 from queenslab_solvers.backtrack.static import search_static
+from tasks import Hurried
 
 
 def row_by_row(board, counting):
@@ -101,7 +102,7 @@ def test_a_count_that_spans_many_slices_gives_the_published_figures():
 
 @pytest.mark.usefixtures("either_kernel")
 def test_the_time_limit_ends_the_search_and_keeps_its_counters():
-    answer = search_static(Task(Queens(60), time_limit=0.02))
+    answer = search_static(Hurried(Queens(60), looks=2))
     assert answer.status == Status.TIMEOUT
     assert 0 < answer.branches - answer.backtracks < 60
 

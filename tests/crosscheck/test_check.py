@@ -15,6 +15,7 @@ from queenslab import Queens, Task
 from queenslab.crosscheck import checking, examine
 from queenslab.crosscheck.exhaustive import Search
 from queenslab.registry import load_solver
+from soak import libraries
 
 HERE = Path(__file__).parent
 FAULTS = run_path(str(HERE / "faulty.py"))["FAULTS"]
@@ -238,7 +239,7 @@ def test_json_has_one_line_for_each_instance_in_order(cli):
 
 
 def test_real_solvers_raise_no_false_alarm():
-    boards = run_path(str(HERE / "soak.py"))["instances"](seed=99, count=85)[50:]
+    boards = libraries.instances(seed=99, count=85)[50:]
     outcome = queenslab.check(boards)
     assert outcome.passed, outcome
     assert outcome.compared == len(boards)

@@ -17,6 +17,11 @@ def warmed(spec):
 
 
 @pytest.fixture(scope="session")
+def solver():
+    return warmed
+
+
+@pytest.fixture(scope="session")
 def ask():
     """Put an instance to a solver in this process, with no harness to mend its answer."""
 

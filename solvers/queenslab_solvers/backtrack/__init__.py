@@ -5,7 +5,8 @@ board, network, symmetry     what it searches
 descent, choice, state       the search itself, for any model of any size
 packing, batches             its small subtrees, in vectors
 static, counting*            `order=static`, and counting queens on open boards
-jit, bits, vectors, pacing   what the kernels are built with
+jit, cache, bits, vectors    what the kernels are built with
+pacing, invariants           how they are interrupted, and how they are checked
 """
 
 from collections.abc import Callable, Mapping

@@ -8,7 +8,7 @@ still to make: where its parent starts in the batch above, shifted by `PARENT`, 
 import numpy as np
 
 from queenslab_solvers.backtrack.bits import lowest_bit, popcount
-from queenslab_solvers.backtrack.jit import inlined
+from queenslab_solvers.backtrack.jit import CHECKED, inlined
 from queenslab_solvers.backtrack.packing import BATCH, OPEN, SLOTS, VECTOR, Pack
 from queenslab_solvers.backtrack.state import State
 from queenslab_solvers.backtrack.vectors import all_ones, bit_counts, least, lesser, load, store
@@ -64,6 +64,20 @@ def _list_moves(pack: Pack, batch: int, end: int, count: int, width: int, lane_m
 
 
 @inlined
+def _check_batch(pack: Pack, batch: int, count: int, width: int, lane_mask: int, left: int) -> None:
+    assert left > 0, "no batch lies below the last variable"
+    assert 0 < count <= BATCH, "a batch fits its room"
+    for index in range(count):
+        node = pack.nodes[batch + index * width : batch + (index + 1) * width]
+        assert node[pack.keys[index] & lane_mask] & OPEN, "a node branches on an open line"
+        open_lines = 0
+        for lane in node:
+            assert lane == 0 or lane & OPEN, "a settled line has no literal left"
+            open_lines += lane != 0
+        assert open_lines >= left, "each free variable has an open line"
+
+
+@inlined
 def _record_solution(state: State, pack: Pack, last: int, width: int) -> None:
     """Follow the first move at the last depth back through its parents."""
     index = 0
@@ -96,6 +110,8 @@ def search_pack(
     limit += status.branches
     while status.branches < limit:
         end = _list_moves(pack, batch, first, made, width, lane_mask)
+        if CHECKED:
+            _check_batch(pack, batch, made, width, lane_mask, last + 1 - depth)
         cursors[depth + 1, NODES] = batch + made * width
         cursors[depth, FIRST], cursors[depth, NEXT], cursors[depth, END] = first, first, end
         if depth == last and end > first:

@@ -10,7 +10,7 @@ import numpy as np
 
 from queenslab.model import Integers, Model
 from queenslab.problems import Queens
-from queenslab_solvers.backtrack.jit import inlined, kernel
+from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 from queenslab_solvers.backtrack.network import Indices
 
 # The rows of `closed`, which marks the lines that take no further queen. A row's mark is its
@@ -49,6 +49,9 @@ def _fold(n: int, numbers: Integers, queens: int, blocked: int, sums: int) -> tu
     _list_open(closed, COLUMNS, columns)
     starts, values = np.empty(free + 1, np.int64), np.empty(free * free + 1, np.int64)
     balanced = _list_squares(n, rows, columns, blocks, closed, starts, values)
+    if CHECKED:
+        assert clash or np.count_nonzero(closed[ROWS]) == n - free, "each queen closes one row"
+        assert free == 0 or max(rows[-1], columns[-1]) < n, "the free lines are on the board"
     scopes = np.empty(4, np.int64)
     members, offsets = np.empty(3 * free, np.int64), np.empty(3 * free, np.int64)
     for constraint in range(4):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queenslab_solvers.backtrack.jit import allocating, inlined
+from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined
 from queenslab_solvers.backtrack.network import Indices, Network, span
 from queenslab_solvers.backtrack.state import SETTLED, Reals, State, random_fraction
 
@@ -92,6 +92,8 @@ def list_live(network: Network, state: State, survey: Survey) -> int:
             for literal in span(network.starts, variable):
                 survey.live[count] = literal
                 count += state.live[literal]
+    if CHECKED:
+        assert count == len(state.live) - state.status[0].killed, "the survey has all that live"
     return count
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from queenslab.model import Integers
 from queenslab_solvers.backtrack.bits import popcount
 from queenslab_solvers.backtrack.counting_lanes import LANES, Lanes, nonzero, spread, store_chosen
-from queenslab_solvers.backtrack.jit import inlined, kernel
+from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 from queenslab_solvers.backtrack.pacing import GoOn
 from queenslab_solvers.backtrack.vectors import load, store
 
@@ -45,7 +45,7 @@ class BlockCounter:
         part, depth = 0, _UNSTARTED
         while part < len(parts) and go_on():
             part, depth, count, placements = _advance(
-                parts, weights, self._positions, self._sizes, self._rows, part, depth
+                parts, weights, self._positions, self._sizes, self._rows, part, depth, _SLICE
             )
             self.count += count
             self.placements += placements
@@ -125,15 +125,31 @@ def _list_free_rows(board: Masks, rows: Integers) -> int:
 
 
 @inlined
-def _next_depth(sizes: Integers, depth: int) -> int:
-    """The deepest level with a whole block, or else the highest with anything, if there is one."""
+def _next_depth(sizes: Integers, last: int) -> int:
+    """The deepest level with a whole block, or else the highest with anything, if there is one.
+
+    Every level counts: less than a block may be waiting far below the one just expanded.
+    """
     highest = _UNSTARTED
-    for level in range(depth + 1, -1, -1):
+    for level in range(last - 1, -1, -1):
         if sizes[level] >= _BLOCK:
             return level
         if sizes[level]:
             highest = level
     return highest
+
+
+@inlined
+def _check_block(positions: Masks, sizes: Integers, depth: int, last: int) -> None:
+    assert 0 <= depth < last, "a position has a free row below it"
+    assert 0 < sizes[depth] < 2 * _BLOCK, "a level fits its plane"
+    assert sizes[depth + 1] < _BLOCK, "a level is filled only while it holds less than a block"
+    for at in range(depth * _LEVEL, depth * _LEVEL + sizes[depth]):
+        columns, untried = positions[at + _COLUMNS], positions[at + _UNTRIED]
+        taken = columns | positions[at + _DIFFERENCES] | positions[at + _SUMS]
+        assert popcount(columns) == depth, "a position has as many queens as its level is deep"
+        assert untried != 0, "a position has a column to try"
+        assert not untried & taken, "a column to try is safe"
 
 
 @kernel
@@ -145,19 +161,22 @@ def _advance(
     rows: Integers,
     part: int,
     depth: int,
+    work: int,
 ) -> tuple[int, int, int, int]:
     """Count on for one slice. Returns the part and depth reached, solutions and placements."""
     count = placements = 0
-    while part < len(parts) and placements < _SLICE:
+    while part < len(parts) and placements < work:
         board = parts[part]
         last = _list_free_rows(board, rows) - 1
         if depth == _UNSTARTED:
             positions[_COLUMNS] = positions[_DIFFERENCES] = positions[_SUMS] = 0
             positions[_UNTRIED] = board[rows[0]]
             sizes[0], depth = 1, 0
-        while depth != _UNSTARTED and placements < _SLICE:
+        while depth != _UNSTARTED and placements < work:
             level, next_level = depth * _LEVEL, (depth + 1) * _LEVEL
             end, block = level + sizes[depth], min(sizes[depth], _BLOCK)
+            if CHECKED:
+                _check_block(positions, sizes, depth, last)
             end, children_end = _expand(
                 positions,
                 end - block,
@@ -173,7 +192,9 @@ def _advance(
             count += sizes[last] * weights[part]
             placements += block + sizes[last]
             sizes[last] = 0
-            depth = _next_depth(sizes, depth)
+            depth = _next_depth(sizes, last)
         if depth == _UNSTARTED:
+            if CHECKED:
+                assert not sizes.any(), "a finished part leaves nothing behind"
             part += 1
     return part, depth, count, placements

@@ -17,7 +17,8 @@ from queenslab_solvers.backtrack.choice import (
     tightest,
     weigh_lines,
 )
-from queenslab_solvers.backtrack.jit import inlined, kernel
+from queenslab_solvers.backtrack.invariants import check_pack, check_solution, check_state
+from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 from queenslab_solvers.backtrack.network import Indices, Network
 from queenslab_solvers.backtrack.packing import (
     Pack,
@@ -72,6 +73,10 @@ def advance(part: Part, order: int, values: int, counting: bool, work: int, most
             found = _branch(network, state, survey, pack, rules, line)
         if found != UNDECIDED:
             over = _backtrack(network, state, images, counting, found)
+    if CHECKED:
+        check_state(network, state)
+        if over and status.solutions:
+            check_solution(network, state)
     return over, status.solutions, status.branches - before, status.progress
 
 
@@ -156,6 +161,8 @@ def _search_packed(
     fill_slots(network, survey, pack, left, width, not learning)
     fill_survivors(network, state, survey, pack, left, width)
     lane_mask = fill_weights(network, state, pack, width, learning)
+    if CHECKED:
+        check_pack(network, state, pack)
     found = search_pack(
         state, pack, pack.lane_of[line], width, lane_mask, counting, learning, limit
     )

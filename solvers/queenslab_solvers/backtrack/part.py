@@ -13,7 +13,8 @@ from numba.experimental import structref
 
 from queenslab.model import Integers
 from queenslab_solvers.backtrack.choice import Survey, new_survey
-from queenslab_solvers.backtrack.jit import allocating, inlined, kernel
+from queenslab_solvers.backtrack.invariants import check_network, check_state
+from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel
 from queenslab_solvers.backtrack.network import Indices, Network, new_network
 from queenslab_solvers.backtrack.packing import Pack, new_pack
 from queenslab_solvers.backtrack.state import State, new_state, random_fraction, refute, undo
@@ -60,6 +61,8 @@ def whole_tree(
     status = part.state.status[0]
     status.random, status.pack_below = seed, pack_below
     status.hard_after = patience * part.network.lines
+    if CHECKED:
+        check_network(part.network)
     return part
 
 
@@ -80,6 +83,9 @@ def split(part: Part) -> Part | None:
             refute(part.network, theirs, part.images, depth)
             theirs.status[0].floor, theirs.status[0].solutions = depth, 0
             status.floor = depth + 1
+            if CHECKED:
+                check_state(part.network, theirs)
+                assert not theirs.live[ours.path[depth].literal], "two parts share no subtree"
             return other
     return None
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab_solvers.backtrack.jit import allocating, inlined
+from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined
 from queenslab_solvers.backtrack.network import Indices, Network, span
 
 Reals = NDArray[np.float64]
@@ -111,6 +111,9 @@ def _doom(state: State, literal: Any, killed: int) -> int:
 def place(network: Network, state: State, literal: int, line: int) -> None:
     """Go one level down, with one of the line's literals."""
     status, choices = state.status[0], state.sizes[line]
+    if CHECKED:
+        assert state.live[literal], "only a live literal is placed"
+        assert 0 < choices < SETTLED, "only an open line is branched on"
     level, below, killed = state.path[status.depth], state.path[status.depth + 1], status.killed
     level.literal, level.killed, level.choices = literal, killed, choices
     below.share = level.share / choices

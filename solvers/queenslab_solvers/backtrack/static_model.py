@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from queenslab.model import Integers, Model
 from queenslab_solvers.backtrack.bits import lowest_bit
-from queenslab_solvers.backtrack.jit import inlined, kernel
+from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 
 Words = NDArray[np.uint64]
 
@@ -50,7 +50,7 @@ class ModelSearch:
         self._path.untried[0] = self._tables.chunk_masks[0]
 
     def advance(self, depth: int, stop_at_solution: bool) -> tuple[int, int, int]:
-        return _advance(*self._tables, *self._path, depth, stop_at_solution)
+        return _advance(*self._tables, *self._path, depth, stop_at_solution, _SLICE)
 
     def values(self) -> list[int]:
         return [value + self._lowest for value in self._path.values.tolist()]
@@ -121,16 +121,20 @@ def _advance(
     taken: Words,
     depth: int,
     stop_at_solution: bool,
+    work: int,
 ) -> tuple[int, int, int]:
     last = np.uint64(len(values) - 1)
     at = np.uint64(depth)
     found = placed = 0
-    for _ in range(_SLICE):
+    for _ in range(work):
         options = untried[at]
         if options:
             untried[at] = options & (options - _ONE)
             values[at] = chunk_bases[chunks[at]] + lowest_bit(options)
             placed += 1
+            if CHECKED:
+                seen = _ruled_out(taken, slots, slot_starts[at], slot_starts[at + _ONE], values[at])
+                assert not seen & _ONE, "a value is placed only if no constraint has seen it"
             if at == last:
                 found += 1
                 if stop_at_solution:
@@ -143,6 +147,8 @@ def _advance(
             chunk = chunks[at] + _ONE
             if chunk == chunk_starts[at + _ONE]:
                 if not at:
+                    if CHECKED:
+                        assert not taken.any(), "a finished search leaves nothing taken"
                     return -1, found, placed
                 at -= _ONE
                 _flip(taken, slots, slot_starts[at], slot_starts[at + _ONE], values[at])

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queenslab.model import Model
-from queenslab_solvers.backtrack.jit import kernel
+from queenslab_solvers.backtrack.bits import popcount
+from queenslab_solvers.backtrack.jit import CHECKED, kernel
 
 WIDEST = 64
 
@@ -30,19 +31,21 @@ class QueensSearch:
         self._stack[0, _UNTRIED] = self._stack[0, _OPEN]
 
     def advance(self, depth: int, stop_at_solution: bool) -> tuple[int, int, int]:
-        return _advance(self._stack, depth, stop_at_solution)
+        return _advance(self._stack, depth, stop_at_solution, _SLICE)
 
     def values(self) -> list[int]:
         return [queen.bit_length() - 1 for queen in self._stack[:, _QUEEN].tolist()]
 
 
 @kernel
-def _advance(stack: NDArray[np.uint64], depth: int, stop_at_solution: bool) -> tuple[int, int, int]:
+def _advance(
+    stack: NDArray[np.uint64], depth: int, stop_at_solution: bool, work: int
+) -> tuple[int, int, int]:
     at, last = np.uint64(depth), np.uint64(len(stack) - 1)
     untried, columns = stack[at, _UNTRIED], stack[at, _COLUMNS]
     differences, sums = stack[at, _DIFFERENCES], stack[at, _SUMS]
     found = placed = 0
-    while placed < _SLICE:
+    while placed < work:
         if not untried:
             if not at:
                 return -1, found, placed
@@ -50,6 +53,10 @@ def _advance(stack: NDArray[np.uint64], depth: int, stop_at_solution: bool) -> t
             untried, columns = stack[at, _UNTRIED], stack[at, _COLUMNS]
             differences, sums = stack[at, _DIFFERENCES], stack[at, _SUMS]
             continue
+        if CHECKED:
+            assert popcount(columns) == at, "each row above has a column of its own"
+            assert not untried & (columns | differences | sums), "a column to try is safe"
+            assert not untried & ~stack[at, _OPEN], "a column to try is open"
         queen = untried & -untried
         untried ^= queen
         stack[at, _UNTRIED], stack[at, _QUEEN] = untried, queen

@@ -12,6 +12,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from queenslab_solvers.backtrack.jit import CHECKED
+
 
 class Vector(types.Type):
     def __init__(self, lane_bits: int) -> None:
@@ -25,7 +27,8 @@ register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind
 def operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Make an intrinsic of `emit(builder, *values)`. An array arrives as its data pointer.
 
-    `result` gives the type of the result from those of the arguments.
+    `result` gives the type of the result from those of the arguments. An argument after an
+    array is the index at which a vector starts in it.
     """
 
     def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,6 +39,11 @@ def operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Call
                     if isinstance(kind, types.Array):
                         array = context.make_array(kind)(context, builder, values[position])
                         values[position] = array.data
+                        if CHECKED and position + 1 < len(kinds):
+                            index = context.cast(
+                                builder, values[position + 1], kinds[position + 1], types.intp
+                            )
+                            _check_reach(context, builder, array, index, kind.dtype.bitwidth)
                 return emit(builder, *values)
 
             return result(*kinds)(types.StarArgTuple.from_types(kinds)), generate
@@ -43,6 +51,11 @@ def operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Call
         return cast(Callable[..., Any], intrinsic(typed))
 
     return decorate
+
+
+def _check_reach(context: Any, builder: Any, array: Any, index: Any, lane_bits: int) -> None:
+    for lane in 0, Vector(lane_bits).llvm.count - 1:
+        cgutils.do_boundscheck(context, builder, builder.add(index, index.type(lane)), array.nitems)
 
 
 def _at(builder: Any, words: Any, index: Any) -> Any:

@@ -49,7 +49,9 @@ Samples = Annotated[int, Option("--samples", metavar="S", help="Instances for ea
 Seed = Annotated[int, Option("--seed", metavar="SEED", help="Chooses the random instances.")]
 Generator = Annotated[
     str,
-    Option("--generator", metavar="NAME", help="random, planted, diagonals, blocked or sudoku."),
+    Option(
+        "--generator", metavar="NAME", help="random, planted, diagonals, blocked, shaped or sudoku."
+    ),
 ]
 
 Solvers = Annotated[

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from queenslab.errors import unknown
-from queenslab.generators import queens, sudoku
+from queenslab.generators import queens, shapes, sudoku
 from queenslab.generators.stream import Stream
 from queenslab.problems import Instance, Origin
 from queenslab.problems.sudoku import SIDES
@@ -20,16 +20,30 @@ class Generator:
     counts: Callable[[int], range]
     """The K that it takes at a size: none where it cannot make that size."""
     places_queens: bool = False
+    usual_counts: slice | None = None
+    """Those of the `counts` that a grid has when it names none."""
 
 
 GENERATORS = {
-    "random": Generator("queens", queens.random_queens, lambda n: range(n + 1), True),
+    "random": Generator(
+        "queens", queens.random_queens, lambda n: range(n + 1), True, slice(1, None)
+    ),
     "planted": Generator(
-        "queens", queens.planted_queens, lambda n: range(0 if n in (2, 3) else n + 1), True
+        "queens",
+        queens.planted_queens,
+        lambda n: range(0 if n in (2, 3) else n + 1),
+        True,
+        slice(1, None),
     ),
     "diagonals": Generator("queens", queens.excluded_diagonals, lambda n: range(4 * n - 1)),
     "blocked": Generator(
         "queens", queens.blocked_squares, lambda n: range(max(0, n * (n - queens.ROOM)) + 1)
+    ),
+    "shaped": Generator(
+        "queens",
+        shapes.shaped_board,
+        lambda n: range(min(n, shapes.MOST_SHAPES) + 1 if n <= shapes.LARGEST else 0),
+        usual_counts=slice(1, 4),
     ),
     "sudoku": Generator("sudoku", sudoku.clues, lambda n: range(n * n + 1 if n in SIDES else 0)),
 }

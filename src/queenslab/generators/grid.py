@@ -57,7 +57,8 @@ class Grid:
         self.seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
         if k is not None and free is not None:
             raise InputError("give -k or --free, not both")
-        if k is None and not self._method.places_queens:
+        implied = self._method.usual_counts if free is None else self._method.places_queens
+        if k is None and not implied:
             raise InputError(f"the {generator} generator needs -k, as in -k 10 or -k 5..20")
         self._sizes = _numbers("-n", n, 1, MAX_BOARD_SIZE)
         self._counts = None if k is None else _numbers("-k", k, 0, MAX_SQUARES)
@@ -68,7 +69,9 @@ class Grid:
         allowed = self._method.counts(n)
         if self._free is not None:
             return [n - free for free in self._free if n - free in allowed]
-        return allowed[1:] if self._counts is None else [k for k in self._counts if k in allowed]
+        if self._counts is None:
+            return allowed[self._method.usual_counts or slice(0)]
+        return [k for k in self._counts if k in allowed]
 
     def _count_cells(self) -> int:
         if len(self._sizes) * len(self._counts or self._free or [0]) > 10 * MAX_GRID_CELLS:

@@ -1,4 +1,4 @@
-"""The four generators of queens instances."""
+"""The generators of uniformly random queens instances."""
 
 from itertools import islice
 

@@ -18,6 +18,7 @@ _GIVENS = {
     "planted": ("planted completion", "queens"),
     "diagonals": ("excluded diagonals", "diagonals"),
     "blocked": ("blocked queens", "blocked squares"),
+    "shaped": ("shaped boards", "shapes"),
     "sudoku": ("random Sudoku", "clues"),
 }
 

@@ -1,0 +1,75 @@
+"""Keeping compiled kernels on disk. The cache only saves time: if it fails, they are compiled."""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import config
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.registry import cpu_target
+from numba.core.runtime.nrt import rtsys
+
+_PACKAGE = Path(__file__).parent
+_settings: Any = config
+
+
+class _KernelCache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first set up its whole compiler, which takes longer than all the loading.
+        rtsys.initialize(context)
+        try:
+            loaded = self._load_overload(signature, context)  # type: ignore[attr-defined]
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+        # Numba numbers its files without a lock, so one may hold another signature's code.
+        return loaded if loaded and loaded.signature.args == tuple(signature) else None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+def cache_for(function: Callable[..., Any], options: str) -> Any:
+    """In the first place that takes files. Cached code gets run, so it must be the user's own."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    users_choice = _settings.CACHE_DIR
+    places = [users_choice, _PACKAGE / "__pycache__", home, _temporary()]
+    for place in filter(os.path.isabs, places):
+        root = Path(place, f"queenslab-kernels-{os.getuid()}")
+        _settings.CACHE_DIR = str(root / _key(options))
+        try:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if root.lstat().st_uid == os.getuid():
+                found = _KernelCache(function)
+                # Numba falls back on folders of its own, where a kernel could go stale.
+                if Path(found.cache_path).is_relative_to(root):
+                    return found
+        except (OSError, RuntimeError):
+            continue
+        finally:
+            _settings.CACHE_DIR = users_choice
+    return NullCache()
+
+
+def _temporary() -> str:
+    with suppress(OSError):  # On a full disk there is none.
+        return tempfile.gettempdir()
+    return ""
+
+
+@cache
+def _key(options: str) -> str:
+    """All that decides the machine code. Numba itself watches only a kernel's own file."""
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    sources = [file.read_bytes() for file in sorted(_PACKAGE.glob("*.py"))]
+    facts = options, processor, numba.__version__, sys.version, _settings.BOUNDSCHECK, sources
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

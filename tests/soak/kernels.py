@@ -1,0 +1,211 @@
+"""Shaped and random instances through every path and option of `backtrack`: `make soak`.
+
+    python tests/soak/kernels.py               a million instances, a tenth in the checked mode
+    python tests/soak/kernels.py FIRST LAST    just those numbers, in this process
+
+An instance's number decides all that is done with it, so any fault can be run again alone.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from math import sqrt
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from queenslab import Queens, Sudoku, Task
+from queenslab.generators import draw
+from queenslab.solver import Mode
+from queenslab_solvers.backtrack import (
+    Backtrack,
+    counting,
+    counting_blocks,
+    search,
+    static,
+    static_model,
+    static_queens,
+)
+from soak.counter import count_solutions
+
+INSTANCES, PIECE = 1_000_000, 20_000
+MOST_NODES = 5_000_000
+DEFAULTS = {option.name: option.default for option in Backtrack.options}
+CHOICES = {option.name: option.choices or (False, True) for option in Backtrack.options}
+CHOICES |= {"order": [order for order in CHOICES["order"] if order != "static"]}
+CHOICES |= {"threads": (1, 1, 1, 1, 2, 3)}
+
+
+def shaped(chance, n):
+    return draw("shaped", n, chance.randint(1, min(n, 3)), chance.getrandbits(60))
+
+
+def with_queens(chance, n, free):
+    """Half of them keep a solution. Shapes are added where they spare the queens."""
+    kind = "random" if n < 4 else chance.choice(["random", "planted"])
+    board = draw(kind, n, max(0, n - free), chance.getrandbits(60))
+    if n < 40 and chance.random() < 0.5:
+        return replace(board, blocked=set(shaped(chance, n).blocked) - set(board.queens))
+    return board
+
+
+def wide(chance):
+    """On both sides of each width that fits a lane or a word."""
+    n = chance.choice([chance.randint(13, 30), 31, 32, 33, 63, 64, 65, chance.randint(34, 140)])
+    return with_queens(chance, n, chance.randint(4, min(n - 3, round(6 + 1.5 * sqrt(n)))))
+
+
+def sparse(chance):
+    n = chance.randint(5, 18)
+    return draw("blocked", n, round(n * (n - chance.uniform(4, 5))), chance.getrandbits(60))
+
+
+def diagonals(chance):
+    n = chance.randint(5, 13)
+    return draw("diagonals", n, round(n * chance.uniform(0.6, 1.3)), chance.getrandbits(60))
+
+
+def sudoku(chance):
+    """With a foreign clue or two, some have no solution."""
+    n, fewest, most = chance.choice([(4, 0, 8)] * 4 + [(9, 27, 45)] * 15 + [(16, 135, 170)])
+    grid = [
+        *map(list, draw("sudoku", n, chance.randint(fewest, most), chance.getrandbits(60)).grid)
+    ]
+    for _ in range(chance.choice([0, 0, 1, 2])):
+        grid[chance.randrange(n)][chance.randrange(n)] = chance.randint(1, n)
+    return Sudoku(grid)
+
+
+# Each kind with its weight. The counter for open boards starts at 12 free rows.
+KINDS = {
+    "shaped, N up to 11": (480, lambda chance: shaped(chance, chance.randint(4, 11))),
+    "shaped, N = 12": (30, lambda chance: shaped(chance, 12)),
+    "shaped, N = 13 to 15": (4, lambda c: shaped(c, *c.choices([13, 14, 15], [25, 5, 1]))),
+    "some queens": (150, lambda c: with_queens(c, n := c.randint(1, 14), c.randint(0, n) % 12)),
+    "wide": (110, wide),
+    "blocked": (80, sparse),
+    "diagonals": (100, diagonals),
+    "sudoku": (46, sudoku),
+}
+
+
+@contextmanager
+def thresholds(chance, nodes):
+    """Keep or lower each, so that small trees restart, split, pack and pause as large ones do."""
+    lowered = {
+        (search, "SLICE"): 100 + nodes * chance.choice([1, 4]),
+        (search, "PATIENCE"): 0,
+        (search, "PACK_BELOW"): chance.choice([25, 10_000]),
+        (search, "FIRST_CUTOFF"): 0,
+        (search, "HOPEFUL"): 0.3,
+        (counting, "_PART_SIZE"): chance.choice([100, 3000]),
+        (counting, "_BATCH_SIZE"): 10 * nodes,
+        (counting_blocks, "_SLICE"): 1 + nodes // 4,
+        (static, "WIDEST"): 0,
+        (static_model, "_SLICE"): 16 * nodes,
+        (static_queens, "_SLICE"): 2 * nodes,
+    }
+    shipped = {key: getattr(*key) for key in lowered}
+    for key, value in lowered.items():
+        setattr(*key, chance.choice([value, shipped[key]]))
+    try:
+        yield
+    finally:
+        for key, value in shipped.items():
+            setattr(*key, value)
+
+
+def answers(instance, chance, nodes):
+    """Each path's name, the mode, and the answer."""
+    tasks = [Task(instance, mode, seed=chance.getrandbits(64)) for mode in Mode]
+    for task in tasks:
+        answer = Backtrack(DEFAULTS).solve(task)
+        by_rows = task.counting and answer.count and not answer.solution
+        yield "defaults, row by row" if by_rows else "defaults", task, answer
+    settings = {name: chance.choice(values) for name, values in CHOICES.items()}
+    # Only these two together reach the packs.
+    settings |= {"order": "auto", "values": "auto"} if chance.random() < 0.4 else {}
+    symmetry, threads = settings["symmetry"], settings["threads"]
+    with thresholds(chance, nodes):
+        for task in tasks:
+            yield ",".join(map(str, settings.values())), task, search.Search(task, settings).run()
+        task = tasks[1]
+        free = len(task.model.variables)
+        if nodes < 30_000 and free <= (20 if isinstance(instance, Queens) else 50):
+            kernel = (
+                "queens" if instance.problem == "queens" and instance.n <= static.WIDEST else ""
+            )
+            for task in tasks:
+                yield f"static {kernel or 'model'}", task, static.search_static(task)
+        board = counting.open_squares(task) if isinstance(instance, Queens) else None
+        if board is not None and free <= 18:
+            answer = counting.count_board(task, board, symmetry, threads)
+            yield f"row by row, symmetry={symmetry}, threads={threads}", task, answer
+
+
+def fault(task, answer, count):
+    if answer.status != ("solvable" if count else "unsolvable"):
+        return f"it says {answer.status}"
+    if task.counting and answer.count != count:
+        return f"it counts {answer.count}"
+    if answer.solution is not None or (count and not task.counting):
+        return task.instance.fault(answer.solution)
+    return None
+
+
+def soak(numbers):
+    """How often each kind of instance and each path was met. It raises at the first fault."""
+    met = Counter()
+    for number in numbers:
+        chance, count = random.Random(number), None
+        [kind] = chance.choices(list(KINDS), [weight for weight, _ in KINDS.values()])
+        while count is None:
+            instance = KINDS[kind][1](chance)
+            count, nodes = count_solutions(instance, MOST_NODES)
+        met.update(["instances", kind, "solvable" if count else "unsolvable"])
+        try:
+            for path, task, answer in answers(instance, chance, nodes):
+                met.update(["runs", f"path {path}"])
+                if wrong := fault(task, answer, count):
+                    raise AssertionError(f"{path}, {task.mode}: {wrong}")
+        except Exception as error:
+            error.add_note(f"Instance {number} has {count} solutions: {instance.canonical_json}")
+            raise
+    return met
+
+
+def in_a_process(first, last, checked):
+    command = [sys.executable, __file__, str(first), str(last)]
+    environment = os.environ | {"QUEENSLAB_CHECK_KERNELS": str(int(checked))}
+    return Counter(json.loads(subprocess.check_output(command, env=environment)))
+
+
+def everything():
+    def piece(index):
+        return in_a_process(index * PIECE, (index + 1) * PIECE - 1, checked=index % 10 == 1)
+
+    met = Counter()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for more in pool.map(piece, range(INSTANCES // PIECE)):
+            met += more
+            print(f"{met['instances']:,} instances, {met['runs']:,} runs, no fault", flush=True)
+    mixes = [name for name in met if name.count(",") == len(CHOICES) - 1]
+    for name in sorted(met.keys() - mixes):
+        print(f"{met[name]:>11,}  {name}")
+    print(
+        f"{len(mixes)} mixes of options, each in {min(met[name] for name in mixes):,} runs or more"
+    )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        first, last = map(int, sys.argv[1:])
+        print(json.dumps(soak(range(first, last + 1))))
+    else:
+        everything()
