@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from queenslab.solver import Task as Task
     from queenslab.study import Study as Study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that `--help` and the workers import only what they need.
 _HOMES = {

@@ -62,25 +62,29 @@ def solve(
     count: bool = False,
     time_limit: float | None = None,
     memory_limit: float | None = None,
+    seed: int = 0,
 ) -> Run:
-    """Run one solver in a worker process, which stays warm for the next call."""
+    """Run one solver in a worker process, which stays warm for the next call.
+
+    `seed` is the solver's seed: a study's repeat R has the seed R.
+    """
     require_instance(instance)
     conditions = Conditions.of(count, time_limit, memory_limit)
     spec = os.fspath(solver)
     # Files get edited between calls, and the shared pool serves one caller at a time.
     if depends_on_files(spec) or not _shared_pool_free.acquire(blocking=False):
         with Pool(1, say) as pool:
-            return _solve(pool, instance, spec, conditions)
+            return _solve(pool, instance, spec, conditions, seed)
     try:
-        return _solve(_shared_pool(os.getpid()), instance, spec, conditions)
+        return _solve(_shared_pool(os.getpid()), instance, spec, conditions, seed)
     finally:
         _shared_pool_free.release()
 
 
-def _solve(pool: Pool, instance: Instance, spec: str, conditions: Conditions) -> Run:
+def _solve(pool: Pool, instance: Instance, spec: str, conditions: Conditions, seed: int) -> Run:
     [solver] = pool.describe([spec])
     solver.require({instance.problem}, conditions.mode)
-    return pool.run(instance, solver, conditions)
+    return pool.run(instance, solver, conditions, seed)
 
 
 _shared_pool_free = threading.Lock()
@@ -103,6 +107,7 @@ def compare(
     time_limit: float | None = 10,
     memory_limit: float | None = None,
     repeats: int = 1,
+    retry_errors: bool = False,
     jobs: int | None = None,
     scheduler: Any = None,
     report: bool = True,
@@ -125,6 +130,7 @@ def compare(
             Path(folder),
             command=_command(inputs, folder, specs, conditions, repeats),
             repeats=repeats,
+            retry_errors=retry_errors,
             jobs=jobs,
             scheduler=scheduler,
             say=say,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from queenslab.model import Model
+from queenslab.model import Integers, Model
 
 Clause = Sequence[int]
 
@@ -23,8 +23,17 @@ def pairwise_clauses(model: Model) -> Iterator[Clause]:
 
 
 def pairwise_clause_count(model: Model) -> int:
-    sizes = model.groups.starts[1:] - model.groups.starts[:-1]
-    return int((sizes * (sizes - 1) // 2).sum() + model.groups.exact.sum())
+    return _pairs(model.groups.starts) + int(model.groups.exact.sum())
+
+
+def more_pairwise_clauses_than(limit: int, model: Model) -> bool:
+    """The domains alone give a huge model away, whose groups would take a gigabyte to build."""
+    return _pairs(model.starts) > limit or pairwise_clause_count(model) > limit
+
+
+def _pairs(starts: Integers) -> int:
+    sizes = starts[1:] - starts[:-1]
+    return int((sizes * (sizes - 1) // 2).sum())
 
 
 def clause_line(clause: Clause) -> str:

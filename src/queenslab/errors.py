@@ -2,7 +2,7 @@
 
 import difflib
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class InputError(ValueError):
@@ -14,11 +14,16 @@ def brief(value: object) -> str:
     return reprlib.repr(value)
 
 
-def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
+def unknown(
+    kind: str, name: object, valid: Iterable[str], unlisted: Collection[str] = ()
+) -> InputError:
     """The error for a name that is not among the valid ones, with the nearest that is."""
     choices = sorted(valid)
     if not choices:
         return InputError(f"unknown {kind} {brief(name)}; there are none to choose from")
-    nearest = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(
+        str(name)[:100].lower(), [*choices, *unlisted], n=1, cutoff=0.5
+    )
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
-    return InputError(f"unknown {kind} {brief(name)}{hint} (choose from {', '.join(choices)})")
+    listed = ", ".join(choices) + (f" and {len(unlisted)} more" if unlisted else "")
+    return InputError(f"unknown {kind} {brief(name)}{hint} (choose from {listed})")

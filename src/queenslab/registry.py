@@ -7,7 +7,7 @@ import math
 import re
 import sys
 import types
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -39,6 +39,7 @@ class SolverInfo:
     problems: tuple[str, ...] | None
     can_count: bool
     branch_unit: str | None
+    changed_defaults: tuple[str, ...] = ()
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -87,7 +88,7 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
     shown_name = Path(name).name
     options = tuple(map(_portable, plugin.options))
     try:
-        settings = _settings(options, option_text)
+        settings = _settings(options, plugin.unlisted_options(), option_text)
         solver = plugin(settings)
     except InputError as error:
         raise InputError(f"solver {shown_name}: {error}") from None
@@ -105,6 +106,7 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
         problems=None if problems is None else tuple(map(str, problems)),
         can_count=bool(solver.can_count),
         branch_unit=solver.branch_unit and str(solver.branch_unit),
+        changed_defaults=tuple(map(str, solver.changed_defaults())),
     )
 
 
@@ -172,15 +174,18 @@ def _is_solver(plugin: object) -> bool:
     return inspect.isclass(plugin) and issubclass(plugin, Solver) and not inspect.isabstract(plugin)
 
 
-def _settings(options: tuple[Option, ...], text: str) -> dict[str, OptionValue]:
-    known = {option.name: option for option in options}
+def _settings(
+    options: tuple[Option, ...], unlisted: Iterable[Option], text: str
+) -> dict[str, OptionValue]:
+    listed = {option.name: option for option in options}
+    known = {option.name: option for option in unlisted} | listed
     given: dict[str, OptionValue] = {}
     while text.strip():
         is_command = text.lstrip().startswith("command=")
         item, _, text = (text, "", "") if is_command else text.partition(",")
         name, equals, value = (part.strip() for part in item.partition("="))
         if name not in known:
-            raise unknown("option", name, known)
+            raise unknown("option", name, listed, known.keys() - listed)
         if not equals:
             raise InputError(f"option {name} needs a value, as in {name}={known[name].default}")
         if name in given:
@@ -211,7 +216,8 @@ def _parse_value(option: Option, text: str) -> OptionValue:
 
 
 def _changed_options(options: tuple[Option, ...], settings: Mapping[str, OptionValue]) -> str:
-    changed = [option.name for option in options if settings[option.name] != option.default]
+    defaults = {option.name: option.default for option in options}
+    changed = [name for name, value in settings.items() if value != defaults.get(name)]
     # `command` takes the rest of the text, so it has to stay last.
     changed.sort(key=lambda name: (name == "command", name))
     text = ",".join(f"{name}={show_value(settings[name])}" for name in changed)

@@ -145,6 +145,15 @@ class Solver(ABC):
         """
         self.settings = settings
 
+    @classmethod
+    def unlisted_options(cls) -> Iterable[Option]:
+        """Options too many to list, such as a library's own. `settings` has only those given."""
+        return ()
+
+    def changed_defaults(self) -> Iterable[str]:
+        """Each way in which it does not run its library as shipped, for a report's Method."""
+        return ()
+
     def version(self) -> str:
         """Whatever else decides its behaviour, such as a library's version.
 

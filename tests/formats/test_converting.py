@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import subprocess
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -9,8 +10,11 @@ from hypothesis import strategies as st
 
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Sudoku, load
-from queenslab.formats import grids, jsonl, param
+from queenslab.formats import encodings, grids, jsonl, param
 from queenslab.generators import draw
+from queenslab.generators.queens import excluded_diagonals
+from queenslab.generators.stream import Stream
+from queenslab.problems import Origin
 
 sudokus = st.sampled_from([4, 9, 16, 25]).flatmap(
     lambda n: st.builds(draw, st.just("sudoku"), st.just(n), st.integers(0, n * n))
@@ -80,6 +84,38 @@ def test_a_refusal_leaves_the_output_file_as_it_was(cli, tmp_path):
     for target in "board", "dimacs":
         assert cli("convert", "-", "--to", target, "-o", "out", input=boards).returncode == 2
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_param_file_keeps_the_order_of_its_diagonals(cli, tmp_path):
+    diagonals = [[9, 0], [3, 1], [2, 0], [3, 1], [11, 1], [4, 0]]
+    (tmp_path / "in.param").write_text(f"n = 8\nnumdiags = 6\ndiags = {diagonals}")
+    for flags, kept in [((), 6), (("--diagonals", 3), 3)]:
+        done = cli("convert", "in.param", "--to", "param", *flags)
+        assert done.stdout.endswith(f"letting diags = {diagonals[:kept]}\n")
+
+
+def test_generated_diagonals_are_written_in_the_order_of_their_drawing(cli, tmp_path):
+    line = cli("generate", "--generator", "diagonals", "-n", 12, "-k", 10, "--samples", 1).stdout
+    cli("convert", "-", "--to", "param", "-o", "a", input=line)
+    for k in range(1, 11):
+        prefix = excluded_diagonals(12, k, Stream("diagonals 12 10 0 0"), Origin())
+        assert load(tmp_path / "a", diagonals=k) == [prefix]
+
+
+def test_diagonals_with_no_known_order_are_written_with_a_remark():
+    assert "no order" in "".join(
+        param.write(Queens(8, excluded_sums=[3], excluded_differences=[0]))
+    )
+
+
+def test_a_formula_past_the_limit_is_refused_in_little_memory():
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="too many clauses"):
+            next(encodings.write_dimacs(Queens(3000)))
+        assert tracemalloc.get_traced_memory()[1] < 120 * 2**20
+    finally:
+        tracemalloc.stop()
 
 
 def converted(cli, instance, target, file):

@@ -211,7 +211,7 @@ def test_a_file_that_could_mean_two_things_names_the_flag(read, text, flag, hint
         ("\n".join(["Grid 01", *ROWS[:8], "Grid 02", *ROWS]), "a.txt:10:"),
         (f"puzzle,rating\n{LINE[1:]},3", "a.txt:2: the puzzle has 80 cells"),
         ("n = 8".encode("utf-16"), "save the file as UTF-8"),
-        (gzip.compress(b"n = 8")[:-9], "damaged gzip"),
+        pytest.param(gzip.compress(b"n = 8")[:-9], "damaged gzip", id="cut gzip"),
     ],
 )
 def test_an_error_names_the_file_the_line_and_the_cause(read, text, message):

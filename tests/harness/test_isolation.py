@@ -47,7 +47,7 @@ def test_a_misbehaving_solver_spoils_only_its_own_run(
     unruly, options, status, cause, tmp_path, monkeypatch, processes_here, capfd
 ):
     monkeypatch.chdir(tmp_path)
-    conditions = Conditions(time_limit=1 if status == "timeout" else 60, memory_limit=100)
+    conditions = Conditions(time_limit=3 if status == "timeout" else None, memory_limit=100)
     with Pool(1) as pool:
         solvers = pool.describe([f"{unruly}:{options}"])
         runs = [run for _, [run] in pool.runs(BOARDS, solvers, conditions)]
@@ -62,7 +62,7 @@ def test_a_misbehaving_solver_spoils_only_its_own_run(
 
 
 def test_a_solver_that_stops_by_itself_keeps_its_counters_but_no_partial_count(unruly):
-    run = queenslab.solve(Queens(5), f"{unruly}:says=timeout", count=True, time_limit=0.1)
+    run = queenslab.solve(Queens(5), f"{unruly}:says=timeout", count=True)
     assert (run.status, run.branches, run.backtracks, run.count) == ("timeout", 77, 70, None)
 
 

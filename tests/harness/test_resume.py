@@ -82,13 +82,14 @@ def test_a_higher_limit_replaces_only_the_runs_that_hit_it(
     unruly, cli, rows, trick, flag, low, high, status
 ):
     study = "compare", "-n", "4,5", "-k", 0, "--samples", 1, "-s", f"{unruly}:does={trick}"
-    assert new_runs(cli(*study, flag, low, *QUIET, "s")) == 2
+    assert new_runs(cli(*study, "-n", 4, flag, high / 2, *QUIET, "s")) == 1
+    assert new_runs(cli(*study, flag, low, *QUIET, "s")) == 1
     assert [row["status"] for row in rows("s")] == ["solvable", status]
     assert new_runs(cli(*study, flag, low / 2, *QUIET, "s")) == 0
     assert new_runs(cli(*study, flag, high, *QUIET, "s")) == 1
     limit = flag.strip("-").replace("-", "_")
     assert [(row["status"], row[limit]) for row in rows("s")] == [
-        ("solvable", low),
+        ("solvable", high / 2),
         ("solvable", high),
     ]
 

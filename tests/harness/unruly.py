@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from itertools import permutations
+from pathlib import Path
 
 from queenslab import Answer, Option, Solver, Status
 
@@ -69,16 +70,22 @@ TRICKS = {
     "spike": lambda: len(b"x" * 130_000_000),
     "thread": lambda: threading.Thread(target=time.sleep, args=[600]).start(),
     "read": lambda: sys.stdin.read(),
+    "fill": lambda: Path("full").touch(),
+    "write-to-full": lambda: Path("/dev/full").write_text("x"),
+    "need-licence": lambda: Path("licence").read_text(),
     "dawdle": lambda: time.sleep(0.6),
 }
 
 
 class Unruly(Solver):
     options = (Option("does", "none"), Option("says", ""), Option("pause", 0.0))
+    options += (Option("clock", ""), Option("reading", ""))
     problems = ("queens",)
 
     def solve(self, task):
         time.sleep(self.settings["pause"])
+        if clock := self.settings["clock"]:
+            setattr(task, clock, float(self.settings["reading"]))
         if task.instance.n == 5:
             for trick in self.settings["does"].split("+"):
                 TRICKS[trick]()
@@ -91,11 +98,6 @@ class Unruly(Solver):
         return Answer(status, solution, len(found), branches=len(found) + task.seed)
 
 
-def stop_in_time(task):
-    time.sleep(task.seconds_left)
-    return Answer(Status.TIMEOUT, count=3, branches=77, backtracks=70)
-
-
 SAYINGS = {
     "nothing": lambda task: None,
     "nonsense": lambda task: Answer("perhaps"),
@@ -106,5 +108,5 @@ SAYINGS = {
     "object": lambda task: Answer(Status.SOLVABLE, object()),
     "bad-counter": lambda task: Answer(Status.UNKNOWN, branches="many"),
     "huge-count": lambda task: Answer(Status.SOLVABLE, count=10**30),
-    "timeout": stop_in_time,
+    "timeout": lambda task: Answer(Status.TIMEOUT, count=3, branches=77, backtracks=70),
 }

@@ -23,6 +23,8 @@ seeds = st.integers(0, 10**6)
         (("planted", 30, 10, 0, 1), "aca93372d522fc42"),
         (("diagonals", 21, 19, 0, 0), "fe9414e4e081e174"),
         (("blocked", 28, 595, 1, 2), "c15134b205b536a2"),
+        (("shaped", 14, 2, 0, 0), "5bb1a53a69a8ebcd"),
+        (("shaped", 60, 20, 3, 1), "f0d179923bbf52c9"),
         (("sudoku", 9, 30, 0, 0), "70e8c9b986af9bb4"),
     ],
 )
@@ -60,6 +62,27 @@ def test_every_row_and_column_keeps_four_squares(generator, n, k, seed):
     assert max(lines.values(), default=0) <= n - 4
     assert board.origin.placed == len(board.givens()) <= k
     assert len(board.givens()) >= min(k, n - 4)
+
+
+@given(st.integers(1, 30), st.integers(0, 6), seeds)
+def test_shapes_leave_every_row_and_column_a_square(n, k, seed):
+    board = draw("shaped", n, min(n, k), seed)
+    lines = Counter(("row", r) for r, _ in board.blocked)
+    lines += Counter(("column", c) for _, c in board.blocked)
+    assert max(lines.values(), default=0) < n
+    assert board.origin.placed <= min(k, len(board.blocked))
+
+
+def test_shaped_boards_have_what_random_ones_lack():
+    def equal_rows(board):
+        rows = Counter(frozenset(c for r, c in board.blocked if r == row) for row in range(board.n))
+        return any(count > 1 and len(columns) > 12 for columns, count in rows.items())
+
+    boards = list(queenslab.generate(20, generator="shaped"))
+    assert {board.origin.k for board in boards} == {1, 2, 3}
+    assert sum(map(equal_rows, boards)) > 10
+    assert sum(board in board.symmetries().values() for board in boards) > 10
+    assert not any(map(equal_rows, queenslab.generate(20, 150, generator="blocked")))
 
 
 @given(st.integers(30, 81), seeds)

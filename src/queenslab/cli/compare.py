@@ -29,6 +29,9 @@ def compare(
     repeats: Annotated[
         int, Option("--repeats", metavar="R", help="Runs of each solver, with other seeds.")
     ] = 1,
+    retry_errors: Annotated[
+        bool, Option("--retry-errors", help="Make the stored runs that crashed again.")
+    ] = False,
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
@@ -78,6 +81,7 @@ def compare(
                 Path(folder),
                 command=command,
                 repeats=repeats,
+                retry_errors=retry_errors,
                 jobs=jobs,
                 scheduler=scheduler,
                 say=say,

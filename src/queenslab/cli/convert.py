@@ -29,6 +29,7 @@ def convert(
     from queenslab.cli.reading import hints_from, named_inputs
     from queenslab.errors import InputError, unknown
     from queenslab.formats import encodings, grids, jsonl, param
+    from queenslab.generators import redrawn
 
     writers = (
         jsonl.write,
@@ -54,4 +55,6 @@ def convert(
                 raise InputError(f"{instance.name or instance.id}: {error}") from None
         with output_to(output):
             for instance in inputs.instances():
-                sys.stdout.writelines(write(instance))
+                # JSON has sorted a generated board's diagonals, but its origin knows their order.
+                source = to == "param" and redrawn(instance)
+                sys.stdout.writelines(write(source or instance))

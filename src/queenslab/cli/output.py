@@ -4,8 +4,9 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 
+from queenslab.disk import replacing
 from queenslab.errors import InputError
 from queenslab.terminal import printable
 from queenslab.terminal import progress_bar as progress_bar
@@ -38,16 +39,13 @@ def output_to(file: str | None) -> Iterator[None]:
     if file is None or file == "-":
         yield
         return
-    target = os.path.realpath(file)
     in_place = os.path.exists(file) and not os.path.isfile(file)  # a device or a pipe
-    draft = file if in_place else f"{target}.{os.getpid()}.part"
     try:
-        with open(draft, "w", encoding="utf-8") as stream, redirect_stdout(stream):
+        with (
+            nullcontext(file) if in_place else replacing(file) as draft,
+            open(draft, "w", encoding="utf-8") as stream,
+            redirect_stdout(stream),
+        ):
             yield
-        if not in_place:
-            os.replace(draft, target)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}") from None
-    finally:
-        if not in_place and os.path.exists(draft):
-            os.remove(draft)

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ def solve(
     queens: options.TypedQueens = None,
     specs: options.Solvers = None,
     count: options.Count = False,
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="SEED", help="The solver's seed, as in repeat SEED.")
+    ] = 0,
     time_limit: options.TimeLimit = None,
     memory_limit: options.MemoryLimit = None,
     jobs: options.Jobs = None,
@@ -42,7 +45,7 @@ def solve(
         solvers = pool.describe(specs or ["backtrack"])
         inputs.check_taken(solvers, conditions.mode)
         with progress_bar("solving", len(inputs)) as progress:
-            results = pool.runs(inputs.instances(), solvers, conditions)
+            results = pool.runs(inputs.instances(), solvers, conditions, seed)
             for done, (instance, runs) in enumerate(results):
                 if as_json:
                     for run in runs:

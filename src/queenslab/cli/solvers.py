@@ -45,6 +45,7 @@ def _record(spec: str) -> dict[str, Any]:
         "can_count": solver.can_count,
         "branch_unit": solver.branch_unit,
         "options": [asdict(option) for option in solver.options],
+        "changed_defaults": solver.changed_defaults,
     }
 
 
@@ -76,6 +77,8 @@ def _entry(record: dict[str, Any]) -> str:
         choices = f" ({', '.join(option['choices'])})" if option["choices"] else ""
         setting = f"{option['name']}={show_value(option['default'])}"
         lines.append(_wrap(f"{setting}  {option['help']}{choices}", 4))
+    if changes := "; ".join(record["changed_defaults"]):
+        lines.append(_wrap(f"Unlike its library's defaults: {changes}.", 2))
     return "\n".join(filter(None, lines))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from queenslab.cnf import dimacs_lines, pairwise_clause_count
+from queenslab.cnf import dimacs_lines, more_pairwise_clauses_than
 from queenslab.errors import InputError
 from queenslab.limits import MAX_DIMACS_CLAUSES
 from queenslab.problems import Instance
@@ -11,8 +11,8 @@ from queenslab.problems import Instance
 def write_dimacs(instance: Instance) -> Iterator[str]:
     """Pairwise clauses, under comments that say what each variable means."""
     model = instance.model()
-    if (clauses := pairwise_clause_count(model)) > MAX_DIMACS_CLAUSES:
-        raise InputError(f"it would take {clauses:,} clauses; the limit is {MAX_DIMACS_CLAUSES:,}")
+    if more_pairwise_clauses_than(MAX_DIMACS_CLAUSES, model):
+        raise InputError(f"it would take too many clauses; the limit is {MAX_DIMACS_CLAUSES:,}")
     yield f"c {instance.problem} {instance.id}\n"
     meanings = (
         f"{instance.variable_name(variable)} = {value}"

@@ -16,7 +16,7 @@ from queenslab.formats.lines import (
     is_title,
 )
 from queenslab.limits import MAX_BOARD_SIZE
-from queenslab.problems import Instance, Origin, Queens
+from queenslab.problems import Given, Instance, Origin, Queens
 from queenslab.problems.instance import whole_number
 
 _KEYS = ("n", "init", "blocks", "numdiags", "diags")
@@ -64,12 +64,14 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
                 cause = f"--diagonals {hints.diagonals}: this file lists only {len(diagonals)}"
                 raise BadLine(file.line_of("diags"), cause)
             diagonals, origin = diagonals[: hints.diagonals], Origin(k=hints.diagonals)
-        board = Queens(
+        board = Queens.with_diagonals(
             n,
-            file.pairs("init", (0, n - 1), (0, n - 1)),
-            [(row - 1, column - 1) for row, column in file.pairs("blocks", (1, n), (1, n))],
-            [line for line, is_sum in diagonals if is_sum],
-            [line - (n - 1) for line, is_sum in diagonals if not is_sum],
+            [
+                Given("sum", (line,)) if is_sum else Given("difference", (line - (n - 1),))
+                for line, is_sum in diagonals
+            ],
+            queens=file.pairs("init", (0, n - 1), (0, n - 1)),
+            blocked=[(row - 1, column - 1) for row, column in file.pairs("blocks", (1, n), (1, n))],
             origin=origin,
         )
     yield board
@@ -135,18 +137,25 @@ class _File:
 
 
 def write(instance: Instance) -> Iterator[str]:
+    """The order of `diags` is data, as each prefix is an instance."""
     if not isinstance(instance, Queens):
         raise InputError(f"a .param file cannot hold {instance.problem}; use --to jsonl")
     n = instance.n
     blocks = [(row + 1, column + 1) for row, column in instance.blocked]
-    diagonals = [(line, 1) for line in instance.excluded_sums]
-    diagonals += [(line + n - 1, 0) for line in instance.excluded_differences]
+    lines = [given for given in instance.givens() if given.kind in ("sum", "difference")]
+    ordered = lines and set(instance.diagonal_order) == set(lines)
+    diagonals = [
+        (line, 1) if kind == "sum" else (line + n - 1, 0)
+        for kind, (line,) in (instance.diagonal_order if ordered else lines)
+    ]
     if sum(map(bool, (instance.queens, blocks, diagonals))) > 1:
         raise InputError(
             "a .param file holds queens, blocks or diagonals, not a mix; use --to jsonl"
         )
     yield f"letting n = {n}\n"
     if diagonals:
+        if not ordered:
+            yield "$ The source gave these diagonals no order, so a prefix is no fair sample.\n"
         yield f"letting numdiags = {len(diagonals)}\n"
         yield _statement("diags", diagonals)
     else:

@@ -4,9 +4,10 @@ Stored studies rely on that: a generator whose method changes must take a new na
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from queenslab.errors import unknown
+from queenslab.errors import InputError, unknown
 from queenslab.generators import queens, shapes, sudoku
 from queenslab.generators.stream import Stream
 from queenslab.problems import Instance, Origin
@@ -59,3 +60,15 @@ def draw(generator: str, n: int, k: int, seed: int = 0, sample: int = 0) -> Inst
     """One instance. K must be among the generator's `counts(n)`."""
     stream = Stream(f"{generator} {n} {k} {seed} {sample}")
     return GENERATORS[generator].method(n, k, stream, Origin(generator, k, k, seed, sample))
+
+
+def redrawn(instance: Instance) -> Instance | None:
+    """The instance as its origin draws it, if it does: a file may claim any origin."""
+    name, k, _, seed, sample = instance.origin or Origin()
+    if name is None or name not in GENERATORS or k is None or seed is None or sample is None:
+        return None
+    with suppress(InputError):
+        if k in GENERATORS[name].counts(instance.n):
+            drawn = draw(name, instance.n, k, seed, sample)
+            return drawn if drawn == instance else None
+    return None

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from queenslab.generators.stream import Stream
-from queenslab.problems import Origin, Queens, Square
+from queenslab.problems import Given, Origin, Queens, Square
 
 ROOM = 4
 """The fewest squares that excluding and blocking leave in a row or column."""
@@ -79,20 +79,18 @@ def _try_full_solution(n: int, stream: Stream) -> list[int] | None:
 
 def excluded_diagonals(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
     room = _Room(n)
-    sums: list[int] = []
-    differences: list[int] = []
+    order: list[Given] = []
     for diagonal in stream.shuffled(2 * (2 * n - 1)):
-        if len(sums) + len(differences) == k:
+        if len(order) == k:
             break
         is_difference, line = divmod(diagonal, 2 * n - 1)
         rows = range(max(0, line - n + 1), min(n, line + 1))
         if is_difference:
             if room.close([(row, row - (line - n + 1)) for row in rows]):
-                differences.append(line - n + 1)
+                order.append(Given("difference", (line - n + 1,)))
         elif room.close([(row, line - row) for row in rows]):
-            sums.append(line)
-    placed = origin._replace(placed=len(sums) + len(differences))
-    return Queens(n, excluded_sums=sums, excluded_differences=differences, origin=placed)
+            order.append(Given("sum", (line,)))
+    return Queens.with_diagonals(n, order, origin=origin._replace(placed=len(order)))
 
 
 def blocked_squares(n: int, k: int, stream: Stream, origin: Origin) -> Queens:

@@ -28,7 +28,7 @@ def shaped_board(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
             if squares - blocked and not _closes_a_line(n, blocked | squares):
                 blocked, placed = blocked | squares, placed + 1
                 break
-    return Queens(n, blocked=blocked, origin=origin._replace(placed=placed))
+    return Queens(n, blocked=list(blocked), origin=origin._replace(placed=placed))
 
 
 def _closes_a_line(n: int, blocked: set[Square]) -> bool:
@@ -36,7 +36,7 @@ def _closes_a_line(n: int, blocked: set[Square]) -> bool:
 
 
 def _where(n: int, inside: Callable[[int, int], bool]) -> Iterable[Square]:
-    return (square for square in product(range(n), repeat=2) if inside(*square))
+    return (square for square in product(range(n), range(n)) if inside(*square))
 
 
 def _up_to(most: float, stream: Stream) -> int:
@@ -49,7 +49,8 @@ def _stretch(n: int, length: int, stream: Stream) -> range:
 
 
 def _rectangle(n: int, stream: Stream) -> Iterable[Square]:
-    return product(*(_stretch(n, _up_to(0.6 * n, stream), stream) for _ in range(2)))
+    rows, columns = (_stretch(n, _up_to(0.6 * n, stream), stream) for _ in range(2))
+    return product(rows, columns)
 
 
 def _confined(n: int, stream: Stream) -> Iterable[Square]:

@@ -29,6 +29,7 @@ def run_study(
     *,
     command: str,
     repeats: int = 1,
+    retry_errors: bool = False,
     jobs: int | None = None,
     scheduler: Any = None,
     say: Callable[[str], None],
@@ -47,7 +48,7 @@ def run_study(
 
             pool.close()
             executor = stack.enter_context(Cluster(scheduler, say))
-        store = stack.enter_context(Store(folder, conditions))
+        store = stack.enter_context(Store(folder, conditions, retry_errors))
         for change in store.begin(command, current_setup(), solvers):
             say(f"warning: the set-up has changed since this study last ran: {change}")
         plan = _Plan(store, solvers, conditions, repeats, progress)

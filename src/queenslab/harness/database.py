@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from queenslab.disk import full_disk
 from queenslab.errors import InputError
+from queenslab.harness.lock import refuse_foreign_writer
 
 FILE_NAME = "results.sqlite"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"qlab")
+OLDEST_SQLITE = (3, 24)
+"""For writing, which needs upserts. Older cluster systems ship 3.26: use nothing newer."""
 
 SCHEMA = f"""
 BEGIN;
@@ -17,7 +21,7 @@ CREATE TABLE invocations (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL,
     command TEXT NOT NULL,
-    setup TEXT NOT NULL             -- JSON: versions and hardware
+    setup TEXT NOT NULL             -- JSON: versions and hardware, and notes on its solvers
 );
 CREATE TABLE solvers (
     id INTEGER PRIMARY KEY,
@@ -81,6 +85,12 @@ def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connect
     missing = InputError(f"{path.parent}: no study here; `queenslab compare -o DIR` makes one")
     if not create and not path.is_file():
         raise missing
+    if create and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise InputError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and writing a study needs "
+            f"{OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or newer; use a Python built with that"
+        )
+    refuse_foreign_writer(path.parent)
     with explained(path):
         uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
         connection = sqlite3.connect(uri, uri=True, timeout=30)
@@ -119,15 +129,18 @@ def explained(path: Path) -> Iterator[None]:
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
         raise
     except sqlite3.DatabaseError as error:
-        kind = getattr(error, "sqlite_errorname", "")
+        kind = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
         if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise full_disk(error, path) from None
+        incomplete = str(error).startswith(("no such table", "no such column"))
+        if incomplete or kind.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             raise InputError(
-                f"{path}: cannot write ({error}); is the disk full? The runs stored so far are "
-                "safe: make room, and the same command goes on from there"
+                f"{path}: the store is damaged ({error}) and was left as it is. "
+                "Restore a copy, or run the study into another folder"
             ) from None
-        if kind.startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
-            raise InputError(f"{path}: {error}") from None
-        raise InputError(
-            f"{path}: the store is damaged ({error}) and was left as it is. "
-            "Restore a copy, or run the study into another folder"
-        ) from None
+        if kind == "SQLITE_ERROR":
+            raise InputError(
+                f"{path}: SQLite {sqlite3.sqlite_version} could not run a query ({error}), and may "
+                "be too old. The store was left as it is"
+            ) from None
+        raise InputError(f"{path}: {error}") from None

@@ -3,9 +3,10 @@
 import os
 import time
 import traceback
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
+from queenslab.disk import is_full
 from queenslab.errors import brief
 from queenslab.harness.records import MEGABYTE, Conditions, Outcome
 from queenslab.problems import Instance
@@ -22,35 +23,47 @@ class BadAnswerError(Exception):
 
 def attempt(
     solver: Solver, instance: Instance, conditions: Conditions, seed: int
-) -> tuple[Any, float, float]:
-    """Whatever the solver returns, the seconds that it encoded, and the seconds in all."""
+) -> tuple[Any, Any, float]:
+    """Whatever the solver returns, the seconds that it says it encoded, and the seconds in all.
+
+    A full disk is no fault of the solver, so that error is passed on.
+    """
     process = os.getpid()
     task = Task(instance, conditions.mode, conditions.time_limit, seed)
+    started = task.started  # The solver can change the task, but not this.
     try:
         answer = solver.solve(task)
     except MemoryError:
         answer = Answer(Status.MEMOUT, message="the solver ran out of memory")
     except BaseException as error:
+        if is_full(error) and os.getpid() == process:
+            raise
         answer = Answer(Status.ERROR, message=_describe(error))
-    seconds = time.perf_counter() - task.started
+    seconds = time.perf_counter() - started
     if os.getpid() != process:
         os._exit(0)  # A copy that the solver forked must not answer as well.
-    return answer, task.build_seconds, seconds
+    return answer, getattr(task, "build_seconds", None), seconds
 
 
 def assess(
     answer: Any,
     instance: Instance,
     conditions: Conditions,
-    build_seconds: float,
+    build_seconds: Any,
     seconds: float,
     cpu_seconds: float,
     grown_bytes: int,
 ) -> Outcome:
     """Check the answer, and hold it to the limits."""
+    measured = isinstance(build_seconds, float | Real) and 0 <= float(build_seconds) <= seconds
     try:
         branches, backtracks = _effort(answer)
         status, solution, count, message = _judge(answer, instance, conditions.mode)
+        if not measured and not status.failed:
+            raise BadAnswerError(
+                f"task.build_seconds is {brief(build_seconds)}, which is not a part of the run's "
+                "time; call task.start_search() to set it"
+            )
     except BadAnswerError as error:
         branches = backtracks = solution = count = None
         status, message = Status.ERROR, str(error)
@@ -62,7 +75,8 @@ def assess(
     if message is not None:
         message = str(message)[:LONGEST_MESSAGE].encode(errors="replace").decode()
     proved = status == Status.UNSOLVABLE and answer.proved is True
-    times = build_seconds, seconds - build_seconds, seconds, cpu_seconds
+    build = float(build_seconds) if measured else None
+    times = build, None if build is None else seconds - build, seconds, cpu_seconds
     return Outcome(status, solution, count, message, branches, backtracks, *times, proved)
 
 

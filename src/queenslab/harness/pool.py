@@ -13,7 +13,7 @@ from queenslab.harness.records import Batch, Conditions, Item, Run
 from queenslab.harness.schedule import Job, Report, run_jobs
 from queenslab.harness.supervisor import Supervisor
 from queenslab.problems import Instance
-from queenslab.problems.instance import whole_number
+from queenslab.problems.instance import LARGEST_NUMBER, whole_number
 from queenslab.registry import SolverInfo
 
 MOST_JOBS = 1024
@@ -73,12 +73,17 @@ class Pool:
         return [replace(s, label=s.spec) if labels.count(s.label) > 1 else s for s in solvers]
 
     def runs(
-        self, instances: Iterable[Instance], solvers: Sequence[SolverInfo], conditions: Conditions
+        self,
+        instances: Iterable[Instance],
+        solvers: Sequence[SolverInfo],
+        conditions: Conditions,
+        seed: int = 0,
     ) -> Iterator[tuple[Instance, list[Run]]]:
         """Each instance in order, with a run by each of the solvers that takes it, in order.
 
         Instances are read ahead. Read this to its end, or close it, before the pool's next use.
         """
+        seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
         open_runs: dict[int, tuple[Instance, dict[str, Run | None]]] = {}
 
         def jobs() -> Iterator[Job]:
@@ -87,7 +92,7 @@ class Pool:
                     i for i, s in enumerate(solvers) if s.takes(instance.problem, conditions.mode)
                 ]
                 open_runs[rank] = instance, dict.fromkeys(solvers[i].spec for i in able)
-                yield [(i, Item(rank, instance)) for i in able]
+                yield [(i, Item(rank, instance, seed)) for i in able]
 
         def complete() -> Iterator[tuple[Instance, list[Run]]]:
             while open_runs and all(open_runs[rank := next(iter(open_runs))][1].values()):
@@ -106,9 +111,11 @@ class Pool:
             self.close()
             raise
 
-    def run(self, instance: Instance, solver: SolverInfo, conditions: Conditions) -> Run:
+    def run(
+        self, instance: Instance, solver: SolverInfo, conditions: Conditions, seed: int = 0
+    ) -> Run:
         """One run, by a solver that takes the instance."""
-        [(_, [run])] = self.runs([instance], [solver], conditions)
+        [(_, [run])] = self.runs([instance], [solver], conditions, seed)
         return run
 
     def capacity(self) -> int:

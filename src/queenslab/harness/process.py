@@ -109,7 +109,7 @@ class WorkerProcess:
             total += self._worker.memory_info().rss
             for child in self._descendants():
                 with suppress(psutil.Error):
-                    total += child.memory_full_info().uss
+                    total += _own_memory(child)
         return total
 
     def cpu_clock(self) -> float | None:
@@ -132,3 +132,10 @@ class WorkerProcess:
             self._requests.close()
         self._replies.close()
         self._errors.close()
+
+
+def _own_memory(process: psutil.Process) -> int:
+    try:
+        return process.memory_full_info().uss
+    except psutil.AccessDenied:  # So it is on macOS. Shared pages then count too.
+        return process.memory_info().rss

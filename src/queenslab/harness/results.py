@@ -17,6 +17,18 @@ from queenslab.problems import Instance, Origin, instance_from_json
 if TYPE_CHECKING:
     import pandas as pd
 
+# Release 0.1.0's `backtrack` miscounts some boards. Such a count is doubted until a later
+# version has redone it, and from then on it is kept but not judged.
+_RECALL = """
+    CASE WHEN NOT (mode = 'count' AND solvers.name = 'backtrack' AND version = 'queenslab 0.1.0')
+        THEN NULL
+    WHEN EXISTS (
+        SELECT 1 FROM runs AS again JOIN solvers AS later ON again.solver = later.id
+        WHERE again.entry = runs.entry AND again.mode = runs.mode AND later.name = solvers.name
+        AND later.options = solvers.options AND later.version != solvers.version
+        AND (again.count IS NOT NULL OR runs.count IS NULL)
+    ) THEN 'redone'
+    WHEN count IS NOT NULL THEN 'doubted' END"""
 EXPORT_FIELDS = (*RUN_FIELDS, "entry_key", "solver_options")
 _COLUMNS = {
     "name": "entries.name",
@@ -26,11 +38,15 @@ _COLUMNS = {
     "solver_spec": "solvers.spec",
     "entry_key": "entries.key",
     "checked": "status = 'solvable' AND solution IS NOT NULL",
+    "recall": _RECALL,
 }
 # The same order however the runs were scheduled: samples by their recipe, others as they came.
 _ENTRY_ORDER = (
     "generator, "
-    + "".join(f"IIF(generator IS NULL, 0, {part}), " for part in ("n", "k", "seed", "sample"))
+    + "".join(
+        f"CASE WHEN generator IS NULL THEN 0 ELSE {part} END, "
+        for part in ("n", "k", "seed", "sample")
+    )
     + "rank, key, instance"
 )
 _FROM = "FROM entries CROSS JOIN runs ON entry = entries.id JOIN solvers ON solver = solvers.id"
@@ -50,6 +66,15 @@ class Invocation:
     started: str
     command: str
     setup: dict[str, str]
+
+
+@dataclass(frozen=True)
+class SolverNotes:
+    """From a solver's latest invocation. `folder` is where its `spec` finds its files."""
+
+    spec: str
+    folder: str | None
+    changed_defaults: list[str]
 
 
 class Results:
@@ -80,14 +105,14 @@ class Results:
 
     def has_failures(self) -> bool:
         """Whether any run crashed or was wrong, or two differ on one board's verdict or count."""
-        failed = "SELECT 1 FROM runs WHERE status IN ('error', 'wrong') LIMIT 1"
+        judged = f"{_FROM} WHERE {_RECALL} IS NOT 'redone'"
+        failed = f"SELECT 1 {judged} AND status IN ('error', 'wrong') LIMIT 1"
         # Sorting by board takes long, and between solvers is where it can matter.
         board = (
             "entry" if list(self._query("SELECT COUNT(*) FROM solvers")) == [(1,)] else "instance"
         )
         disputed = f"""
-            SELECT 1 FROM runs JOIN entries ON entry = id
-            WHERE status IN ('solvable', 'unsolvable') GROUP BY {board}
+            SELECT 1 {judged} AND status IN ('solvable', 'unsolvable') GROUP BY {board}
             HAVING MIN(status) != MAX(status) OR MIN(count) != MAX(count) LIMIT 1"""
         return bool(list(self._query(failed)) or list(self._query(disputed)))
 
@@ -97,7 +122,7 @@ class Results:
         import pandas as pd
 
         fields = [field for field in RUN_FIELDS if field != "solution"]
-        fields += ["entry", "checked", "solver_options", "solver_spec"]
+        fields += ["entry", "checked", "solver_options", "solver_spec", "recall"]
         texts: dict[str | None, str | None] = {}
 
         def column(field: str, values: Sequence[Any]) -> "pd.Series[Any]":
@@ -119,11 +144,24 @@ class Results:
     @cached_property
     def invocations(self) -> list[Invocation]:
         """Resuming with the same command on the same set-up adds none."""
-        rows = self._query(
-            "SELECT MIN(started), command, setup FROM invocations "
-            "GROUP BY command, setup ORDER BY MIN(id)"
-        )
-        return [Invocation(started, command, json.loads(setup)) for started, command, setup in rows]
+        first: dict[tuple[str, str], Invocation] = {}
+        for started, command, setup, _ in self._invocations():
+            first.setdefault((command, str(setup)), Invocation(started, command, setup))
+        return list(first.values())
+
+    def _invocations(self) -> Iterator[tuple[str, str, dict[str, str], dict[str, Any]]]:
+        for *row, text in self._query(
+            "SELECT started, command, setup FROM invocations ORDER BY id"
+        ):
+            setup = json.loads(text)
+            yield row[0], row[1], setup, setup.pop("solvers", {})
+
+    def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
+        """Those on the run's solver. Release 0.1.0 kept none."""
+        query = "SELECT id FROM solvers WHERE spec = ? AND options = ? AND version = ?"
+        [(solver,)] = self._query(query, *run[["solver_spec", "solver_options", "solver_version"]])
+        kept = [notes[str(solver)] for *_, notes in self._invocations() if str(solver) in notes]
+        return SolverNotes(**kept[-1]) if kept else None
 
     def instance(self, entry: int) -> Instance:
         [(body, name, *origin)] = self._query(

@@ -1,25 +1,27 @@
 """Writing a study's runs, each once, and finding which are there already."""
 
-import fcntl
 import json
 import math
+import os
 import sqlite3
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
+from queenslab.disk import full_disk, is_full
 from queenslab.errors import InputError
 from queenslab.generators import GENERATORS
 from queenslab.generators.grid import Recipe
 from queenslab.harness.database import FILE_NAME, connect, explained
 from queenslab.harness.entries import Entry
+from queenslab.harness.lock import WriterLock
 from queenslab.harness.records import Conditions, Finished
 from queenslab.problems import Origin
 from queenslab.problems.instance import id_of
-from queenslab.registry import SolverInfo
+from queenslab.registry import SolverInfo, depends_on_files
 from queenslab.solver import Status
 
 COMMIT_SECONDS = 0.25
@@ -37,7 +39,7 @@ _ADD_RUN = f"""
     INSERT INTO runs VALUES ((SELECT id FROM entries WHERE key = ? AND instance = ?){", ?" * 18})
     ON CONFLICT (entry, solver, mode, repeat) DO UPDATE
     SET ({_RESULT_COLUMNS}) = (excluded.{_RESULT_COLUMNS.replace(", ", ", excluded.")})
-    WHERE status IN ('timeout', 'memout')"""
+    WHERE status IN ('timeout', 'memout', 'error')"""
 _FIND_RUNS = """
     SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
     FROM entries JOIN runs ON entry = id WHERE key = ? AND mode = ?"""
@@ -46,24 +48,18 @@ _FIND_RUNS = """
 class Store:
     """The one writer of a study's folder. Use it in a `with` block."""
 
-    def __init__(self, folder: Path, conditions: Conditions) -> None:
+    def __init__(self, folder: Path, conditions: Conditions, retry_errors: bool = False) -> None:
         self._path = folder / FILE_NAME
-        self._conditions = conditions
+        self._conditions, self._retry_errors = conditions, retry_errors
         self._entries: list[tuple[Any, ...]] = []
         self._runs: list[tuple[Any, ...]] = []
         self._committed = time.monotonic()
         with ExitStack() as opened:
             try:
-                folder.mkdir(parents=True, exist_ok=True)
-                # The system releases this lock however the process ends.
-                lock = opened.enter_context(open(folder / "results.lock", "a"))
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(
-                    f"{folder}: another queenslab is writing to this study; "
-                    "wait for it, or choose another folder"
-                ) from None
+                self._lock = opened.enter_context(closing(WriterLock(folder)))
             except OSError as error:
+                if is_full(error):
+                    raise full_disk(error, folder) from None
                 raise InputError(f"{folder}: cannot keep a study here: {error.strerror}") from None
             self._db = connect(self._path, create=True, thorough=True)
             opened.callback(self._db.close)
@@ -89,15 +85,17 @@ class Store:
             changes = [
                 f"{name} was {value} and is {setup.get(name, 'missing')}"
                 for name, value in (json.loads(last[0]) if last else {}).items()
-                if setup.get(name) != value
+                if name != "solvers" and setup.get(name) != value
             ]
+            self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
+            notes = {self._solver_ids[solver.spec]: _notes(solver) for solver in solvers}
+            record = json.dumps({**setup, "solvers": notes})
             started = datetime.now(UTC).isoformat(timespec="seconds")
             self._invocation = self._db.execute(
                 "INSERT INTO invocations VALUES (NULL, ?, ?, ?)",
-                (started, command.encode(errors="replace").decode(), json.dumps(setup)),
+                (started, command.encode(errors="replace").decode(), record),
             ).lastrowid
             self._is_new = last is None
-            self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
         return changes
 
     def _solver_id(self, solver: SolverInfo, changes: list[str]) -> int | None:
@@ -137,7 +135,7 @@ class Store:
             return (time_limit or math.inf) >= (self._conditions.time_limit or math.inf)
         if status == Status.MEMOUT:
             return (memory_limit or math.inf) >= (self._conditions.memory_limit or math.inf)
-        return True
+        return status != Status.ERROR or not self._retry_errors
 
     def add(self, entry: Entry, solver: SolverInfo, done: Finished, host: str) -> None:
         key, source, (rank, _, repeat) = entry.key, entry.source, done.item
@@ -165,6 +163,7 @@ class Store:
         ))  # fmt: skip
 
     def commit_if_due(self) -> None:
+        self._lock.sign_if_due()
         if time.monotonic() > self._committed + COMMIT_SECONDS:
             self.commit()
 
@@ -175,3 +174,9 @@ class Store:
                 self._db.executemany(_ADD_RUN, self._runs)
         self._entries, self._runs = [], []
         self._committed = time.monotonic()
+
+
+def _notes(solver: SolverInfo) -> dict[str, Any]:
+    """The fields of `results.SolverNotes`."""
+    folder = os.getcwd() if depends_on_files(solver.spec) else None
+    return {"spec": solver.spec, "folder": folder, "changed_defaults": solver.changed_defaults}

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from queenslab.disk import full_disk, require_room
 from queenslab.errors import InputError
 from queenslab.generators.grid import Recipe
 from queenslab.harness import wire
@@ -74,6 +75,10 @@ class Supervisor:
                 elif kind == wire.FINISHED:
                     finished.append(_finished(worker, batch.items[position], *content))
                     position, running = position + 1, None
+                elif kind == wire.REFUSED:
+                    self._dismiss(worker)
+                    yield finished
+                    raise InputError(*content)
                 else:
                     if not content[0]:
                         self._dismiss(worker)
@@ -94,7 +99,7 @@ class Supervisor:
     ) -> Outcome | None:
         seconds = time.monotonic() - running.since if running else 0.0
         if worker.ended:
-            return Outcome(Status.ERROR, message=worker.cause_of_death(), seconds=seconds)
+            return Outcome(Status.ERROR, message=self._cause_of_death(worker), seconds=seconds)
         if running is None:
             return None
         time_limit, memory_limit = batch.conditions.time_limit, batch.conditions.memory_limit
@@ -133,9 +138,17 @@ class Supervisor:
                     worker.identify(content[1])
                     return info
         too_slow = f"it took over {PATIENCE_SECONDS[request]} s to load"
-        cause = worker.cause_of_death() if worker.ended else too_slow
+        cause = self._cause_of_death(worker) if worker.ended else too_slow
         self._dismiss(worker)
         raise InputError(f"solver {name} is unavailable: {cause}")
+
+    def _cause_of_death(self, worker: WorkerProcess) -> str:
+        try:
+            require_room()
+        except OSError as error:
+            self._dismiss(worker)
+            raise full_disk(error) from None
+        return worker.cause_of_death()
 
     def _receive(self, worker: WorkerProcess) -> list[tuple[Any, ...]]:
         if self._cancelled():

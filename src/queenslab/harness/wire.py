@@ -13,7 +13,7 @@ WARM_UP = "warm up"  # spec
 RUN = "run"  # spec, conditions, and a source and repeat for each run
 # The worker tells:
 NOTICE = "notice"  # text for the user
-REFUSED = "refused"  # why the solver cannot be used
+REFUSED = "refused"  # why the solver cannot be used, or the run cannot be made
 READY = "ready"  # the solver's description, the worker's process id
 STARTED = "started"  # the monotonic clock, the CPU clock, and the harness's own memory
 FINISHED = "finished"  # the outcome, and what was drawn

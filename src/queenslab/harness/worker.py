@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import InputError
 from queenslab.generators import draw
 from queenslab.harness import keeper, wire
@@ -49,7 +50,12 @@ class Worker:
     def serve(self) -> None:
         for request, spec, *arguments in wire.receive(self._requests):
             if request == wire.RUN:
-                self._tell(wire.PAUSED, self._run(spec, *arguments))
+                try:
+                    self._tell(wire.PAUSED, self._run(spec, *arguments))
+                except OSError as error:
+                    if not is_full(error):
+                        raise
+                    self._tell(wire.REFUSED, str(full_disk(error)))
                 continue
             try:
                 info = self._load(spec)[1]
@@ -58,8 +64,8 @@ class Worker:
             except InputError as error:
                 self._tell(wire.REFUSED, str(error))
             except Exception as error:
-                reason = f"{type(error).__name__}: {error}"
-                self._tell(wire.REFUSED, f"solver {spec} is unavailable: {reason}")
+                reason = f"solver {spec} is unavailable: {type(error).__name__}: {error}"
+                self._tell(wire.REFUSED, str(full_disk(error)) if is_full(error) else reason)
             else:
                 self._tell(wire.READY, info, os.getpid())
 
@@ -118,6 +124,8 @@ class Worker:
         self._others_seen = self._others_cpu()
         cost = build_seconds, seconds, own_after + self._others_seen - cpu_before, self._grown
         outcome = assess(answer, instance, conditions, *cost)
+        if outcome.status == Status.ERROR:
+            require_room()
         if outcome.proved and not type(solver).__module__.startswith(_PROOF_CHECKERS):
             outcome = outcome._replace(proved=False)
         return outcome, left_processes

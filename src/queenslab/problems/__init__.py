@@ -33,7 +33,7 @@ def instance_from_json(record: object) -> Instance:
         raise unknown("problem", problem, PROBLEMS)
     if "problem" not in record and "grid" in given:
         raise InputError('a grid needs "problem": "sudoku"')
-    known = {field.name: field for field in fields(PROBLEMS[problem]) if field.init}
+    known = {field.name: field for field in fields(PROBLEMS[problem]) if field.init and field.repr}
     for key in given:
         if key not in known:
             raise unknown("key", key, [*known, "problem"])

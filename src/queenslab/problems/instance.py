@@ -170,6 +170,10 @@ class Instance(ABC):
         """Smaller instances that resemble it, the smallest first."""
         return iter(())
 
+    def near_solutions(self, doubted: Sequence[Given]) -> Iterator[tuple[Given, Solution]]:
+        """Quick guesses: some of these givens, each with a solution that breaks no other."""
+        return iter(())
+
     # Showing it
 
     @property

@@ -1,7 +1,7 @@
 """Queens completion, with placed queens, blocked squares and excluded diagonals in any mix."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, product
 from operator import add, sub
@@ -30,6 +30,8 @@ class Queens(Instance):
     blocked: Sequence[Square] = ()
     excluded_sums: Sequence[int] = ()
     excluded_differences: Sequence[int] = ()
+    diagonal_order: Sequence[Given] = field(default=(), kw_only=True, compare=False, repr=False)
+    """The diagonals as a file listed them or a generator drew them. It is not in the JSON."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -46,6 +48,13 @@ class Queens(Instance):
         if len(self.queens) + len(self.blocked) > MAX_SQUARES:
             raise too_many_squares()
         check_free_squares(n, len(self.queens))
+
+    @classmethod
+    def with_diagonals(cls, n: int, order: Sequence[Given], **others: Any) -> Self:
+        """A board that remembers the order of its excluded diagonals."""
+        others["excluded_sums"] = [line for kind, (line,) in order if kind == "sum"]
+        others["excluded_differences"] = [line for kind, (line,) in order if kind != "sum"]
+        return cls(n, diagonal_order=tuple(order), **others)
 
     def content(self) -> dict[str, Any]:
         lists = ("queens", "blocked", "excluded_sums", "excluded_differences")
@@ -212,6 +221,11 @@ class Queens(Instance):
             [line for line in sums if 0 <= line <= 2 * size - 2],
             [line for line in differences if abs(line) < size],
         )
+
+    def near_solutions(self, doubted: Sequence[Given]) -> Iterator[tuple[Given, list[int]]]:
+        from queenslab.problems.queens_repair import near_solutions
+
+        return near_solutions(self.n, self.givens(), doubted)
 
     def square_of(self, variable: int, value: int) -> Square:
         return variable, value
