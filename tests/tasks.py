@@ -14,11 +14,12 @@ class Hurried(Task):
 
     def __init__(self, instance, mode="solve", looks=0):
         super().__init__(instance, mode)
-        self._looks = itertools.count(looks, -1)
+        self.looks = looks
 
     @property
     def seconds_left(self):
-        return math.inf if next(self._looks) > 0 else 0.0
+        self.looks -= 1
+        return math.inf if self.looks >= 0 else 0.0
 
 
 class ModelTask(Task):
@@ -51,6 +52,17 @@ def random_model(chance):
             scope.append((member, offset + stride * chance.choices([0, 1, -2], [1, 9, 9])[0]))
         constraints.append(chance.sample(scope, len(scope)))
     return domains, constraints
+
+
+def crowded_model(chance):
+    """Latin-like, with each variable in many constraints and a tree that takes some searching."""
+    size, stride = chance.randint(3, 4), chance.choice([1, 1, 21, 64])
+    domains = [[stride * x for x in range(size)] for _ in range(7)]
+    scopes = (chance.sample(range(7), chance.choice([2, 2, size])) for _ in range(14))
+    offsets = [0, 0, 0, stride, -stride]
+    return domains, [
+        [(v, chance.choice(offsets) if len(scope) == 2 else 0) for v in scope] for scope in scopes
+    ]
 
 
 def model_solutions(domains, constraints):

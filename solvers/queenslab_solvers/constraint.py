@@ -20,6 +20,9 @@ class PythonConstraint(Solver):
     def version(self) -> str:
         return f"python-constraint2 {version('python-constraint2')}"
 
+    def changed_defaults(self) -> list[str]:
+        return ["BacktrackingSolver (default OptimizedBacktrackingSolver)"]
+
     def warm_up(self, say: Callable[[str], None]) -> None:
         self.solve(Task(Queens(4)))
 

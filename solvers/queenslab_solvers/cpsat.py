@@ -1,18 +1,66 @@
 """OR-Tools CP-SAT."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 from ortools.sat.python import cp_model
+from ortools.sat.sat_parameters_pb2 import SatParameters
 
-from queenslab import Answer, Option, Queens, Solver, Status, Task
+from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
 from queenslab.model import Model
-from queenslab.solver import Mode
+from queenslab.registry import show_value
+from queenslab.solver import Mode, OptionValue
+
+PRESETS: dict[str, dict[str, OptionValue]] = {
+    # On random boards the extras cost more than they save, and probing inflates the branches.
+    "lean": {
+        "cp_model_presolve": False,
+        "cp_model_probing_level": 0,
+        "linearization_level": 0,
+        "symmetry_level": 0,
+        "use_phase_saving": False,
+        "use_sat_inprocessing": False,
+    },
+    "stock": {},
+}
+FOR_COUNTING: dict[str, OptionValue] = {
+    "enumerate_all_solutions": True,
+    # With any of these set otherwise, CP-SAT refuses, or miscounts and calls the count complete.
+    "fill_tightened_domains_in_response": False,
+    "interleave_search": False,
+    "num_workers": 1,
+    "num_search_workers": 0,
+    "keep_all_feasible_solutions_in_presolve": True,
+}
+REFUSED = {
+    "enumerate_all_solutions": "use --count",
+    "catch_sigint_signal": "Ctrl-C would pass for a time-out",
+}
+
+
+def _library_options() -> Iterator[Option]:
+    """Each of CP-SAT's parameters that holds a single value."""
+    stock = SatParameters()
+    for field in SatParameters.DESCRIPTOR.fields:
+        default = getattr(stock, field.name)
+        if not isinstance(default, OptionValue):
+            continue
+        if enum := field.enum_type:
+            names = tuple(enum.values_by_name)
+            yield Option(field.name, enum.values_by_number[int(default)].name, choices=names)
+        elif bits := {field.TYPE_INT32: 31, field.TYPE_INT64: 63}.get(field.type):
+            yield Option(field.name, default, minimum=-(2**bits), maximum=2**bits - 1)
+        else:
+            yield Option(field.name, default)
+
+
+PARAMETERS = {option.name: option for option in _library_options()}
 
 
 class CpSat(Solver):
-    """OR-Tools CP-SAT: constraint programming with clause learning."""
+    """OR-Tools CP-SAT. Each of its scalar parameters is an option too."""
 
     options = (
         Option(
@@ -22,16 +70,47 @@ class CpSat(Solver):
             ("boolean", "integer"),
         ),
         Option(
+            "preset",
+            "lean",
+            "lean has no presolve, probing or linear relaxation; stock has the library's defaults",
+            tuple(PRESETS),
+        ),
+        Option(
             "threads", 1, "workers when deciding; counting always uses one", minimum=1, maximum=256
         ),
     )
     branch_unit = "decisions"
 
+    @classmethod
+    def unlisted_options(cls) -> Iterator[Option]:
+        yield from PARAMETERS.values()
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        given = {name: value for name, value in settings.items() if name in PARAMETERS}
+        for name in given.keys() & REFUSED:
+            raise InputError(f"{name} cannot be set: {REFUSED[name]}")
+        workers: dict[str, OptionValue] = {"num_workers": settings["threads"]}
+        for name in given.keys() & {"num_workers", "num_search_workers"}:
+            if settings["threads"] > 1:
+                raise InputError(f"{name} stands in place of threads: give one or the other")
+            workers = {}
+        self.parameters = workers | PRESETS[settings["preset"]] | given
+        # The library knows each parameter's range, and which go together.
+        trial = _solver_with({"max_time_in_seconds": 1} | self.parameters)
+        if given and trial.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
+            raise InputError(f"CP-SAT refuses these parameters: {trial.solution_info()}")
+
+    def changed_defaults(self) -> Iterator[str]:
+        for name, value in sorted(self.parameters.items()):
+            if value != (default := PARAMETERS[name].default):
+                yield f"{name}={show_value(value)} (default {show_value(default)})"
+
     def version(self) -> str:
         return f"ortools {version('ortools')}"
 
     def warm_up(self, say: Callable[[str], None]) -> None:
-        self.solve(Task(Queens(4), Mode.COUNT))
+        self.solve(Task(Queens(4), Mode.COUNT, time_limit=1))
 
     def solve(self, task: Task) -> Answer:
         model = task.model
@@ -41,7 +120,7 @@ class CpSat(Solver):
         boolean = self.settings["model"] == "boolean"
         encoded = _boolean_model(model) if boolean else _integer_model(model)
         task.start_search()
-        solver = self._configured(task)
+        solver = _solver_with(self._parameters_for(task))
         counter = SolutionCounter()
         outcome = solver.solve(encoded, counter if task.counting else None)
         if outcome == cp_model.MODEL_INVALID:
@@ -52,30 +131,33 @@ class CpSat(Solver):
             return Answer(Status.UNSOLVABLE, None, count, *effort)
         # FEASIBLE is a count cut short. After UNKNOWN the values are garbage.
         if outcome == cp_model.UNKNOWN or (task.counting and outcome == cp_model.FEASIBLE):
+            # CP-SAT's clock stops it a little early. Far earlier, it was a parameter that did.
+            if self.settings.keys() & PARAMETERS and task.seconds_left > 0.1 + solver.wall_time / 4:
+                return Answer(Status.UNKNOWN, None, None, *effort, "its parameters stopped it")
             return Answer(Status.TIMEOUT, None, None, *effort)
         found: Sequence[int] = list(solver.response_proto.solution)
         values = model.values[np.flatnonzero(found)] if boolean else found
         return Answer(Status.SOLVABLE, task.solution(values), count, *effort)
 
-    def _configured(self, task: Task) -> cp_model.CpSolver:
-        solver = cp_model.CpSolver()
-        parameters = solver.parameters
-        # Several workers miss and repeat solutions, and still call the count complete.
-        parameters.num_workers = 1 if task.counting else self.settings["threads"]
-        parameters.enumerate_all_solutions = task.counting
-        # Caught, Ctrl-C would pass for a time-out and cost Python its handler.
-        parameters.catch_sigint_signal = False
-        # On these models the extras cost more than they save, and probing inflates the branches.
-        parameters.cp_model_presolve = parameters.use_sat_inprocessing = False
-        parameters.cp_model_probing_level = parameters.symmetry_level = 0
-        parameters.linearization_level = 0
-        parameters.use_phase_saving = False
+    def _parameters_for(self, task: Task) -> dict[str, Any]:
+        chosen: dict[str, Any] = dict(self.parameters)
         if task.seed:
-            parameters.random_seed = task.seed % 2**31
+            chosen["random_seed"] = (chosen.get("random_seed", 0) + task.seed) % 2**31
             # The seed alone changes nothing before the first solution.
-            parameters.preferred_variable_order = parameters.IN_RANDOM_ORDER
-        parameters.max_time_in_seconds = task.seconds_left
-        return solver
+            chosen.setdefault("preferred_variable_order", "IN_RANDOM_ORDER")
+        seconds = task.seconds_left
+        chosen["max_time_in_seconds"] = min(seconds, chosen.get("max_time_in_seconds", seconds))
+        return chosen | FOR_COUNTING if task.counting else chosen
+
+
+def _solver_with(parameters: Mapping[str, Any]) -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    # Caught, Ctrl-C would pass for a time-out and cost Python its handler.
+    solver.parameters.catch_sigint_signal = False
+    for name, value in parameters.items():
+        is_enum = PARAMETERS[name].choices
+        setattr(solver.parameters, name, getattr(solver.parameters, value) if is_enum else value)
+    return solver
 
 
 class SolutionCounter(cp_model.CpSolverSolutionCallback):

@@ -2,6 +2,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from queenslab import Queens, generators
 from queenslab.generators import draw
 from queenslab.problems.symmetry import VIEWS
 from queenslab.solver import Mode, Status, Task
-from queenslab_solvers.backtrack import counting, counting_blocks
+from queenslab_solvers.backtrack import counting, counting_blocks, pacing
 from queenslab_solvers.backtrack.counting import count_board, count_queens, open_squares
 from queenslab_solvers.backtrack.counting_parts import split
 from tasks import Hurried
@@ -116,7 +117,7 @@ def test_the_most_free_rows_match_brute_force(n):
     ids=["33 wide", "64 wide", "tiny", "clash", "closed column", "tight row", "sparse"],
 )
 def test_boards_that_do_not_suit_it_are_declined(board):
-    assert count_queens(Task(board, Mode.COUNT), symmetry=True, threads=1) is None
+    assert count_queens(Hurried(board, Mode.COUNT), symmetry=True, threads=1) is None
 
 
 def test_a_dense_board_is_taken():
@@ -155,6 +156,26 @@ def test_the_time_limit_gives_no_count(threads):
     answer = count_board(task, open_squares(task), False, threads)
     assert (answer.status, answer.count) == (Status.TIMEOUT, None)
     assert answer.branches > 0
+
+
+def test_the_time_limit_gives_no_count_however_many_batches_are_done():
+    task = Hurried(Queens(15), Mode.COUNT, looks=10**6)
+    whole = count_board(task, open_squares(task), False, 1)
+    looks = 10**6 - task.looks
+    assert (whole.count, looks > 5) == (2_279_184, True)
+    task = Hurried(Queens(15), Mode.COUNT, looks - 1)
+    assert count_board(task, open_squares(task), False, 1).count is None
+
+
+def test_a_thread_that_fails_ends_the_others_and_its_error_is_raised():
+    def work(thread, go_on):
+        if thread:
+            raise ZeroDivisionError
+        while go_on():
+            time.sleep(0.001)
+
+    with pytest.raises(ZeroDivisionError):
+        pacing.in_threads(Hurried(None, looks=60_000), 2, work)
 
 
 def python(program, **environment):

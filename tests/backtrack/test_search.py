@@ -18,7 +18,7 @@ from queenslab.registry import load_solver
 from queenslab.solver import Mode
 from queenslab_solvers.backtrack import search
 from queenslab_solvers.backtrack.board import board_model
-from tasks import Hurried, ModelTask, model_solutions, random_model
+from tasks import Hurried, ModelTask, crowded_model, model_solutions, random_model
 
 ORDERS = ("auto", "row", "line", "weighted")
 VALUES = ("auto", "lowest", "random", "gentlest", "likeliest")
@@ -155,6 +155,20 @@ def test_any_model_agrees_with_brute_force(each_path, options):
         )
         assert counted.count == len(expected)
         assert decided.solution in (expected or [None])
+
+
+@cache
+def crowded():
+    models = [crowded_model(random.Random(seed)) for seed in range(40)]
+    return [(model, model_solutions(*model)) for model in models]
+
+
+@pytest.mark.parametrize("order", [*ORDERS, "static"])
+def test_variables_in_many_constraints_agree_with_brute_force(each_path, order):
+    solver = load_solver(f"backtrack:order={order}")[0]
+    for model, expected in crowded():
+        assert solver.solve(ModelTask(*model, Mode.COUNT)).count == len(expected)
+        assert solver.solve(ModelTask(*model)).solution in (expected or [None])
 
 
 @settings(max_examples=300)

@@ -12,6 +12,7 @@ from queenslab.generators import draw
 from queenslab.solver import Mode, Status, Task
 from queenslab_solvers.backtrack import static
 from queenslab_solvers.backtrack.static import search_static
+from soak.counter import count_solutions
 from tasks import Hurried
 
 
@@ -64,6 +65,20 @@ def test_answers_and_effort_match_a_plain_search(board):
 @pytest.mark.parametrize("n", [31, 32, 33, 63, 64, 65, 127, 128, 129, 200])
 def test_boards_on_both_sides_of_a_word_boundary_match_a_plain_search(n):
     assert_matches_brute_force(draw("planted", n, n - 9))
+
+
+@pytest.mark.usefixtures("either_kernel")
+@pytest.mark.parametrize("n", [63, 64, 65, 129])
+def test_free_squares_at_the_ends_of_a_word_match_a_plain_search(n):
+    """The last rows and the outermost columns stay free, so that diagonals reach the top bit."""
+    for sample in range(3):
+        queens = draw("planted", n, n, sample=sample).queens
+        rim = {0, 1, 62, 63, 64, n - 2, n - 1}
+        free = {row for row, column in queens if column in rim}
+        free |= {row + step for row in free for step in (-1, 1)}
+        board = Queens(n, [square for square in queens if square[0] not in free])
+        answer = search_static(Task(board, Mode.COUNT))
+        assert answer.count == count_solutions(board)[0]
 
 
 @pytest.mark.parametrize("free", [31, 32, 33, 63, 64, 65])

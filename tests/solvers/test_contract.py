@@ -123,7 +123,7 @@ def test_seeds_vary_the_search(ask, spec):
 
 @pytest.mark.parametrize("spec", MAIN)
 def test_a_count_cut_short_is_a_timeout_that_keeps_its_counters(ask, spec):
-    for limit in 0.05, 0.5, 5:  # A busy machine may spend the shorter limits on encoding.
+    for limit in 0.05, 0.5, 5, 50:  # A busy machine may spend the shorter limits on encoding.
         answer = ask(spec, Queens(20), count=True, time_limit=limit)
         assert (answer.status, answer.count) == (Status.TIMEOUT, None)
         if answer.branches != 0:

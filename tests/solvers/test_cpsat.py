@@ -2,8 +2,11 @@ import subprocess
 import sys
 
 import pytest
+from ortools.sat.python import cp_model
 
-from queenslab import Queens, Status
+from queenslab import InputError, Queens, Status, Sudoku
+from queenslab.registry import load_solver
+from queenslab_solvers import cpsat
 
 MODELS = ["cpsat", "cpsat:model=integer"]
 
@@ -39,3 +42,68 @@ os.kill(os.getpid(), signal.SIGINT)
 time.sleep(30)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 7
+
+
+@pytest.mark.parametrize("options", ["linearization_level=2", "preset=stock,linearization_level=2"])
+def test_the_linear_relaxation_refutes_a_board_with_a_quarter_blocked(ask, options):
+    board = Queens(32, blocked=[(row, column) for row in range(16) for column in range(16)])
+    assert ask(f"cpsat:{options},max_deterministic_time=5", board).status == Status.UNSOLVABLE
+    assert ask("cpsat:max_deterministic_time=0.1", board).status == Status.UNKNOWN
+
+
+def test_the_stock_preset_searches_as_the_library_does_by_itself(ask):
+    library = cp_model.CpSolver()
+    library.parameters.num_workers, library.parameters.catch_sigint_signal = 1, False
+    library.solve(cpsat._boolean_model(Queens(8).model()))
+    assert ask("cpsat:preset=stock", Queens(8)).branches == library.num_branches
+
+
+def test_parameters_of_every_type_reach_the_library_and_the_label():
+    text = "random_branches_ratio=0.5,search_branching=FIXED_SEARCH,use_lns=false"
+    solver, info = load_solver(f"cpsat:symmetry_level=2,{text}")
+    assert info.label == "cpsat:" + ",".join(sorted(["symmetry_level=2", *text.split(",")]))
+    given = cpsat._solver_with(solver.parameters).parameters
+    assert (given.random_branches_ratio, given.symmetry_level, given.use_lns) == (0.5, 2, False)
+    assert given.search_branching == given.FIXED_SEARCH
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("linearisation_level=2", "did you mean 'linearization_level'"),
+        ("linearization_level=high", "takes a whole number"),
+        ("linearization_level=9999999999", "must lie between"),
+        ("search_branching=best", "FIXED_SEARCH"),
+        ("random_branches_ratio=nan", "must lie between"),
+        ("num_workers=-3", "CP-SAT refuses"),
+        ("threads=2,num_workers=3", "one or the other"),
+        ("enumerate_all_solutions=true", "use --count"),
+        ("subsolvers=core", "unknown option"),
+    ],
+)
+def test_a_bad_parameter_is_refused_before_any_run(options, words):
+    with pytest.raises(InputError, match=words):
+        load_solver(f"cpsat:{options}")
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "num_workers=8",
+        "num_search_workers=8",
+        "keep_all_feasible_solutions_in_presolve=false",
+        "fill_tightened_domains_in_response=true",
+        "interleave_search=true",
+    ],
+)
+def test_no_parameter_spoils_a_count(ask, option):
+    for model in "boolean", "integer":
+        spec = f"cpsat:preset=stock,model={model},{option}"
+        assert ask(spec, Queens(8), count=True).count == 92
+        assert ask(spec, Queens(6, [(0, 1)]), count=True).count == 1
+        assert ask(spec, Sudoku([[1, 2, 0, 0], *[[0] * 4] * 3]), count=True).count == 24
+
+
+def test_a_count_that_a_parameter_stops_is_neither_a_count_nor_a_time_out(ask):
+    answer = ask("cpsat:stop_after_first_solution=true", Queens(8), count=True)
+    assert (answer.status, answer.count) == (Status.UNKNOWN, None)

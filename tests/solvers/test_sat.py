@@ -1,3 +1,4 @@
+import shutil
 import sys
 
 import pytest
@@ -9,6 +10,7 @@ import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Status
 from queenslab.cnf import dimacs_lines
+from queenslab.generators import draw
 from queenslab.registry import load_solver
 from queenslab_solvers.sat.engines import ENGINES
 
@@ -37,6 +39,7 @@ def test_the_dimacs_text_has_exactly_the_boards_solutions(board):
         ("encoding=native,prove=true", "no clauses"),
         ("engine=maplesat,prove=true", "sound proofs"),
         ("engine=kissat404,prove=true", "cadical195"),
+        ("engine=glucose4,lucky=true", "cadical195"),
         ("save=proofs", "needs prove=true"),
         (f"encoding=native,command={sys.executable}", "DIMACS"),
         (f"engine=glucose4,command={sys.executable}", "one or the other"),
@@ -60,6 +63,41 @@ def test_each_encoding_gives_the_engine_a_different_formula(ask):
     names = "pairwise", "seqcounter", "ladder", "bitwise", "totalizer"
     efforts = {ask(f"sat:encoding={name}", Queens(8), count=True).branches for name in names}
     assert len(efforts) == len(names)
+
+
+@pytest.mark.parametrize("engine", ["auto", *(name for name in ENGINES if "cadical" in name)])
+def test_cadical_counts_the_decisions_of_every_board_that_needs_some(ask, engine):
+    boards = [Queens(8), *(draw("planted", n, 2, sample=n) for n in range(12, 30))]
+    assert min(ask(f"sat:engine={engine}", board).branches for board in boards) > 0
+
+
+def test_the_lucky_phase_can_be_had_back(ask):
+    assert ask("sat:lucky=true", Queens(8)).branches == 0
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_seeds_vary_the_search_of_every_engine(ask, engine):
+    found = {
+        tuple(ask(f"sat:engine={engine}", Queens(12), seed=seed).solution) for seed in range(5)
+    }
+    assert len(found) > 2
+
+
+needs_cadical = pytest.mark.skipif(not shutil.which("cadical"), reason="needs cadical")
+
+
+@needs_cadical
+def test_a_cadical_that_gives_up_has_not_crashed_and_keeps_its_counters(ask):
+    answer = ask("sat:command=cadical -c 10", lopsided(24))
+    assert (answer.status, answer.backtracks >= 10) == (Status.UNKNOWN, True)
+    assert ask("sat:command=cadical -q -c 10", lopsided(24)).status == Status.UNKNOWN
+
+
+@needs_cadical
+def test_counters_that_cadical_leaves_out_are_zero_unless_it_prints_none(ask):
+    for flags, counters in [("", (0, 0)), ("-q", (None, None))]:
+        answer = ask(f"sat:command=cadical {flags}", Queens(1))
+        assert (answer.branches, answer.backtracks) == counters
 
 
 def test_kissat_has_no_counters(ask):

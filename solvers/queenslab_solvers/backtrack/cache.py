@@ -18,14 +18,15 @@ from numba.core.runtime.nrt import rtsys
 
 _PACKAGE = Path(__file__).parent
 _settings: Any = config
+_NumbaCache: Any = FunctionCache
 
 
-class _KernelCache(FunctionCache):
+class _KernelCache(_NumbaCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first set up its whole compiler, which takes longer than all the loading.
         rtsys.initialize(context)
         try:
-            loaded = self._load_overload(signature, context)  # type: ignore[attr-defined]
+            loaded = self._load_overload(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()

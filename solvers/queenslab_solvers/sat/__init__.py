@@ -9,7 +9,8 @@ from typing import Any
 import pysat
 
 from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
-from queenslab.cnf import pairwise_clause_count
+from queenslab.cnf import more_pairwise_clauses_than
+from queenslab.disk import require_room
 from queenslab_solvers.sat.dimacs import DimacsProgram, DimacsRun
 from queenslab_solvers.sat.encodings import ENCODINGS, Backend, Encoding
 from queenslab_solvers.sat.engines import ENGINES, Engine
@@ -37,6 +38,7 @@ class Sat(Solver):
             "of 'at most one'; auto is pairwise, or native past a million clauses",
             (AUTO, *ENCODINGS),
         ),
+        Option("lucky", False, "let CaDiCaL first try whole assignments, which it does not count"),
         Option("prove", False, "check a DRUP proof of each 'unsolvable'"),
         Option("save", "", "with prove, a folder that keeps each formula and proof"),
         Option("command", "", "a DIMACS solver to run in place of an engine; it comes last"),
@@ -51,11 +53,20 @@ class Sat(Solver):
             raise InputError("command= runs in place of an engine: give one or the other")
         if settings["save"] and not settings["prove"]:
             raise InputError("save= keeps proofs, so it needs prove=true")
+        if settings["lucky"] and not self._has_lucky_phase():
+            able = ", ".join(name for name, can in ENGINES.items() if can.lucky)
+            raise InputError(f"lucky=true needs one of the engines {able}")
         self.why_not_native = self._why_not_native()
         if encoding == "native" and self.why_not_native:
             raise InputError(f"encoding=native {self.why_not_native}")
         if settings["prove"]:
             self._prepare_proofs()
+
+    def _has_lucky_phase(self) -> bool:
+        engine = self.settings["engine"]
+        if engine == AUTO:
+            return not self.program and self.settings["encoding"] != "native"
+        return ENGINES[engine].lucky
 
     def _why_not_native(self) -> str | None:
         engine = self.settings["engine"]
@@ -85,6 +96,10 @@ class Sat(Solver):
         except OSError as error:
             raise InputError(f"save={folder}: cannot make that folder: {error.strerror}") from None
 
+    def changed_defaults(self) -> list[str]:
+        switched_off = self._has_lucky_phase() and not self.settings["lucky"]
+        return ["lucky=false (default true)"] if switched_off else []
+
     def version(self) -> str:
         library = f"python-sat {pysat.__version__}"
         return f"{self.program.version()}, {library}" if self.program else library
@@ -98,13 +113,13 @@ class Sat(Solver):
     def solve(self, task: Task) -> Answer:
         encoding, name = self.settings["encoding"], self.settings["engine"]
         if encoding == AUTO:
-            huge = pairwise_clause_count(task.model) > MOST_PAIRWISE_CLAUSES
+            huge = more_pairwise_clauses_than(MOST_PAIRWISE_CLAUSES, task.model)
             encoding = "native" if huge and not self.why_not_native else "pairwise"
         if self.program:
             return _answer(task, encoding, DimacsRun(self.program, task))
         if name == AUTO:
             name = NATIVE_ENGINE if encoding == "native" else CLAUSE_ENGINE
-        with Engine(name, task, self.settings["prove"]) as engine:
+        with Engine(name, task, self.settings["prove"], self.settings["lucky"]) as engine:
             answer = _answer(task, encoding, engine)
             if self.settings["prove"] and answer.status == Status.UNSOLVABLE:
                 return self._proved(answer, engine, task)
@@ -123,6 +138,7 @@ class Sat(Solver):
         try:
             if proofs.accepts(engine.clauses, proof, task):
                 return replace(answer, proved=True)
+            require_room()  # The engine writes its proof to a file, and ignores a failure.
             status, problem = Status.ERROR, "drup rejected its proof"
         except TimeoutError:
             status, problem = Status.TIMEOUT, "time ran out while its proof was being checked"

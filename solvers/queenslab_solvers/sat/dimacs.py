@@ -9,6 +9,7 @@ from pathlib import Path
 
 from queenslab import Task
 from queenslab.cnf import Clause, clause_line, dimacs_header
+from queenslab.disk import require_room
 from queenslab.errors import brief
 from queenslab.solver import SCRATCH_VARIABLE
 from queenslab_solvers.program import OUTPUT_LIMIT, Program, excerpt
@@ -16,6 +17,9 @@ from queenslab_solvers.tally import GaveUpError, SolverError
 
 EXIT_CODES = {b"SATISFIABLE": 10, b"UNSATISFIABLE": 20, b"UNKNOWN": 0, b"INDETERMINATE": 0}
 _VERDICT = re.compile(rb"^(?:s +)?(%s)[ \t\r]*$" % b"|".join(EXIT_CODES), re.MULTILINE)
+_GAVE_UP = re.compile(rb"^c +UNKNOWN[ \t\r]*$", re.MULTILINE)
+_STATISTICS = re.compile(rb"^c -+ \[ statistics \]", re.MULTILINE)
+"""CaDiCaL's heading, under which it leaves out the counters that are zero."""
 _VALUES = re.compile(rb"^v\b(.*)$", re.MULTILINE)
 _COUNTER = re.compile(rb"^(?:c +)?(decisions|conflicts) *: *(\d{1,18})\b", re.MULTILINE)
 
@@ -47,21 +51,32 @@ class DimacsRun:
 
     def solve(self) -> list[int] | None:
         with tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH_VARIABLE)) as folder:
-            formula, result = Path(folder, "formula.cnf"), Path(folder, "result")
+            formula = Path(folder, "formula.cnf")
             with formula.open("w") as file:
                 file.writelines([dimacs_header(self.variables, len(self.clauses)), *self.lines])
-            satisfiable, output = self._run(formula, result)
-            if satisfiable and not _VALUES.search(output) and not self.program.needs_result_file:
-                self.program.needs_result_file = True
-                satisfiable, output = self._run(formula, result)
-            for name, number in dict(_COUNTER.findall(output)).items():
-                self.counters[name] = self.counters.get(name, 0) + int(number)
-            if not satisfiable:
-                return None
-            values = b" ".join(_VALUES.findall(output))
-            if not values:
-                with suppress(OSError), result.open("rb") as file:
-                    values = file.read(self._output_limit).removeprefix(b"SAT")
+            try:
+                return self._solve(formula, Path(folder, "result"))
+            except SolverError:
+                require_room()  # While the files are still there.
+                raise
+
+    def _solve(self, formula: Path, result: Path) -> list[int] | None:
+        verdict, output = self._run(formula, result)
+        silent = verdict == b"SATISFIABLE" and not _VALUES.search(output)
+        if silent and not self.program.needs_result_file:
+            self.program.needs_result_file = True
+            verdict, output = self._run(formula, result)
+        zeros = {b"decisions": 0, b"conflicts": 0} if _STATISTICS.search(output) else {}
+        for name, number in (zeros | dict(_COUNTER.findall(output))).items():
+            self.counters[name] = self.counters.get(name, 0) + int(number)
+        if not EXIT_CODES[verdict]:
+            raise GaveUpError(f"{self.program.name} printed {verdict.decode()}")
+        if verdict == b"UNSATISFIABLE":
+            return None
+        values = b" ".join(_VALUES.findall(output))
+        if not values:
+            with suppress(OSError), result.open("rb") as file:
+                values = file.read(self._output_limit).removeprefix(b"SAT")
         return self._checked(values)
 
     def effort(self) -> tuple[int | None, int | None]:
@@ -72,7 +87,7 @@ class DimacsRun:
     def _output_limit(self) -> int:
         return OUTPUT_LIMIT + 12 * self.variables
 
-    def _run(self, formula: Path, result: Path) -> tuple[bool, bytes]:
+    def _run(self, formula: Path, result: Path) -> tuple[bytes, bytes]:
         name = self.program.name
         files = [str(formula), str(result)] if self.program.needs_result_file else [str(formula)]
         with formula.open("rb") as stdin:
@@ -80,15 +95,15 @@ class DimacsRun:
                 self.task, stdin, files, (0, 10, 20), self._output_limit
             )
         verdicts = set(_VERDICT.findall(output))
+        if not verdicts and _GAVE_UP.search(output):
+            verdicts = {b"UNKNOWN"}
         if len(verdicts) != 1:
             problem = "contradicting verdicts" if verdicts else "no line such as 's SATISFIABLE'"
             raise SolverError(f"{name} printed {problem}: {excerpt(output)}")
         [verdict] = verdicts
         if code not in (0, EXIT_CODES[verdict]):
             raise SolverError(f"{name} printed {verdict.decode()}, yet exited with code {code}")
-        if not EXIT_CODES[verdict]:
-            raise GaveUpError(f"{name} printed {verdict.decode()}")
-        return verdict == b"SATISFIABLE", output
+        return verdict, output
 
     def _checked(self, values: bytes) -> list[int]:
         """A false assignment would be counted, and a repeated one counted for ever."""

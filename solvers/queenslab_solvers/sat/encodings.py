@@ -31,7 +31,7 @@ class Backend(Protocol):
 class Encoding:
     """The model's literals are variables 1 to `size`, and auxiliary variables follow them.
 
-    A seed shuffles their numbers, which varies the search of any engine or program.
+    A seed shuffles their numbers and the order of the groups. Some engines notice only the one.
     """
 
     def __init__(self, task: Task, name: str) -> None:
@@ -39,14 +39,20 @@ class Encoding:
         self.name = name
         self.size = len(task.model.values)
         self.literal_of = np.arange(self.size)
-        if task.seed:
-            np.random.default_rng(task.seed).shuffle(self.literal_of)
+        self.random = np.random.default_rng(task.seed) if task.seed else None
+        if self.random:
+            self.random.shuffle(self.literal_of)
 
     def _write(self, backend: Backend) -> None:
         groups = self.task.model.groups
         variable_of = np.argsort(self.literal_of) + 1
         top = self.size
-        for variables, exact in Groups(groups.starts, variable_of[groups.literals], groups.exact):
+        renumbered: Iterable[tuple[list[int], bool]]
+        renumbered = Groups(groups.starts, variable_of[groups.literals], groups.exact)
+        if self.random:
+            listed = list(renumbered)
+            renumbered = (listed[index] for index in self.random.permutation(len(listed)))
+        for variables, exact in renumbered:
             check_time(self.task)
             if exact:
                 backend.add([variables])

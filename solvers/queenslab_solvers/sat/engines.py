@@ -1,5 +1,6 @@
 """PySAT's engines: a table of what each can do, and one class that drives them."""
 
+import os
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,13 +30,15 @@ class Abilities:
     proves: bool = False
     native: bool = False
     incremental: bool = True
+    lucky: bool = False
+    """Whether it first tries some whole assignments, and counts none of their decisions."""
 
 
 ENGINES = {
-    "cadical103": Abilities(Stop.SLICES, proves=True),
-    "cadical153": Abilities(Stop.SLICES, proves=True),
-    "cadical195": Abilities(Stop.SLICES, proves=True),
-    "cadical300": Abilities(Stop.SLICES, proves=True),
+    "cadical103": Abilities(Stop.SLICES, proves=True, lucky=True),
+    "cadical153": Abilities(Stop.SLICES, proves=True, lucky=True),
+    "cadical195": Abilities(Stop.SLICES, proves=True, lucky=True),
+    "cadical300": Abilities(Stop.SLICES, proves=True, lucky=True),
     "ergo": Abilities(Stop.INTERRUPT, proves=True),
     "glucose3": Abilities(Stop.INTERRUPT, proves=True),
     "glucose4": Abilities(Stop.INTERRUPT, proves=True),
@@ -60,11 +63,14 @@ ENGINES = {
 class Engine:
     """One engine on one task. Use it in a `with` block."""
 
-    def __init__(self, name: str, task: Task, prove: bool = False) -> None:
+    def __init__(self, name: str, task: Task, prove: bool = False, lucky: bool = False) -> None:
         self.name = name
         self.task = task
         self.abilities = ENGINES[name]
+        # CaDiCaL reads this as it is made. PySAT has no other way to configure the oldest one.
+        os.putenv("CADICAL_LUCKY", str(int(lucky)))
         self.library = Library(name, with_proof=prove)
+        os.unsetenv("CADICAL_LUCKY")
         self.keeps_clauses = prove or not self.abilities.incremental
         self.clauses: list[Clause] = []
         self.used = False
