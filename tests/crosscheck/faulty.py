@@ -26,8 +26,8 @@ FAULTS = {
 HABITS = (
     "none",
     "hangs",
-    "hangs_at_odd_sizes",
-    "hangs_counting",
+    "times_out_at_odd_sizes",
+    "times_out_counting",
     "always_dies",
     "gives_up",
     "cannot_count",
@@ -51,10 +51,12 @@ class Faulty(Solver):
 
     def solve(self, task):
         board, fault = task.instance, self.fault
-        if fault == "hangs" or (fault == "hangs_at_odd_sizes" and board.n % 2):
+        if fault == "hangs":
             time.sleep(1000)
-        if fault == "hangs_counting" and task.counting:
-            time.sleep(1000)
+        if fault == "times_out_at_odd_sizes" and board.n % 2:
+            return Answer(Status.TIMEOUT)
+        if fault == "times_out_counting" and task.counting:
+            return Answer(Status.TIMEOUT)
         if fault == "always_dies" or (fault == "dies_on_an_empty_row" and has_empty_row(board)):
             os.kill(os.getpid(), signal.SIGKILL)
         if fault == "gives_up":

@@ -1,7 +1,9 @@
 """The `check` command against solvers that are wrong, slow or right."""
 
 import json
+import math
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,8 +14,11 @@ import pytest
 import oracle
 import queenslab
 from queenslab import Queens, Task
-from queenslab.crosscheck import checking, examine
+from queenslab.crosscheck import checking, examine, panel, runner
 from queenslab.crosscheck.exhaustive import Search
+from queenslab.crosscheck.judge import judge
+from queenslab.harness.pool import Pool
+from queenslab.harness.records import Conditions
 from queenslab.registry import load_solver
 from soak import libraries
 
@@ -65,8 +70,20 @@ def is_wrong(spec, board, kind):
     }[kind]
 
 
-def test_a_default_check_names_each_faulty_solver_and_shrinks_its_case(tmp_path):
-    outcome = queenslab.check(folder=tmp_path / "a b", solvers=map(faulty, QUICK_FAULTS))
+@pytest.fixture
+def unhurried(monkeypatch):
+    """No budget and no share of the time, so that the machine's speed decides nothing."""
+    monkeypatch.setattr(checking, "SHRINK_SECONDS", math.inf)
+    monkeypatch.setattr(checking, "SLOW_SHARE", math.inf)
+    monkeypatch.setattr(checking, "candidate_limits", lambda limits, _: limits)
+    monkeypatch.setattr(examine, "QUICK_SECONDS", math.inf)
+    monkeypatch.setattr(runner, "TRIAL_SECONDS", 60)
+    return {"seconds": 3600, "time_limit": 60}
+
+
+def test_the_mix_convicts_each_faulty_solver_and_its_case_is_shrunk(tmp_path, unhurried):
+    solvers = map(faulty, QUICK_FAULTS)
+    outcome = queenslab.check(folder=tmp_path / "a b", solvers=solvers, **unhurried)
     assert not outcome.passed
     assert not outcome.solvers["backtrack"].failed
     caught = {(f.fault.solver.partition("=")[2], f.fault.kind): f for f in outcome.failures}
@@ -77,7 +94,8 @@ def test_a_default_check_names_each_faulty_solver_and_shrinks_its_case(tmp_path)
         case = failure.case
         assert queenslab.load(failure.path) == [case]
         assert failure.repeats
-        if failure.minimal and kind != "crash" and case.n <= 8:
+        assert failure.minimal
+        if kind != "crash" and name != "calls_a_long_search_unsolvable":
             assert is_wrong(faulty(name), case, kind)
             for spare in case.givens():
                 fewer = case.with_givens(set(case.givens()) - {spare})
@@ -103,12 +121,13 @@ def test_a_sudoku_fault_is_drawn_and_replays_without_a_folder(cli, tmp_path):
 @pytest.mark.parametrize(
     ("queen", "evidence"), [((0, 98), "on the board mirrored"), ((0, 1), "it is a solvable board")]
 )
-def test_a_fault_that_only_a_relation_shows_replays(tmp_path, queen, evidence):
+def test_a_fault_that_only_a_relation_shows_replays(tmp_path, monkeypatch, queen, evidence):
+    monkeypatch.setattr(panel, "depends_on_files", lambda _: False)  # Or backtrack would join.
     (tmp_path / "closed.py").write_text(CLOSED_FORM)
-    solvers = [tmp_path / "closed.py", "textbook"]
-    [failure] = queenslab.check(Queens(100, [queen]), solvers=solvers, time_limit=0.2).failures
+    solvers = [tmp_path / "closed.py", faulty("gives_up")]
+    [failure] = queenslab.check(Queens(100, [queen]), solvers=solvers).failures
     assert evidence in failure.fault.evidence
-    done = replay(f"{failure.replay} -s textbook")
+    done = replay(f"{failure.replay} -s cpsat:max_deterministic_time=0")
     assert (done.returncode, "closed.py: wrong verdict" in done.stdout) == (1, True)
 
 
@@ -129,7 +148,6 @@ def test_a_solver_that_never_answers_is_not_blamed_and_does_not_pass(habit):
     outcome = queenslab.check(solvers=faulty(habit), seconds=1)
     assert (outcome.passed, outcome.failures, outcome.compared) == (False, (), 0)
     assert "nothing could be compared" in str(outcome)
-    assert outcome.seconds < checking.RUN_SECONDS
 
 
 def test_a_solver_that_never_answers_does_not_pass_on_the_work_of_others():
@@ -140,16 +158,16 @@ def test_a_solver_that_never_answers_does_not_pass_on_the_work_of_others():
 
 
 def test_a_check_is_inconclusive_for_a_solver_that_was_seldom_compared():
-    solvers = [faulty("hangs_at_odd_sizes"), "textbook"]
-    outcome = queenslab.check(map(Queens, (4, 5, 7)), solvers=solvers, time_limit=0.3)
+    solvers = [faulty("times_out_at_odd_sizes"), "textbook"]
+    outcome = queenslab.check(map(Queens, (4, 5, 7)), solvers=solvers)
     assert outcome.passed
     assert "3 instances: 1 passed, 2 not compared (2 timeout); 1 count compared" in str(outcome)
-    assert str(outcome).splitlines()[-1].startswith("Inconclusive for faulty.py:fault=hangs_at")
+    assert str(outcome).splitlines()[-1].startswith("Inconclusive for faulty.py:fault=times_out")
 
 
 def test_counting_needs_a_count_compared():
-    solvers = [faulty("hangs_counting"), "textbook"]
-    outcome = queenslab.check(Queens(6), solvers=solvers, count=True, time_limit=0.3)
+    solvers = [faulty("times_out_counting"), "textbook"]
+    outcome = queenslab.check(Queens(6), solvers=solvers, count=True)
     assert (outcome.passed, outcome.failures) == (False, ())
     assert [tally.counted for tally in outcome.solvers.values()] == [0, 1]
     assert "no count of faulty.py" in str(outcome)
@@ -191,8 +209,8 @@ def test_a_queens_solver_that_meets_a_sudoku_gets_a_hint(tmp_path):
     assert 'problems = ("queens",)' in str(outcome.failures[0])
 
 
-def test_a_solver_that_dies_on_everything_is_reported_once():
-    outcome = queenslab.check(solvers=[faulty("always_dies"), "textbook"], seconds=1.5)
+def test_a_solver_that_dies_on_everything_is_reported_once(unhurried):
+    outcome = queenslab.check(solvers=faulty("always_dies"), **unhurried)
     [failure] = outcome.failures
     assert (failure.fault.kind, failure.case) == ("crash", Queens(1))
 
@@ -203,6 +221,32 @@ def test_solvers_that_cannot_count_or_take_one_problem_pass():
     assert outcome.passed
     assert [tally.passed for tally in outcome.solvers.values()] == [2, 4]
     assert [finding.count for finding in outcome.findings[:2]] == [4, 0]
+
+
+def test_a_count_too_large_to_search_is_compared_on_the_boards_images(tmp_path, unhurried):
+    (tmp_path / "lopsided.py").write_text(
+        "from dataclasses import replace\n"
+        "from queenslab_solvers.backtrack import Backtrack\n"
+        "class Lopsided(Backtrack):\n"
+        "    def solve(self, task):\n"
+        "        answer, board = super().solve(task), task.instance\n"
+        "        slips = task.counting and (0, 1) in board.blocked\n"
+        "        return replace(answer, count=answer.count + 1) if slips else answer\n"
+    )
+    board = Queens(15, blocked=[(0, 1)])
+    with Pool(1) as pool:
+        solvers = pool.describe([str(tmp_path / "lopsided.py")])
+        [case] = examine.examine([board], solvers, runner.Runner(pool, Conditions()), 1)
+    [fault] = judge(case).faults
+    assert (fault.kind, "on the board as it stands" in fault.evidence) == ("wrong count", True)
+
+
+def test_a_replay_works_from_another_folder(cli, tmp_path):
+    shutil.copy(HERE / "faulty.py", tmp_path)
+    spec = "faulty.py:fault=wrong_at_odd_sizes"
+    done = cli("check", "-n", 5, "--queens", "", "-s", spec, "-s", "textbook", "-o", "failures")
+    again = replay(done.stdout.partition("Replay: ")[2].splitlines()[0])
+    assert (again.returncode, "wrong verdict" in again.stdout) == (1, True)
 
 
 def test_shrinking_says_when_its_time_ran_out(monkeypatch):

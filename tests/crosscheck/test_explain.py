@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import oracle
 import queenslab
 from queenslab import Queens, Sudoku
+from queenslab.crosscheck import explaining
 from queenslab.crosscheck.explaining import Explainer
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
@@ -63,6 +64,34 @@ def test_a_dead_end_is_put_in_plain_words(explain):
     found = explain(Queens(8, blocked=[*row, (0, 0)]))
     assert found.core == Queens(8, blocked=row)
     assert "Row 5 has no safe square." in str(found)
+
+
+@pytest.mark.parametrize("line", ["row", "column"])
+def test_a_blocked_line_of_a_large_board_is_explained_without_a_run_for_each_square(line):
+    squares = [(70, i) if line == "row" else (i, 70) for i in range(300)]
+    board = Queens(300, blocked=[*squares, (0, 0), (200, 9)])
+    with Pool(1) as pool:
+        asked, run = [], pool.run
+        pool.run = lambda instance, *rest: asked.append(instance) or run(instance, *rest)
+        found = Explainer(pool, *pool.describe(["backtrack"]), Conditions(), 600).explain(board)
+    assert (found.core, found.unsettled) == (Queens(300, blocked=squares), ())
+    assert found.reason == f"{line} 70 has no safe square"
+    assert len(asked) < 10
+
+
+def test_a_guess_that_fails_the_checker_shows_no_given_to_be_needed(explain, monkeypatch):
+    def guesses(board, doubted):
+        return ((given, list(range(board.n))) for given in doubted)
+
+    monkeypatch.setattr(explaining, "MANY_GIVENS", 0)
+    monkeypatch.setattr(Queens, "near_solutions", guesses)
+    assert len(explain(Queens(8, [(0, 0), (1, 1), (5, 2)])).core.queens) == 2
+
+
+@given(oracle.boards(largest=7))
+def test_a_near_solution_breaks_no_other_given(board):
+    for spare, solution in board.near_solutions(board.givens()):
+        assert solution in oracle.solutions(board.with_givens(set(board.givens()) - {spare}))
 
 
 def test_a_dead_end_that_the_core_does_not_show_has_its_own_drawing(explain):

@@ -8,14 +8,16 @@ import pytest
 from hypothesis import given
 
 import oracle
-from queenslab import Queens, Status, Sudoku
-from queenslab.crosscheck.examine import Case
+from queenslab import Queens, Status, Sudoku, Task
+from queenslab.crosscheck.examine import MOST_PLACEMENTS_TRIED, Case
 from queenslab.crosscheck.exhaustive import Search, search
 from queenslab.crosscheck.judge import judge, rests_on_origin
 from queenslab.crosscheck.mix import mix
 from queenslab.generators import GENERATORS, draw
 from queenslab.harness.records import Batch, Conditions, Finished, Item, Outcome, Run
 from queenslab.solver import Mode
+from queenslab_solvers.backtrack import counting
+from queenslab_solvers.backtrack import search as general
 
 BOARD = Queens(4, [(0, 1)])
 SOLUTION = [1, 3, 0, 2]
@@ -138,7 +140,7 @@ def test_the_mix_depends_on_its_seed_alone():
 
 
 def test_the_mix_soon_reaches_every_generator_and_edge_case():
-    boards = list(islice(mix(0, ["queens", "sudoku"]), 150))
+    boards = list(islice(mix(0, ["queens", "sudoku"]), 200))
     assert {board.origin.generator for board in boards if board.origin} == set(GENERATORS)
     for problem in Queens, Sudoku:
         own = [board for board in boards if isinstance(board, problem)]
@@ -147,3 +149,24 @@ def test_the_mix_soon_reaches_every_generator_and_edge_case():
         assert any(not board.givens() for board in own)
         assert any(len(board.fixed) == board.variable_count > 1 for board in own)
     assert max(board.n for board in boards) > 32
+
+
+def test_the_mix_soon_has_counts_tried_on_each_of_backtracks_fast_paths(monkeypatch):
+    reached = set()
+
+    def spy(task, board, symmetry, threads):
+        parts = counting.split(board, symmetry, wanted=1)
+        reached.add("rows, with symmetry" if parts.weights.max() > 1 else "rows")
+        if counting.expected_placements(board) > 10 * counting._PART_SIZE:
+            reached.add("rows, in many parts")
+        return True
+
+    monkeypatch.setattr(counting, "count_board", spy)
+    settings = {"order": "auto", "values": "auto", "restarts": True, "symmetry": True, "threads": 1}
+    for board in islice(mix(0, ["queens"]), 200):
+        task = Task(board, Mode.COUNT)
+        tried = 11 < board.n < 17 and (search(board).placements or 999) <= MOST_PLACEMENTS_TRIED
+        if tried and not counting.count_queens(task, True, 1):
+            branches = general.Search(task, settings).run().branches
+            reached |= {"packs"} if branches > 10 * general.PATIENCE * 2 * board.n else set()
+    assert reached == {"rows", "rows, with symmetry", "rows, in many parts", "packs"}

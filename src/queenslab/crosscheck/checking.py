@@ -16,7 +16,7 @@ from queenslab.crosscheck.outcome import Check, Tally
 from queenslab.crosscheck.panel import Panel
 from queenslab.crosscheck.replay import save_for_replay
 from queenslab.crosscheck.results import Failure, Fault, Finding, Kind, Support
-from queenslab.crosscheck.runner import Runner
+from queenslab.crosscheck.runner import Load, Runner
 from queenslab.crosscheck.shrink import candidate_limits, repeats, shrink
 from queenslab.errors import InputError, brief, unknown
 from queenslab.harness.inputs import Inputs
@@ -31,7 +31,7 @@ from queenslab.terminal import progress_bar, say
 MIX_SECONDS = 28.0
 RUN_SECONDS = 10.0
 SHRINK_SECONDS = 10.0
-ROUND = 27
+ROUND = 36
 FEW = 10
 """Up to this many instances, as in a replay, each meets all its images."""
 SLOW_SHARE = 0.3
@@ -125,15 +125,17 @@ class _Checker:
 
     def run(self, instances: Iterator[Instance], tell: Callable[[Finding], None]) -> Check:
         total, panel = self._total, self._panel
-        relatives = Relatives.MANY if total and total <= FEW else Relatives.ONE
-        share = math.inf if total else SLOW_SHARE / len(panel.named)
+        few = total is not None and total <= FEW
+        relatives = Relatives.MANY if few else Relatives.ONE
+        rationed = [] if few else [Load.TRIAL] if total else list(Load)
+        shares = dict.fromkeys(rationed, SLOW_SHARE / len(panel.named))
         length = total or (self._seconds if self._seconds < math.inf else None)
         with progress_bar("checking" if total else "checking, seconds", length) as progress:
 
             def tick() -> None:
                 progress(self._totals["instances"] if total else self._elapsed)
 
-            runner = Runner(self._pool, self._limits, self._started + self._seconds, share, tick)
+            runner = Runner(self._pool, self._limits, self._started + self._seconds, shares, tick)
             while not runner.expired and (solvers := self._still_checked()):
                 cases = examine(islice(instances, ROUND), solvers, runner, relatives, panel.prover)
                 if not cases:

@@ -5,6 +5,7 @@ image      a turned or mirrored case: it has as many solutions
 loosened   a solvable case less one given: it is solvable too
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -12,7 +13,7 @@ from typing import TypeVar
 
 from queenslab.crosscheck.exhaustive import DISPUTE_STEPS, Search, search
 from queenslab.crosscheck.givens import without
-from queenslab.crosscheck.runner import Request, Runner
+from queenslab.crosscheck.runner import Load, Request, Runner
 from queenslab.harness.records import Run
 from queenslab.problems import Instance, Solution
 from queenslab.registry import SolverInfo
@@ -20,6 +21,8 @@ from queenslab.solver import Mode, Status
 
 T = TypeVar("T")
 MOST_SOLUTIONS_COUNTED = 400
+MOST_PLACEMENTS_TRIED = 256
+"""Up to the empty 16×16 board, a count is worth a trial. Fast counters only start near there."""
 QUICK_SECONDS = 1.0
 """A solver that takes longer on an instance is spared its relatives."""
 
@@ -55,6 +58,9 @@ class Case:
         return [self, *self.images.values()]
 
 
+Work = list[tuple[Case, Sequence[SolverInfo]]]
+
+
 def claimed_count(run: Run) -> int | None:
     return 0 if run.status == Status.UNSOLVABLE else run.count
 
@@ -66,11 +72,12 @@ def examine(
     relatives: Relatives,
     prover: SolverInfo | None = None,
 ) -> list[Case]:
-    """Decide each instance, and count it if it is small or the runner's limits say to count."""
+    """Decide each instance. Count it if it is small or the limits say so, or else try to."""
     cases = [Case(instance, search(instance)) for instance in instances]
     _run(runner, Mode.SOLVE, [(case, solvers) for case in cases])
-    deciding: list[tuple[Case, Sequence[SolverInfo]]] = []
-    counting: list[tuple[Case, Sequence[SolverInfo]]] = []
+    deciding: Work = []
+    counting: Work = []
+    trials: Work = []
     for case in cases:
         decided = {run.solver: run.seconds for run in case.runs if run.status.decided}
         able = [solver for solver in solvers if solver.label in decided]
@@ -81,10 +88,13 @@ def examine(
         few = case.search.count is not None and case.search.count <= MOST_SOLUTIONS_COUNTED
         if few or runner.limits.mode == Mode.COUNT:
             counting += [(case, able), *((image, quick) for image in case.images.values())]
+        elif (case.search.placements or math.inf) <= MOST_PLACEMENTS_TRIED:
+            trials.append((case, quick))
         refuted = not case.solution and (decided or case.small)
         if prover and refuted and not any(run.proved for run in case.runs):
             deciding.append((case, [prover]))
     _run(runner, Mode.COUNT, counting)
+    _try_counts(runner, trials)
     _run(runner, Mode.SOLVE, deciding)
     for case in cases:
         if not case.small and _counts_differ(case) and not runner.expired:
@@ -92,10 +102,24 @@ def examine(
     return cases
 
 
-def _run(runner: Runner, mode: Mode, work: Sequence[tuple[Case, Sequence[SolverInfo]]]) -> None:
-    requests = [Request(case.instance, solvers, case.small) for case, solvers in work]
+def _run(runner: Runner, mode: Mode, work: Work, load: Load | None = None) -> None:
+    requests = [
+        Request(case.instance, solvers, load or (Load.SMALL if case.small else Load.LARGE))
+        for case, solvers in work
+    ]
     for (case, _), runs in zip(work, runner.run(requests, mode), strict=True):
         case.runs += runs
+
+
+def _try_counts(runner: Runner, trials: Work) -> None:
+    """A solver that finishes also counts the images, so even a lone count meets a second."""
+    _run(runner, Mode.COUNT, trials, Load.TRIAL)
+    images: Work = []
+    for case, solvers in trials:
+        finished = {run.solver for run in case.runs if run.count is not None}
+        able = [solver for solver in solvers if solver.label in finished]
+        images += [(image, able) for image in case.images.values()]
+    _run(runner, Mode.COUNT, images, Load.TRIAL)
 
 
 def _add_relatives(case: Case, how_many: int) -> None:

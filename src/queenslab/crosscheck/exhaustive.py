@@ -16,12 +16,13 @@ Domains = dict[int, list[int]]
 class Search:
     """`count` is None if it stopped early, having met `at_least` solutions.
 
-    `solution` has passed the checker.
+    `solution` has passed the checker. `placements` is how many the givens leave open.
     """
 
     count: int | None = None
     solution: Solution | None = None
     at_least: int = 0
+    placements: int | None = None
 
 
 def search(instance: Instance, steps: int = ROUTINE_STEPS, first_only: bool = False) -> Search:
@@ -52,11 +53,12 @@ def search(instance: Instance, steps: int = ROUTINE_STEPS, first_only: bool = Fa
 
     chosen = dict(fixed)
     count, solution = 0, None
-    path = [iter([{v: [x for x in instance.values if allowed(v, x)] for v in free}])]
+    root = {v: [x for x in instance.values if allowed(v, x)] for v in free}
+    placements, path = sum(map(len, root.values())), [iter([root])]
     while path:
         domains = next(path[-1], None)
         if steps < 0 or (first_only and count):
-            return Search(None, solution, count)
+            return Search(None, solution, count, placements)
         if domains is None:
             path.pop()
         elif domains:
@@ -64,7 +66,7 @@ def search(instance: Instance, steps: int = ROUTINE_STEPS, first_only: bool = Fa
         else:
             count += 1
             solution = solution or _checked(instance, chosen)
-    return Search(count, solution)
+    return Search(count, solution, placements=placements)
 
 
 def _checked(instance: Instance, chosen: dict[int, int]) -> Solution:

@@ -13,7 +13,7 @@ from itertools import product
 from queenslab.crosscheck.checking import duration
 from queenslab.crosscheck.exhaustive import ROUTINE_STEPS, search
 from queenslab.crosscheck.explanation import Explanation, Placement, Refutation
-from queenslab.crosscheck.givens import pare
+from queenslab.crosscheck.givens import pare, without
 from queenslab.crosscheck.results import Support
 from queenslab.crosscheck.wording import amount
 from queenslab.harness.pool import Pool
@@ -24,6 +24,8 @@ from queenslab.solver import Status
 
 MOST_PLACEMENTS = 250_000
 CORE_STEPS = 2_000_000
+MANY_GIVENS = 32
+"""With more, asking the solver about each would take long."""
 
 
 class Explainer:
@@ -82,14 +84,16 @@ class Explainer:
 
     def _core(self, found: Explanation) -> Explanation:
         instance = core = found.instance
+        # A given that a set needs is needed by every part of that set.
         needed: set[Given] = set()
+
+        def needed_by(board: Instance) -> set[Given]:
+            needed.update(self._shown_needed(board, needed))
+            return needed
 
         def unsolvable(candidate: Instance) -> bool:
             nonlocal core
             dropped = set(core.givens()) - set(candidate.givens())
-            # A given that a set needs is needed by every part of that set.
-            if dropped & needed:
-                return False
             status = Status.UNSOLVABLE if candidate.dead_end() else self._ask(candidate).status
             if status == Status.UNSOLVABLE:
                 core = candidate
@@ -99,9 +103,11 @@ class Explainer:
 
         # Of all the minimal sets, one that shows a dead end is the easiest to believe.
         if instance.dead_end():
-            core = pare(instance, lambda candidate: bool(candidate.dead_end()), self._expired)
+            core = pare(
+                instance, lambda candidate: bool(candidate.dead_end()), self._expired, needed_by
+            )
         plain = core.with_givens(core.givens())
-        pare(core, unsolvable, self._expired)
+        pare(core, unsolvable, self._expired, needed_by)
         core = core.with_givens(core.givens())
         unsettled = tuple(given for given in core.givens() if given not in needed)
         found = replace(found, core=core, unsettled=unsettled)
@@ -110,6 +116,16 @@ class Explainer:
         if reason := plain.dead_end():
             found = replace(found, reason=reason, reason_on=plain)
         return self._tested(found, [core], CORE_STEPS)
+
+    def _shown_needed(self, board: Instance, known: set[Given]) -> list[Given]:
+        """Givens without which the problem's own quick guess passes the checker."""
+        doubted, shown = [given for given in board.givens() if given not in known], []
+        for given, solution in board.near_solutions(doubted) if len(doubted) > MANY_GIVENS else ():
+            if self._expired():
+                break
+            if (looser := without(board, [given])) and not looser.fault(solution):
+                shown.append(given)
+        return shown
 
     def _map(self, found: Explanation, solution: Solution) -> Explanation:
         instance = found.instance

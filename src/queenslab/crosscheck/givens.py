@@ -16,12 +16,19 @@ def without(instance: Instance, dropped: Iterable[Given]) -> Instance | None:
 
 
 def pare(
-    instance: Instance, holds: Callable[[Instance], bool], expired: Callable[[], bool]
+    instance: Instance,
+    holds: Callable[[Instance], bool],
+    expired: Callable[[], bool],
+    needed: Callable[[Instance], set[Given]] = lambda _: set(),
 ) -> Instance:
-    """Drop givens while `holds`: all at once, then in halves, and so on down to each alone."""
+    """Drop givens while `holds`: all at once, then in halves, and so on down to each alone.
+
+    Before each round, `needed` may name givens that are not worth trying.
+    """
     size = len(instance.givens())
     while size:
-        givens = instance.givens()
+        kept = needed(instance)
+        givens = [given for given in instance.givens() if given not in kept]
         for start in range(0, len(givens), size):
             if expired():
                 return instance

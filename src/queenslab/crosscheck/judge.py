@@ -1,15 +1,13 @@
 """Judgement by evidence. How many solvers say a thing never counts for it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from queenslab.crosscheck.examine import Case, claimed_count
 from queenslab.crosscheck.exhaustive import Search
 from queenslab.crosscheck.results import Fault, Finding, Kind, Support
 from queenslab.crosscheck.wording import solutions
-from queenslab.errors import InputError
-from queenslab.generators import GENERATORS, draw
+from queenslab.generators import redrawn
 from queenslab.harness.records import Run
 from queenslab.problems import Instance
 from queenslab.solver import Mode, Status
@@ -143,11 +141,5 @@ def _found_by(case: Case) -> str | None:
 
 
 def _is_planted(instance: Instance) -> bool:
-    """An origin may have outlived an edit to its file, so the instance is drawn again."""
-    name, k, _, seed, sample = instance.origin or (None,) * 5
-    if name not in ("planted", "sudoku") or k is None or seed is None or sample is None:
-        return False
-    with suppress(InputError):
-        can_draw = k in GENERATORS[name].counts(instance.n)
-        return can_draw and draw(name, instance.n, k, seed, sample) == instance
-    return False
+    planted = instance.origin and instance.origin.generator in ("planted", "sudoku")
+    return bool(planted and redrawn(instance))

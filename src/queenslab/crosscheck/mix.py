@@ -34,6 +34,7 @@ THRESHOLD = (
     Band("planted", range(5, 15), _completion_threshold),
     Band("diagonals", range(6, 12), lambda n: (0.6 * n, 1.2 * n)),
     Band("blocked", range(6, 13), lambda n: (n * (n - 5.5), n * (n - 4))),
+    Band("shaped", range(6, 12), lambda n: (1, 3)),
     Band("sudoku", [9], lambda n: (28, 45)),
 )
 # Long searches for one kind of solver or another, and boards wider than a machine word.
@@ -45,6 +46,12 @@ HARD = (
     Band("sudoku", [9], lambda n: (17, 26)),
     Band("planted", [32, 33, 64, 65, 80, 129], lambda n: (n - 18, n - 6)),
     Band("sudoku", [16], lambda n: (120, 180)),
+)
+# Open enough and large enough for the counters that are built for speed, and then cut into parts.
+COUNTED = (
+    Band("shaped", range(12, 15), lambda n: (1, 3)),
+    Band("shaped", range(15, 17), lambda n: (1, 1)),
+    Band("shaped", range(15, 17), lambda n: (1, 2)),
 )
 
 
@@ -64,6 +71,7 @@ class _Mixer:
             if generator.problem in problems
         }
         self._threshold = [band for band in THRESHOLD if band.generator in self._sizes]
+        self._counted = [band for band in COUNTED if band.generator in self._sizes]
         self._hard = cycle([band for band in HARD if band.generator in self._sizes])
 
     def instances(self) -> Iterator[Instance]:
@@ -87,6 +95,7 @@ class _Mixer:
             yield self._from_band(next(self._hard, None))
             yield self._any_small(draws=2)
             yield self._from_band(next(self._hard, None))
+            yield from map(self._from_band, self._counted)
 
     def _any_small(self, draws: int = 1) -> Instance:
         name = self._pick(list(self._sizes))

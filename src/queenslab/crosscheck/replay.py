@@ -1,6 +1,7 @@
 """Saving a case, and the command that checks it again."""
 
 import json
+import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from queenslab.harness.records import Conditions
 from queenslab.problems import Instance
-from queenslab.registry import SolverInfo
+from queenslab.registry import SolverInfo, depends_on_files
 from queenslab.solver import Mode
 
 
@@ -19,7 +20,10 @@ def save_for_replay(
     solvers: Sequence[SolverInfo],
     limits: Conditions,
 ) -> tuple[str, Path | None]:
-    """The command and the file. Without a folder, the command carries the case itself."""
+    """The command and the file. Without a folder, the command carries the case itself.
+
+    It works from any folder.
+    """
     line = json.dumps(replace(case, name=None).to_json(), separators=(",", ":"))
     path = None
     if folder:
@@ -33,4 +37,8 @@ def save_for_replay(
         words.append("--count")
     words += ["--time-limit", f"{limits.time_limit:g}"] if limits.time_limit else []
     words += ["--memory-limit", f"{limits.memory_limit:g}"] if limits.memory_limit else []
-    return ("" if path else f"echo {shlex.quote(line)} | ") + shlex.join(words), path
+    command = ("" if path else f"echo {shlex.quote(line)} | ") + shlex.join(words)
+    relative = path and not path.is_absolute()
+    if relative or any(depends_on_files(solver.spec) for solver in solvers):
+        command = f"cd {shlex.quote(os.getcwd())} && {command}"
+    return command, path

@@ -3,8 +3,9 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from queenslab.harness.pool import Pool
@@ -18,21 +19,29 @@ SLOW_SECONDS = 0.25
 RESTART_SECONDS = 0.25
 """What a crash is taken to cost, as its worker may have to start again."""
 HEAD_START_SECONDS = 3.0
+TRIAL_SECONDS = 1.0
+
+
+class Load(Enum):
+    SMALL = auto()
+    """The exhaustive search finished the instance."""
+    LARGE = auto()
+    TRIAL = auto()
+    """A count that nobody asked for, and that may be out of a solver's reach."""
 
 
 class Request(NamedTuple):
-    """`small` says that the exhaustive search finished the instance."""
-
     instance: Instance
     solvers: Sequence[SolverInfo]
-    small: bool
+    load: Load
 
 
 class Runner:
     """Makes the runs that there is time for, and leaves out the rest.
 
-    Each solver may lose `share` of the time gone by on small instances, by not answering, and
-    as much again on slow runs of the others. While it is over that, it sits those out.
+    Under each load, a solver may lose its share of the time gone by: by not answering small
+    instances, or by slow runs of the others. While it is over that, it sits those out. A load
+    with no share has no such limit.
     """
 
     def __init__(
@@ -40,14 +49,14 @@ class Runner:
         pool: Pool,
         limits: Conditions,
         deadline: float = math.inf,
-        share: float = math.inf,
+        shares: Mapping[Load, float] | None = None,
         tick: Callable[[], None] = lambda: None,
     ) -> None:
         self.pool, self.limits, self.deadline = pool, limits, deadline
         self.reports = pool.reports
-        self._share, self._tick = share, tick
+        self._shares, self._tick = shares or {}, tick
         self._started = time.monotonic()
-        self._lost: defaultdict[tuple[str, bool], float] = defaultdict(float)
+        self._lost: defaultdict[tuple[str, Load], float] = defaultdict(float)
         self._requests: Sequence[Request] = ()
 
     @property
@@ -64,14 +73,17 @@ class Runner:
             for rank, (instance, able, _) in enumerate(requests)
         )
         made: list[dict[str, Run]] = [{} for _ in requests]
-        for report in run_jobs(self, solvers, replace(self.limits, mode=mode), jobs):
+        limits = replace(self.limits, mode=mode)
+        if all(request.load == Load.TRIAL for request in requests):
+            limits = replace(limits, time_limit=min(limits.time_limit or math.inf, TRIAL_SECONDS))
+        for report in run_jobs(self, solvers, limits, jobs):
             self._tick()
             if report:
                 for done in report.finished:
                     request, spec = requests[done.item.rank], report.batch.solver.spec
                     run = Run.of(request.instance, report.batch, done, report.host)
                     made[done.item.rank][spec] = run
-                    self._lost[spec, request.small] += _seconds_lost(run, request.small)
+                    self._lost[spec, request.load] += _seconds_lost(run, request.load == Load.SMALL)
         return [
             [runs[solver.spec] for solver in request.solvers if solver.spec in runs]
             for request, runs in zip(requests, made, strict=True)
@@ -85,12 +97,13 @@ class Runner:
 
     def submit(self, batch: Batch) -> None:
         now = time.monotonic()
-        allowance = self._share * (now - self._started + HEAD_START_SECONDS)
-        items = [
-            item
-            for item in batch.items
-            if self._lost[batch.solver.spec, self._requests[item.rank].small] <= allowance
-        ]
+        spent = {
+            load
+            for load, share in self._shares.items()
+            if self._lost[batch.solver.spec, load]
+            > share * (now - self._started + HEAD_START_SECONDS)
+        }
+        items = [item for item in batch.items if self._requests[item.rank].load not in spent]
         if not items or now >= self.deadline:
             self.reports.put(Report(batch, [], "", left=[]))
             return

@@ -15,7 +15,7 @@ from queenslab.crosscheck.examine import Relatives, examine
 from queenslab.crosscheck.givens import pare
 from queenslab.crosscheck.judge import judge
 from queenslab.crosscheck.results import Fault
-from queenslab.crosscheck.runner import Request, Runner
+from queenslab.crosscheck.runner import Load, Request, Runner
 from queenslab.errors import InputError
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
@@ -51,7 +51,7 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
 
     @cache
     def verdicts(candidate: Instance) -> list[Status]:
-        [runs] = runner.run([Request(candidate, solvers[:1], False)], Mode.SOLVE)
+        [runs] = runner.run([Request(candidate, solvers[:1], Load.LARGE)], Mode.SOLVE)
         return [run.status for run in runs]
 
     def fails(candidate: Instance) -> bool:
