@@ -32,7 +32,7 @@ class Liar(Textbook):
 """
 
 _RUN = {
-    **dict.fromkeys(["name", "count", "message", "memory_limit", "cpu_seconds"]),
+    **dict.fromkeys(["name", "count", "message", "memory_limit", "cpu_seconds", "recall"]),
     "problem": "queens",
     "generator": "random",
     "mode": "solve",

@@ -23,9 +23,13 @@ from queenslab.report.replay import replay_command
 
 
 def replayed(results, run):
+    return run_elsewhere(replay_command(results, run))
+
+
+def run_elsewhere(command):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
-        ["sh", "-c", f"{replay_command(results, run)} --json"],
+        ["sh", "-c", f"{command} --json"],
         env=os.environ | {"PATH": path},
         capture_output=True,
         check=True,
@@ -118,6 +122,24 @@ def test_a_replay_command_runs_the_same_instance(troubled, pick):
     again = replayed(results, run)
     for field in "instance", "name", "status", "branches":
         assert again[field] == run[field]
+
+
+def test_a_fault_at_another_seed_replays_from_another_folder(cli, tmp_path):
+    (tmp_path / "moody.py").write_text(
+        "from queenslab import Answer\n"
+        "from queenslab_solvers.textbook import Textbook\n"
+        "class Moody(Textbook):\n"
+        "    def solve(self, task):\n"
+        "        return Answer('unsolvable') if task.seed == 1 else super().solve(task)\n"
+    )
+    cli("compare", "-n", 5, "--queens", "", "-s", "moody.py", "--repeats", 3, "-o", "s")
+    card = (tmp_path / "s" / "report.html").read_text().partition('class="command"')[2]
+    command = html.unescape(re.sub("<[^>]*>", "", card[1:].partition("</pre>")[0]))
+    again = run_elsewhere(command)
+    assert (again["status"], again["repeat"]) == ("unsolvable", 1)
+    assert (
+        queenslab.solve(queenslab.Queens(5), tmp_path / "moody.py", seed=1).status == "unsolvable"
+    )
 
 
 def test_a_false_origin_is_not_used_for_a_replay(tmp_path):

@@ -55,9 +55,11 @@ def test_time_outs_rerun_under_a_longer_limit_count_as_solved(run, analyse):
     assert list(table["par2"]) == [0.5, 5, 0.5]
 
 
-def test_repeats_are_one_sample_at_their_middle_time(run, analyse):
+def test_repeats_are_one_sample_whose_times_all_count(run, analyse):
     analysis = analyse([run("a", 1, repeat=i, seconds=time) for i, time in enumerate([6, 1, 2])])
-    assert analysis.table("standings")[["instances", "par2"]].iloc[0].tolist() == [1, 2]
+    assert analysis.table("standings")[["instances", "par2", "median_seconds"]].iloc[
+        0
+    ].tolist() == [1, 3, 2]
     assert analysis.table("cells")["samples"].item() == 1
     assert analysis.table("repeats")[["repeats", "median_spread"]].iloc[0].tolist() == [3, 6]
 

@@ -3,6 +3,6 @@
 contender  one solver with one version and one set of options, under a name of its own
 family     instances that may be pooled: one problem, one generator (or files), one mode
 result     what a contender made of one instance, with its repeats folded into one
-cost       a result's seconds if it decided the instance, and the time limit if not
+cost       a run's seconds, up to the time limit; one that crashed or gave up has none
 cell       the instances of a family with the same N and K
 """

@@ -122,7 +122,10 @@ class Analysis:
     """The judged runs of a whole study, and the findings for each of its families."""
 
     def __init__(self, stored: pd.DataFrame) -> None:
-        self.runs = evidence.judge(stored)
+        redone = stored["recall"].eq("redone")
+        self.redone = int(redone.sum())
+        """How many recalled counts are left out, as a later version has made them again."""
+        self.runs = evidence.judge(stored[~redone] if self.redone else stored)
         self.families = [Findings(family) for family in split(self.runs)]
 
     @property

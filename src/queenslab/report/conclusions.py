@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from queenslab.report.analysis import Analysis, Findings
-from queenslab.report.difficulty import ENOUGH_SAMPLES
-from queenslab.report.statistics import FEWEST_PAIRS
+from queenslab.report.difficulty import ENOUGH_SAMPLES, VERDICTS, ranks_by_branches
+from queenslab.report.statistics import FEWEST_PAIRS, NOISE_SECONDS
 from queenslab.report.wording import (
     counted,
     duration,
@@ -24,12 +24,15 @@ from queenslab.report.wording import (
 AXES = {"n": "N", "k": "K", "free": "N − K"}
 
 BUSY = 0.85
+FEWEST_FOR_A_MEDIAN = 3
+"""With fewer samples, one slow run moves it."""
 
+_BOUNDS = {"": "", "≥": "at least ", "≤": "at most ", "≈": "about "}
 _UNRANKED = "The solver is left out of the speed ranking."
 _CHARGES = {
     "invalid solution": ("gave an invalid solution on", _UNRANKED),
     "refuted": ("gave a wrong verdict on", f"A checked solution or proof disagrees. {_UNRANKED}"),
-    "crash": ("crashed on", "A crash counts as unsolved."),
+    "crash": ("crashed on", "A crash counts as unsolved; `compare --retry-errors` runs it again."),
 }
 
 
@@ -45,7 +48,25 @@ def overall(analysis: Analysis) -> list[Conclusion]:
     """Whether the answers can be trusted."""
     if analysis.runs.empty:
         return [Conclusion("caution", "The study holds no runs yet.")]
-    return list(_faults(analysis.faults)) or [_agreement(analysis.runs)]
+    found = list(_faults(analysis.faults)) or [_agreement(analysis.runs)]
+    return [*_recall(analysis), *found]
+
+
+def _recall(analysis: Analysis) -> Iterator[Conclusion]:
+    if doubted := analysis.runs["recall"].eq("doubted").sum():
+        yield Conclusion(
+            "caution",
+            f"{counted(doubted, 'count')} by backtrack 0.1.0 may be wrong.",
+            "That version miscounts some queens boards of size 12 to 32, and can call them "
+            "unsolvable. To redo them, run the study's `compare --count` command again: the new "
+            "counts then take their place here.",
+        )
+    if analysis.redone:
+        yield Conclusion(
+            "caution",
+            f"Left out: {counted(analysis.redone, 'run')} of backtrack 0.1.0, since redone.",
+            "`queenslab export` still has them.",
+        )
 
 
 def of_family(findings: Findings) -> list[Conclusion]:
@@ -88,33 +109,35 @@ def _agreement(runs: pd.DataFrame) -> Conclusion:
 
 
 def _interval(pair: Any) -> str:
-    return f"95% interval {factor(pair.ratio_low)} to {factor(pair.ratio_high)}"
+    of_what = " of that figure" if pair.bound else ""
+    return f"95% interval{of_what} {factor(pair.ratio_low)} to {factor(pair.ratio_high)}"
+
+
+def _alone(own: Any) -> Conclusion:
+    detail = "There is no time to compare."
+    if own["solved"]:
+        median, longest = (
+            "at least " * (name in own["at_least"].split()) + duration(own[name])
+            for name in ("median_seconds", "max_seconds")
+        )
+        detail = f"Its median time is {median} and its longest {longest}."
+    instances = counted(own["instances"], "instance")
+    return Conclusion(
+        "speed", f"{own['solver']} solved {whole(own['solved'])} of {instances}.", detail
+    )
 
 
 def _speed(findings: Findings) -> Iterator[Conclusion]:
-    ratios, standings = findings.ratios, findings.standings.set_index("solver")
+    ratios, standings = findings.ratios, findings.standings.set_index("solver", drop=False)
     ranked = [name for name in findings.order if name not in findings.family.distrusted]
     if ratios.empty:
-        for solver in ranked:
-            own = standings.loc[solver].to_dict()
-            instances = counted(own["instances"], "instance")
-            times = (
-                f"median time is {duration(own['median_seconds'])} and its longest "
-                f"{duration(own['max_seconds'])}."
-            )
-            if not own["solved"]:
-                detail = "There is no time to compare."
-            elif own["solved"] < own["instances"]:
-                detail = f"Counting unsolved runs as the limit, its {times}"
-            else:
-                detail = f"Its {times}"
-            headline = f"{solver} solved {whole(own['solved'])} of {instances}."
-            yield Conclusion("speed", headline, detail)
+        yield from (_alone(standings.loc[solver]) for solver in ranked)
         return
     leader = ratios["faster"].iloc[0]
     pairs = list(ratios[ratios["faster"].eq(leader) | ratios["slower"].eq(leader)].itertuples())
     close = [pair for pair in pairs if not (pair.clear and pair.faster == leader)]
     nearest: Any = (close or pairs)[0]
+    ratio = _BOUNDS[nearest.bound] + factor(nearest.ratio)
     if close:
         names = [leader, *(str(p.slower if p.faster == leader else p.faster) for p in close)]
         headline = f"Too close to call between {listed(names)}."
@@ -122,21 +145,29 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
             detail = f"{counted(nearest.instances, 'shared instance')}: too few for an interval."
         else:
             detail = (
-                f"{nearest.slower} takes {factor(nearest.ratio)} as long as {nearest.faster} "
+                f"{nearest.slower} takes {ratio} as long as {nearest.faster} "
                 f"({_interval(nearest)}); a lead must clear {factor(nearest.margin)}."
             )
     else:
-        bound = "at least " if nearest.slower_unsolved and not nearest.faster_unsolved else ""
-        among = "" if len(pairs) == len(ranked) - 1 else " of those that ran its instances"
+        among = "" if len(pairs) == len(ranked) - 1 else " of those that it can be compared with"
+        if (findings.family.unsolved[leader] & findings.family.costs[leader].isna()).any():
+            among += " where it answered"
+        elif nearest.faster_unsolved:
+            among += " within the time limit"
         headline = (
-            f"{leader} is fastest{among}: {bound}{factor(nearest.ratio)} as fast as "
+            f"{leader} is fastest{among}: {ratio} as fast as "
             f"{nearest.slower}{', the runner-up' if len(pairs) > 1 else ''}."
         )
         detail = (
             f"{_interval(nearest)}; geometric mean over {counted(nearest.instances, 'instance')}."
         )
-    if nearest.faster_unsolved or nearest.slower_unsolved:
-        detail += " Unsolved runs count at the time limit."
+    if nearest.bound:
+        detail += " Time-outs count at the limit."
+    if nearest.left_out:
+        detail += (
+            f" Left out: {counted(nearest.left_out, 'instance')} on which both timed out, "
+            "or one crashed, gave up or ran out of memory."
+        )
     if not close and ranked[0] != leader and len(findings.family.shared):
         detail += f" By PAR-2, which weighs the hard instances most, {ranked[0]} leads."
     yield Conclusion("speed", headline, detail)
@@ -176,20 +207,20 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
 
 def _difficulty(findings: Findings) -> Iterator[Conclusion]:
     if len(findings.cells) < 2:
-        if len(findings.family.instances) > 1:
+        if len(findings.family.instances) > 1 and len(findings.hardest):
             yield _hardest_instance(findings)
         return
     solver, unit = findings.guide, findings.family.units.get(findings.guide)
     peak = _hardest_cell(findings, solver)
     if peak is None:
         return
-    if peak["censored"]:
-        work = f"left {whole(peak['censored'])} of {whole(peak['samples'])} undecided"
+    if peak["stopped"]:
+        work = f"was stopped by a limit on {whole(peak['stopped'])} of {whole(peak['samples'])}"
     elif unit:
         mean, median = number(peak["mean_branches"]), number(peak["median_branches"])
         work = f"needs a mean of {mean} {unit} (median {median})"
     else:
-        work = f"needs a mean of {duration(peak['mean_seconds'])}"
+        work = f"needs a median of {duration(peak['median_seconds'])}"
     detail = (
         f"There it {work}, and "
         f"{span(percent(peak['share_min']), percent(peak['share_max']))} are solvable."
@@ -207,14 +238,32 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
 
 
 def _hardest_cell(findings: Findings, solver: str) -> Any:
-    """Where it left most unsolved, and then where it worked most. None if it solved nothing."""
-    effort = findings.effort
+    """Where a limit stopped it most, and then where it worked most. None if nothing shows that."""
+    effort, results = findings.effort, findings.family.results
+    results = results[results["solver"].eq(solver)].dropna(subset="k").astype({"k": int})
+    if not results["solved"].any():
+        return None
     own = effort[effort["solver"].eq(solver) & effort["verdict"].eq("all")]
-    measure = "mean_branches" if solver in findings.family.units else "mean_seconds"
     own = own.merge(findings.cells.drop(columns="samples"), on=["n", "k"])
-    own = own.assign(stopped=own["censored"] / own["samples"])
-    ranked = own.sort_values(["stopped", measure], ascending=False, kind="stable")
-    return ranked.iloc[0] if (ranked["stopped"] < 1).any() else None
+    own = own.join(results.groupby(["n", "k"])["stopped"].sum(), on=["n", "k"])
+    work = own["mean_branches"]
+    if solver not in findings.family.units:
+        work = own["median_seconds"]
+        work = work.where(own["samples"].ge(FEWEST_FOR_A_MEDIAN) | work.gt(NOISE_SECONDS))
+    own = own.assign(share=own["stopped"] / own["samples"], work=work)
+    ranked = own[own["stopped"].gt(0) | work.notna()]
+    ranked = ranked.sort_values(["share", "work"], ascending=False, kind="stable")
+    return ranked.iloc[0] if len(ranked) else None
+
+
+def hardness(findings: Findings) -> str:
+    """How the hardest instances were found."""
+    then = (
+        "their branches, each solver's relative to its own geometric mean. Times play no part"
+        if ranks_by_branches(findings.family)
+        else f"the quickest solver's time, where that is over {duration(NOISE_SECONDS)}"
+    )
+    return f"Instances are ranked by how many solvers a limit stopped, and then by {then}."
 
 
 def _hardest_instance(findings: Findings) -> Conclusion:
@@ -225,7 +274,8 @@ def _hardest_instance(findings: Findings) -> Conclusion:
     if len(solved):
         detail = f"{solved['solver'].iloc[0]} solved it in {duration(solved['seconds'].iloc[0])}."
     name = first["instance"] if pd.isna(first["name"]) else first["name"]
-    return Conclusion("difficulty", f"The hardest instance is {name} (N = {first['n']}).", detail)
+    headline = f"The hardest instance is {name} (N = {first['n']})."
+    return Conclusion("difficulty", headline, f"{detail} {hardness(findings)}")
 
 
 def _cautions(findings: Findings) -> Iterator[Conclusion]:
@@ -239,11 +289,13 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
             if len(family.shared)
             else "No instance was run by all, so their standings cannot be compared.",
         )
-    if stopped := (~family.results["solved"] & family.results["fault"].isna()).sum():
+    if stopped := (~family.runs["solved"] & family.runs["fault"].isna()).sum():
         yield Conclusion(
             "caution",
-            f"{counted(stopped, 'run')} of {whole(len(family.results))} ended undecided.",
-            "Shares are given as bounds, and the means that such runs censor are marked.",
+            f"{counted(stopped, 'run')} of {whole(len(family.runs))} ended undecided.",
+            "Other runs decided every instance."
+            if family.instances[VERDICTS].any(axis=1).all()
+            else "Shares are given as bounds, as some instances stay undecided.",
         )
     if few := (cells["samples"] < ENOUGH_SAMPLES).sum():
         sizes = cells["samples"][cells["samples"] < ENOUGH_SAMPLES]

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from queenslab.report.family import Family
-from queenslab.report.statistics import half_point, wilson
+from queenslab.report.spread import spread
+from queenslab.report.statistics import NOISE_SECONDS, half_point, wilson
 
 ENOUGH_SAMPLES = 30
 MEASURES = ["branches", "backtracks", "seconds"]
@@ -86,51 +87,61 @@ def thresholds(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 def effort(family: Family) -> pd.DataFrame:
     """Each contender's effort in each cell: over all instances, and over each verdict.
 
-    `censored` counts instances that the contender did not finish, and for one verdict also
-    those that nobody decided, as they may belong to it.
+    `censored` counts instances with a run that the contender did not finish, and for one verdict
+    also those that nobody decided, as they may belong to it.
     """
-    results = family.results.dropna(subset="k")
-    measures = results[MEASURES].astype(float)
-    measures["seconds"] = measures["seconds"].where(results["solved"], results["cost"])
     keys = ["solver", "n", "k"]
-    table = measures.assign(
-        solver=results["solver"],
-        n=results["n"],
-        k=results["k"].astype(int),
-        censored=~results["solved"],
+    results, runs = (
+        table.dropna(subset="k")[
+            [*keys, *VERDICTS, *MEASURES, "cost", "censored", "weight"]
+        ].astype({"k": int})
+        for table in (family.results, family.timed)
     )
-    nobody_knows = table[~(results["solvable"] | results["unsolvable"])]
-    open_cases = nobody_knows.groupby(keys, observed=True).size()
+    runs["seconds"] = runs["seconds"].where(~runs["censored"], runs["cost"])
+    open_cases = results[~results[VERDICTS].any(axis=1)].groupby(keys, observed=True).size()
     parts = []
     for verdict in ["all", *VERDICTS]:
-        groups = (table if verdict == "all" else table[results[verdict]]).groupby(
-            keys, observed=True
-        )
+        instances, own = (t if verdict == "all" else t[t[verdict]] for t in (results, runs))
+        groups = instances.groupby(keys, observed=True)
         part = pd.DataFrame(
             {"verdict": verdict, "samples": groups.size(), "censored": groups["censored"].sum()}
         )
         if verdict != "all":
             part["censored"] += open_cases.reindex(part.index, fill_value=0)
         for measure in MEASURES:
-            part[f"mean_{measure}"] = groups[measure].mean()
-            part[f"median_{measure}"] = groups[measure].median()
-            part[f"p90_{measure}"] = groups[measure].quantile(0.9)
+            found = spread(own, keys, own[measure]).drop(columns="max")
+            part = part.join(found.add_suffix(f"_{measure}"))
         parts.append(part.reset_index())
     joined = pd.concat(parts, ignore_index=True).astype({"solver": str})
     joined.insert(1, "unit", joined["solver"].map(family.units))
     return joined
 
 
+def _rivals(family: Family) -> list[str]:
+    return [
+        solver for solver in family.solvers if solver not in family.distrusted
+    ] or family.solvers
+
+
+def ranks_by_branches(family: Family) -> bool:
+    return any(solver in family.units for solver in _rivals(family))
+
+
 def hardest(family: Family, count: int) -> pd.DataFrame:
-    """The boards that stopped most contenders, and then those that took longest."""
-    rivals = [s for s in family.solvers if s not in family.distrusted] or family.solvers
-    if len(rivals) == 1 and rivals[0] in family.units:
-        # A lone solver's branches repeat exactly, where its shortest times are mostly noise.
-        own = family.results[family.results["solver"] == rivals[0]]
-        score = own.set_index("entry")["branches"].astype(float)
+    """The boards on which a limit stopped most contenders, and then those that took most search.
+
+    Branches repeat exactly, where short times are mostly noise. Without branches, a board stands
+    out only if even its quickest solver took longer than noise explains.
+    """
+    results = family.results[family.results["solver"].isin(_rivals(family))]
+    entries = results["entry"]
+    if ranks_by_branches(family):
+        logs = results["branches"].astype(float).apply(np.log1p)
+        relative = logs - logs.groupby(results["solver"], observed=True).transform("mean")
+        score = relative.groupby(entries).mean()
     else:
-        logs = family.costs[rivals].apply(np.log)
-        score = (logs - logs.mean()).mean(axis=1)
-    ranked = family.instances.assign(stopped=family.unsolved[rivals].sum(axis=1), score=score)
+        score = results["cost"].groupby(entries).min().loc[lambda least: least > NOISE_SECONDS]
+    ranked = family.instances.assign(stopped=results["stopped"].groupby(entries).sum(), score=score)
+    ranked = ranked[ranked["stopped"].gt(0) | ranked["score"].notna()]
     ranked = ranked.sort_values(["stopped", "score"], ascending=False, kind="stable")
     return ranked.drop_duplicates("instance").head(count)

@@ -90,44 +90,75 @@ class Family:
         return instances.assign(limit=lowest.fillna(limits.groupby(runs["entry"]).max()))
 
     @cached_property
-    def results(self) -> pd.DataFrame:
-        """One row for each contender and entry: the middle one of its repeats, or a faulty one."""
+    def timed(self) -> pd.DataFrame:
+        """Every run with its `cost`, and a `weight` that is its share of its instance's repeats.
+
+        A run is `in_time`, or `cut_short` by the time limit so that its cost is a lower bound,
+        or neither: then nothing was measured, and it has no cost.
+        """
         runs = self.runs
         limit = self.instances["limit"].reindex(runs["entry"]).to_numpy()
         seconds = runs["seconds"].astype(float).clip(lower=SHORTEST_TIME)
         # An answer that came a moment after its own limit still counts.
-        in_time = runs["solved"] & ~((seconds > limit) & (runs["time_limit"].astype(float) > limit))
-        runs = runs.assign(in_time=in_time, cost=seconds.where(in_time, limit), limit=limit)
-        keys = ["solver", "entry"]
-        if not runs.duplicated(keys).any():
+        late = runs["solved"] & (seconds > limit) & (runs["time_limit"].astype(float) > limit)
+        in_time, cut_short = runs["solved"] & ~late, late | runs["status"].eq(Status.TIMEOUT.value)
+        repeats = runs.groupby(["solver", "entry"], observed=True)["seconds"].transform("size")
+        return runs.assign(
+            in_time=in_time,
+            cut_short=cut_short,
+            cost=seconds.where(in_time, seconds.clip(upper=limit).where(cut_short)),
+            limit=limit,
+            weight=1 / repeats,
+            censored=~runs["solved"],
+            stopped=cut_short | runs["status"].eq(Status.MEMOUT.value),
+        )
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """One row for each contender and entry: a faulty repeat, or else the middle one.
+
+        The middle goes by branches, and never by the clock. Its other measures are the middle
+        ones of their own. It is `censored` or `stopped` if any repeat is.
+        """
+        runs, keys = self.timed, ["solver", "entry"]
+        if runs["weight"].eq(1).all():
             return runs
-        runs = runs.sort_values(["in_time", "cost"], ascending=[False, True], kind="stable")
-        repeats = runs.groupby(keys, observed=True)
-        off_middle = (repeats.cumcount() - (repeats["cost"].transform("size") - 1) // 2).abs()
-        runs = runs.assign(off_middle=off_middle).sort_values(["fault", "off_middle"])
-        return runs.drop_duplicates(keys).sort_index()
+
+        def middle(measure: str) -> pd.DataFrame:
+            order = ["in_time", "cut_short", measure, "repeat"]
+            ranked = runs.sort_values(order, ascending=[False, False, True, True])
+            place = ranked.groupby(keys, observed=True).cumcount()
+            return ranked[place == ((1 / ranked["weight"]).round() - 1) // 2].sort_values(keys)
+
+        others = {name: middle(name)[name].array for name in ("cost", "seconds", "backtracks")}
+        faulty = runs[runs["fault"].notna()].sort_values(["fault", "repeat"])
+        chosen = pd.concat([faulty, middle("branches").assign(**others)]).drop_duplicates(keys)
+        anywhere = runs.groupby(keys, observed=True)[["censored", "stopped"]].transform("any")
+        return chosen.assign(**anywhere.loc[chosen.index]).sort_index()
 
     @cached_property
     def costs(self) -> pd.DataFrame:
-        """Entries by contenders; missing where a contender has not run."""
+        """Entries by contenders; missing where a contender has not run, or has no cost."""
         return self._wide(self.results["cost"])
 
     @cached_property
     def unsolved(self) -> pd.DataFrame:
-        """Entries by contenders: whether the cost is the limit and not a time."""
+        """Entries by contenders. Where such a result has a cost, that is a lower bound."""
         return self._wide((~self.results["in_time"]).astype(float)).eq(1)
+
+    @cached_property
+    def ran(self) -> pd.DataFrame:
+        return self.unsolved | self.costs.notna()
 
     @cached_property
     def shared(self) -> pd.Index:
         """The entries that every contender has run."""
-        return self.costs.dropna().index
+        return self.ran.index[self.ran.all(axis=1)]
 
-    @cached_property
-    def compared(self) -> pd.DataFrame:
-        """The results to set side by side: on the shared entries, unless there are none."""
-        results = self.results
+    def compared(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows to set side by side: those on the shared entries, unless there are none."""
         whole = len(self.shared) in (0, len(self.instances))
-        return results if whole else results[results["entry"].isin(self.shared)]
+        return table if whole else table[table["entry"].isin(self.shared)]
 
     def _wide(self, values: pd.Series) -> pd.DataFrame:
         table = np.full((len(self.instances), len(self.solvers)), np.nan)

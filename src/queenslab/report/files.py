@@ -1,6 +1,5 @@
 """Writing the report's files: the page, and figures and tables for a paper."""
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import product
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import vl_convert
 
+from queenslab.disk import replacing
 from queenslab.report import tables
 from queenslab.report.analysis import TABLES, Analysis
 from queenslab.report.charts import Chart, Choice, Figure, Palette, figures, for_paper
@@ -16,16 +16,13 @@ FIGURE_FORMATS = ("svg", "pdf", "png")
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """A reader finds the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     try:
-        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_bytes(data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def picture(chart: Chart, form: str) -> str | bytes:

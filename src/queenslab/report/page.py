@@ -65,9 +65,12 @@ class Page:
     def card(self, run: pd.Series) -> Card:
         runs = self.analysis.runs
         # Another entry of the same board may hold the answer that this one contradicts.
-        own = runs[runs["board"] == run["board"]].sort_values("seconds")
-        own = pd.concat([own[own["entry"] == run["entry"]], own])
-        own = own.drop_duplicates(["solver", "mode", "status", "count"])
+        own = runs[runs["board"] == run["board"]].astype({"branches": float})
+        answer = ["solver", "mode", "status", "count"]
+        repeats = own.groupby(["entry", *answer], observed=True, dropna=False)
+        middles = repeats[["seconds", "branches"]].transform("quantile", interpolation="lower")
+        own = own.assign(**middles, foreign=own["entry"] != run["entry"])
+        own = own.sort_values(["foreign", "seconds"]).drop_duplicates(answer)
         drawing = Markup(draw_html(self.results.instance(run["entry"])))
         return Card(run, drawing, own, replay_command(self.results, run))
 
@@ -93,6 +96,14 @@ class Page:
         own = self.analysis.runs.drop_duplicates("solver").sort_values("solver")
         columns = {"solver_version": "version", "solver_options": "settings"}
         return own[["solver", *columns, "branch_unit"]].rename(columns=columns)
+
+    def changed_defaults(self) -> Iterator[tuple[str, str]]:
+        for _, run in self.analysis.runs.drop_duplicates("solver").sort_values("solver").iterrows():
+            notes = self.results.notes(run)
+            if notes is None:
+                yield run["solver"], "not recorded"
+            elif notes.changed_defaults:
+                yield run["solver"], "; ".join(notes.changed_defaults)
 
     def limits(self) -> str:
         runs, parts = self.analysis.runs, []

@@ -2,11 +2,12 @@
 
 import json
 import math
+import os
 import shlex
 
 import pandas as pd
 
-from queenslab.generators import GENERATORS, draw
+from queenslab.generators import redrawn
 from queenslab.harness.results import Results
 from queenslab.problems import Instance
 from queenslab.solver import Mode
@@ -16,28 +17,28 @@ LONGEST_INLINE = 30_000
 
 def replay_command(results: Results, run: pd.Series) -> str:
     instance = results.instance(run["entry"])
-    solve = ["queenslab", "solve", "-", "-s", run["solver_spec"]]
+    notes = results.notes(run)
+    solve = ["queenslab", "solve", "-", "-s", notes.spec if notes else run["solver_spec"]]
+    if run["repeat"]:
+        solve += ["--seed", str(run["repeat"])]
     if run["mode"] == Mode.COUNT:
         solve.append("--count")
     for flag, limit in ("--time-limit", run["time_limit"]), ("--memory-limit", run["memory_limit"]):
         if math.isfinite(limit):
             solve += [flag, f"{limit:g}"]
     steps = _generated(instance) or _written(instance, results.file(run["entry"]))
-    return " | ".join(map(shlex.join, [*steps, solve]))
+    command = " | ".join(map(shlex.join, [*steps, solve]))
+    # The solver's files may be named from there. If that has moved, the reader knows where to.
+    if notes and notes.folder and os.path.isdir(notes.folder):
+        return f"cd {shlex.quote(notes.folder)} && {command}"
+    return command
 
 
 def _generated(instance: Instance) -> list[list[str]]:
-    """Nothing, unless the origin really leads to this board: a file may claim any origin."""
-    if instance.origin is None:
+    if not (instance.origin and redrawn(instance)):
         return []
     generator, k, _, seed, sample = instance.origin
-    if generator is None or k is None or seed is None or sample is None:
-        return []
-    if generator not in GENERATORS or k not in GENERATORS[generator].counts(instance.n):
-        return []
-    if draw(generator, instance.n, k, seed, sample).id != instance.id:
-        return []
-    grid = f"-n {instance.n} -k {k} --seed {seed} --samples {sample + 1}"
+    grid = f"-n {instance.n} -k {k} --seed {seed} --samples {(sample or 0) + 1}"
     kind = "" if generator == "random" else f"--generator {generator}"
     return [f"queenslab generate {kind} {grid}".split(), ["tail", "-n", "1"]]
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from queenslab.report.evidence import WRONG_ANSWERS
 from queenslab.report.family import Family
+from queenslab.report.spread import spread, with_bounds
 from queenslab.report.statistics import (
     BRIEF_MARGIN,
     BRIEF_SECONDS,
@@ -25,18 +26,19 @@ CACTUS_POINTS = 150
 
 def virtual_best(family: Family) -> pd.DataFrame:
     """On each shared entry, the result of whichever trusted contender did best there."""
-    results = family.compared[family.compared["trusted"]]
+    results = family.compared(family.results)
+    results = results[results["trusted"]]
     if results["solver"].nunique() < 2 or family.shared.empty:
         return results.iloc[:0]
-    ranked = results[["entry", "in_time", "cost", "limit"]].sort_values(
+    ranked = results[["solver", "entry", "in_time", "cut_short", "cost"]].sort_values(
         ["in_time", "cost"], ascending=[False, True]
     )
-    return ranked.drop_duplicates("entry").assign(solver=VIRTUAL_BEST)
+    return ranked.drop_duplicates("entry")
 
 
 def _with_virtual_best(family: Family) -> list[tuple[str, pd.DataFrame]]:
-    groups = [(str(name), own) for name, own in family.compared.groupby("solver", observed=True)]
-    best = virtual_best(family)
+    by_solver = family.compared(family.results).groupby("solver", observed=True)
+    groups, best = [(str(name), own) for name, own in by_solver], virtual_best(family)
     return groups if best.empty else [*groups, (VIRTUAL_BEST, best)]
 
 
@@ -44,37 +46,49 @@ def standings(family: Family) -> pd.DataFrame:
     """Solved counts and times, in order of PAR-2; contenders with wrong answers come after."""
     rows = []
     for solver, own in _with_virtual_best(family):
-        cost, solved = own["cost"], own["in_time"]
+        solved = own["in_time"].sum()
         status = own.get("status", pd.Series(dtype=str))
         crashed = status.eq(Status.ERROR.value).sum()
         wrong = 0 if status.empty else own["fault"].isin(WRONG_ANSWERS).sum()
-        rows.append(
-            {
-                "solver": solver,
-                "instances": len(own),
-                "solved": solved.sum(),
-                "undecided": len(own) - solved.sum() - wrong - crashed,
-                "wrong": wrong,
-                "crashed": crashed,
-                "par2": cost.where(solved, 2 * own["limit"]).mean(),
-                "geometric_mean": math.exp(np.log(cost).mean()),
-                "median_seconds": cost.median(),
-                "p90_seconds": cost.quantile(0.9),
-                "max_seconds": cost.max(),
-            }
-        )
-    table = pd.DataFrame(rows)
+        rows.append((solver, len(own), solved, len(own) - solved - wrong - crashed, wrong, crashed))
+    columns = ["solver", "instances", "solved", "undecided", "wrong", "crashed"]
+    table = pd.DataFrame(rows, columns=columns).join(_times(family), on="solver")
     rank = table["solver"].isin(family.distrusted) + 2 * table["solver"].eq(VIRTUAL_BEST)
     return table.iloc[np.lexsort((table["par2"], rank))].reset_index(drop=True)
 
 
+def _times(family: Family) -> pd.DataFrame:
+    """Over every run. The virtual best has all the repeats of each entry's best contender."""
+    keys = ["solver", "entry"]
+    runs = family.compared(family.timed)[[*keys, "weight", "in_time", "cut_short", "cost", "limit"]]
+    best = runs.merge(virtual_best(family)[keys]).assign(solver=VIRTUAL_BEST)
+    runs = pd.concat([runs.astype({"solver": str}), best], ignore_index=True)
+    runs["solver"], cost = runs["solver"].astype("category"), runs["cost"]
+    names = {"median": "median_seconds", "p90": "p90_seconds", "max": "max_seconds"}
+    table = with_bounds(runs, ["solver"], cost, runs["cut_short"], names)
+    # What raises the longest time raises the geometric mean.
+    table["at_least"] = table["at_least"].str.replace("max_", "geometric_mean max_")
+    charged = cost.where(runs["in_time"], 2 * runs["limit"])
+    table.insert(0, "geometric_mean", np.exp(spread(runs, ["solver"], np.log(cost))["mean"]))
+    table.insert(0, "par2", spread(runs, ["solver"], charged)["mean"])
+    return table.set_axis(table.index.astype(str))
+
+
+def bound(faster_cut_short: int, slower_cut_short: int) -> str:
+    """How the true ratio stands to one in which so many time-outs count as the limit."""
+    return [["", "≥"], ["≤", "≈"]][bool(faster_cut_short)][bool(slower_cut_short)]
+
+
 def ratios(family: Family) -> pd.DataFrame:
-    """Each pair of trusted contenders, on the entries that both ran, the faster named first."""
+    """Each pair of trusted contenders that can be compared, the faster named first.
+
+    An entry is left out if either has no cost there, or if both ran out of time.
+    """
     costs = family.costs.drop(columns=family.distrusted)
     pairs = list(combinations(costs.columns, 2))
     rows = []
     for fast, slow in pairs:
-        both = costs[[fast, slow]].dropna()
+        both = costs.loc[~family.unsolved[[fast, slow]].all(axis=1), [fast, slow]].dropna()
         if both.empty:
             continue
         if np.log(both[slow] / both[fast]).mean() < 0:
@@ -82,9 +96,12 @@ def ratios(family: Family) -> pd.DataFrame:
         ratio = paired_ratio(both[slow], both[fast], len(pairs))
         stopped = family.unsolved.loc[both.index, [fast, slow]].sum()
         margin = BRIEF_MARGIN if both[slow].sum() < BRIEF_SECONDS else MARGIN
-        rows.append((fast, slow, len(both), *ratio, margin, *stopped, ratio.low > margin))
+        left_out = family.ran[[fast, slow]].all(axis=1).sum() - len(both)
+        verdict = ratio.low > margin, left_out, bound(*stopped)
+        rows.append((fast, slow, len(both), *ratio, margin, *stopped, *verdict))
     columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high", "margin"]
-    table = pd.DataFrame(rows, columns=[*columns, "faster_unsolved", "slower_unsolved", "clear"])
+    columns += ["faster_unsolved", "slower_unsolved", "clear", "left_out", "bound"]
+    table = pd.DataFrame(rows, columns=columns)
     wins = table["faster"].map(table["faster"].value_counts())
     order = table.assign(wins=-wins).sort_values(["wins", "faster", "ratio"]).index
     return table.loc[order].reset_index(drop=True)
@@ -93,11 +110,14 @@ def ratios(family: Family) -> pd.DataFrame:
 def winners(family: Family) -> pd.DataFrame:
     """The trusted contender with the least geometric mean in each cell, and if that is clear."""
     logs = family.costs.drop(columns=family.distrusted).apply(np.log)
+    unsolved = family.unsolved[logs.columns]
     cell = family.instances[["n", "k"]]
-    # Within a cell, compare whoever ran there, on the entries that all of those ran.
+    # Within a cell, compare whoever has a cost there, on the entries where all of those have
+    # one and somebody finished.
     present = logs.notna().groupby([cell["n"], cell["k"]], dropna=False).transform("any")
     rivals = present.sum(axis=1)
-    logs = logs[cell["k"].notna() & rivals.gt(1) & logs.notna().sum(axis=1).eq(rivals)]
+    complete = rivals.gt(1) & logs.notna().sum(axis=1).eq(rivals)
+    logs = logs[cell["k"].notna() & complete & (logs.notna() & ~unsolved).any(axis=1)]
     if logs.empty:
         return pd.DataFrame()
     keys = [cell["n"].loc[logs.index], cell["k"].loc[logs.index].astype(int)]
@@ -115,7 +135,15 @@ def winners(family: Family) -> pd.DataFrame:
             "clear": ((low > math.log(CELL_MARGIN)) | gaps.isna()).all(axis=1),
         }
     )
-    return table.reset_index()
+    stopped = unsolved.loc[logs.index].groupby(keys).sum().to_dict("records")
+    return table.assign(
+        bound=[
+            bound(own[faster], own[slower])
+            for own, faster, slower in zip(
+                stopped, table["faster"], table["runner_up"], strict=True
+            )
+        ]
+    ).reset_index()
 
 
 def cactus(family: Family) -> pd.DataFrame:
@@ -134,42 +162,44 @@ def cactus(family: Family) -> pd.DataFrame:
 
 def sizes(family: Family) -> pd.DataFrame:
     """Each contender's time at each N."""
-    results = family.compared
-    groups = results.assign(censored=~results["in_time"]).groupby(["solver", "n"], observed=True)
-    table = groups.agg(
-        instances=("cost", "size"),
-        censored=("censored", "sum"),
-        mean_seconds=("cost", "mean"),
-        median_seconds=("cost", "median"),
+    keys, runs = ["solver", "n"], family.compared(family.timed)
+    results = family.compared(family.results)
+    groups = results.assign(censored=results["censored"] | results["stopped"]).groupby(
+        keys, observed=True
     )
-    return table.assign(p90_seconds=groups["cost"].quantile(0.9)).reset_index()
+    names = {name: f"{name}_seconds" for name in ("mean", "median", "p90")}
+    times = with_bounds(runs, keys, runs["cost"], runs["cut_short"], names)
+    counts = groups.agg(instances=("cost", "size"), censored=("censored", "sum"))
+    return counts.join(times).reset_index()
 
 
 def phases(family: Family) -> pd.DataFrame:
-    """Mean time spent encoding and searching, over the instances that each contender solved."""
-    solved = family.compared[family.compared["in_time"]]
-    table = solved.groupby("solver", observed=True).agg(
-        solved=("cost", "size"),
-        build_seconds=("build_seconds", "mean"),
-        solve_seconds=("solve_seconds", "mean"),
-    )
+    """Mean time spent encoding and searching, over the runs in which each contender solved."""
+    runs = family.compared(family.timed)
+    runs = runs[runs["in_time"]]
+    table = runs.groupby("solver", observed=True).agg(solved=("entry", "nunique"))
+    for phase in "build_seconds", "solve_seconds":
+        table[phase] = spread(runs, ["solver"], runs[phase])["mean"]
     whole = table["build_seconds"] + table["solve_seconds"]
     return table.assign(build_share=table["build_seconds"] / whole).dropna().reset_index()
 
 
 def branches(family: Family) -> pd.DataFrame:
-    """Search effort by contender, grouped by unit."""
-    results = family.compared[family.compared["solver"].isin(list(family.units))]
-    results = results.astype({"branches": float, "backtracks": float})
-    groups = results.assign(censored=~results["solved"]).groupby("solver", observed=True)
-    table = groups.agg(
-        censored=("censored", "sum"),
-        mean_branches=("branches", "mean"),
-        median_branches=("branches", "median"),
-        max_branches=("branches", "max"),
-        mean_backtracks=("backtracks", "mean"),
-    ).reset_index()
-    table.insert(4, "p90_branches", groups["branches"].quantile(0.9).to_numpy())
+    """Search effort by contender, grouped by unit. `censored` counts unfinished runs."""
+    runs = family.compared(family.timed)
+    runs = runs[runs["solver"].isin(list(family.units))]
+    names = {name: f"{name}_branches" for name in ("mean", "median", "p90", "max")}
+    table = with_bounds(runs, ["solver"], runs["branches"], runs["censored"], names)
+    undone = with_bounds(
+        runs, ["solver"], runs["backtracks"], runs["censored"], {"mean": "mean_backtracks"}
+    )
+    table.insert(0, "censored", runs.groupby("solver", observed=True)["censored"].sum())
+    table.insert(5, "mean_backtracks", undone["mean_backtracks"])
+    table["at_least"] = [
+        " ".join(filter(None, both))
+        for both in zip(table["at_least"], undone["at_least"], strict=True)
+    ]
+    table = table.reset_index()
     table.insert(1, "unit", table["solver"].astype(str).map(family.units))
     return table.sort_values(["unit", "mean_branches"], ignore_index=True)
 

@@ -18,6 +18,8 @@ BRIEF_MARGIN = 1.5
 BRIEF_SECONDS = 5
 CELL_MARGIN = 2
 """A cell is briefer still, and a map gives such a load hundreds of cells to fall on."""
+NOISE_SECONDS = 0.5
+"""A passing load can add this much to a single run."""
 FEWEST_PAIRS = 6
 MOST_BLOCKS = 200
 HALF_POINT_RESAMPLES = 1000

@@ -30,7 +30,7 @@ def _standings(findings: Findings) -> str:
     standings = findings.standings
     mishaps = [name for name in ("undecided", "wrong", "crashed") if standings[name].any()]
     table = Readable(
-        standings[["solver", "instances", "solved", *mishaps, "par2", "median_seconds"]]
+        standings[["solver", "instances", "solved", *mishaps, "par2", "median_seconds", "at_least"]]
     )
     rows = [table.headings, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -29,6 +29,8 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "ratio": ("Ratio", factor),
     "ratio_low": ("95% from", factor),
     "ratio_high": ("95% to", factor),
+    "faster_unsolved": ("Faster timed out", whole),
+    "slower_unsolved": ("Slower timed out", whole),
     "margin": ("Must clear", factor),
     "clear": ("Verdict", lambda clear: "faster" if clear else "too close to call"),
     "median_spread": ("Median spread", factor),
@@ -44,20 +46,13 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "half_high": ("95% to", position),
 }
 
-# Past this share of unsolved instances, a time in the standings is only a lower bound.
-_CUT_SHORT_FROM = {
-    "geometric_mean": 0,
-    "max_seconds": 0,
-    "p90_seconds": 0.099,
-    "median_seconds": 0.499,
-}
-
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"×": r"$\times$", "µ": r"$\mu$", "∞": r"$\infty$", "−": "$-$", "≥": r"$\geq$"}
+    | {"×": r"$\times$", "µ": r"$\mu$", "∞": r"$\infty$", "−": "$-$"}
+    | {"≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$"}
 )
 
 
@@ -67,19 +62,29 @@ class Readable:
     def __init__(self, table: pd.DataFrame) -> None:
         if "half_min" in table and table["half_min"].equals(table["half_max"]):
             table = table.drop(columns="half_max").rename(columns={"half_min": "half"})
-        self.numeric = [dtype.kind in "iuf" for dtype in table.dtypes]
-        self.headings, columns = [], []
-        for name, numeric in zip(table.columns, self.numeric, strict=True):
-            words = name[0].upper() + name[1:].replace("_", " ")
-            heading, show = _COLUMNS.get(name, (words, number if numeric else str))
-            self.headings.append(heading)
-            columns.append([MISSING if pd.isna(value) else show(value) for value in table[name]])
-            if name in _CUT_SHORT_FROM and "solved" in table:
-                cut = 1 - table["solved"] / table["instances"] > _CUT_SHORT_FROM[name]
-                columns[-1] = [
-                    "≥ " * bound + cell for bound, cell in zip(cut, columns[-1], strict=True)
-                ]
+        names = table.columns.drop(["at_least", "bound"], errors="ignore")
+        self.numeric = [table[name].dtype.kind in "iuf" for name in names]
+        self.headings = [_column(table, name)[0] for name in names]
+        columns = (shown(table, name) for name in names)
         self.rows: list[tuple[str, ...]] = list(zip(*columns, strict=True))
+
+
+def _column(table: pd.DataFrame, name: str) -> tuple[str, Callable[[Any], str]]:
+    words = name[0].upper() + name[1:].replace("_", " ")
+    return _COLUMNS.get(name, (words, number if table[name].dtype.kind in "iuf" else str))
+
+
+def shown(table: pd.DataFrame, name: str) -> "pd.Series[str]":
+    """A column as text. A figure that is only a bound gets its sign."""
+    signs = ["≥" * (name in names.split()) for names in table.get("at_least", [""] * len(table))]
+    if "bound" in table and name.startswith("ratio"):
+        signs = list(table["bound"])
+    show = _column(table, name)[1]
+    texts = [
+        MISSING if pd.isna(value) else f"{sign} {show(value)}" if sign else show(value)
+        for sign, value in zip(signs, table[name], strict=True)
+    ]
+    return pd.Series(texts, table.index, dtype=str)
 
 
 def _one_line(text: str) -> str:

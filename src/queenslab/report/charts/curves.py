@@ -11,6 +11,7 @@ from queenslab.report.charts.maps import UNIT_SUFFIX, axis_title, solver_control
 from queenslab.report.charts.style import (
     COUNT_LABEL,
     INK,
+    SHARE_TIPS,
     Control,
     Figure,
     Palette,
@@ -63,9 +64,7 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
         alt.Chart()
         .transform_calculate(
             free="datum.n - datum.k",
-            share="format(datum.share_min, '.1~%') + "
-            "(datum.undecided ? ' to ' + format(datum.share_max, '.1~%') : '')",
-            interval="format(datum.share_low, '.0%') + ' to ' + format(datum.share_high, '.0%')",
+            **SHARE_TIPS,
         )
         .transform_filter(
             f"curve == '{SEVERAL}' ? indexof({spread}, datum.{series}) >= 0 "
@@ -209,7 +208,7 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
         alt.LayerChart(layer=layers, data=data(table)),
         two_part(
             f"'{verdict.capitalize()}, {AXES[series]} = ' + at + ': ' + measure + {UNIT_SUFFIX}",
-            "'of ' + solver",
+            "'of ' + shortName",
         ),
         "Solvable and unsolvable instances apart, on the same axes. A mean is censored where a "
         "run that belongs in it, or might, did not finish.",
@@ -220,7 +219,7 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
             Control("at", AXES[series], values, max(with_both or values)),
         ],
     )
-    return with_units(figure, findings)
+    return with_units(figure, findings, palette)
 
 
 def _level_axis() -> alt.Axis:

@@ -11,9 +11,11 @@ from queenslab.report.analysis import Findings
 from queenslab.report.charts.style import (
     COUNT_LABEL,
     INK,
+    SHARE_TIPS,
     Control,
     Figure,
     Palette,
+    bounds_explained,
     count_level,
     data,
     key,
@@ -64,9 +66,7 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
         "(datum.share_min + datum.share_max) / 2",
         label=f"{_percent('datum.share_min')} + "
         f"(datum.undecided ? '–' + {_percent('datum.share_max')} : '')",
-        share="format(datum.share_min, '.1~%') + "
-        "(datum.undecided ? ' to ' + format(datum.share_max, '.1~%') : '')",
-        interval="format(datum.share_low, '.0%') + ' to ' + format(datum.share_high, '.0%')",
+        **SHARE_TIPS,
     )
     colour = alt.Color(
         "value:Q",
@@ -121,13 +121,13 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
         table,
         base,
         colour,
-        tips(mean="Mean", unit="Branch unit", censored="Unfinished runs"),
-        title=two_part(f"'Mean ' + measure + {UNIT_SUFFIX}", "'of ' + solver"),
+        tips(mean="Mean", unit="Branch unit", censored="With an unfinished run"),
+        title=two_part(f"'Mean ' + measure + {UNIT_SUFFIX}", "'of ' + shortName"),
         caption=caption,
         controls=[solver_control(findings), measure],
         shade="level",
     )
-    return with_units(figure, findings)
+    return with_units(figure, findings, palette)
 
 
 UNIT_SUFFIX = (
@@ -136,13 +136,15 @@ UNIT_SUFFIX = (
 )
 
 
-def with_units(figure: Figure, findings: Findings) -> Figure:
-    """Give the chart a parameter `unit`: that of the chosen solver."""
+def with_units(figure: Figure, findings: Findings, palette: Palette) -> Figure:
+    """Give the chart the parameters `unit` and `shortName`: those of the chosen solver."""
     solvers = findings.order
     chart = figure.chart.add_params(
         alt.param(name="solvers", value=solvers),
         alt.param(name="units", value=[findings.family.units.get(s, "") for s in solvers]),
         alt.param(name="unit", expr="units[indexof(solvers, solver)]"),
+        alt.param(name="shortNames", value=[palette.short[s] for s in solvers]),
+        alt.param(name="shortName", expr="shortNames[indexof(solvers, solver)]"),
     )
     return replace(figure, chart=chart)
 
@@ -174,18 +176,20 @@ def winner_map(findings: Findings, palette: Palette) -> Figure | None:
     table = winners.assign(winner=winners["faster"].where(winners["clear"], TOO_CLOSE))
     names = [name for name in [*findings.order, TOO_CLOSE] if name in set(table["winner"])]
     base = alt.Chart().transform_calculate(
-        label="!datum.clear ? '' : datum.ratio >= 999.5 ? format(datum.ratio, '.2~s') : "
-        "format(datum.ratio, datum.ratio < 9.95 ? '.1f' : '.0f')",
-        lead="format(datum.ratio, ',.3~r') + '×' + (datum.clear ? '' : ', too close to call')",
+        label="!datum.clear ? '' : datum.bound + (datum.ratio >= 999.5 ? "
+        "format(datum.ratio, '.2~s') : format(datum.ratio, datum.ratio < 9.95 ? '.1f' : '.0f'))",
+        lead="datum.bound + format(datum.ratio, ',.3~r') + '×' + "
+        "(datum.clear ? '' : ', too close to call')",
     )
     return _map(
         findings,
         table,
         base,
-        palette.colour("winner", names, key(names, symbolType="square")),
+        palette.colour("winner", names, palette.key(names, symbolType="square")),
         tips(faster="Fastest", runner_up="Runner-up", lead="Lead"),
         title=quoted("The fastest solver in each cell"),
-        caption="By geometric mean time. The number is its lead over the runner-up, as a factor.",
+        caption="By geometric mean time. The number is its lead over the runner-up, as a factor."
+        + bounds_explained(winners),
         shade="winner",
     )
 

@@ -15,6 +15,7 @@ from queenslab.report.charts.style import (
     Control,
     Figure,
     Palette,
+    bounds_explained,
     data,
     decades,
     key,
@@ -23,19 +24,22 @@ from queenslab.report.charts.style import (
     time_scale,
     tips,
 )
-from queenslab.report.wording import duration, factor, number, percent, whole
+from queenslab.report.tables import shown
+from queenslab.report.wording import duration, percent, whole
 
 MOST_POINTS = 2000
 ROW_HEIGHT = 34
 _SALTIRE = "M-1,-1L1,1M-1,1L1,-1"
 
 
-def _line_key(names: list[str]) -> alt.Legend:
-    return key(names, symbolType="stroke", symbolStrokeWidth=2.5, symbolSize=220, symbolOpacity=1)
+def _line_key(names: list[str], palette: Palette) -> alt.Legend:
+    return palette.key(
+        names, symbolType="stroke", symbolStrokeWidth=2.5, symbolSize=220, symbolOpacity=1
+    )
 
 
 def _lines(chart: alt.Chart, names: list[str], palette: Palette) -> alt.Chart:
-    legend = _line_key(names)
+    legend = _line_key(names, palette)
     lines: alt.Chart = chart.mark_line(strokeWidth=2).encode(
         color=palette.colour("solver", names, legend), strokeDash=palette.dash(names, legend)
     )
@@ -59,7 +63,7 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
         opacity=alt.condition(
             f"datum.solver == '{speed.VIRTUAL_BEST}'", alt.value(0), alt.value(int(few))
         ),
-        color=palette.colour("solver", names, _line_key(names)),
+        color=palette.colour("solver", names, _line_key(names, palette)),
         tooltip=tips(solver="Solver", solved="Solved", time="Within"),
     )
     table = table.assign(time=table["seconds"].map(duration))
@@ -75,14 +79,12 @@ def _times(seconds: pd.Series) -> dict[str, Any]:
 
 
 def sizes(findings: Findings, palette: Palette) -> Figure | None:
-    table = findings.sizes
+    table = findings.sizes.dropna(subset="median_seconds")
     if table["n"].nunique() < 2:
         return None
     both = pd.concat([table["median_seconds"], table["p90_seconds"]])
-    table = table.assign(
-        median=table["median_seconds"].map(duration), p90=table["p90_seconds"].map(duration)
-    )
-    colour = palette.colour("solver", findings.order, _line_key(findings.order))
+    table = table.assign(median=shown(table, "median_seconds"), p90=shown(table, "p90_seconds"))
+    colour = palette.colour("solver", findings.order, _line_key(findings.order, palette))
     base = alt.Chart().encode(
         x=alt.X("n:Q", title="Board size N")
         .scale(zero=False, nice=False, padding=8)
@@ -104,14 +106,14 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     ]
     caption = "Lines are medians, and bands reach the 90th percentile."
     if table["censored"].any():
-        caption += " Triangles include unsolved runs, counted at the limit."
+        caption += " Triangles mark unsolved runs. Only time-outs count, as the limit."
     chart = alt.LayerChart(layer=layers, data=data(table))
     return Figure(chart, quoted("Time by board size"), caption)
 
 
 def scatter(findings: Findings, palette: Palette) -> Figure | None:
     family = findings.family
-    if len(family.solvers) < 2:
+    if len(family.solvers) < 2 or family.costs.isna().all(axis=None):
         return None
     costs = family.costs[findings.order]
     kept = costs.index
@@ -150,7 +152,7 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
     verdicts = {name: shape for name, shape in verdicts.items() if name in set(table["verdict"])}
     axes = time_scale(least, most)
     axes["axis"]["title"] = None
-    shown = "datum.{0} < 0 ? 'unsolved' : " + time_label("datum.{0}")
+    said = "datum.{0} < 0 ? 'unsolved' : " + time_label("datum.{0}")
     points = (
         alt.Chart(data(table))
         .transform_calculate(
@@ -161,8 +163,8 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             y=f"datum.a < 0 ? {ends[1]} : datum.a",
             x=f"datum.b < 0 ? {ends[1]} : datum.b",
             faster="datum.y <= datum.x ? first : second",
-            left=shown.format("a"),
-            bottom=shown.format("b"),
+            left=said.format("a"),
+            bottom=said.format("b"),
             givens="isValid(datum.k) ? datum.k : 'n/a'",
         )
         .mark_point(size=26, strokeWidth=1.1, opacity=0.55 if len(table) > 200 else 0.9)
@@ -223,11 +225,12 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
     bounded = table[np.isfinite(table["ratio_high"])]
     ticks = [0.8, *bounded["ratio_low"], *bounded["ratio_high"], *table["ratio"], 2]
     low, high = min(ticks), max(ticks) * 1.2
+    faster, slower = (table[side].map(palette.short) for side in ("faster", "slower"))
     table = table.assign(
-        pair=table["faster"] + " over " + table["slower"] + ": " + table["ratio"].map(factor),
+        pair=shown(table, "ratio") + ": " + faster + " over " + slower,
         low=table["ratio_low"].clip(low),
         high=table["ratio_high"].clip(upper=high),
-        interval=table["ratio_low"].map(factor) + " to " + table["ratio_high"].map(factor),
+        interval=shown(table, "ratio_low") + " to " + shown(table, "ratio_high"),
     )
     table["pair"] += np.where(table["clear"], "", f", {speed.TOO_CLOSE}")
     steps = (1, 2, 5) if high < 200 else (1,)
@@ -254,7 +257,7 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
     caption = (
         "Geometric means on the same instances. The 95% intervals hold for all pairs together; "
         "one that reaches its grey band is too close to call."
-    )
+    ) + bounds_explained(table)
     height = ROW_HEIGHT * len(table) + 10
     return Figure(alt.LayerChart(layer=layers), quoted("Paired speed ratios"), caption, height)
 
@@ -265,7 +268,7 @@ def phases(findings: Findings, palette: Palette) -> Figure | None:
     if table.empty:
         return None
     table = table.assign(
-        row=table["solver"]
+        row=table["solver"].map(palette.short)
         + ": "
         + table["build_seconds"].map(duration)
         + " + "
@@ -289,7 +292,7 @@ def phases(findings: Findings, palette: Palette) -> Figure | None:
     return Figure(
         alt.LayerChart(layer=layers, data=data(table)),
         quoted("Encoding (solid) and search (pale)"),
-        "Means over the instances that each solver solved.",
+        "Means over the runs in which each solver decided its instance.",
         ROW_HEIGHT * len(table) + 10,
     )
 
@@ -299,8 +302,10 @@ def branches(findings: Findings, palette: Palette) -> Figure | None:
     if table.empty:
         return None
     censored = np.where(table["censored"] > 0, ", censored", "")
-    means = table["mean_branches"].map(number)
-    table = table.assign(row=table["solver"] + ": mean " + means + " " + table["unit"] + censored)
+    figures = {name: shown(table, f"{name}_branches") for name in ("mean", "median", "p90", "max")}
+    names = table["solver"].map(palette.short)
+    row = names + ": mean " + figures["mean"] + " " + table["unit"] + censored
+    table = table.assign(row=row, **figures)
     ticks = [0, *decades(1, max(10, table["max_branches"].max()))]
 
     def x(column: str) -> alt.X:
@@ -316,7 +321,7 @@ def branches(findings: Findings, palette: Palette) -> Figure | None:
     base = alt.Chart().encode(
         y=_rows("row", list(table["row"])),
         color=palette.colour("solver", findings.order),
-        tooltip=tips(median_branches="Median", p90_branches="90th pct.", max_branches="Most"),
+        tooltip=tips(solver="Solver", median="Median", p90="90th pct.", max="Most"),
     )
     layers = [
         base.mark_rule().encode(x=x("median_branches"), x2="max_branches:Q"),

@@ -1,5 +1,7 @@
 """What all charts share: colours, the theme, their data's form, and their controls."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -29,6 +31,7 @@ _DASHES = ([1, 0], [7, 3], [2, 2], [7, 2, 2, 2])
 _SAFE_TOGETHER = 6
 
 HEADROOM = 1.5
+LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ THEME: dict[str, Any] = {
         "titleColor": INK,
         "labelFontSize": 11,
         "titleFontWeight": "normal",
-        "labelLimit": 280,
+        "labelLimit": 0,
         "offset": 10,
     },
     # A description for each of thousands of marks would drown a screen reader.
@@ -105,7 +108,7 @@ THEME: dict[str, Any] = {
 
 
 class Palette:
-    """One colour and one dash for each contender of a study, the same in every chart."""
+    """One colour, dash and short name for each contender of a study, the same in every chart."""
 
     def __init__(self, solvers: Sequence[str]) -> None:
         self.colours = dict(zip(solvers, islice(cycle(_COLOURS), len(solvers)), strict=True))
@@ -113,6 +116,13 @@ class Palette:
         self._dashes = {
             solver: _DASHES[i // _SAFE_TOGETHER % len(_DASHES)] for i, solver in enumerate(solvers)
         } | {VIRTUAL_BEST: [1, 3]}
+        self.short = short_names([*solvers, VIRTUAL_BEST, TOO_CLOSE])
+
+    def key(self, names: Sequence[str], **more: Any) -> alt.Legend:
+        shown = [self.short[name] for name in names]
+        if shown != list(names):
+            more["labelExpr"] = f"{json.dumps(shown)}[indexof({json.dumps(names)}, datum.value)]"
+        return key(shown, **more)
 
     def colour(self, column: str, names: Sequence[str], legend: Any = None) -> alt.Color:
         scale = alt.Scale(domain=list(names), range=[self.colours[name] for name in names])
@@ -123,9 +133,29 @@ class Palette:
         return alt.StrokeDash("solver:N", scale=scale, legend=legend)
 
 
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """Names that fit a legend and still differ. A long one first loses what its kin share."""
+    parts = {name: re.split(r"(?=[:,/ ])", name) for name in names}
+    short = {}
+    for name, (head, *rest) in parts.items():
+        kin = [{part[1:] for part in other} for other in parts.values() if other[0] == head]
+        text = name
+        if len(text) > LONGEST_NAME and len(kin) > 1:
+            kept = (f"{p[0]}…" if all(p[1:] in other for other in kin) else p for p in rest)
+            text = re.sub(r"…(.…)+", "…", head + "".join(kept))
+        if len(text) > LONGEST_NAME:
+            text = f"{text[: LONGEST_NAME // 2 - 1]}…{text[-(LONGEST_NAME // 2) :]}"
+        short[name] = text
+    texts = list(short.values())
+    return {
+        name: f"{text} [{place}]" if texts.count(text) > 1 else text
+        for place, (name, text) in enumerate(short.items(), 1)
+    }
+
+
 def key(names: Sequence[str], **more: Any) -> alt.Legend:
     """A legend in as many columns as fit."""
-    widest = min(280, 6 * max(map(len, names))) + 36
+    widest = 6 * max(map(len, names)) + 36
     columns = alt.ExprRef(f"max(1, floor((room - 60) / {widest}))")
     return alt.Legend(title=None, columns=columns, **more)
 
@@ -135,8 +165,37 @@ def data(table: pd.DataFrame) -> alt.InlineData:
     flags = table.select_dtypes("bool").columns
     table = table.astype(dict.fromkeys(flags, int)).replace([np.inf, -np.inf], np.nan)
     numbers = dict.fromkeys(table.select_dtypes("number").columns, "number")
-    text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n")
+    text = table.to_csv(index=False, float_format=_digits, lineterminator="\n")
     return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=numbers))
+
+
+def _digits(value: Any) -> str:
+    """Enough for any tooltip: five digits, and never fewer than two decimals."""
+    return f"{value:.5g}" if abs(value) < 1000 else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def share_label(share: str, form: str) -> str:
+    """Never rounded to all or none."""
+    step = 0.01 if form == ".0%" else 0.001
+    return f"format({share} % 1 ? clamp({share}, {step}, {1 - step}) : {share}, '{form}')"
+
+
+SHARE_TIPS = {
+    "share": f"{share_label('datum.share_min', '.1~%')} + "
+    f"(datum.undecided ? ' to ' + {share_label('datum.share_max', '.1~%')} : '')",
+    "interval": f"{share_label('datum.share_low', '.0%')} + ' to ' + "
+    f"{share_label('datum.share_high', '.0%')}",
+}
+
+
+def bounds_explained(ratios: pd.DataFrame) -> str:
+    meanings = {
+        "≥": "the slower solver timed out, so the true ratio is higher",
+        "≤": "the faster solver timed out, so the true ratio is lower",
+        "≈": "both timed out, and are counted at the limit",
+    }
+    shown = set(ratios["bound"])
+    return "".join(f" {sign}: {text}." for sign, text in meanings.items() if sign in shown)
 
 
 def decades(low: float, high: float) -> list[float]:
