@@ -1,19 +1,26 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-INSTALLED = $(VENV)/.installed
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install run test lint bench
+.PHONY: install run test lint soak bench
 
-install: $(INSTALLED)
+install: $(VENV)/.installed
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
-		--editable ".[cluster,proofs,dev]"
+
+# Just what `make run` needs, none of which has to be compiled.
+$(VENV)/.runnable: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
 	touch $@
 
-run: install
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable ".[cluster,dev]"
+	$(INSTALL) --editable ".[proofs]" || echo "The proof checker may need gcc; its tests will skip."
+	touch $(VENV)/.runnable $@
+
+run: $(VENV)/.runnable
 	@$(BIN)/queenslab compare -n 4..20 -o studies/default
 
 test: install
@@ -23,6 +30,9 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src solvers
+
+soak: install
+	$(BIN)/python tests/soak/kernels.py
 
 bench: install
 	$(BIN)/python bench/speed.py

@@ -1,8 +1,15 @@
+import os
+import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
+from importlib import metadata
 from pathlib import Path
+
+import pytest
+
+import queenslab
 
 ROOT = Path(__file__).parents[1]
 
@@ -33,3 +40,36 @@ def test_a_wheel_built_from_the_sdist_runs_the_main_job_outside_the_checkout(tmp
     assert "backtrack" in (tmp_path / printed.splitlines()[-1].split()[-1]).read_text()
     assert list(packages.glob("queenslab_solvers/**/*.nbi")), "the kernels were not cached"
     run(command, "trace", "-n", "4", "-o", "trace.html")
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_run_installs_no_extra_and_make_test_goes_on_without_the_proof_checker(tmp_path):
+    """Against a stand-in for pip on a machine with no compiler."""
+    (tmp_path / "bin").mkdir()
+    for name in "python", "queenslab":
+        script = tmp_path / "bin" / name
+        script.write_text('#!/bin/sh\necho "ran $*"; case "$*" in *proofs*) exit 1; esac\n')
+        script.chmod(0o755)
+
+    def ran(target):
+        command = ["make", "--silent", f"VENV={tmp_path}", target]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+
+    assert "[" not in (printed := ran("run"))
+    assert "ran compare" in printed
+    assert "ran -m pytest" in ran("test")
+
+
+def test_every_process_collects_the_same_tests(tmp_path, request):
+    """xdist stops if its workers differ, as they do when an id holds the time or a set's order."""
+    (tmp_path / "later.py").write_text(
+        "import time; t = time.time; time.time = lambda: t() + 9"
+    )
+    command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-p", "later"]
+    environment = os.environ | {"PYTHONHASHSEED": "1", "PYTHONPATH": str(tmp_path)}
+    printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    assert {item.nodeid for item in request.session.items} <= set(printed.splitlines())
+
+
+def test_the_package_and_its_metadata_have_one_version():
+    assert queenslab.__version__ == metadata.version("queenslab") != "0.1.0"
