@@ -62,9 +62,7 @@ def test_make_run_installs_no_extra_and_make_test_goes_on_without_the_proof_chec
 
 def test_every_process_collects_the_same_tests(tmp_path, request):
     """xdist stops if its workers differ, as they do when an id holds the time or a set's order."""
-    (tmp_path / "later.py").write_text(
-        "import time; t = time.time; time.time = lambda: t() + 9"
-    )
+    (tmp_path / "later.py").write_text("import time; t = time.time; time.time = lambda: t() + 9")
     command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-p", "later"]
     environment = os.environ | {"PYTHONHASHSEED": "1", "PYTHONPATH": str(tmp_path)}
     printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)

@@ -20,10 +20,8 @@ def spread(runs: pd.DataFrame, keys: list[str], values: "pd.Series[float]") -> p
             weights = own["weight"]
             row: Any = key if len(keys) > 1 else key[0]
             found.loc[row, ["mean", "median", "p90"]] = [
-                np.average(own["value"], weights=own["weight"]),
-                *np.quantile(
-                    own["value"], [0.5, 0.9], weights=own["weight"], method="inverted_cdf"
-                ),
+                np.average(own["value"], weights=weights),
+                *np.quantile(own["value"], [0.5, 0.9], weights=weights, method="inverted_cdf"),
             ]
     return found
 
