@@ -196,11 +196,17 @@ def test_long_names_stay_apart_in_legends_and_rows(run, analyse, names):
         assert all(any(text.startswith(own) for text in shown) for own in short), name
 
 
+def test_a_short_axis_of_whole_numbers_names_each_once(run, analyse):
+    runs = [run("a", 100 * n + k, n=n, k=k) for n in (30, 32) for k in (11, 12)]
+    for name, ticks in ("solvability", ["11", "12"]), ("sizes", ["30", "31", "32"]):
+        assert [text for text in texts(analyse(runs), name) if text.isdecimal()] == ticks
+
+
 def test_the_method_lists_what_differs_from_each_librarys_defaults(tmp_path):
     solvers = ["cpsat:linearization_level=2", "cpsat:preset=stock", "sat", "textbook"]
     queenslab.compare(Queens(6), tmp_path, solvers=solvers, jobs=1)
     method = html.unescape((tmp_path / "report.html").read_text().partition("' defaults")[2])
-    listed = dict(re.findall("<dt>(.*)</dt><dd>(.*)</dd>", method.partition("</dl>")[0]))
+    listed = dict(re.findall("<strong>(.*)</strong>: (.*)</p>", method.partition("<h3>")[0]))
     assert listed.keys() == set(solvers[:3])
     assert "linearization_level=2 (default 1)" in listed[solvers[0]]
     assert "cp_model_presolve=false (default true)" in listed[solvers[0]]

@@ -259,7 +259,8 @@ def _hardest_cell(findings: Findings, solver: str) -> Any:
 def hardness(findings: Findings) -> str:
     """How the hardest instances were found."""
     then = (
-        "their branches, each solver's relative to its own geometric mean. Times play no part"
+        "their branches, each solver's relative to its own geometric mean. "
+        "Times within the limit play no part"
         if ranks_by_branches(findings.family)
         else f"the quickest solver's time, where that is over {duration(NOISE_SECONDS)}"
     )

@@ -12,6 +12,7 @@ from queenslab.report.charts.style import (
     COUNT_LABEL,
     INK,
     SHARE_TIPS,
+    WHOLE_TICKS,
     Control,
     Figure,
     Palette,
@@ -44,7 +45,7 @@ def _along(findings: Findings, axis: str) -> alt.X:
     return alt.X(
         f"{axis}:Q",
         scale=alt.Scale(zero=False, nice=False, padding=8),
-        axis=alt.Axis(title=axis_title(findings, axis), tickMinStep=1, format="d", grid=False),
+        axis=alt.Axis(title=axis_title(findings, axis), grid=False, **WHOLE_TICKS),
     )
 
 

@@ -12,6 +12,7 @@ from queenslab.report.charts.style import (
     GREY,
     HEADROOM,
     INK,
+    WHOLE_TICKS,
     Control,
     Figure,
     Palette,
@@ -54,7 +55,7 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
     base = alt.Chart().encode(
         x=alt.X("solved:Q", title="Instances solved")
         .scale(domain=[0, int(findings.standings["instances"].max())], nice=False)
-        .axis(tickMinStep=1, tickCount=5, format=",d"),
+        .axis(tickCount=5, **WHOLE_TICKS),
         y=alt.Y("seconds:Q", title="Time allowed for each", **_times(table["seconds"])),
     )
     # Among many instances the marks are only there to point at.
@@ -88,7 +89,7 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     base = alt.Chart().encode(
         x=alt.X("n:Q", title="Board size N")
         .scale(zero=False, nice=False, padding=8)
-        .axis(tickMinStep=1, format="d", grid=False),
+        .axis(grid=False, **WHOLE_TICKS),
         y=alt.Y("median_seconds:Q", title="Time", **_times(both)),
     )
     hover = tips(solver="Solver", n="N", median="Median", p90="90th pct.", censored="Unsolved")

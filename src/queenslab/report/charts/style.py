@@ -30,6 +30,13 @@ _COLOURS = (
 _DASHES = ([1, 0], [7, 3], [2, 2], [7, 2, 2, 2])
 _SAFE_TOGETHER = 6
 
+WHOLE_TICKS: dict[str, Any] = {
+    "tickMinStep": 1,
+    # That is only a wish: on a short axis Vega still marks halves, which "d" would round.
+    "labelExpr": "datum.value % 1 ? '' : format(datum.value, ',d')",
+    "tickOpacity": {"expr": "datum.value % 1 ? 0 : 1"},
+}
+
 HEADROOM = 1.5
 LONGEST_NAME = 40
 
