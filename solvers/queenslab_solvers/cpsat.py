@@ -105,6 +105,14 @@ class CpSat(Solver):
         for name, value in sorted(self.parameters.items()):
             if value != (default := PARAMETERS[name].default):
                 yield f"{name}={show_value(value)} (default {show_value(default)})"
+        order = self.parameters.get("preferred_variable_order")
+        yield "seeds after 0 change random_seed" + ("" if order else " and shuffle the variables")
+        forced = (
+            f"{name}={show_value(value)}"
+            for name, value in FOR_COUNTING.items()
+            if value != self.parameters.get(name, PARAMETERS[name].default)
+        )
+        yield f"counts always use {', '.join(forced)}"
 
     def version(self) -> str:
         return f"ortools {version('ortools')}"

@@ -61,7 +61,7 @@ def test_the_clock_does_not_pick_the_repeat_that_stands_for_an_instance(run, ana
     )
     [result] = analysis.families[0].family.results.to_dict("records")
     measures = "repeat", "branches", "backtracks", "seconds", "cost"
-    assert [result[name] for name in measures] == [2, 50, 8, 2, 2]
+    assert [result[name] for name in measures] == pytest.approx([2, 50, 8, 2, 6 ** (1 / 3)])
 
 
 def test_an_instance_with_more_repeats_weighs_no_more(run, analyse):
@@ -164,6 +164,58 @@ def test_without_counters_only_a_time_beyond_noise_stands_out(run, analyse, time
     assert bool(said(analyse(runs), "difficulty")) == bool(hardest)
 
 
+def test_without_counters_cells_of_short_times_have_no_hardest(run, analyse):
+    runs = [run("a", e, k=e // 5, seconds=2e-5 * (1 + e), branches=None) for e in range(10)]
+    assert said(analyse(runs), "difficulty") == ""
+
+
+def test_a_wrong_solver_gets_no_credit_for_the_hardest_instance(run, analyse):
+    runs = [run("good", e, k=None, seconds=2, branches=e) for e in (1, 2)]
+    runs += [run("liar", 1, k=None, status="unsolvable"), run("liar", 2, k=None)]
+    assert "good solved it" in said(analyse(runs), "difficulty")
+
+
+@pytest.mark.parametrize("repeats", [2, 3])
+def test_a_repeat_that_timed_out_makes_a_ratio_a_bound(run, analyse, repeats):
+    runs = [run("steady", e, repeat=r, seconds=4) for e in range(8) for r in range(repeats)]
+    runs += [run("moody", e, repeat=r, seconds=0.1) for e in range(8) for r in range(1, repeats)]
+    analysis = analyse(runs + [run("moody", e, **TIMEOUT) for e in range(8)])
+    [pair] = analysis.table("ratios").itertuples()
+    assert (pair.faster, pair.bound, pair.faster_unsolved) == ("moody", "≤", 8)
+    assert pair.ratio == pytest.approx(4 / (10 * 0.1 ** (repeats - 1)) ** (1 / repeats))
+    standings = analysis.table("standings").set_index("solver")
+    assert standings["solved"].to_dict() == {"steady": 8, "moody": 0, "virtual best": 8}
+    assert standings["par2"]["virtual best"] == pytest.approx((4 + 0.1 * (repeats - 1)) / repeats)
+
+
+def test_a_repeat_that_crashed_does_not_erase_the_others(run, analyse):
+    flaky = [run("flaky", 1), run("flaky", 1, repeat=1, status="error"), run("flaky", 1, repeat=2)]
+    text = said(analyse(flaky), "speed")
+    assert "0 of 1 instance in every repeat (2 of 3 runs). Its median time is 1 s" in text
+    analysis = analyse([*flaky, run("slow", 1, seconds=3)])
+    assert analysis.table("agreement")["agree"].item() == 1
+    assert analysis.table("ratios")[["ratio", "bound"]].iloc[0].tolist() == [pytest.approx(3), ""]
+
+
+def test_a_run_that_was_killed_makes_branch_figures_bounds(run, analyse):
+    runs = [run("a", 1, branches=5), run("a", 2, branches=None, backtracks=None, **TIMEOUT)]
+    assert "max_branches" in analyse(runs).table("branches")["at_least"].item()
+
+
+def test_a_solver_that_is_clearly_beaten_is_not_called_close(run, analyse):
+    runs = [
+        run("picky", e, seconds=0.01, status="unknown" if e > 2 else "solvable") for e in range(9)
+    ]
+    runs += [run("quick", e, seconds=0.02) for e in range(9)]
+    runs += [run("stuck", e, **TIMEOUT) for e in range(9)]
+    assert "between picky and quick." in said(analyse(runs), "speed")
+
+
+def test_tables_with_nothing_to_compare_keep_their_columns(run, analyse):
+    analysis = analyse([run(solver, 1, **TIMEOUT) for solver in "ab"])
+    assert [len(analysis.table(name)["ratio"]) for name in ("ratios", "winners")] == [0, 0]
+
+
 def test_a_chart_carries_every_digit_that_its_tooltip_shows(run, analyse):
     analysis = analyse([run("a", 1, k=1, branches=2_721_629), run("a", 2, branches=7)])
     for name, figure in [("effort-map", "2721629"), ("branches", "2,721,629")]:
@@ -210,5 +262,6 @@ def test_the_method_lists_what_differs_from_each_librarys_defaults(tmp_path):
     assert listed.keys() == set(solvers[:3])
     assert "linearization_level=2 (default 1)" in listed[solvers[0]]
     assert "cp_model_presolve=false (default true)" in listed[solvers[0]]
-    assert listed[solvers[1]] == "num_workers=1 (default 0)"
+    assert listed[solvers[1]].startswith("num_workers=1 (default 0); seeds")
+    assert listed[solvers[1]].endswith("keep_all_feasible_solutions_in_presolve=true")
     assert listed["sat"] == "lucky=false (default true)"

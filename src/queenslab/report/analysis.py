@@ -52,7 +52,7 @@ class Findings:
 
     @cached_property
     def agreement(self) -> pd.DataFrame:
-        return evidence.agreement(self.family.results)
+        return evidence.agreement(self.family.runs)
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
@@ -76,7 +76,7 @@ class Findings:
 
     @cached_property
     def winners(self) -> pd.DataFrame:
-        return pd.DataFrame() if self.ratios.empty else speed.winners(self.family)
+        return speed.winners(self.family)
 
     @cached_property
     def sizes(self) -> pd.DataFrame:
@@ -141,8 +141,9 @@ class Analysis:
         parts = [
             _plain(table).assign(family=findings.family.name)[["family", *table.columns]]
             for findings in self.families
-            if not (table := findings.table(name)).empty
+            for table in [findings.table(name)]
         ]
+        parts = [part for part in parts if len(part)] or parts[:1]
         return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["family"])
 
 

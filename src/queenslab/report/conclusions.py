@@ -24,8 +24,6 @@ from queenslab.report.wording import (
 AXES = {"n": "N", "k": "K", "free": "N − K"}
 
 BUSY = 0.85
-FEWEST_FOR_A_MEDIAN = 3
-"""With fewer samples, one slow run moves it."""
 
 _BOUNDS = {"": "", "≥": "at least ", "≤": "at most ", "≈": "about "}
 _UNRANKED = "The solver is left out of the speed ranking."
@@ -113,15 +111,20 @@ def _interval(pair: Any) -> str:
     return f"95% interval{of_what} {factor(pair.ratio_low)} to {factor(pair.ratio_high)}"
 
 
-def _alone(own: Any) -> Conclusion:
-    detail = "There is no time to compare."
-    if own["solved"]:
+def _alone(own: Any, runs: pd.DataFrame) -> Conclusion:
+    solved, detail = (
+        runs["in_time"][runs["solver"].eq(own["solver"])],
+        "There is no time to compare.",
+    )
+    if solved.any():
         median, longest = (
             "at least " * (name in own["at_least"].split()) + duration(own[name])
             for name in ("median_seconds", "max_seconds")
         )
         detail = f"Its median time is {median} and its longest {longest}."
     instances = counted(own["instances"], "instance")
+    if len(solved) > own["instances"] and not solved.all():
+        instances += f" in every repeat ({whole(solved.sum())} of {whole(len(solved))} runs)"
     return Conclusion(
         "speed", f"{own['solver']} solved {whole(own['solved'])} of {instances}.", detail
     )
@@ -129,13 +132,17 @@ def _alone(own: Any) -> Conclusion:
 
 def _speed(findings: Findings) -> Iterator[Conclusion]:
     ratios, standings = findings.ratios, findings.standings.set_index("solver", drop=False)
-    ranked = [name for name in findings.order if name not in findings.family.distrusted]
+    family = findings.family
+    ranked = [name for name in findings.order if name not in family.distrusted]
     if ratios.empty:
-        yield from (_alone(standings.loc[solver]) for solver in ranked)
+        runs = family.compared(family.timed)
+        yield from (_alone(standings.loc[solver], runs) for solver in ranked)
         return
     leader = ratios["faster"].iloc[0]
     pairs = list(ratios[ratios["faster"].eq(leader) | ratios["slower"].eq(leader)].itertuples())
     close = [pair for pair in pairs if not (pair.clear and pair.faster == leader)]
+    beaten = set(ratios["slower"][ratios["clear"]]) - {leader}
+    close = [pair for pair in close if not beaten & {pair.faster, pair.slower}] or close
     nearest: Any = (close or pairs)[0]
     ratio = _BOUNDS[nearest.bound] + factor(nearest.ratio)
     if close:
@@ -150,7 +157,7 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
             )
     else:
         among = "" if len(pairs) == len(ranked) - 1 else " of those that it can be compared with"
-        if (findings.family.unsolved[leader] & findings.family.costs[leader].isna()).any():
+        if family.timed["cost"][family.timed["solver"].eq(leader)].isna().any():
             among += " where it answered"
         elif nearest.faster_unsolved:
             among += " within the time limit"
@@ -168,7 +175,7 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
             f" Left out: {counted(nearest.left_out, 'instance')} on which both timed out, "
             "or one crashed, gave up or ran out of memory."
         )
-    if not close and ranked[0] != leader and len(findings.family.shared):
+    if not close and ranked[0] != leader and len(family.shared):
         detail += f" By PAR-2, which weighs the hard instances most, {ranked[0]} leads."
     yield Conclusion("speed", headline, detail)
 
@@ -241,15 +248,14 @@ def _hardest_cell(findings: Findings, solver: str) -> Any:
     """Where a limit stopped it most, and then where it worked most. None if nothing shows that."""
     effort, results = findings.effort, findings.family.results
     results = results[results["solver"].eq(solver)].dropna(subset="k").astype({"k": int})
-    if not results["solved"].any():
+    if not results["answered"].any():
         return None
     own = effort[effort["solver"].eq(solver) & effort["verdict"].eq("all")]
     own = own.merge(findings.cells.drop(columns="samples"), on=["n", "k"])
     own = own.join(results.groupby(["n", "k"])["stopped"].sum(), on=["n", "k"])
     work = own["mean_branches"]
     if solver not in findings.family.units:
-        work = own["median_seconds"]
-        work = work.where(own["samples"].ge(FEWEST_FOR_A_MEDIAN) | work.gt(NOISE_SECONDS))
+        work = own["median_seconds"].where(own["median_seconds"] > NOISE_SECONDS)
     own = own.assign(share=own["stopped"] / own["samples"], work=work)
     ranked = own[own["stopped"].gt(0) | work.notna()]
     ranked = ranked.sort_values(["share", "work"], ascending=False, kind="stable")
@@ -270,13 +276,14 @@ def hardness(findings: Findings) -> str:
 def _hardest_instance(findings: Findings) -> Conclusion:
     own = findings.hardest[findings.hardest["rank"] == 1]
     first = own.iloc[0]
-    solved = own[findings.family.results["in_time"].loc[own.index]]
-    detail = "No solver solved it."
+    results = findings.family.results.loc[own.index]
+    solved = own[results["in_time"] & results["trusted"]]
+    detail = "" if results["answered"].any() else "No solver solved it."
     if len(solved):
         detail = f"{solved['solver'].iloc[0]} solved it in {duration(solved['seconds'].iloc[0])}."
     name = first["instance"] if pd.isna(first["name"]) else first["name"]
     headline = f"The hardest instance is {name} (N = {first['n']})."
-    return Conclusion("difficulty", headline, f"{detail} {hardness(findings)}")
+    return Conclusion("difficulty", headline, f"{detail} {hardness(findings)}".lstrip())
 
 
 def _cautions(findings: Findings) -> Iterator[Conclusion]:

@@ -76,10 +76,11 @@ def faults(runs: pd.DataFrame) -> pd.DataFrame:
     return faulty.drop_duplicates(["solver", "entry", "mode", "fault"])
 
 
-def agreement(results: pd.DataFrame) -> pd.DataFrame:
+def agreement(runs: pd.DataFrame) -> pd.DataFrame:
     """For each pair of contenders: the instances that both answered, and how they compare."""
-    answered = results[results["status"].isin(DECIDED)]
-    solvers = list(results["solver"].cat.categories)
+    answered = runs[runs["status"].isin(DECIDED)].sort_values("fault")  # A faulty repeat first.
+    answered = answered.drop_duplicates(["solver", "entry"])
+    solvers = list(runs["solver"].cat.categories)
     wide = answered.assign(
         yes=answered["status"].eq(Status.SOLVABLE.value).astype(float),
         count=pd.Series(pd.factorize(answered["count"])[0], answered.index).replace(-1, np.nan),

@@ -118,23 +118,22 @@ class Family:
         """One row for each contender and entry: a faulty repeat, or else the middle one.
 
         The middle goes by branches, and never by the clock. Its other measures are the middle
-        ones of their own. It is `censored` or `stopped` if any repeat is.
+        ones of their own, but for what `over_repeats` says of them all.
         """
         runs, keys = self.timed, ["solver", "entry"]
         if runs["weight"].eq(1).all():
-            return runs
+            return runs.assign(answered=runs["in_time"])
 
         def middle(measure: str) -> pd.DataFrame:
             order = ["in_time", "cut_short", measure, "repeat"]
             ranked = runs.sort_values(order, ascending=[False, False, True, True])
             place = ranked.groupby(keys, observed=True).cumcount()
-            return ranked[place == ((1 / ranked["weight"]).round() - 1) // 2].sort_values(keys)
+            return ranked[place == (1 / ranked["weight"]).round() // 2].sort_values(keys)
 
-        others = {name: middle(name)[name].array for name in ("cost", "seconds", "backtracks")}
+        others = {name: middle(name)[name].array for name in ("seconds", "backtracks")}
         faulty = runs[runs["fault"].notna()].sort_values(["fault", "repeat"])
         chosen = pd.concat([faulty, middle("branches").assign(**others)]).drop_duplicates(keys)
-        anywhere = runs.groupby(keys, observed=True)[["censored", "stopped"]].transform("any")
-        return chosen.assign(**anywhere.loc[chosen.index]).sort_index()
+        return chosen.assign(**over_repeats(runs).loc[chosen.index]).sort_index()
 
     @cached_property
     def costs(self) -> pd.DataFrame:
@@ -142,13 +141,17 @@ class Family:
         return self._wide(self.results["cost"])
 
     @cached_property
-    def unsolved(self) -> pd.DataFrame:
-        """Entries by contenders. Where such a result has a cost, that is a lower bound."""
-        return self._wide((~self.results["in_time"]).astype(float)).eq(1)
+    def answered(self) -> pd.DataFrame:
+        return self._wide(self.results["answered"].astype(float)).eq(1)
+
+    @cached_property
+    def cut_short(self) -> pd.DataFrame:
+        """Where a cost is a lower bound."""
+        return self._wide(self.results["cut_short"].astype(float)).eq(1)
 
     @cached_property
     def ran(self) -> pd.DataFrame:
-        return self.unsolved | self.costs.notna()
+        return self._wide(self.results["weight"]).notna()
 
     @cached_property
     def shared(self) -> pd.Index:
@@ -165,6 +168,20 @@ class Family:
         rows = self.instances.index.get_indexer(pd.Index(self.results["entry"]))
         table[rows, self.results["solver"].cat.codes] = values
         return pd.DataFrame(table, self.instances.index, self.solvers)
+
+
+def over_repeats(runs: pd.DataFrame) -> pd.DataFrame:
+    """For each timed run, what holds of its contender on its entry.
+
+    That is `in_time` if every repeat is, and `answered` if any is. Its cost is their geometric
+    mean, so one repeat that is `cut_short` makes that a lower bound.
+    """
+    logs = runs.assign(answered=runs["in_time"], cost=np.log(runs["cost"]))
+    repeats = logs.groupby(["solver", "entry"], observed=True)
+    found = repeats[["answered", "cut_short", "censored", "stopped"]].transform("any")
+    return found.assign(
+        in_time=repeats["in_time"].transform("all"), cost=np.exp(repeats["cost"].transform("mean"))
+    )
 
 
 def split(runs: pd.DataFrame) -> Iterator[Family]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from queenslab.report.evidence import WRONG_ANSWERS
-from queenslab.report.family import Family
+from queenslab.report.family import Family, over_repeats
 from queenslab.report.spread import spread, with_bounds
 from queenslab.report.statistics import (
     BRIEF_MARGIN,
@@ -25,21 +25,24 @@ CACTUS_POINTS = 150
 
 
 def virtual_best(family: Family) -> pd.DataFrame:
-    """On each shared entry, the result of whichever trusted contender did best there."""
-    results = family.compared(family.results)
-    results = results[results["trusted"]]
-    if results["solver"].nunique() < 2 or family.shared.empty:
-        return results.iloc[:0]
-    ranked = results[["solver", "entry", "in_time", "cut_short", "cost"]].sort_values(
-        ["in_time", "cost"], ascending=[False, True]
-    )
-    return ranked.drop_duplicates("entry")
+    """For each entry and repeat that all the trusted contenders have run, their best run."""
+    keys, runs = ["entry", "repeat"], family.timed
+    rivals = len(family.solvers) - len(family.distrusted)
+    if rivals < 2:
+        return runs.iloc[:0]
+    runs = runs[runs["trusted"] & runs["entry"].isin(family.shared)]
+    runs = runs[runs.groupby(keys)["cost"].transform("size").eq(rivals)]
+    best = runs.sort_values(["in_time", "cost"], ascending=[False, True]).drop_duplicates(keys)
+    repeats = best.groupby("entry")["cost"].transform("size")
+    return best.assign(solver=VIRTUAL_BEST, weight=1 / repeats)
 
 
 def _with_virtual_best(family: Family) -> list[tuple[str, pd.DataFrame]]:
     by_solver = family.compared(family.results).groupby("solver", observed=True)
     groups, best = [(str(name), own) for name, own in by_solver], virtual_best(family)
-    return groups if best.empty else [*groups, (VIRTUAL_BEST, best)]
+    if best.empty:
+        return groups
+    return [*groups, (VIRTUAL_BEST, over_repeats(best)[~best["entry"].duplicated()])]
 
 
 def standings(family: Family) -> pd.DataFrame:
@@ -58,11 +61,10 @@ def standings(family: Family) -> pd.DataFrame:
 
 
 def _times(family: Family) -> pd.DataFrame:
-    """Over every run. The virtual best has all the repeats of each entry's best contender."""
-    keys = ["solver", "entry"]
-    runs = family.compared(family.timed)[[*keys, "weight", "in_time", "cut_short", "cost", "limit"]]
-    best = runs.merge(virtual_best(family)[keys]).assign(solver=VIRTUAL_BEST)
-    runs = pd.concat([runs.astype({"solver": str}), best], ignore_index=True)
+    """Over every run."""
+    columns = ["solver", "weight", "in_time", "cut_short", "cost", "limit"]
+    parts = family.compared(family.timed), virtual_best(family)
+    runs = pd.concat([part[columns].astype({"solver": str}) for part in parts], ignore_index=True)
     runs["solver"], cost = runs["solver"].astype("category"), runs["cost"]
     names = {"median": "median_seconds", "p90": "p90_seconds", "max": "max_seconds"}
     table = with_bounds(runs, ["solver"], cost, runs["cut_short"], names)
@@ -82,19 +84,19 @@ def bound(faster_cut_short: int, slower_cut_short: int) -> str:
 def ratios(family: Family) -> pd.DataFrame:
     """Each pair of trusted contenders that can be compared, the faster named first.
 
-    An entry is left out if either has no cost there, or if both ran out of time.
+    An entry is left out if either has no cost there, or if neither answered in time.
     """
     costs = family.costs.drop(columns=family.distrusted)
     pairs = list(combinations(costs.columns, 2))
     rows = []
     for fast, slow in pairs:
-        both = costs.loc[~family.unsolved[[fast, slow]].all(axis=1), [fast, slow]].dropna()
+        both = costs.loc[family.answered[[fast, slow]].any(axis=1), [fast, slow]].dropna()
         if both.empty:
             continue
         if np.log(both[slow] / both[fast]).mean() < 0:
             fast, slow = slow, fast
         ratio = paired_ratio(both[slow], both[fast], len(pairs))
-        stopped = family.unsolved.loc[both.index, [fast, slow]].sum()
+        stopped = family.cut_short.loc[both.index, [fast, slow]].sum()
         margin = BRIEF_MARGIN if both[slow].sum() < BRIEF_SECONDS else MARGIN
         left_out = family.ran[[fast, slow]].all(axis=1).sum() - len(both)
         verdict = ratio.low > margin, left_out, bound(*stopped)
@@ -110,16 +112,16 @@ def ratios(family: Family) -> pd.DataFrame:
 def winners(family: Family) -> pd.DataFrame:
     """The trusted contender with the least geometric mean in each cell, and if that is clear."""
     logs = family.costs.drop(columns=family.distrusted).apply(np.log)
-    unsolved = family.unsolved[logs.columns]
     cell = family.instances[["n", "k"]]
     # Within a cell, compare whoever has a cost there, on the entries where all of those have
     # one and somebody finished.
     present = logs.notna().groupby([cell["n"], cell["k"]], dropna=False).transform("any")
     rivals = present.sum(axis=1)
     complete = rivals.gt(1) & logs.notna().sum(axis=1).eq(rivals)
-    logs = logs[cell["k"].notna() & complete & (logs.notna() & ~unsolved).any(axis=1)]
+    logs = logs[cell["k"].notna() & complete & family.answered[logs.columns].any(axis=1)]
     if logs.empty:
-        return pd.DataFrame()
+        columns = ["n", "k", "samples", "faster", "runner_up", "ratio", "clear", "bound"]
+        return pd.DataFrame(columns=columns)
     keys = [cell["n"].loc[logs.index], cell["k"].loc[logs.index].astype(int)]
     best = np.nanargmin(logs.groupby(keys).transform("mean").to_numpy(), axis=1)
     is_best = np.arange(logs.shape[1]) == best[:, None]
@@ -135,7 +137,7 @@ def winners(family: Family) -> pd.DataFrame:
             "clear": ((low > math.log(CELL_MARGIN)) | gaps.isna()).all(axis=1),
         }
     )
-    stopped = unsolved.loc[logs.index].groupby(keys).sum().to_dict("records")
+    stopped = family.cut_short.loc[logs.index].groupby(keys).sum().to_dict("records")
     return table.assign(
         bound=[
             bound(own[faster], own[slower])
@@ -189,10 +191,10 @@ def branches(family: Family) -> pd.DataFrame:
     runs = family.compared(family.timed)
     runs = runs[runs["solver"].isin(list(family.units))]
     names = {name: f"{name}_branches" for name in ("mean", "median", "p90", "max")}
-    table = with_bounds(runs, ["solver"], runs["branches"], runs["censored"], names)
-    undone = with_bounds(
-        runs, ["solver"], runs["backtracks"], runs["censored"], {"mean": "mean_backtracks"}
-    )
+    # A run that was killed at a limit has no counters, but makes the figures bounds.
+    partial = runs["censored"] & (runs["stopped"] | runs["branches"].notna())
+    table = with_bounds(runs, ["solver"], runs["branches"], partial, names)
+    undone = with_bounds(runs, ["solver"], runs["backtracks"], partial, {"mean": "mean_backtracks"})
     table.insert(0, "censored", runs.groupby("solver", observed=True)["censored"].sum())
     table.insert(5, "mean_backtracks", undone["mean_backtracks"])
     table["at_least"] = [

@@ -38,6 +38,6 @@ def with_bounds(
     found = spread(runs, keys, values)[list(names)].rename(columns=names)
     if not cut_short.any():
         return found.assign(at_least="")
-    raised = spread(runs, keys, values.mask(cut_short & values.notna(), values.max() + 1))
+    raised = spread(runs, keys, values.mask(cut_short, values.max() + 1))
     flags = raised[list(names)].to_numpy() > found.to_numpy()
     return found.assign(at_least=[" ".join(found.columns[row]) for row in flags])
