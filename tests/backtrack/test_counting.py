@@ -167,15 +167,16 @@ def test_the_time_limit_gives_no_count_however_many_batches_are_done():
     assert count_board(task, open_squares(task), False, 1).count is None
 
 
-def test_a_thread_that_fails_ends_the_others_and_its_error_is_raised():
+@pytest.mark.parametrize("failing", range(3))
+def test_a_thread_that_fails_ends_the_others_and_its_error_is_raised(failing):
     def work(thread, go_on):
-        if thread:
+        if thread == failing:
             raise ZeroDivisionError
         while go_on():
             time.sleep(0.001)
 
     with pytest.raises(ZeroDivisionError):
-        pacing.in_threads(Hurried(None, looks=60_000), 2, work)
+        pacing.in_threads(Hurried(None, looks=60_000), 3, work)
 
 
 def python(program, **environment):

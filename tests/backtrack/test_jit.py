@@ -87,6 +87,17 @@ def test_a_truncated_cache_is_compiled_again_and_mended(package, suffix, kept):
     assert run_kernel(package) == ["1"]
 
 
+def test_machine_code_that_was_overwritten_is_not_run(package):
+    first = run_kernel(package)
+    [file] = package.rglob("*.nbc")
+    content = bytearray(file.read_bytes())
+    start = content.index(b"\x7fELF") + 64
+    content[start : start + 200] = bytes(200)
+    file.write_bytes(content)
+    assert run_kernel(package) == first
+    assert run_kernel(package) == ["1"]
+
+
 @pytest.mark.parametrize("spoiled", ["file", "its folder", "the key's folder"])
 def test_a_cache_that_cannot_be_written_costs_only_time(package, tmp_path, spoiled):
     first = run_kernel(package)

@@ -1,6 +1,7 @@
 """The search, with every option, against brute force."""
 
 import itertools
+import math
 import random
 import signal
 import threading
@@ -138,6 +139,12 @@ def test_a_line_may_have_more_squares_than_a_lane_has_bits(each_path, squares):
     blocked = {square for square in board.blocked if square[0] != 9}
     board = Queens(20, blocked=blocked | {(9, column) for column in range(20)} - reopened)
     assert_agrees(board)
+
+
+@pytest.mark.parametrize("size", [14, 15, 16, 17])
+def test_every_value_of_a_line_as_long_as_a_lane_is_tried(each_path, size):
+    task = ModelTask([range(size)] * 3, [[(0, 0), (1, 0), (2, 0)]], Mode.COUNT)
+    assert search.Search(task, settings_of("")).run().count == math.perm(size, 3)
 
 
 def test_counts_stay_right_when_packs_are_given_up():

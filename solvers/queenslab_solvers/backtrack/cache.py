@@ -1,7 +1,9 @@
 """Keeping compiled kernels on disk. The cache only saves time: if it fails, they are compiled."""
 
+import gzip
 import hashlib
 import os
+import pickle
 import sys
 import tempfile
 from collections.abc import Callable
@@ -12,16 +14,31 @@ from typing import Any
 
 import numba
 from numba.core import config
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.registry import cpu_target
 from numba.core.runtime.nrt import rtsys
 
 _PACKAGE = Path(__file__).parent
 _settings: Any = config
 _NumbaCache: Any = FunctionCache
+_NumbaFiles: Any = IndexDataCacheFile
+
+
+class _CheckedFiles(_NumbaFiles):  # type: ignore[misc]
+    """Damaged machine code would load and then run. gzip is here for its checksum alone."""
+
+    def _save_data(self, name: str, data: Any) -> None:
+        super()._save_data(name, gzip.compress(self._dump(data), compresslevel=0))
+
+    def _load_data(self, name: str) -> Any:
+        return pickle.loads(gzip.decompress(super()._load_data(name)))
 
 
 class _KernelCache(_NumbaCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _CheckedFiles
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first set up its whole compiler, which takes longer than all the loading.
         rtsys.initialize(context)
