@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
+from queenslab import __version__
 from queenslab.errors import InputError, brief, unknown
 from queenslab.solver import Mode, Option, OptionValue, Solver
 from queenslab.sources import with_neighbours
@@ -128,7 +129,11 @@ def _load_plugin(name: str) -> tuple[type[Solver], str]:
         raise InputError(f"solver {name} is unavailable: {reason}") from None
     if not _is_solver(plugin):
         raise InputError(f"solver {name} is unavailable: {entry.value} is not a queenslab.Solver")
-    return plugin, f"{entry.dist.name} {entry.dist.version}" if entry.dist else "unversioned"
+    if not entry.dist:
+        return plugin, "unversioned"
+    # After a pull, an editable installation still has the old version on record.
+    version = __version__ if entry.dist.name == "queenslab" else entry.dist.version
+    return plugin, f"{entry.dist.name} {version}"
 
 
 def _load_file(path: Path) -> tuple[type[Solver], str]:

@@ -60,6 +60,17 @@ def test_crashes_are_run_again_only_when_asked(unruly, cli, rows, tmp_path):
     assert [row["status"] for row in rows("s")] == ["solvable"] * 3 + ["wrong"]
 
 
+def test_a_retry_replaces_the_crashes_of_an_earlier_version(cli, rows, tmp_path):
+    source = "from queenslab_solvers.textbook import Textbook\nclass Mine(Textbook):\n    "
+    broken = "def solve(self, task): return task.instance.n == 5 or super().solve(task)"
+    study = "compare", "-n", "4,5", "-k", 0, "--samples", 1, "-s", "mine.py", *QUIET, "s"
+    for body in broken, "pass":
+        (tmp_path / "mine.py").write_text(source + body)
+        assert cli(*study).returncode == 1
+    assert cli(*study, "--retry-errors").returncode == 0
+    assert [(row["n"], row["status"]) for row in rows("s")] == [(n, "solvable") for n in (4, 4, 5)]
+
+
 @pytest.fixture
 def study(tmp_path):
     return queenslab.compare(Queens(4), tmp_path / "s", solvers="textbook", jobs=1, report=False)

@@ -59,6 +59,8 @@ def run_study(
                     statuses[done.outcome.status] += 1
             store.commit_if_due()
             progress(plan.entries_done)
+        for solver in solvers if retry_errors else ():
+            store.drop_replaced_crashes(solver)
     return statuses
 
 

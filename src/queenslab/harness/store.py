@@ -40,6 +40,12 @@ _ADD_RUN = f"""
     ON CONFLICT (entry, solver, mode, repeat) DO UPDATE
     SET ({_RESULT_COLUMNS}) = (excluded.{_RESULT_COLUMNS.replace(", ", ", excluded.")})
     WHERE status IN ('timeout', 'memout', 'error')"""
+# A crash by another version cannot be run again, so the present version's run replaces it.
+_DROP_CRASHES = """
+    DELETE FROM runs WHERE status = 'error' AND mode = :mode AND solver IN (
+        SELECT id FROM solvers WHERE label = :label AND name = :name AND id != :id)
+    AND EXISTS (SELECT 1 FROM runs AS again WHERE again.solver = :id AND again.entry = runs.entry
+        AND again.mode = runs.mode AND again.repeat = runs.repeat)"""
 _FIND_RUNS = """
     SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
     FROM entries JOIN runs ON entry = id WHERE key = ? AND mode = ?"""
@@ -161,6 +167,12 @@ class Store:
             str(status), None if count is None else str(count), *rest, int(proved),
             None if solution is None else str(solution),
         ))  # fmt: skip
+
+    def drop_replaced_crashes(self, solver: SolverInfo) -> None:
+        self.commit()
+        names = {"id": self._solver_ids[solver.spec], "label": solver.label, "name": solver.name}
+        with explained(self._path), self._db:
+            self._db.execute(_DROP_CRASHES, names | {"mode": self._conditions.mode.value})
 
     def commit_if_due(self) -> None:
         self._lock.sign_if_due()
