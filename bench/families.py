@@ -13,8 +13,8 @@ BLOCKED_AT_THRESHOLD = {48: 1975, 52: 2345, 56: 2745}
 """About half of the boards with this many blocked squares have a solution."""
 
 LIBRARIES = {
-    "diagonals": ("cpsat:model=boolean", "sat:engine=cadical153,encoding=pairwise"),
-    "blocked": ("cpsat:model=boolean", "sat:engine=cadical300,encoding=pairwise"),
+    "diagonals": ("cpsat:model=boolean", "sat:engine=cadical153,encoding=pairwise,lucky=true"),
+    "blocked": ("cpsat:model=boolean", "sat:engine=cadical300,encoding=pairwise,lucky=true"),
     "grid": ("cpsat:model=boolean", "sat:engine=minicard,encoding=native"),
     "sudoku": (
         "cpsat:model=boolean",

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Sudoku, load
 from queenslab.formats import encodings, grids, jsonl, param
@@ -102,10 +103,14 @@ def test_generated_diagonals_are_written_in_the_order_of_their_drawing(cli, tmp_
         assert load(tmp_path / "a", diagonals=k) == [prefix]
 
 
-def test_diagonals_with_no_known_order_are_written_with_a_remark():
-    assert "no order" in "".join(
-        param.write(Queens(8, excluded_sums=[3], excluded_differences=[0]))
-    )
+def test_diagonals_that_have_lost_their_order_give_no_prefix(tmp_path):
+    board, file = Queens(8, excluded_sums=[3], excluded_differences=[0]), tmp_path / "a.param"
+    for _ in range(2):
+        file.write_text("".join(param.write(board)))
+        assert queenslab.load(file, diagonals=2) == queenslab.load(file) == [board]
+        with pytest.raises(InputError, match=r"a\.param:2: --diagonals 1: .* lost their order"):
+            queenslab.load(file, diagonals=1)
+        [board] = queenslab.load(file)
 
 
 def test_a_formula_past_the_limit_is_refused_in_little_memory():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 
 from queenslab.errors import InputError, brief, unknown
@@ -20,6 +21,7 @@ from queenslab.problems import Given, Instance, Origin, Queens
 from queenslab.problems.instance import whole_number
 
 _KEYS = ("n", "init", "blocks", "numdiags", "diags")
+_NO_ORDER = "$ The source gave these diagonals no order, so a prefix is no fair sample."
 _STATEMENT = re.compile(r"(?:\bletting\s++)?\b([a-z]\w*+)\s*+(?:=|be\b)", re.IGNORECASE)
 _NUMBER = r"\s*+(-?[0-9]{1,18})\s*+"
 _INDEX = r"(?:;\s*+int\([0-9.\s]*+\)\s*+)?"
@@ -38,11 +40,16 @@ def begins(text: str) -> bool:
 
 
 def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
-    bare = (
-        Line(n, re.split(r"[$%#]", text, maxsplit=1)[0])
-        for n, text in lines
-        if not is_comment(text)
-    )
+    unordered: list[int] = []
+
+    def without_comments() -> Iterator[Line]:
+        for number, text in lines:
+            if text == _NO_ORDER:
+                unordered.append(number)
+            elif not is_comment(text):
+                yield Line(number, re.split(r"[$%#]", text, maxsplit=1)[0])
+
+    bare = without_comments()
     first = next(
         (line for line in bare if is_statement(line.text) or not is_title(line.text)), None
     )
@@ -63,6 +70,9 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
             if hints.diagonals > len(diagonals):
                 cause = f"--diagonals {hints.diagonals}: this file lists only {len(diagonals)}"
                 raise BadLine(file.line_of("diags"), cause)
+            if unordered and 0 < hints.diagonals < len(diagonals):
+                cause = f"--diagonals {hints.diagonals}: these diagonals have lost their order, so"
+                raise BadLine(unordered[0], f"{cause} use the file that they came from")
             diagonals, origin = diagonals[: hints.diagonals], Origin(k=hints.diagonals)
         board = Queens.with_diagonals(
             n,
@@ -74,7 +84,7 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
             blocked=[(row - 1, column - 1) for row, column in file.pairs("blocks", (1, n), (1, n))],
             origin=origin,
         )
-    yield board
+    yield replace(board, diagonal_order=()) if unordered else board
 
 
 class _File:
@@ -155,7 +165,7 @@ def write(instance: Instance) -> Iterator[str]:
     yield f"letting n = {n}\n"
     if diagonals:
         if not ordered:
-            yield "$ The source gave these diagonals no order, so a prefix is no fair sample.\n"
+            yield f"{_NO_ORDER}\n"
         yield f"letting numdiags = {len(diagonals)}\n"
         yield _statement("diags", diagonals)
     else:
