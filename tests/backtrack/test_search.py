@@ -109,6 +109,11 @@ def test_any_number_of_free_rows_agrees_with_brute_force(each_path, free):
         assert_agrees(board, expected=banded_solutions(board))
 
 
+def test_more_free_rows_than_a_pack_has_lanes_agree_with_brute_force(each_path):
+    board = sparse_board(330, 330, 1, seed=1)
+    assert_agrees(board, expected=banded_solutions(board))
+
+
 @cache
 def banded_solutions(board):
     """Brute force that also gives up when no row below can reach an unused column."""
