@@ -40,10 +40,11 @@ FAMILIES = {
 def against(best, pair):
     """How many times as long the other solver of a pair takes as the best, with its interval."""
     ends = [pair.ratio, pair.ratio_low, pair.ratio_high]
+    bound = pair.bound
     if pair.faster != best:
         ends = [1 / pair.ratio, 1 / pair.ratio_high, 1 / pair.ratio_low]
-    bound = "≥ " if pair.faster == best and pair.slower_unsolved > pair.faster_unsolved == 0 else ""
-    return "{}{} ({} to {})".format(bound, *map(factor, ends))
+        bound = {"≥": "≤", "≤": "≥"}.get(bound, bound)
+    return "{} {} ({} to {})".format(bound, *map(factor, ends)).lstrip()
 
 
 def rows(study):

@@ -109,9 +109,11 @@ def test_any_number_of_free_rows_agrees_with_brute_force(each_path, free):
         assert_agrees(board, expected=banded_solutions(board))
 
 
-def test_more_free_rows_than_a_pack_has_lanes_agree_with_brute_force(each_path):
-    board = sparse_board(330, 330, 1, seed=1)
-    assert_agrees(board, expected=banded_solutions(board))
+@pytest.mark.parametrize("forced", [250, 256, 300])
+def test_choices_that_come_after_more_variables_than_a_pack_has_lanes(each_path, forced):
+    scope = [(forced + index, 0) for index in range(4)]
+    task = ModelTask([[0]] * forced + [range(5)] * 4, [scope], Mode.COUNT)
+    assert search.Search(task, settings_of("")).run().count == math.perm(5, 4)
 
 
 @cache
