@@ -19,6 +19,7 @@ from queenslab.registry import load_solver
 from queenslab.solver import Mode
 from queenslab_solvers.backtrack import search
 from queenslab_solvers.backtrack.board import board_model
+from queenslab_solvers.backtrack.symmetry import literal_images
 from tasks import Hurried, ModelTask, crowded_model, model_solutions, random_model
 
 ORDERS = ("auto", "row", "line", "weighted")
@@ -243,6 +244,13 @@ def test_symmetry_keeps_the_verdict_of_a_symmetric_board(eager, options):
         assert run(board, options, seed=seed).solution in (expected or [None])
         verdicts.add(bool(expected))
     assert verdicts == {True, False}
+
+
+def test_a_board_that_is_nearly_symmetric_has_only_its_true_symmetries():
+    for extra in itertools.combinations(itertools.product(range(5), repeat=2), 2):
+        blocked = {(0, 0), (0, 4), (4, 0), (4, 4), *extra}
+        true = [v for v in VIEWS.values() if {v.move(5, square) for square in blocked} == blocked]
+        assert len(literal_images(5, Queens(5, blocked=blocked).model())) == len(true)
 
 
 def test_symmetry_shortens_the_refutation_of_a_symmetric_board():
