@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 import queenslab
-from queenslab.generators import draw
+from queenslab.plugins.problems import draw
 from queenslab.problems import Instance
 
 PUBLISHED = Path(__file__).resolve().parents[2] / "shared" / "data"

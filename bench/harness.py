@@ -16,8 +16,8 @@ from pathlib import Path
 import psutil
 
 import queenslab
-from queenslab.harness.results import Results
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
+from queenslab.study.results import Results
 
 SIZES = "1..80"
 

@@ -6,8 +6,8 @@ Example: python bench/settings.py grid sudoku
 import argparse
 
 import families
-from queenslab.generators import draw
 from queenslab.harness.records import Conditions
+from queenslab.plugins.problems import draw
 from timing import measure, print_heading, print_row, total
 
 SEED = 1

@@ -11,10 +11,10 @@ from itertools import count
 import families
 from families import LIBRARIES
 from queenslab import Queens, generate
-from queenslab.generators import draw
+from queenslab.core.solver import Mode
 from queenslab.harness.records import Conditions
+from queenslab.plugins.problems import draw
 from queenslab.problems import Instance
-from queenslab.solver import Mode
 from timing import (
     C_SOLVER,
     Timing,

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from queenslab import Status
+from queenslab.core.solver import Mode
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
 from queenslab.problems import Instance
-from queenslab.solver import Mode
 from queenslab.terminal import say
 
 C_SOLVER = "C"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
+from queenslab.core.instance import Given, Instance, as_list, whole_number
 from queenslab.errors import InputError
-from queenslab.problems.instance import Given, Instance, as_list, whole_number
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Latin(Instance):
     def model(self):
         import numpy as np
 
-        from queenslab.model import Model
+        from queenslab.core.model import Model
 
         if self.clash():
             return Model.unsolvable()

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from queenslab.harness.results import Results
 from queenslab.report.charts.style import THEME
 from queenslab.report.tables import markdown
+from queenslab.study.results import Results
 
 HERE = Path(__file__).resolve().parent
 STUDIES = HERE.parent / "studies"

@@ -5,7 +5,7 @@ from math import isqrt
 from hypothesis import strategies as st
 
 from queenslab import Queens
-from queenslab.generators import draw as generated
+from queenslab.plugins.problems import draw as generated
 
 
 def queens_solutions(board):

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from queenslab import Task
-from queenslab.model import Model
+from queenslab.core.model import Model
 
 
 class Hurried(Task):

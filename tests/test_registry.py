@@ -4,7 +4,7 @@ import os
 import pytest
 
 from queenslab import InputError
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 
 TUNABLE = """
 from queenslab import Answer, Option, Solver, Status

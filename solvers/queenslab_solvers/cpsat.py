@@ -9,9 +9,9 @@ from ortools.sat.python import cp_model
 from ortools.sat.sat_parameters_pb2 import SatParameters
 
 from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
-from queenslab.model import Model
-from queenslab.registry import show_value
-from queenslab.solver import Mode, OptionValue
+from queenslab.core.model import Model
+from queenslab.core.solver import Mode, OptionValue
+from queenslab.plugins.solvers import show_value
 
 PRESETS: dict[str, dict[str, OptionValue]] = {
     # On random boards the extras cost more than they save, and probing inflates the branches.

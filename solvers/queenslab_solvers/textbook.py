@@ -7,7 +7,7 @@ placement  a value for the next variable, with the slots that it holds
 from dataclasses import replace
 
 from queenslab import Answer, Solver, Status, Task
-from queenslab.model import Model
+from queenslab.core.model import Model
 from queenslab.search import LimitReached, Search, Tree
 from queenslab_solvers.tally import tally
 

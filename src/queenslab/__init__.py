@@ -8,18 +8,18 @@ if TYPE_CHECKING:
     from queenslab.api import generate as generate
     from queenslab.api import load as load
     from queenslab.api import solve as solve
-    from queenslab.crosscheck import check as check
-    from queenslab.crosscheck import explain as explain
+    from queenslab.core.solver import Answer as Answer
+    from queenslab.core.solver import Option as Option
+    from queenslab.core.solver import Solver as Solver
+    from queenslab.core.solver import Status as Status
+    from queenslab.core.solver import Task as Task
     from queenslab.errors import InputError as InputError
+    from queenslab.evidence import check as check
+    from queenslab.evidence import explain as explain
     from queenslab.harness.records import Run as Run
     from queenslab.problems import Queens as Queens
     from queenslab.problems import Sudoku as Sudoku
-    from queenslab.solver import Answer as Answer
-    from queenslab.solver import Option as Option
-    from queenslab.solver import Solver as Solver
-    from queenslab.solver import Status as Status
-    from queenslab.solver import Task as Task
-    from queenslab.study import Study as Study
+    from queenslab.report.study import Study as Study
 
 __version__ = "0.2.0"
 
@@ -29,18 +29,18 @@ _HOMES = {
     "generate": "api",
     "load": "api",
     "solve": "api",
-    "check": "crosscheck",
-    "explain": "crosscheck",
+    "check": "evidence",
+    "explain": "evidence",
     "Run": "harness.records",
-    "Study": "study",
+    "Study": "report.study",
     "InputError": "errors",
     "Queens": "problems",
     "Sudoku": "problems",
-    "Answer": "solver",
-    "Option": "solver",
-    "Solver": "solver",
-    "Status": "solver",
-    "Task": "solver",
+    "Answer": "core.solver",
+    "Option": "core.solver",
+    "Solver": "core.solver",
+    "Status": "core.solver",
+    "Task": "core.solver",
 }
 __all__ = list(_HOMES)
 

@@ -11,19 +11,19 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from queenslab.core.solver import Mode
 from queenslab.errors import InputError, brief
 from queenslab.formats import Hints, read_instances
-from queenslab.generators.grid import Grid, Numbers
-from queenslab.harness.inputs import Inputs, Sources
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions, Run
+from queenslab.plugins.solvers import DEFAULT_SOLVERS, depends_on_files
 from queenslab.problems import Instance
-from queenslab.registry import DEFAULT_SOLVERS, depends_on_files
-from queenslab.solver import Mode
+from queenslab.study.grid import Grid, Numbers
+from queenslab.study.inputs import Inputs, Sources
 from queenslab.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from queenslab.study import Study
+    from queenslab.report.study import Study
 
 PathText = str | os.PathLike[str]
 
@@ -117,8 +117,8 @@ def compare(
     `instances` is a grid from `generate`, a path, an instance, or several of these.
     `scheduler` is a Dask scheduler's address, or a `distributed.Client`.
     """
-    from queenslab.harness.comparison import run_study
-    from queenslab.study import Study
+    from queenslab.report.study import Study
+    from queenslab.study.plan import run_study
 
     specs = solver_specs(solvers)
     conditions = Conditions.of(count, time_limit, memory_limit)

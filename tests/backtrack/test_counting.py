@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle import solutions
-from queenslab import Queens, generators
-from queenslab.generators import draw
+from queenslab import Queens
+from queenslab.plugins.problems import draw
+from queenslab.plugins.problems import draw as generated
 from queenslab.problems.symmetry import VIEWS
-from queenslab.solver import Mode, Status, Task
 from queenslab_solvers.backtrack import counting, counting_blocks, pacing
 from queenslab_solvers.backtrack.counting import count_board, count_queens, open_squares
 from queenslab_solvers.backtrack.counting_parts import split
@@ -44,7 +44,7 @@ def open_boards(draw):
     views = draw(st.lists(st.sampled_from(list(VIEWS.values())), max_size=2))
     blocked = with_images(n, draw(st.lists(squares, max_size=4)), views)
     if draw(st.booleans()):
-        blocked = generators.draw("shaped", n, 1, sample=draw(st.integers(0, 999))).blocked
+        blocked = generated("shaped", n, 1, sample=draw(st.integers(0, 999))).blocked
     queens = draw(st.lists(squares, min_size=n - 8 if n > 8 else 0, max_size=min(2, n - 6)))
     sums = draw(st.lists(st.integers(0, 2 * n - 2), max_size=0 if views else 2))
     differences = draw(st.lists(st.integers(1 - n, n - 1), max_size=0 if views else 2))
@@ -181,7 +181,7 @@ def test_a_thread_that_fails_ends_the_others_and_its_error_is_raised(failing):
 
 def python(program, **environment):
     prelude = (
-        "from queenslab import Queens; from queenslab.solver import Mode, Task\n"
+        "from queenslab import Queens; from queenslab.core.solver import Mode, Task\n"
         "from queenslab_solvers.backtrack.counting import count_queens, warm_up\n"
     )
     command = [sys.executable, "-c", prelude + program]

@@ -159,7 +159,7 @@ def test_a_fresh_process_solves_from_the_cache_without_setting_up_the_compiler()
     script = """
 import sys
 from queenslab import Queens, Task
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 print(load_solver("backtrack")[0].solve(Task(Queens(3))).status, "numba.np.linalg" in sys.modules)
 """
     cache = os.environ.get("NUMBA_CACHE_DIR", "")

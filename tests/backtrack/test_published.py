@@ -6,7 +6,7 @@ import pytest
 
 import queenslab
 from queenslab import Status, Task
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 
 pytestmark = pytest.mark.reference
 

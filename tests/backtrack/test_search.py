@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Status, Task
-from queenslab.generators import draw
+from queenslab.core.solver import Mode
+from queenslab.plugins.problems import draw
+from queenslab.plugins.solvers import load_solver
 from queenslab.problems.symmetry import VIEWS
-from queenslab.registry import load_solver
-from queenslab.solver import Mode
 from queenslab_solvers.backtrack import search
 from queenslab_solvers.backtrack.board import board_model
 from queenslab_solvers.backtrack.symmetry import literal_images

@@ -8,8 +8,8 @@ from hypothesis import given
 import queenslab
 from oracle import boards, solutions
 from queenslab import Queens, Sudoku, Task
-from queenslab.generators import draw
-from queenslab.solver import Mode
+from queenslab.core.solver import Mode
+from queenslab.plugins.problems import draw
 from queenslab_solvers.backtrack import Backtrack, counting
 from soak import kernels
 from soak.counter import count_solutions

@@ -8,8 +8,8 @@ from hypothesis import given
 
 from oracle import boards, solutions
 from queenslab import Queens, Sudoku
-from queenslab.generators import draw
-from queenslab.solver import Mode, Status, Task
+from queenslab.core.solver import Mode, Status, Task
+from queenslab.plugins.problems import draw
 from queenslab_solvers.backtrack import static
 from queenslab_solvers.backtrack.static import search_static
 from soak.counter import count_solutions

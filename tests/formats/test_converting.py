@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Sudoku, load
-from queenslab.formats import encodings, grids, jsonl, param
-from queenslab.generators import draw
-from queenslab.generators.queens import excluded_diagonals
-from queenslab.generators.stream import Stream
-from queenslab.problems import Origin
+from queenslab.core.stream import Stream
+from queenslab.formats import jsonl
+from queenslab.lowering import writers as encodings
+from queenslab.plugins.problems import draw
+from queenslab.problems import Origin, grids
+from queenslab.problems.queens import param
+from queenslab.problems.queens.generators import excluded_diagonals
 
 sudokus = st.sampled_from([4, 9, 16, 25]).flatmap(
     lambda n: st.builds(draw, st.just("sudoku"), st.just(n), st.integers(0, n * n))

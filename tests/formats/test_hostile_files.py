@@ -8,9 +8,9 @@ import pytest
 
 from queenslab import InputError, Queens, load
 from queenslab.formats import typed_instance
-from queenslab.generators import draw
-from queenslab.generators.grid import Grid
 from queenslab.limits import MAX_FILE_BYTES
+from queenslab.plugins.problems import draw
+from queenslab.study.grid import Grid
 
 spec = importlib.util.spec_from_file_location("forms", Path(__file__).with_name("test_reading.py"))
 spec.loader.exec_module(forms := importlib.util.module_from_spec(spec))

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from queenslab.harness.results import Results
+from queenslab.study.results import Results
 
 
 @pytest.fixture(scope="session")

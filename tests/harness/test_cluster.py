@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 import queenslab
-from queenslab.harness.results import Results
+from queenslab.study.results import Results
 
 distributed = pytest.importorskip("distributed")
 

@@ -16,10 +16,10 @@ import pytest
 
 import queenslab
 from queenslab import InputError, Queens, Study
-from queenslab.harness import database, lock
 from queenslab.harness.pool import Pool
 from queenslab.harness.records import Conditions
-from queenslab.harness.results import Results
+from queenslab.study import database, lock
+from queenslab.study.results import Results
 
 QUIET = "--no-report", "-o"
 NO_ROOM_WHILE_MARKED = """

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from queenslab import InputError
-from queenslab.harness.results import Results
+from queenslab.study.results import Results
 
 QUIET = "--no-report", "-o"
 

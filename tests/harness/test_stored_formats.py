@@ -6,8 +6,8 @@ import pytest
 
 from oracle import solutions
 from queenslab import Study, compare
-from queenslab.harness.database import FORMAT_VERSION
-from queenslab.harness.results import Results
+from queenslab.study.database import FORMAT_VERSION
+from queenslab.study.results import Results
 
 
 def restore(name, folder):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import queenslab
 from oracle import queens_solutions, solutions
 from queenslab import InputError, Task
-from queenslab.generators import draw
-from queenslab.registry import load_solver
+from queenslab.plugins.problems import draw
+from queenslab.plugins.solvers import load_solver
 
 seeds = st.integers(0, 10**6)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from oracle import boards, solutions
 from queenslab import Queens, Sudoku, Task
-from queenslab.generators import draw
+from queenslab.plugins.problems import draw
 
 small_sudokus = st.builds(
     draw, st.just("sudoku"), st.just(4), st.integers(5, 16), st.integers(0, 99)

@@ -3,10 +3,10 @@ import random
 import pytest
 
 import queenslab
+from queenslab.core.solver import Status
 from queenslab.report import charts, tables
 from queenslab.report.analysis import TABLES
 from queenslab.report.summary import summary
-from queenslab.solver import Status
 
 
 def odd_runs(run, rng):

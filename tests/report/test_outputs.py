@@ -17,9 +17,9 @@ from markdown_it import MarkdownIt
 
 import queenslab
 from queenslab import InputError, Study
-from queenslab.harness.results import Results
 from queenslab.report import charts, files, page, replay, tables
 from queenslab.report.replay import replay_command
+from queenslab.study.results import Results
 
 
 def replayed(results, run):

@@ -21,8 +21,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from queenslab import Queens, Sudoku, Task
-from queenslab.generators import draw
-from queenslab.solver import Mode
+from queenslab.core.solver import Mode
+from queenslab.plugins.problems import draw
 from queenslab_solvers.backtrack import (
     Backtrack,
     counting,

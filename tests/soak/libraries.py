@@ -8,9 +8,9 @@ import sys
 from itertools import product
 
 import queenslab
-from queenslab.crosscheck.mix import mix
+from queenslab.evidence.mix import mix
+from queenslab.plugins.solvers import load_solver
 from queenslab.problems import PROBLEMS
-from queenslab.registry import load_solver
 
 LARGEST = {"queens": 12, "sudoku": 9}
 OTHERS = ("backtrack", "textbook", "constraint", "cpsat")

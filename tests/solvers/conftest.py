@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 from queenslab import Task
-from queenslab.registry import load_solver
-from queenslab.solver import Mode
+from queenslab.core.solver import Mode
+from queenslab.plugins.solvers import load_solver
 
 
 @cache

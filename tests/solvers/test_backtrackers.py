@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from oracle import boards
 from queenslab import Queens, Sudoku
-from queenslab.generators import draw
+from queenslab.plugins.problems import draw
 
 
 def test_textbook_makes_the_known_placements_on_eight_queens(ask):

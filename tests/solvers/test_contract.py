@@ -11,8 +11,8 @@ from hypothesis import given, settings
 import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Status, Sudoku
-from queenslab.generators import draw
-from queenslab.registry import load_solver, solver_names
+from queenslab.plugins.problems import draw
+from queenslab.plugins.solvers import load_solver, solver_names
 
 NAUCK = Queens(8, [(4, 1), (3, 3)])
 EMPTY_BOARD_COUNTS = [1, 0, 0, 2, 10, 4, 40, 92, 352]  # OEIS A000170

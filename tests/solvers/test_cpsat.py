@@ -5,7 +5,7 @@ import pytest
 from ortools.sat.python import cp_model
 
 from queenslab import InputError, Queens, Status, Sudoku
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 from queenslab_solvers import cpsat
 
 MODELS = ["cpsat", "cpsat:model=integer"]
@@ -35,7 +35,7 @@ def test_pythons_ctrl_c_handler_survives_a_solve():
     script = """
 import os, signal, sys, time
 from queenslab import Queens, Task
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 signal.signal(signal.SIGINT, lambda *_: sys.exit(7))
 load_solver("cpsat")[0].solve(Task(Queens(8)))
 os.kill(os.getpid(), signal.SIGINT)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 
 from oracle import boards, solutions
 from queenslab import Queens, Status
-from queenslab.generators import draw
+from queenslab.plugins.problems import draw
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 ONE_FILE = str(EXAMPLES / "mine.py")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from queenslab.solver import Mode
+from queenslab.core.solver import Mode
 from tasks import ModelTask, langford, model_solutions, random_model
 
 SPECS = [

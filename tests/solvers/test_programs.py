@@ -8,7 +8,7 @@ import pytest
 
 import queenslab
 from queenslab import InputError, Queens, Status, Task
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 
 either = pytest.mark.parametrize("solver", ["external", "sat"])
 ONE_SQUARE = Queens(1)

@@ -7,7 +7,7 @@ from pysat.formula import CNF
 from pysat.solvers import Solver as Library
 
 from queenslab import InputError, Queens, Status, Task
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 from queenslab_solvers.sat.engines import ENGINES, Engine
 
 drup = pytest.importorskip("drup")

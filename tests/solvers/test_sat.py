@@ -9,9 +9,9 @@ from pysat.solvers import Solver as Library
 import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Status
-from queenslab.cnf import dimacs_lines
-from queenslab.generators import draw
-from queenslab.registry import load_solver
+from queenslab.lowering.cnf import dimacs_lines
+from queenslab.plugins.problems import draw
+from queenslab.plugins.solvers import load_solver
 from queenslab_solvers.sat.engines import ENGINES
 
 UNSTOPPABLE = ["kissat404", "lingeling"]

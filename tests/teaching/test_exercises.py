@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from oracle import queens_solutions
 from queenslab import InputError, Queens
-from queenslab.exercises import CATALOGUE, find_exercise
-from queenslab.exercises.handover import Handover
-from queenslab.generators import draw
+from queenslab.plugins.problems import draw
 from queenslab.search import Search
+from queenslab.teaching.exercises import CATALOGUE, find_exercise
+from queenslab.teaching.exercises.handover import Handover
 
 
 def output(name, *lines):
@@ -265,6 +265,6 @@ def test_an_exercise_imports_neither_pandas_nor_an_unused_solver(name, text, unw
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
     modules = done.stderr.split()
     # The catalogue loads every exercise, so these two runs speak for all.
-    assert "queenslab.exercises.itinerary" in modules
+    assert "queenslab.teaching.exercises.itinerary" in modules
     pattern = f"pandas|ortools|pysat|constraint|altair|{unwanted}"
     assert [module for module in modules if re.fullmatch(pattern, module)] == []

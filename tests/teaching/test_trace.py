@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from oracle import boards, solutions
 from queenslab import Queens, Task
-from queenslab.exercises import find_exercise
-from queenslab.generators import draw
-from queenslab.solver import Mode
-from queenslab.trace import trace_exercise, trace_instance
-from queenslab.trace.text import text_lines
+from queenslab.core.solver import Mode
+from queenslab.plugins.problems import draw
+from queenslab.teaching.exercises import find_exercise
+from queenslab.teaching.trace import trace_exercise, trace_instance
+from queenslab.teaching.trace.text import text_lines
 from queenslab_solvers.textbook import Textbook
 
 PUZZLES = st.integers(3, 16).map(lambda clues: draw("sudoku", 4, clues))

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from queenslab import Queens, Sudoku
-from queenslab.exercises import find_exercise
-from queenslab.trace import trace_exercise, trace_instance
-from queenslab.trace.page import page as page_of
+from queenslab.teaching.exercises import find_exercise
+from queenslab.teaching.trace import trace_exercise, trace_instance
+from queenslab.teaching.trace.page import page as page_of
 
 CHROMIUM = shutil.which("chromium")
 QUIET = ["background-networking", "component-update", "sync", "quic"]

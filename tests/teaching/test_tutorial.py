@@ -7,7 +7,7 @@ from hypothesis import given
 
 from oracle import boards, solutions
 from queenslab import Task
-from queenslab.registry import load_solver
+from queenslab.plugins.solvers import load_solver
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "tightest.py"

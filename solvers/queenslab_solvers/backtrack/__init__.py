@@ -12,9 +12,9 @@ pacing, invariants           how they are interrupted, and how they are checked
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from queenslab.core.solver import Answer, Option, Solver, Task
 from queenslab.errors import InputError
 from queenslab.problems import Queens
-from queenslab.solver import Answer, Option, Solver, Task
 from queenslab_solvers.backtrack import counting, search, static
 from queenslab_solvers.backtrack.jit import announcing_compilation
 

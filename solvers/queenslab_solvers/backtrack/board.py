@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from queenslab.model import Integers, Model
+from queenslab.core.model import Integers, Model
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 from queenslab_solvers.backtrack.network import Indices

@@ -3,7 +3,7 @@
 import numpy as np
 
 from queenslab import Queens
-from queenslab.solver import Answer, Mode, Status, Task
+from queenslab.core.solver import Answer, Mode, Status, Task
 from queenslab_solvers.backtrack.counting_blocks import WIDEST, BlockCounter
 from queenslab_solvers.backtrack.counting_parts import (
     FEWEST_ROWS,

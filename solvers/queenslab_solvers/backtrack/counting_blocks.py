@@ -12,7 +12,7 @@ a column to try, and the position returns to its own if it has another.
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.model import Integers
+from queenslab.core.model import Integers
 from queenslab_solvers.backtrack.bits import popcount
 from queenslab_solvers.backtrack.counting_lanes import LANES, Lanes, nonzero, spread, store_chosen
 from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.model import Integers
+from queenslab.core.model import Integers
 from queenslab.problems.symmetry import VIEWS, View
 from queenslab_solvers.backtrack.counting_blocks import Masks
 

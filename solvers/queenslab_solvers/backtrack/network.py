@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.model import Integers
+from queenslab.core.model import Integers
 from queenslab_solvers.backtrack.jit import allocating, inlined
 
 Indices = NDArray[np.uint32]

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from queenslab.solver import Task
+from queenslab.core.solver import Task
 
 GoOn = Callable[[], bool]
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.model import Integers
+from queenslab.core.model import Integers
 from queenslab_solvers.backtrack.choice import Survey
 from queenslab_solvers.backtrack.jit import allocating, inlined
 from queenslab_solvers.backtrack.network import Indices, Network

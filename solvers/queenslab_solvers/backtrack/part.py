@@ -11,7 +11,7 @@ import numpy as np
 from numba.core import types
 from numba.experimental import structref
 
-from queenslab.model import Integers
+from queenslab.core.model import Integers
 from queenslab_solvers.backtrack.choice import Survey, new_survey
 from queenslab_solvers.backtrack.invariants import check_network, check_state
 from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel

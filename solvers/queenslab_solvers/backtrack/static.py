@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from queenslab import Queens
-from queenslab.solver import Answer, Status, Task
+from queenslab.core.solver import Answer, Status, Task
 from queenslab_solvers.backtrack.static_model import ModelSearch
 from queenslab_solvers.backtrack.static_queens import WIDEST, QueensSearch
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.model import Integers, Model
+from queenslab.core.model import Integers, Model
 from queenslab_solvers.backtrack.bits import lowest_bit
 from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 

@@ -8,7 +8,7 @@ holds the row's open columns and its distance from the free row above.
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.model import Model
+from queenslab.core.model import Model
 from queenslab_solvers.backtrack.bits import popcount
 from queenslab_solvers.backtrack.jit import CHECKED, kernel
 

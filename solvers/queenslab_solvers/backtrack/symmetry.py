@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from queenslab.model import Model
+from queenslab.core.model import Model
 from queenslab.problems.symmetry import VIEWS
 from queenslab_solvers.backtrack.network import Indices
 

@@ -9,8 +9,8 @@ from typing import Any
 import pysat
 
 from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
-from queenslab.cnf import more_pairwise_clauses_than
 from queenslab.disk import require_room
+from queenslab.lowering.cnf import more_pairwise_clauses_than
 from queenslab_solvers.sat.dimacs import DimacsProgram, DimacsRun
 from queenslab_solvers.sat.encodings import ENCODINGS, Backend, Encoding
 from queenslab_solvers.sat.engines import ENGINES, Engine

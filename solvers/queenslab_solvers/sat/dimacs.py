@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from queenslab import Task
-from queenslab.cnf import Clause, clause_line, dimacs_header
+from queenslab.core.solver import SCRATCH_VARIABLE
 from queenslab.disk import require_room
 from queenslab.errors import brief
-from queenslab.solver import SCRATCH_VARIABLE
+from queenslab.lowering.cnf import Clause, clause_line, dimacs_header
 from queenslab_solvers.program import OUTPUT_LIMIT, Program, excerpt
 from queenslab_solvers.tally import GaveUpError, SolverError
 

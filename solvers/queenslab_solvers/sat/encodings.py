@@ -7,8 +7,8 @@ import numpy as np
 from pysat.card import CardEnc, EncType
 
 from queenslab import Task
-from queenslab.cnf import Clause, at_most_one
-from queenslab.model import Groups
+from queenslab.core.model import Groups
+from queenslab.lowering.cnf import Clause, at_most_one
 from queenslab_solvers.tally import check_time
 
 ENCODINGS = ("pairwise", "seqcounter", "ladder", "bitwise", "totalizer", "native")

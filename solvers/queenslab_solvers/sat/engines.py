@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pysat.solvers import Solver as Library
 
 from queenslab import Task
-from queenslab.cnf import Clause
+from queenslab.lowering.cnf import Clause
 from queenslab_solvers.tally import check_time
 
 SLICE_CONFLICTS = 2000

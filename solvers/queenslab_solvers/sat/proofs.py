@@ -15,7 +15,7 @@ from pathlib import Path
 import drup
 
 from queenslab import Task
-from queenslab.cnf import Clause, clause_line, dimacs_header
+from queenslab.lowering.cnf import Clause, clause_line, dimacs_header
 from queenslab_solvers.tally import check_time
 
 

@@ -7,7 +7,7 @@ from queenslab.cli import options
 from queenslab.cli.output import say, show, show_json
 
 if TYPE_CHECKING:
-    from queenslab.crosscheck.results import Finding
+    from queenslab.evidence.results import Finding
 
 MOST_LISTED = 30
 
@@ -55,9 +55,9 @@ def check(
     from pathlib import Path
 
     from queenslab.cli.reading import hints_from, study_inputs
-    from queenslab.crosscheck.checking import Settings, run_check
-    from queenslab.crosscheck.wording import width_of
-    from queenslab.registry import DEFAULT_SOLVERS
+    from queenslab.evidence.checking import Settings, run_check
+    from queenslab.evidence.wording import width_of
+    from queenslab.plugins.solvers import DEFAULT_SOLVERS
 
     settings = Settings(
         specs=specs or DEFAULT_SOLVERS,

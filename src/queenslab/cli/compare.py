@@ -9,7 +9,7 @@ from queenslab.cli import options
 from queenslab.cli.output import progress_bar, say, show, show_json
 
 if TYPE_CHECKING:
-    from queenslab.harness.results import Results
+    from queenslab.study.results import Results
 
 
 def compare(
@@ -56,10 +56,10 @@ def compare(
 
     from queenslab.cli.reading import hints_from, study_inputs
     from queenslab.errors import InputError
-    from queenslab.harness.comparison import run_study
     from queenslab.harness.records import Conditions
-    from queenslab.harness.results import Results
-    from queenslab.registry import DEFAULT_SOLVERS
+    from queenslab.plugins.solvers import DEFAULT_SOLVERS
+    from queenslab.study.plan import run_study
+    from queenslab.study.results import Results
 
     conditions = Conditions.of(count, time_limit, memory_limit)
     command = shlex.join(["queenslab", *sys.argv[1:]])
@@ -100,7 +100,7 @@ def _conclude(results: "Results", with_report: bool, as_json: bool) -> bool:
     """Print what was asked for, and say whether the study holds a failure."""
     failed = results.has_failures()
     if with_report:
-        from queenslab.study import Study
+        from queenslab.report.study import Study
 
         study = Study(results.folder)
         path = study.report()

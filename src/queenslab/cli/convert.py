@@ -28,8 +28,11 @@ def convert(
     """
     from queenslab.cli.reading import hints_from, named_inputs
     from queenslab.errors import InputError, unknown
-    from queenslab.formats import encodings, grids, jsonl, param
-    from queenslab.generators import redrawn
+    from queenslab.formats import jsonl
+    from queenslab.lowering import writers as encodings
+    from queenslab.plugins.problems import redrawn
+    from queenslab.problems import grids
+    from queenslab.problems.queens import param
 
     writers = (
         jsonl.write,

@@ -23,10 +23,10 @@ def exercise(
     """
     from itertools import islice
 
-    from queenslab.exercises import CATALOGUE, find_exercise
-    from queenslab.exercises.handover import Handover
-    from queenslab.exercises.reading import standard_input
     from queenslab.search import Search
+    from queenslab.teaching.exercises import CATALOGUE, find_exercise
+    from queenslab.teaching.exercises.handover import Handover
+    from queenslab.teaching.exercises.reading import standard_input
 
     if name is None:
         rows = ((e.name, f"{e.judge} {e.number}", e.summary) for e in CATALOGUE)

@@ -37,8 +37,8 @@ def explain(
     import sys
 
     from queenslab.cli.reading import hints_from, named_inputs
-    from queenslab.crosscheck.explaining import Explainer
-    from queenslab.crosscheck.wording import width_of
+    from queenslab.evidence.explaining import Explainer
+    from queenslab.evidence.wording import width_of
     from queenslab.harness.pool import Pool
     from queenslab.harness.records import Conditions
 

@@ -23,8 +23,8 @@ def export(
     import csv
 
     from queenslab.errors import InputError, unknown
-    from queenslab.harness.database import FILE_NAME
-    from queenslab.harness.results import EXPORT_FIELDS, Results
+    from queenslab.study.database import FILE_NAME
+    from queenslab.study.results import EXPORT_FIELDS, Results
 
     if format not in ("csv", "jsonl"):
         raise unknown("format", format, ("csv", "jsonl"))

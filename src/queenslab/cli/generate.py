@@ -27,7 +27,7 @@ def generate(
     """
     from queenslab.cli.output import output_to
     from queenslab.formats import jsonl
-    from queenslab.generators.grid import Grid
+    from queenslab.study.grid import Grid
 
     grid = Grid(sizes, counts, free=free, samples=samples, seed=seed, generator=generator)
     with output_to(output), progress_bar("generating", len(grid)) as progress:

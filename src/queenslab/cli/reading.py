@@ -7,8 +7,8 @@ from queenslab.errors import InputError, brief
 
 if TYPE_CHECKING:
     from queenslab.formats import Hints
-    from queenslab.harness.inputs import Inputs, Source
     from queenslab.problems import Instance
+    from queenslab.study.inputs import Inputs, Source
 
 
 def hints_from(
@@ -30,7 +30,7 @@ def named_inputs(
     files: list[str] | None, size: str | None, queens: str | None, hints: "Hints"
 ) -> "Inputs":
     """The files, or else the typed board."""
-    from queenslab.harness.inputs import Inputs
+    from queenslab.study.inputs import Inputs
 
     if not files and size is None and queens is None:
         raise InputError('give a FILE (- for standard input), or a board: -n 8 --queens "b4 d5"')
@@ -69,8 +69,8 @@ def study_inputs(
     generator: str,
 ) -> "Inputs":
     """The files, and the typed board or the grid. With none of them, it is empty."""
-    from queenslab.generators.grid import Grid
-    from queenslab.harness.inputs import Inputs
+    from queenslab.study.grid import Grid
+    from queenslab.study.inputs import Inputs
 
     wants_grid = counts is not None or free is not None or generator != "random"
     if wants_grid and (sizes is None or queens is not None):

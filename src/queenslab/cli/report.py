@@ -24,7 +24,7 @@ def report(
     Example:
       queenslab report studies/first --figures pdf --tables latex
     """
-    from queenslab.study import Study
+    from queenslab.report.study import Study
 
     study = Study(folder)
     path = study.report(figures=figures, tables=tables)

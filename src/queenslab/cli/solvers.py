@@ -15,7 +15,7 @@ def solvers(specs: options.Solvers = None, as_json: options.Json = False) -> Non
     """
     from concurrent.futures import ThreadPoolExecutor
 
-    from queenslab.registry import solver_names
+    from queenslab.plugins.solvers import solver_names
 
     with ThreadPoolExecutor(4) as threads:
         records = list(
@@ -60,7 +60,7 @@ def _record_or_reason(name: str) -> dict[str, Any]:
 
 
 def _entry(record: dict[str, Any]) -> str:
-    from queenslab.registry import show_value
+    from queenslab.plugins.solvers import show_value
 
     if not record["available"]:
         return _wrap(f"{record['name']}  unavailable: {record['reason']}", 0)

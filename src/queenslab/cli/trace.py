@@ -50,10 +50,10 @@ def trace(
     """
     from queenslab.cli.reading import hints_from, one_instance
     from queenslab.errors import InputError
-    from queenslab.exercises import find_exercise
-    from queenslab.exercises.reading import standard_input
-    from queenslab.trace import trace_exercise, trace_instance
-    from queenslab.trace.text import text_lines
+    from queenslab.teaching.exercises import find_exercise
+    from queenslab.teaching.exercises.reading import standard_input
+    from queenslab.teaching.trace import trace_exercise, trace_instance
+    from queenslab.teaching.trace.text import text_lines
 
     if output and _is_input(output, file):
         raise InputError(f"-o {output}: that is the input; name another file")
@@ -73,7 +73,7 @@ def trace(
         traced = trace_exercise(find_exercise(exercise), standard_input(), max_steps)
     with output_to(output):
         if as_page:
-            from queenslab.trace.page import page
+            from queenslab.teaching.trace.page import page
 
             print(page(traced))
         else:

@@ -5,6 +5,6 @@ A reader takes numbered lines and the user's hints, yields instances, and raises
 
 from queenslab.formats.files import read_instances
 from queenslab.formats.hints import Hints
-from queenslab.formats.notation import typed_instance
+from queenslab.problems.queens.notation import typed_instance
 
 __all__ = ["Hints", "read_instances", "typed_instance"]

@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from queenslab.errors import InputError
-from queenslab.formats import grids, jsonl, notation, param, squares
+from queenslab.formats import jsonl
 from queenslab.formats.hints import Hints
 from queenslab.formats.lines import BadLine, Line, too_long
 from queenslab.limits import MAX_FILE_BYTES, MAX_TEXT_AT_ONCE
-from queenslab.problems import Instance
+from queenslab.problems import Instance, grids
+from queenslab.problems.queens import notation, param, squares
 
 SUFFIXES = (
     *(".jsonl", ".json", ".ndjson", ".param", ".txt", ".board"),

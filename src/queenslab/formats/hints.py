@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from queenslab.core.instance import LARGEST_NUMBER, whole_number
 from queenslab.errors import InputError, brief, unknown
 from queenslab.limits import MAX_BOARD_SIZE
 from queenslab.problems import PROBLEMS
-from queenslab.problems.instance import LARGEST_NUMBER, whole_number
-from queenslab.problems.sudoku import SIDES
+from queenslab.problems.sudoku.rules import SIDES
 
 
 @dataclass

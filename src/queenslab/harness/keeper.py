@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Collection
 from contextlib import suppress
 
-from queenslab.solver import SCRATCH_VARIABLE
+from queenslab.core.solver import SCRATCH_VARIABLE
 
 SIGNAL_EXIT_BASE = 128
 _PR_SET_PDEATHSIG = 1

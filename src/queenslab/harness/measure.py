@@ -6,12 +6,12 @@ import traceback
 from numbers import Integral, Real
 from typing import Any
 
+from queenslab.core.instance import LARGEST_NUMBER
+from queenslab.core.solver import Answer, Mode, Solver, Status, Task
 from queenslab.disk import is_full
 from queenslab.errors import brief
 from queenslab.harness.records import MEGABYTE, Conditions, Outcome
 from queenslab.problems import Instance
-from queenslab.problems.instance import LARGEST_NUMBER
-from queenslab.solver import Answer, Mode, Solver, Status, Task
 
 LONGEST_MESSAGE = 2000
 _CLAIMS = {status.value: status for status in Status if status != Status.WRONG}

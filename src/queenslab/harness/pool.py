@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Self
 
+from queenslab.core.instance import LARGEST_NUMBER, whole_number
 from queenslab.harness.records import Batch, Conditions, Item, Run
 from queenslab.harness.schedule import Job, Report, run_jobs
 from queenslab.harness.supervisor import Supervisor
+from queenslab.plugins.solvers import SolverInfo
 from queenslab.problems import Instance
-from queenslab.problems.instance import LARGEST_NUMBER, whole_number
-from queenslab.registry import SolverInfo
 
 MOST_JOBS = 1024
 

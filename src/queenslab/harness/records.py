@@ -10,11 +10,11 @@ import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError, brief
-from queenslab.generators.grid import Recipe
+from queenslab.plugins.solvers import SolverInfo
 from queenslab.problems import Instance, Origin, Solution
-from queenslab.registry import SolverInfo
-from queenslab.solver import Mode, Status
+from queenslab.study.grid import Recipe
 
 MEGABYTE = 2**20
 

@@ -7,7 +7,7 @@ from itertools import count, islice
 from typing import NamedTuple, Protocol
 
 from queenslab.harness.records import Batch, Conditions, Finished, Item
-from queenslab.registry import SolverInfo
+from queenslab.plugins.solvers import SolverInfo
 
 Job = list[tuple[int, Item]]
 """What one entry still needs: items, each with its solver's place in the list of solvers."""

@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from queenslab.core.solver import Status
 from queenslab.disk import full_disk, require_room
 from queenslab.errors import InputError
-from queenslab.generators.grid import Recipe
 from queenslab.harness import wire
 from queenslab.harness.process import WorkerProcess
 from queenslab.harness.records import MEGABYTE, Batch, Finished, Item, Outcome, drawn_of
-from queenslab.registry import SolverInfo, is_file, split_spec
-from queenslab.solver import Status
+from queenslab.plugins.solvers import SolverInfo, is_file, split_spec
+from queenslab.study.grid import Recipe
 
 GRACE_SECONDS = 0.25
 """How long past its limit a solver has to stop by itself and keep its counters."""

@@ -12,15 +12,15 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from queenslab.core.solver import Solver, Status
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import InputError
-from queenslab.generators import draw
 from queenslab.harness import keeper, wire
 from queenslab.harness.measure import assess, attempt
 from queenslab.harness.records import MEGABYTE, Conditions, Drawn, Outcome, drawn_of
+from queenslab.plugins.problems import draw
+from queenslab.plugins.solvers import load_solver
 from queenslab.problems import Instance, Queens
-from queenslab.registry import load_solver
-from queenslab.solver import Solver, Status
 
 SLICE_SECONDS = 0.5
 """After this long a worker hands back the rest of its batch, so that others can share it."""

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
 
+from queenslab.core.instance import Given, Instance, Origin, Solution, Square
 from queenslab.errors import InputError, brief, unknown
-from queenslab.problems.instance import Given, Instance, Origin, Solution, Square
-from queenslab.problems.queens import Queens
-from queenslab.problems.sudoku import Sudoku
+from queenslab.problems.queens.rules import Queens
+from queenslab.problems.sudoku.rules import Sudoku
 
 __all__ = [
     "PROBLEMS",

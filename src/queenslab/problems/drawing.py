@@ -5,7 +5,7 @@ from html import escape
 from itertools import product
 from typing import NamedTuple
 
-from queenslab.problems.instance import Instance, Solution, Square
+from queenslab.core.instance import Instance, Solution, Square
 
 LARGEST_DRAWN = 64
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from queenslab.problems.instance import Square
+from queenslab.core.instance import Square
 
 
 class View(NamedTuple):

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from queenslab.solver import Status
+from queenslab.core.solver import Status
 
 DECIDED = [Status.SOLVABLE.value, Status.UNSOLVABLE.value]
 WRONG_ANSWERS = ["invalid solution", "refuted"]

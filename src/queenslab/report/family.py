@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from queenslab.generators import GENERATORS
-from queenslab.solver import Mode, Status
+from queenslab.core.solver import Mode, Status
+from queenslab.plugins.problems import GENERATORS
 
 SHORTEST_TIME = 1e-7
 """A time of zero has no logarithm."""

@@ -15,7 +15,6 @@ import vl_convert
 from markupsafe import Markup
 
 from queenslab import __version__
-from queenslab.harness.results import Results
 from queenslab.problems.drawing import draw_html
 from queenslab.report import conclusions, statistics, wording
 from queenslab.report.analysis import FAULT_COLUMNS, Analysis, Findings
@@ -23,6 +22,7 @@ from queenslab.report.charts import Control, Figure, Palette, figures, for_paper
 from queenslab.report.files import picture, write_whole
 from queenslab.report.replay import replay_command
 from queenslab.report.tables import Readable
+from queenslab.study.results import Results
 
 FAULTS_DRAWN = 6
 FAULTS_LISTED = 200

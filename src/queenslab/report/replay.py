@@ -7,10 +7,10 @@ import shlex
 
 import pandas as pd
 
-from queenslab.generators import redrawn
-from queenslab.harness.results import Results
+from queenslab.core.solver import Mode
+from queenslab.plugins.problems import redrawn
 from queenslab.problems import Instance
-from queenslab.solver import Mode
+from queenslab.study.results import Results
 
 LONGEST_INLINE = 30_000
 

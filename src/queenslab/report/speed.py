@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from queenslab.core.solver import Status
 from queenslab.report.evidence import WRONG_ANSWERS
 from queenslab.report.family import Family, over_repeats
 from queenslab.report.spread import spread, with_bounds
@@ -17,7 +18,6 @@ from queenslab.report.statistics import (
     least_mean,
     paired_ratio,
 )
-from queenslab.solver import Status
 
 VIRTUAL_BEST = "virtual best"
 TOO_CLOSE = "too close to call"

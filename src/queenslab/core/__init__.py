@@ -1,0 +1,1 @@
+"""The contracts: instance, constraints, model, solver and generator."""

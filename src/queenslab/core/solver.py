@@ -1,0 +1,169 @@
+"""The plugin contract. A solver translates; the harness measures, enforces limits and checks."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from queenslab.problems import Instance, Solution
+
+if TYPE_CHECKING:
+    from queenslab.core.model import Model
+
+SCRATCH_VARIABLE = "QUEENSLAB_SCRATCH"
+"""In a worker, it names a folder that is removed however the worker ends."""
+
+OptionValue = bool | int | float | str
+
+
+class Status(StrEnum):
+    SOLVABLE = "solvable"
+    UNSOLVABLE = "unsolvable"
+    TIMEOUT = "timeout"
+    MEMOUT = "memout"
+    UNKNOWN = "unknown"
+    ERROR = "error"
+    WRONG = "wrong"
+
+    @property
+    def decided(self) -> bool:
+        return self in (Status.SOLVABLE, Status.UNSOLVABLE)
+
+    @property
+    def failed(self) -> bool:
+        return self in (Status.ERROR, Status.WRONG)
+
+
+class Mode(StrEnum):
+    SOLVE = "solve"
+    COUNT = "count"
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting, given as `-s NAME:option=value`. Its type is that of its default."""
+
+    name: str
+    default: OptionValue
+    help: str = ""
+    choices: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a solver says. Whatever it does not know stays None.
+
+    Deciding, `solvable` needs a `solution`. Counting, it needs a `count`, and a solution is
+    welcome. A solver that stops at the time limit says `timeout` and keeps its counters.
+    `proved` says that a proof of `unsolvable` was checked, and counts from built-in solvers only.
+    """
+
+    status: Status
+    solution: Solution | None = None
+    count: int | None = None
+    branches: int | None = None
+    backtracks: int | None = None
+    message: str | None = None
+    proved: bool = False
+
+
+class Task:
+    """One instance to decide or count. The run's clock starts when the task is made."""
+
+    def __init__(
+        self,
+        instance: Instance,
+        mode: Mode = Mode.SOLVE,
+        time_limit: float | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.instance = instance
+        self.mode = mode
+        self.seed = seed
+        self.build_seconds = 0.0
+        self._model: Model | None = None
+        self.started = time.perf_counter()
+        self._deadline = math.inf if time_limit is None else self.started + time_limit
+
+    @property
+    def counting(self) -> bool:
+        return self.mode == Mode.COUNT
+
+    @property
+    def seconds_left(self) -> float:
+        """Time until the limit: never negative, and infinite without one."""
+        return max(0.0, self._deadline - time.perf_counter())
+
+    @property
+    def model(self) -> "Model":
+        """The shared model, built on first use and charged to `build_seconds`."""
+        if self._model is None:
+            before = time.perf_counter()
+            self._model = self.instance.model()
+            self.build_seconds += time.perf_counter() - before
+        return self._model
+
+    def start_search(self) -> None:
+        """Say that encoding is over: the time so far is `build_seconds`."""
+        self.build_seconds = time.perf_counter() - self.started
+
+    def solution(self, values: Iterable[int]) -> Solution:
+        """The instance's solution, given the value of each of the model's variables."""
+        chosen = list(map(int, values))
+        if len(chosen) != len(self.model.variables):
+            raise ValueError(f"{len(chosen)} values for {len(self.model.variables)} variables")
+        return self.instance.completed(iter(chosen))
+
+
+class Solver(ABC):
+    """Subclass this and write `solve`. One object serves many runs in a worker process.
+
+    The first line of the subclass's docstring describes it in `queenslab solvers`.
+    """
+
+    options: ClassVar[tuple[Option, ...]] = ()
+
+    problems: tuple[str, ...] | None = None
+    """The problems that it takes. None means any, which suits a solver that uses the model."""
+
+    can_count: bool = True
+    """Whether it answers tasks that ask for the number of solutions."""
+
+    branch_unit: str | None = "placements"
+    """What `Answer.branches` counts. Unlike units are never compared."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        """`settings` holds a valid value for every option.
+
+        An override may raise `InputError` for a bad combination, and set `problems`,
+        `can_count` or `branch_unit` where they depend on the settings.
+        """
+        self.settings = settings
+
+    @classmethod
+    def unlisted_options(cls) -> Iterable[Option]:
+        """Options too many to list, such as a library's own. `settings` has only those given."""
+        return ()
+
+    def changed_defaults(self) -> Iterable[str]:
+        """Each way in which it does not run its library as shipped, for a report's Method."""
+        return ()
+
+    def version(self) -> str:
+        """Whatever else decides its behaviour, such as a library's version.
+
+        The registry adds the plugin package's version, or a one-file solver's digest.
+        """
+        return ""
+
+    def warm_up(self, say: Callable[[str], None]) -> None:  # noqa: B027
+        """Compile or load, outside the clock. `say` tells the user why it takes long."""
+
+    @abstractmethod
+    def solve(self, task: Task) -> Answer:
+        """Answer the task. An exception makes this run an `error`, and no other."""

@@ -1,0 +1,1 @@
+"""The model in other forms: groups, clauses and MiniZinc."""

@@ -1,0 +1,233 @@
+"""Finding solvers, and configuring one from text such as `sat:engine=glucose4`."""
+
+import hashlib
+import inspect
+import json
+import math
+import re
+import sys
+import types
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+
+from queenslab import __version__
+from queenslab.core.solver import Mode, Option, OptionValue, Solver
+from queenslab.errors import InputError, brief, unknown
+from queenslab.plugins.sources import with_neighbours
+
+ENTRY_POINT_GROUP = "queenslab.solvers"
+DEFAULT_SOLVERS = ("backtrack", "cpsat", "sat", "constraint")
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+
+
+@dataclass(frozen=True)
+class SolverInfo:
+    """A configured solver, as seen from outside the process that runs it."""
+
+    spec: str
+    """The text that configures it again, as `-s` takes it."""
+    name: str
+    label: str
+    """The name with the options that differ from the defaults, sorted."""
+    version: str
+    summary: str
+    options: tuple[Option, ...]
+    settings: Mapping[str, OptionValue]
+    problems: tuple[str, ...] | None
+    can_count: bool
+    branch_unit: str | None
+    changed_defaults: tuple[str, ...] = ()
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """What makes it the same solver in a study: name, all options (as JSON) and version."""
+        return self.name, json.dumps(self.settings, sort_keys=True), self.version
+
+    def takes(self, problem: str, mode: Mode) -> bool:
+        takes_problem = self.problems is None or problem in self.problems
+        return takes_problem and (self.can_count or mode != Mode.COUNT)
+
+    def require(self, problems: Collection[str], mode: Mode) -> None:
+        """Refuse work of which it could do nothing."""
+        if mode == Mode.COUNT and not self.can_count:
+            raise InputError(f"solver {self.label} cannot count solutions")
+        if not any(self.takes(problem, mode) for problem in problems):
+            raise InputError(f"solver {self.label} does not take {' or '.join(sorted(problems))}")
+
+
+def solver_names() -> list[str]:
+    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+
+
+def split_spec(spec: str) -> tuple[str, str]:
+    """A solver's name or file, and the text of its options."""
+    file = re.fullmatch(r"((?:(?!:\w+=).)*?\.py)(?::(.*))?", spec, re.DOTALL | re.IGNORECASE)
+    if file:
+        return file[1], file[2] or ""
+    name, _, options = spec.partition(":")
+    return name.strip(), options
+
+
+def is_file(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
+def depends_on_files(spec: str) -> bool:
+    """Whether it names a file, a folder or a command, which may change from call to call."""
+    name, options = split_spec(spec)
+    return is_file(name) or "command=" in options or "save=" in options
+
+
+def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
+    """Import and configure a solver in this process."""
+    name, option_text = split_spec(spec)
+    plugin, source_version = _load_file(Path(name)) if is_file(name) else _load_plugin(name)
+    shown_name = Path(name).name
+    options = tuple(map(_portable, plugin.options))
+    try:
+        settings = _settings(options, plugin.unlisted_options(), option_text)
+        solver = plugin(settings)
+    except InputError as error:
+        raise InputError(f"solver {shown_name}: {error}") from None
+    changed = _changed_options(options, settings)
+    own_version = solver.version()
+    problems = (solver.problems,) if isinstance(solver.problems, str) else solver.problems
+    return solver, SolverInfo(
+        spec=name + changed,
+        name=shown_name,
+        label=shown_name + changed,
+        version=f"{own_version} ({source_version})" if own_version else source_version,
+        summary=(plugin.__doc__ or "").strip().partition("\n")[0],
+        options=options,
+        settings=settings,
+        problems=None if problems is None else tuple(map(str, problems)),
+        can_count=bool(solver.can_count),
+        branch_unit=solver.branch_unit and str(solver.branch_unit),
+        changed_defaults=tuple(map(str, solver.changed_defaults())),
+    )
+
+
+def _portable(option: Option) -> Option:
+    """The option in built-in types: processes that never import the plugin must read it."""
+    default, choices = json.loads(json.dumps([option.default, list(option.choices)]))
+    return Option(option.name, default, option.help, tuple(choices), option.minimum, option.maximum)
+
+
+def _load_plugin(name: str) -> tuple[type[Solver], str]:
+    found: dict[str, EntryPoint] = {e.name: e for e in entry_points(group=ENTRY_POINT_GROUP)}
+    if name not in found:
+        raise unknown("solver", name, found)
+    entry = found[name]
+    try:
+        plugin = entry.load()
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}"
+        raise InputError(f"solver {name} is unavailable: {reason}") from None
+    if not _is_solver(plugin):
+        raise InputError(f"solver {name} is unavailable: {entry.value} is not a queenslab.Solver")
+    if not entry.dist:
+        return plugin, "unversioned"
+    # After a pull, an editable installation still has the old version on record.
+    version = __version__ if entry.dist.name == "queenslab" else entry.dist.version
+    return plugin, f"{entry.dist.name} {version}"
+
+
+def _load_file(path: Path) -> tuple[type[Solver], str]:
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    digest = hashlib.sha256(source)
+    module = types.ModuleType(f"queenslab_file_{digest.hexdigest()[:12]}")
+    module.__file__ = str(path.resolve())
+    folder = path.resolve().parent
+    sys.path.append(str(folder))
+    sys.modules[module.__name__] = module
+    try:
+        # Compiled from the bytes just hashed: cached bytecode could be an older version's.
+        exec(compile(source, module.__file__, "exec"), module.__dict__)
+    except (Exception, SystemExit) as error:
+        place = _place_of(error, module.__file__)
+        raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from None
+    for neighbour in with_neighbours([path.resolve()], folder)[1:]:
+        digest.update(neighbour.read_bytes())
+    own = {c for c in vars(module).values() if _is_solver(c) and c.__module__ == module.__name__}
+    leaves = [c for c in own if not any(c is not d and issubclass(d, c) for d in own)]
+    if len(leaves) != 1:
+        raise InputError(
+            f"{path}: expected one subclass of queenslab.Solver with a solve method, "
+            f"found {len(leaves)}; see docs/solvers.md"
+        )
+    return leaves[0], f"sha256:{digest.hexdigest()[:12]}"
+
+
+def _place_of(error: BaseException, file: str) -> str:
+    line = error.lineno if isinstance(error, SyntaxError) else None
+    frame = error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == file:
+            line = frame.tb_lineno
+        frame = frame.tb_next
+    return f":{line}" if line else ""
+
+
+def _is_solver(plugin: object) -> bool:
+    return inspect.isclass(plugin) and issubclass(plugin, Solver) and not inspect.isabstract(plugin)
+
+
+def _settings(
+    options: tuple[Option, ...], unlisted: Iterable[Option], text: str
+) -> dict[str, OptionValue]:
+    listed = {option.name: option for option in options}
+    known = {option.name: option for option in unlisted} | listed
+    given: dict[str, OptionValue] = {}
+    while text.strip():
+        is_command = text.lstrip().startswith("command=")
+        item, _, text = (text, "", "") if is_command else text.partition(",")
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if name not in known:
+            raise unknown("option", name, listed, known.keys() - listed)
+        if not equals:
+            raise InputError(f"option {name} needs a value, as in {name}={known[name].default}")
+        if name in given:
+            raise InputError(f"option {name} is given twice")
+        given[name] = _parse_value(known[name], value)
+    return {option.name: option.default for option in options} | given
+
+
+def _parse_value(option: Option, text: str) -> OptionValue:
+    if isinstance(option.default, bool):
+        if text.lower() not in _BOOLEANS:
+            raise InputError(f"{option.name} is true or false, not {brief(text)}")
+        return _BOOLEANS[text.lower()]
+    if isinstance(option.default, str):
+        if option.choices and text not in option.choices:
+            raise unknown(option.name, text, option.choices)
+        return text
+    try:
+        number = type(option.default)(text)
+    except ValueError:
+        kind = "a whole number" if isinstance(option.default, int) else "a number"
+        raise InputError(f"{option.name} takes {kind}, not {brief(text)}") from None
+    low = -math.inf if option.minimum is None else option.minimum
+    high = math.inf if option.maximum is None else option.maximum
+    if not low <= number <= high:
+        raise InputError(f"{option.name} must lie between {low} and {high}, not {brief(text)}")
+    return number
+
+
+def _changed_options(options: tuple[Option, ...], settings: Mapping[str, OptionValue]) -> str:
+    defaults = {option.name: option.default for option in options}
+    changed = [name for name, value in settings.items() if value != defaults.get(name)]
+    # `command` takes the rest of the text, so it has to stay last.
+    changed.sort(key=lambda name: (name == "command", name))
+    text = ",".join(f"{name}={show_value(settings[name])}" for name in changed)
+    return f":{text}" if text else ""
+
+
+def show_value(value: OptionValue) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

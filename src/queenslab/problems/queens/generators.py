@@ -1,0 +1,120 @@
+"""The generators of uniformly random queens instances."""
+
+from itertools import islice
+
+from queenslab.core.stream import Stream
+from queenslab.problems import Given, Origin, Queens, Square
+
+ROOM = 4
+"""The fewest squares that excluding and blocking leave in a row or column."""
+
+
+def random_queens(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+    """Draw an unused row and column until K squares were safe, or no safe square is left."""
+    rows, columns = list(range(n)), list(range(n))
+    sums, differences = bytearray(2 * n), bytearray(2 * n)
+    fraction = stream.fraction
+    queens: list[Square] = []
+    free, misses = n, 0
+    while free > n - k:
+        i, j = int(fraction() * free), int(fraction() * free)
+        row, column = rows[i], columns[j]
+        if not (sums[row + column] or differences[row - column]):
+            queens.append((row, column))
+            sums[row + column] = differences[row - column] = 1
+            free, misses = free - 1, 0
+            rows[i], columns[j] = rows[free], columns[free]
+        elif (misses := misses + 1) == free * free and all(
+            sums[r + c] or differences[r - c] for r in rows[:free] for c in columns[:free]
+        ):
+            break
+    return Queens(n, queens, origin=origin._replace(placed=len(queens)))
+
+
+def planted_queens(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+    columns = None
+    while columns is None:
+        columns = _try_full_solution(n, stream)
+    return Queens(n, [(row, columns[row]) for row in islice(stream.shuffled(n), k)], origin=origin)
+
+
+def _try_full_solution(n: int, stream: Stream) -> list[int] | None:
+    """Give each row a safe column if a few draws find one, then swap the attacks away."""
+    columns = list(range(n))
+    sums, differences = [0] * (2 * n), [0] * (2 * n)
+
+    def attacks(row: int) -> int:
+        return sums[row + columns[row]] + differences[row - columns[row]]
+
+    def count(row: int, change: int) -> None:
+        sums[row + columns[row]] += change
+        differences[row - columns[row]] += change
+
+    def swap(row: int, other: int) -> bool:
+        """Exchange two rows' columns, and say whether both queens are safe then."""
+        count(row, -1)
+        count(other, -1)
+        columns[row], columns[other] = columns[other], columns[row]
+        count(row, 1)
+        count(other, 1)
+        return attacks(row) == attacks(other) == 2
+
+    for row in range(n):
+        for _ in range(min(40, 4 * (n - row))):
+            other = row + stream.below(n - row)
+            columns[row], columns[other] = columns[other], columns[row]
+            if not attacks(row):
+                break
+        count(row, 1)
+    for row in reversed(range(n)):
+        others = (other for other in stream.shuffled(n) if other != row)
+        while attacks(row) > 2:
+            partner = next(others, None)
+            if partner is None:
+                return None
+            if not swap(row, partner):
+                swap(row, partner)
+    return columns
+
+
+def excluded_diagonals(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+    room = _Room(n)
+    order: list[Given] = []
+    for diagonal in stream.shuffled(2 * (2 * n - 1)):
+        if len(order) == k:
+            break
+        is_difference, line = divmod(diagonal, 2 * n - 1)
+        rows = range(max(0, line - n + 1), min(n, line + 1))
+        if is_difference:
+            if room.close([(row, row - (line - n + 1)) for row in rows]):
+                order.append(Given("difference", (line - n + 1,)))
+        elif room.close([(row, line - row) for row in rows]):
+            order.append(Given("sum", (line,)))
+    return Queens.with_diagonals(n, order, origin=origin._replace(placed=len(order)))
+
+
+def blocked_squares(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+    room = _Room(n)
+    squares = (divmod(square, n) for square in stream.shuffled(n * n))
+    blocked = list(islice((square for square in squares if room.close([square])), k))
+    return Queens(n, blocked=blocked, origin=origin._replace(placed=len(blocked)))
+
+
+class _Room:
+    """How many squares are still open in each row and column."""
+
+    def __init__(self, n: int) -> None:
+        self.n = n
+        self.closed = bytearray(n * n)
+        self.in_row, self.in_column = [n] * n, [n] * n
+
+    def close(self, squares: list[Square]) -> bool:
+        """Close squares that share no row or column, unless that leaves a line short."""
+        fresh = [(row, column) for row, column in squares if not self.closed[row * self.n + column]]
+        if any(self.in_row[row] <= ROOM or self.in_column[column] <= ROOM for row, column in fresh):
+            return False
+        for row, column in fresh:
+            self.closed[row * self.n + column] = True
+            self.in_row[row] -= 1
+            self.in_column[column] -= 1
+        return True

@@ -1,0 +1,316 @@
+"""Queens completion, with placed queens, blocked squares and excluded diagonals in any mix."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, product
+from operator import add, sub
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from queenslab.core.instance import Given, Instance, Square, as_list, whole_number
+from queenslab.errors import InputError, brief
+from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_SQUARES, MAX_SQUARES, too_many_squares
+from queenslab.problems.symmetry import VIEWS, View
+
+if TYPE_CHECKING:
+    from queenslab.core.model import Model
+
+
+@dataclass(frozen=True)
+class Queens(Instance):
+    """Squares are (row, column) from 0. A sum is row + column, a difference row − column.
+
+    The lists may come in any order; they are kept as sorted tuples without repeats.
+    A solution is each row's column.
+    """
+
+    problem: ClassVar[str] = "queens"
+    n: int
+    queens: Sequence[Square] = ()
+    blocked: Sequence[Square] = ()
+    excluded_sums: Sequence[int] = ()
+    excluded_differences: Sequence[int] = ()
+    diagonal_order: Sequence[Given] = field(default=(), kw_only=True, compare=False, repr=False)
+    """The diagonals as a file listed them or a generator drew them. It is not in the JSON."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        n = whole_number("n", self.n, 1, MAX_BOARD_SIZE)
+        vars(self).update(
+            n=n,
+            queens=_squares("queens", self.queens, n),
+            blocked=_squares("blocked", self.blocked, n),
+            excluded_sums=_numbers("excluded_sums", self.excluded_sums, 0, 2 * n - 2),
+            excluded_differences=_numbers(
+                "excluded_differences", self.excluded_differences, 1 - n, n - 1
+            ),
+        )
+        if len(self.queens) + len(self.blocked) > MAX_SQUARES:
+            raise too_many_squares()
+        check_free_squares(n, len(self.queens))
+
+    @classmethod
+    def with_diagonals(cls, n: int, order: Sequence[Given], **others: Any) -> Self:
+        """A board that remembers the order of its excluded diagonals."""
+        others["excluded_sums"] = [line for kind, (line,) in order if kind == "sum"]
+        others["excluded_differences"] = [line for kind, (line,) in order if kind != "sum"]
+        return cls(n, diagonal_order=tuple(order), **others)
+
+    def content(self) -> dict[str, Any]:
+        lists = ("queens", "blocked", "excluded_sums", "excluded_differences")
+        return {"n": self.n} | {key: getattr(self, key) for key in lists if getattr(self, key)}
+
+    @property
+    def canonical_json(self) -> str:
+        if not self.queens or self.blocked or self.excluded_sums or self.excluded_differences:
+            return super().canonical_json
+        # The same text without the JSON encoder: a study writes it for millions of such boards.
+        squares = ",".join(["[%d,%d]"] * len(self.queens)) % tuple(chain(*self.queens))
+        return f'{{"n":{self.n},"problem":"queens","queens":[{squares}]}}'
+
+    @property
+    def variable_count(self) -> int:
+        return self.n
+
+    @property
+    def values(self) -> range:
+        return range(self.n)
+
+    @cached_property
+    def fixed(self) -> Mapping[int, int]:
+        return dict(self.queens)
+
+    @cached_property
+    def _closed(self) -> tuple[frozenset[Square], frozenset[int], frozenset[int]]:
+        sums, differences = frozenset(self.excluded_sums), frozenset(self.excluded_differences)
+        return frozenset(self.blocked), sums, differences
+
+    def ban(self, variable: int, value: int) -> str | None:
+        blocked, sums, differences = self._closed
+        if (variable, value) in blocked:
+            return "blocked square"
+        if variable + value in sums or variable - value in differences:
+            return "excluded diagonal"
+        return None
+
+    def conflict(self, variable: int, value: int, other: int, other_value: int) -> str | None:
+        if value == other_value:
+            return "column"
+        return "diagonal" if abs(variable - other) == abs(value - other_value) else None
+
+    def clash(self) -> str | None:
+        if not self.queens:
+            return None
+        rows, columns = zip(*self.queens, strict=True)
+        broken = self._broken_rule(rows, columns)
+        return broken and f"the givens clash: {broken}"
+
+    def fault(self, solution: Any) -> str | None:
+        if not isinstance(solution, list | tuple) or set(map(type, solution)) != {int}:
+            return f"expected a list of {self.n} columns, found {brief(solution)}"
+        if len(solution) != self.n:
+            return f"the solution has {len(solution)} rows, expected {self.n}"
+        if min(solution) < 0 or max(solution) >= self.n:
+            row = next(row for row, column in enumerate(solution) if column not in self.values)
+            return f"the queen at [{row}, {solution[row]}] is off the board"
+        for row, column in self.queens:
+            if solution[row] != column:
+                return f"the given queen at [{row}, {column}] is missing"
+        return self._broken_rule(range(self.n), solution)
+
+    def _broken_rule(self, rows: Sequence[int], columns: Sequence[int]) -> str | None:
+        sums, differences = list(map(add, rows, columns)), list(map(sub, rows, columns))
+        families = ("row", rows), ("column", columns), ("diagonal", sums), ("diagonal", differences)
+        for family, lines in families:
+            if len(set(lines)) < len(lines):
+                first, second = ([rows[i], columns[i]] for i in _first_repeat(lines))
+                return f"the queens at {first} and {second} share a {family}"
+        if self.blocked or self.excluded_sums or self.excluded_differences:
+            for row, column in zip(rows, columns, strict=True):
+                if ban := self.ban(row, column):
+                    return f"the queen at [{row}, {column}] stands on the {ban} there"
+        return None
+
+    def solution_from(self, assignment: Sequence[int]) -> list[int]:
+        return list(assignment)
+
+    def assignment_of(self, solution: Any) -> list[int]:
+        return list(solution)
+
+    def model(self) -> "Model":
+        import numpy as np
+
+        from queenslab.core.model import Model
+
+        if self.clash():
+            return Model.unsolvable()
+        n = self.n
+        queens, blocked = (
+            np.fromiter(chain.from_iterable(squares), np.int64, 2 * len(squares)).reshape(-1, 2).T
+            for squares in (self.queens, self.blocked)
+        )
+        free = np.ones((2, n), np.bool_)
+        free[0, queens[0]] = free[1, queens[1]] = False
+        rows, columns = np.flatnonzero(free[0]), np.flatnonzero(free[1])
+        # Negative differences index from the end of their table, where nothing else lives.
+        open_sums, open_differences = np.ones((2, 2 * n), np.bool_)
+        open_sums[queens[0] + queens[1]] = open_differences[queens[0] - queens[1]] = False
+        open_sums[list(self.excluded_sums)] = False
+        open_differences[list(self.excluded_differences)] = False
+        allowed = open_sums[rows[:, None] + columns] & open_differences[rows[:, None] - columns]
+        if self.blocked:
+            blocked = blocked[:, free[0, blocked[0]] & free[1, blocked[1]]]
+            allowed[rows.searchsorted(blocked[0]), columns.searchsorted(blocked[1])] = False
+        everyone = np.arange(len(rows))
+        constraints = [(everyone, offsets) for offsets in (0 * rows, rows, -rows)]
+        return Model.from_table(rows, columns, allowed, constraints)
+
+    def givens(self) -> list[Given]:
+        return [
+            *(Given("queen", square) for square in self.queens),
+            *(Given("blocked", square) for square in self.blocked),
+            *(Given("sum", (line,)) for line in self.excluded_sums),
+            *(Given("difference", (line,)) for line in self.excluded_differences),
+        ]
+
+    def given_for(self, variable: int, value: int) -> Given:
+        return Given("queen", (variable, value))
+
+    def with_givens(self, givens: Iterable[Given]) -> Self:
+        kinds: dict[str, list[Any]] = {"queen": [], "blocked": [], "sum": [], "difference": []}
+        for kind, where in givens:
+            kinds[kind].append(where if len(where) == 2 else where[0])
+        return type(self)(self.n, *kinds.values())
+
+    def symmetries(self) -> dict[str, Self]:
+        return {name: self._seen_from(view) for name, view in VIEWS.items()}
+
+    def _seen_from(self, view: View) -> Self:
+        # Measured from the centre, a diagonal only changes its sign and its family.
+        last = self.n - 1
+        sums = [line - last for line in self.excluded_sums]
+        differences = [-line if view.transpose else line for line in self.excluded_differences]
+        if view.reverse_rows:
+            sums, differences = [-line for line in differences], [-line for line in sums]
+        if view.reverse_columns:
+            sums, differences = differences, sums
+        return type(self)(
+            self.n,
+            [view.move(self.n, square) for square in self.queens],
+            [view.move(self.n, square) for square in self.blocked],
+            [line + last for line in sums],
+            differences,
+        )
+
+    def smaller(self) -> Iterator[Self]:
+        for size in range(1, self.n):
+            for top, left in product((0, self.n - size), repeat=2):
+                yield self._window(top, left, size)
+
+    def _window(self, top: int, left: int, size: int) -> Self:
+        def inside(squares: Iterable[Square]) -> list[Square]:
+            moved = ((row - top, column - left) for row, column in squares)
+            return [square for square in moved if min(square) >= 0 and max(square) < size]
+
+        sums = (line - top - left for line in self.excluded_sums)
+        differences = (line - top + left for line in self.excluded_differences)
+        return type(self)(
+            size,
+            inside(self.queens),
+            inside(self.blocked),
+            [line for line in sums if 0 <= line <= 2 * size - 2],
+            [line for line in differences if abs(line) < size],
+        )
+
+    def near_solutions(self, doubted: Sequence[Given]) -> Iterator[tuple[Given, list[int]]]:
+        from queenslab.problems.queens.repair import near_solutions
+
+        return near_solutions(self.n, self.givens(), doubted)
+
+    def square_of(self, variable: int, value: int) -> Square:
+        return variable, value
+
+    def symbol(self, value: int) -> str:
+        return "Q"
+
+    def variable_name(self, variable: int) -> str:
+        return f"row {variable}"
+
+    def describe(self, given: Given) -> str:
+        if given.kind in ("queen", "blocked"):
+            return f"{'queen' if given.kind == 'queen' else 'block'} at {list(given.where)}"
+        sign = "+" if given.kind == "sum" else "-"
+        return f"excluded diagonal row {sign} column = {given.where[0]}"
+
+    def given_squares(self) -> dict[Square, str | None]:
+        rows = range(self.n)
+        closed = chain(
+            self.blocked,
+            ((row, line - row) for line in self.excluded_sums for row in rows),
+            ((row, row - line) for line in self.excluded_differences for row in rows),
+        )
+        squares: dict[Square, str | None] = {s: None for s in closed if s[1] in self.values}
+        return squares | dict.fromkeys(self.queens, "Q")
+
+    def dead_end(self) -> str | None:
+        if clash := self.clash():
+            return clash
+        sums = {row + column for row, column in self.queens}
+        differences = {row - column for row, column in self.queens}
+        rows = sorted(set(self.values) - set(self.fixed))
+        columns = sorted(set(self.values) - set(self.fixed.values()))
+
+        def safe(row: int, column: int) -> bool:
+            attacked = row + column in sums or row - column in differences
+            return not attacked and not self.ban(row, column)
+
+        for row in rows:
+            if not any(safe(row, column) for column in columns):
+                return f"row {row} has no safe square"
+        for column in columns:
+            if not any(safe(row, column) for row in rows):
+                return f"column {column} has no safe square"
+        return None
+
+
+def check_free_squares(n: int, queens: int) -> None:
+    free = max(0, n - queens) ** 2
+    if free > MAX_FREE_SQUARES:
+        raise InputError(
+            f"n = {n} with {queens} queens leaves {free:,} free squares; "
+            f"the limit is {MAX_FREE_SQUARES:,}"
+        )
+
+
+def _squares(what: str, squares: Any, n: int) -> tuple[Square, ...]:
+    if isinstance(squares, tuple) and not squares:
+        return ()
+    listed = as_list(what, squares)
+    try:
+        # Plain, valid squares are nearly all there ever are, and studies make millions.
+        plain = [(r, c) for r, c in listed if type(r) is type(c) is int and 0 <= r < n > c >= 0]
+    except (TypeError, ValueError):
+        plain = []
+    if len(plain) < len(listed):
+        plain = [_square(what, square, n) for square in listed]
+    return tuple(sorted(set(plain)))
+
+
+def _square(what: str, square: Any, n: int) -> Square:
+    if isinstance(square, str | Mapping) or not hasattr(square, "__len__") or len(square) != 2:
+        raise InputError(f"{what}: expected [row, column], found {brief(square)}")
+    place = f"{what}: square {brief(square)} (rows and columns count from 0)"
+    row, column = (whole_number(place, number, 0, n - 1) for number in square)
+    return row, column
+
+
+def _numbers(what: str, numbers: Any, low: int, high: int) -> tuple[int, ...]:
+    if isinstance(numbers, tuple) and not numbers:
+        return ()
+    return tuple(sorted({whole_number(what, x, low, high) for x in as_list(what, numbers)}))
+
+
+def _first_repeat(items: Sequence[int]) -> tuple[int, int]:
+    """The positions of the first two equal items."""
+    seen: dict[int, int] = {}
+    return next((seen[x], i) for i, x in enumerate(items) if seen.setdefault(x, i) != i)

@@ -1,0 +1,1 @@
+"""A study: its instances, its plan and its store."""

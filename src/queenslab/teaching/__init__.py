@@ -1,0 +1,1 @@
+"""The exercises, and traces of a search."""

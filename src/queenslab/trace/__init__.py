@@ -1,6 +1,0 @@
-"""A search's steps, recorded to be shown as text or as a page. See docs/search.md."""
-
-from queenslab.trace.recording import Trace
-from queenslab.trace.subjects import trace_exercise, trace_instance
-
-__all__ = ["Trace", "trace_exercise", "trace_instance"]
