@@ -4,8 +4,8 @@ import random
 from pathlib import Path
 
 import queenslab
+from queenslab.core.instance import Instance
 from queenslab.plugins.problems import draw
-from queenslab.problems import Instance
 
 PUBLISHED = Path(__file__).resolve().parents[2] / "shared" / "data"
 

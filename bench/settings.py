@@ -6,7 +6,7 @@ Example: python bench/settings.py grid sudoku
 import argparse
 
 import families
-from queenslab.harness.records import Conditions
+from queenslab.core.run import Conditions
 from queenslab.plugins.problems import draw
 from timing import measure, print_heading, print_row, total
 

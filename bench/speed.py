@@ -11,10 +11,10 @@ from itertools import count
 import families
 from families import LIBRARIES
 from queenslab import Queens, generate
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode
-from queenslab.harness.records import Conditions
 from queenslab.plugins.problems import draw
-from queenslab.problems import Instance
 from timing import (
     C_SOLVER,
     Timing,

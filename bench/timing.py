@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from queenslab import Status
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
-from queenslab.problems import Instance
 from queenslab.terminal import say
 
 C_SOLVER = "C"
@@ -36,7 +36,7 @@ def measure(
         return _measure_c(instances, conditions)
     timings = []
     with Pool(jobs, say) as pool:
-        for instance, [run] in pool.runs(instances, pool.describe([solver]), conditions):
+        for instance, [run], _ in pool.runs(instances, pool.describe([solver]), conditions):
             if run.status.failed:
                 raise SystemExit(f"{instance.id}: {run}")
             seconds = run.seconds if run.status.decided else conditions.time_limit

@@ -14,7 +14,7 @@ from typing import IO
 
 from queenslab import InputError, Task
 from queenslab.errors import brief
-from queenslab.plugins.sources import module_files, with_neighbours
+from queenslab.plugins.loader import module_files, with_neighbours
 from queenslab_solvers.tally import SolverError, check_time
 
 OUTPUT_LIMIT = 16_000_000

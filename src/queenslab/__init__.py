@@ -4,21 +4,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from queenslab.api import check as check
     from queenslab.api import compare as compare
+    from queenslab.api import explain as explain
     from queenslab.api import generate as generate
     from queenslab.api import load as load
     from queenslab.api import solve as solve
+    from queenslab.core.constraints import KINDS as KINDS
+    from queenslab.core.constraints import Builder as Builder
+    from queenslab.core.generator import Band as Band
+    from queenslab.core.generator import Stream as Stream
+    from queenslab.core.generator import generator as generator
+    from queenslab.core.instance import Given as Given
+    from queenslab.core.instance import Instance as Instance
+    from queenslab.core.instance import Origin as Origin
+    from queenslab.core.instance import Pairwise as Pairwise
+    from queenslab.core.picture import Picture as Picture
+    from queenslab.core.run import Run as Run
     from queenslab.core.solver import Answer as Answer
     from queenslab.core.solver import Option as Option
     from queenslab.core.solver import Solver as Solver
     from queenslab.core.solver import Status as Status
     from queenslab.core.solver import Task as Task
     from queenslab.errors import InputError as InputError
-    from queenslab.evidence import check as check
-    from queenslab.evidence import explain as explain
-    from queenslab.harness.records import Run as Run
+    from queenslab.formats.lines import BadLine as BadLine
+    from queenslab.formats.lines import Line as Line
+    from queenslab.plugins.problems import use as use
     from queenslab.problems import Queens as Queens
     from queenslab.problems import Sudoku as Sudoku
+    from queenslab.problems.board import Board as Board
     from queenslab.report.study import Study as Study
 
 __version__ = "0.2.0"
@@ -29,11 +43,25 @@ _HOMES = {
     "generate": "api",
     "load": "api",
     "solve": "api",
-    "check": "evidence",
-    "explain": "evidence",
-    "Run": "harness.records",
+    "check": "api",
+    "explain": "api",
+    "use": "plugins.problems",
+    "Run": "core.run",
     "Study": "report.study",
     "InputError": "errors",
+    "BadLine": "formats.lines",
+    "Line": "formats.lines",
+    "Instance": "core.instance",
+    "Pairwise": "core.instance",
+    "Given": "core.instance",
+    "Origin": "core.instance",
+    "Builder": "core.constraints",
+    "KINDS": "core.constraints",
+    "Picture": "core.picture",
+    "Board": "problems.board",
+    "generator": "core.generator",
+    "Stream": "core.generator",
+    "Band": "core.generator",
     "Queens": "problems",
     "Sudoku": "problems",
     "Answer": "core.solver",

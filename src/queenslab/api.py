@@ -6,23 +6,31 @@ import os
 import shlex
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from queenslab.core.generator import Generator
+from queenslab.core.instance import Instance
+from queenslab.core.parameters import Values
+from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Mode
 from queenslab.errors import InputError, brief
 from queenslab.formats import Hints, read_instances
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions, Run
-from queenslab.plugins.solvers import DEFAULT_SOLVERS, depends_on_files
-from queenslab.problems import Instance
-from queenslab.study.grid import Grid, Numbers
+from queenslab.plugins.problems import plugins_of
+from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, is_file, split_spec
+from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs, Sources
 from queenslab.terminal import progress_bar, say
 
 if TYPE_CHECKING:
+    from queenslab.evidence.explanation import Explanation
+    from queenslab.evidence.outcome import Check
+    from queenslab.evidence.results import Finding
     from queenslab.report.study import Study
 
 PathText = str | os.PathLike[str]
@@ -36,23 +44,42 @@ def load(
     base: int | None = None,
     problem: str | None = None,
     alphabet: str | None = None,
+    params: Mapping[str, Values] | None = None,
+    **more: Values,
 ) -> list[Instance]:
-    """The instances in a file or folder. The keywords are the reading flags of the commands."""
-    hints = Hints(diagonals, n, base, problem, alphabet)
-    return [found.instance for found in read_instances(path, hints)]
+    """The instances in a file or folder. The keywords are the reading flags of the commands.
+
+    A reader's parameters, which `-p` gives there, go in `params` or are keywords too.
+    """
+    own = {**(params or {}), **more}
+    flags = _given(diagonals=diagonals, n=n, base=base, alphabet=alphabet)
+    found = list(read_instances(path, Hints(problem, own | flags)))
+    for name in own.keys() - {name for one in found for name in one.took}:
+        raise InputError(f"{os.fspath(path)}: its reader has no parameter {name}")
+    return [one.instance for one in found]
 
 
 def generate(
-    n: Numbers,
-    k: Numbers | None = None,
+    n: Values | None = None,
+    k: Values | None = None,
     *,
-    free: Numbers | None = None,
+    free: Values | None = None,
     samples: int = 30,
     seed: int = 0,
-    generator: str = "random",
+    generator: str | Generator = "random",
+    params: Mapping[str, Values] | None = None,
+    **more: Values,
 ) -> Grid:
-    """Random instances, drawn as they are needed: loop over them, or pass them to `compare`."""
-    return Grid(n, k, free=free, samples=samples, seed=seed, generator=generator)
+    """Random instances, drawn as they are needed: loop over them, or pass them to `compare`.
+
+    The generator's other parameters go in `params`, or are keywords too.
+    """
+    given = {**(params or {}), **_given(n=n, k=k, **more)}
+    return Grid(given, free=free, samples=samples, seed=seed, generator=generator)
+
+
+def _given(**keywords: Any) -> dict[str, Any]:
+    return {name: value for name, value in keywords.items() if value is not None}
 
 
 def solve(
@@ -68,23 +95,25 @@ def solve(
 
     `seed` is the solver's seed: a study's repeat R has the seed R.
     """
-    require_instance(instance)
+    _require_instance(instance)
     conditions = Conditions.of(count, time_limit, memory_limit)
     spec = os.fspath(solver)
     # Files get edited between calls, and the shared pool serves one caller at a time.
-    if depends_on_files(spec) or not _shared_pool_free.acquire(blocking=False):
-        with Pool(1, say) as pool:
-            return _solve(pool, instance, spec, conditions, seed)
-    try:
-        return _solve(_shared_pool(os.getpid()), instance, spec, conditions, seed)
-    finally:
-        _shared_pool_free.release()
+    if not is_file(split_spec(spec)[0]) and _shared_pool_free.acquire(blocking=False):
+        try:
+            shared = _shared_pool(os.getpid())
+            if not (info := _taker(shared, spec, instance, conditions)).names_files:
+                return shared.run(instance, info, conditions, seed)
+        finally:
+            _shared_pool_free.release()
+    with Pool(1, say) as pool:
+        return pool.run(instance, _taker(pool, spec, instance, conditions), conditions, seed)
 
 
-def _solve(pool: Pool, instance: Instance, spec: str, conditions: Conditions, seed: int) -> Run:
+def _taker(pool: Pool, spec: str, instance: Instance, conditions: Conditions) -> SolverInfo:
     [solver] = pool.describe([spec])
     solver.require({instance.problem}, conditions.mode)
-    return pool.run(instance, solver, conditions, seed)
+    return solver
 
 
 _shared_pool_free = threading.Lock()
@@ -120,7 +149,7 @@ def compare(
     from queenslab.report.study import Study
     from queenslab.study.plan import run_study
 
-    specs = solver_specs(solvers)
+    specs = _solver_specs(solvers)
     conditions = Conditions.of(count, time_limit, memory_limit)
     with Inputs(instances) as inputs, progress_bar("comparing", len(inputs)) as progress:
         run_study(
@@ -142,12 +171,73 @@ def compare(
     return study
 
 
-def require_instance(instance: object) -> None:
+def check(
+    instances: Sources | None = None,
+    folder: PathText | None = None,
+    *,
+    solvers: PathText | Iterable[PathText] = DEFAULT_SOLVERS,
+    seconds: float | None = None,
+    seed: int = 0,
+    problem: str | None = None,
+    count: bool = False,
+    prove: bool = False,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
+    jobs: int | None = None,
+) -> "Check":
+    """Cross-check solvers on `instances`, or for half a minute on the mix that `seed` chooses.
+
+    Failing cases and proofs are saved in `folder`. The result is true if the check passed.
+    """
+    from queenslab.evidence.checking import Settings, run_check
+
+    settings = Settings(
+        specs=_solver_specs(solvers),
+        seconds=seconds,
+        seed=seed,
+        problem=problem,
+        count=count,
+        prove=prove,
+        folder=None if folder is None else Path(folder),
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+        jobs=jobs,
+    )
+    findings: list[Finding] = []
+    with nullcontext() if instances is None else Inputs(instances) as inputs:
+        outcome = run_check(inputs, settings, findings.append)
+    return replace(outcome, findings=tuple(findings))
+
+
+def explain(
+    instance: Instance,
+    solver: PathText = "backtrack",
+    *,
+    seconds: float = 60,
+    time_limit: float | None = 10,
+    memory_limit: float | None = None,
+) -> "Explanation":
+    """A minimal set of givens that makes it unsolvable, or what its solutions have in common.
+
+    `seconds` bounds the whole explanation, and `time_limit` each of its runs.
+    """
+    from queenslab.evidence.explaining import Explainer
+
+    _require_instance(instance)
+    limits = Conditions.of(False, time_limit, memory_limit)
+    with Pool(1, say) as pool:
+        info = _taker(pool, os.fspath(solver), instance, limits)
+        return Explainer(pool, info, limits, seconds).explain(instance)
+
+
+def _require_instance(instance: object) -> None:
     if not isinstance(instance, Instance):
         raise InputError(f"expected an instance such as Queens(8), found {brief(instance)}")
+    if plugins_of(type(instance)):
+        instance.check_sound()
 
 
-def solver_specs(solvers: PathText | Iterable[PathText]) -> list[str]:
+def _solver_specs(solvers: PathText | Iterable[PathText]) -> list[str]:
     return [
         os.fspath(s) for s in ([solvers] if isinstance(solvers, str | os.PathLike) else solvers)
     ]

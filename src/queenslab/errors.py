@@ -1,12 +1,29 @@
 """Errors that are the user's to mend, and help with wording them."""
 
 import difflib
+import inspect
+import operator
+import os
 import reprlib
-from collections.abc import Collection, Iterable
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import redirect_stdout, suppress
+from traceback import walk_tb
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 class InputError(ValueError):
     """Bad input or usage. The message says what was wrong, where, and what would work."""
+
+
+class PluginError(InputError):
+    """A mistake in a user's problem or generator. The message starts with its file and line."""
+
+
+class DeclinedError(InputError):
+    """Why one solver cannot take an instance that others may. It sits that instance out."""
 
 
 def brief(value: object) -> str:
@@ -27,3 +44,63 @@ def unknown(
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     listed = ", ".join(choices) + (f" and {len(unlisted)} more" if unlisted else "")
     return InputError(f"unknown {kind} {brief(name)}{hint} (choose from {listed})")
+
+
+def whole_number(what: str, value: Any, low: int, high: int) -> int:
+    """`value` as a Python integer, if it is a whole number from `low` to `high`."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise InputError(f"{what}: expected a whole number, found {brief(value)}")
+    number = operator.index(value)
+    if not low <= number <= high:
+        raise InputError(f"{what}: {brief(number)} is outside {low}..{high}")
+    return number
+
+
+def as_list(what: str, value: Any) -> list[Any]:
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        raise InputError(f"{what}: expected a list, found {brief(value)}")
+    return list(value)
+
+
+def check_text(what: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"{what}: expected text, found {brief(value)}")
+    if any("\ud800" <= character <= "\udfff" for character in value):
+        raise InputError(f"{what}: {brief(value)} is not valid Unicode")
+
+
+def place(file: str, line: int | None = None) -> str:
+    """A file and line, as short as the working folder allows."""
+    with suppress(OSError):
+        file = file.removeprefix(os.getcwd() + os.sep)
+    return f"{file}:{line}" if line else file
+
+
+def place_of(function: Callable[..., Any]) -> str:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return place(code.co_filename, code.co_firstlineno) if code else repr(function)
+
+
+def blame(error: BaseException, files: Collection[str]) -> PluginError | None:
+    """The error as a mistake at the last line that it passed in these files, if it passed one."""
+    if isinstance(error, PluginError):
+        return error
+    lines = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        lines.append((error.filename or "", error.lineno or 0))
+    own = [line for line in lines if line[0] in files]
+    cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return PluginError(f"{place(*own[-1])}: {cause}") if own else None
+
+
+def call_plugin(function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
+    """Call a user's function. What it prints is no result, and what it raises is its mistake."""
+    if (getattr(function, "__module__", None) or "").startswith("queenslab."):
+        return function(*arguments, **keywords)
+    try:
+        with redirect_stdout(sys.stderr):
+            return function(*arguments, **keywords)
+    except (Exception, SystemExit) as error:
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        unplaced = PluginError(f"{place_of(function)}: {type(error).__name__}: {error}")
+        raise blame(error, [code.co_filename] if code else []) or unplaced from None

@@ -2,6 +2,13 @@
 
 from queenslab.errors import InputError
 
+LARGEST_NUMBER = 2**63 - 1
+MAX_VALUE = 10**9
+"""Of a variable, an offset or a coefficient, in either direction."""
+MAX_SUM = 10**18
+MAX_MODEL_SIZE = 10_000_000
+"""Variables, their values, and the terms and tuples of all constraints, together."""
+MAX_RULE_COMBINATIONS = 1_000_000
 MAX_BOARD_SIZE = 200_000
 MAX_FREE_SQUARES = 9_000_000
 MAX_SQUARES = 2_000_000

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from oracle import solutions
 from queenslab import Queens
-from queenslab.plugins.problems import draw
+from queenslab.core.solver import Mode, Status, Task
 from queenslab.plugins.problems import draw as generated
 from queenslab.problems.symmetry import VIEWS
 from queenslab_solvers.backtrack import counting, counting_blocks, pacing
@@ -91,13 +91,15 @@ def test_symmetric_queens_keep_the_count(board):
 @pytest.mark.parametrize("n", [30, 31, 32])
 def test_the_widest_boards_match_brute_force(n):
     for sample in range(5):
-        board = draw("planted", n, n - 12, sample=sample)
+        board = generated("planted", n, n - 12, sample=sample)
         assert counted(board).count == len(solutions(board))
 
 
 @pytest.mark.parametrize("n", [31, 32])
 def test_the_most_free_rows_match_brute_force(n):
-    kept = {square for sample in (0, 1) for square in draw("planted", n, n, sample=sample).queens}
+    kept = {
+        square for sample in (0, 1) for square in generated("planted", n, n, sample=sample).queens
+    }
     kept |= set(random.Random(n).sample([divmod(square, n) for square in range(n * n)], 10))
     board = Queens(n, blocked={divmod(square, n) for square in range(n * n)} - kept)
     assert counted(board).count == len(solutions(board)) >= 2
@@ -112,7 +114,7 @@ def test_the_most_free_rows_match_brute_force(n):
         Queens(14, [(0, 0), (1, 1)]),
         Queens(14, blocked=[(row, 3) for row in range(14)]),
         Queens(14, blocked=[(7, column) for column in range(13)]),
-        draw("blocked", 30, 700),
+        generated("blocked", 30, 700),
     ],
     ids=["33 wide", "64 wide", "tiny", "clash", "closed column", "tight row", "sparse"],
 )

@@ -14,11 +14,11 @@ import pytest
 import oracle
 import queenslab
 from queenslab import Queens, Task
+from queenslab.core.run import Conditions
 from queenslab.evidence import checking, examine, panel, runner
 from queenslab.evidence.exhaustive import Search
 from queenslab.evidence.judge import judge
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
 from queenslab.plugins.solvers import load_solver
 from soak import libraries
 

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 import oracle
 import queenslab
 from queenslab import Queens, Sudoku
+from queenslab.core.run import Conditions
 from queenslab.evidence import explaining
 from queenslab.evidence.explaining import Explainer
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
-from queenslab.problems.drawing import draw_text
 
 FAULTY = Path(__file__).parent / "faulty.py"
 
@@ -97,7 +96,7 @@ def test_a_near_solution_breaks_no_other_given(board):
 def test_a_dead_end_that_the_core_does_not_show_has_its_own_drawing(explain):
     found = explain(Queens(8, [(0, 0), (1, 2), (2, 4), (3, 1), (4, 3)]))
     assert len(found.core.queens) < len(found.reason_on.queens)
-    assert str(found).endswith(f"{draw_text(found.reason_on)}\nRow 5 has no safe square.")
+    assert str(found).endswith(f"{found.reason_on.picture().text}\nRow 5 has no safe square.")
     assert "the word of textbook, confirmed by exhaustive search" in str(found)
 
 

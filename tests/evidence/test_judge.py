@@ -9,12 +9,12 @@ from hypothesis import given
 
 import oracle
 from queenslab import Queens, Status, Sudoku, Task
+from queenslab.core.run import Batch, Conditions, Finished, Item, Outcome, Run
 from queenslab.core.solver import Mode
 from queenslab.evidence.examine import MOST_PLACEMENTS_TRIED, Case
 from queenslab.evidence.exhaustive import Search, search
 from queenslab.evidence.judge import judge, rests_on_origin
 from queenslab.evidence.mix import mix
-from queenslab.harness.records import Batch, Conditions, Finished, Item, Outcome, Run
 from queenslab.plugins.problems import GENERATORS, draw
 from queenslab_solvers.backtrack import counting
 from queenslab_solvers.backtrack import search as general

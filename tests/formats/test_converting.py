@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Sudoku, load
-from queenslab.core.stream import Stream
+from queenslab.core.generator import Stream
 from queenslab.formats import jsonl
 from queenslab.lowering import writers as encodings
 from queenslab.plugins.problems import draw
-from queenslab.problems import Origin, grids
+from queenslab.problems import unmarked as grids
 from queenslab.problems.queens import param
 from queenslab.problems.queens.generators import excluded_diagonals
 
@@ -101,7 +101,7 @@ def test_generated_diagonals_are_written_in_the_order_of_their_drawing(cli, tmp_
     line = cli("generate", "--generator", "diagonals", "-n", 12, "-k", 10, "--samples", 1).stdout
     cli("convert", "-", "--to", "param", "-o", "a", input=line)
     for k in range(1, 11):
-        prefix = excluded_diagonals(12, k, Stream("diagonals 12 10 0 0"), Origin())
+        prefix = excluded_diagonals(Stream("diagonals 12 10 0 0"), 12, k)
         assert load(tmp_path / "a", diagonals=k) == [prefix]
 
 

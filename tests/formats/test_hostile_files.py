@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from queenslab import InputError, Queens, load
-from queenslab.formats import typed_instance
 from queenslab.limits import MAX_FILE_BYTES
 from queenslab.plugins.problems import draw
+from queenslab.problems.queens.notation import typed_instance
 from queenslab.study.grid import Grid
 
 spec = importlib.util.spec_from_file_location("forms", Path(__file__).with_name("test_reading.py"))
@@ -61,7 +61,7 @@ def test_mutated_flags_give_a_result_or_an_error():
     for _ in range(1000):
         assert outcome(lambda: typed_instance(chance.choice("48"), mutated("b4, d3", chance)))
         assert outcome(lambda: typed_instance(mutated("8", chance), None))
-        assert outcome(lambda: Grid(mutated("4,8..12:2", chance), 1))
+        assert outcome(lambda: Grid({"n": mutated("4,8..12:2", chance), "k": 1}))
 
 
 def bomb(file):

@@ -7,8 +7,8 @@ import pytest
 
 import queenslab
 from queenslab import Queens
+from queenslab.core.run import Conditions
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
 
 # Enough boards for the faulty one to have neighbours in its batch.
 BOARDS = [Queens(4)] * 40 + [Queens(5)] + [Queens(6), Queens(3)] * 5
@@ -50,7 +50,7 @@ def test_a_misbehaving_solver_spoils_only_its_own_run(
     conditions = Conditions(time_limit=3 if status == "timeout" else None, memory_limit=100)
     with Pool(1) as pool:
         solvers = pool.describe([f"{unruly}:{options}"])
-        runs = [run for _, [run] in pool.runs(BOARDS, solvers, conditions)]
+        runs = [run for _, [run], _ in pool.runs(BOARDS, solvers, conditions)]
     monkeypatch.undo()
 
     neighbours = ["solvable", "unsolvable"] * 5

@@ -7,7 +7,7 @@ from hypothesis import given
 
 from oracle import boards, solutions
 from queenslab import InputError, Queens
-from queenslab.problems import instance_from_json
+from queenslab.plugins.problems import instance_from_json
 
 
 def test_the_id_is_the_digest_of_the_canonical_json():

@@ -10,7 +10,7 @@ from itertools import product
 import queenslab
 from queenslab.evidence.mix import mix
 from queenslab.plugins.solvers import load_solver
-from queenslab.problems import PROBLEMS
+from queenslab.problems import FIRST_PROBLEMS
 
 LARGEST = {"queens": 12, "sudoku": 9}
 OTHERS = ("backtrack", "textbook", "constraint", "cpsat")
@@ -42,7 +42,7 @@ def pieces():
 
 def instances(seed, count):
     distinct = {}
-    for instance in mix(seed, PROBLEMS):
+    for instance in mix(seed, FIRST_PROBLEMS):
         if instance.n <= LARGEST[instance.problem]:
             distinct[instance] = None
         if len(distinct) == count:

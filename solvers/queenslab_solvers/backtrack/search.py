@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from queenslab.core.instance import Solution
 from queenslab.core.solver import Answer, Status, Task
-from queenslab.problems import Queens, Solution
+from queenslab.problems import Queens
 from queenslab_solvers.backtrack.board import board_model, board_solution
 from queenslab_solvers.backtrack.choice import ORDERS, VALUE_ORDERS
 from queenslab_solvers.backtrack.descent import Report, advance

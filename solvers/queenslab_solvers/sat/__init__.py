@@ -40,7 +40,9 @@ class Sat(Solver):
         ),
         Option("lucky", False, "let CaDiCaL first try whole assignments, which it does not count"),
         Option("prove", False, "check a DRUP proof of each 'unsolvable'"),
-        Option("save", "", "with prove, a folder that keeps each formula and proof"),
+        Option(
+            "save", "", "with prove, a folder that keeps each formula and proof", names_files=True
+        ),
         Option("command", "", "a DIMACS solver to run in place of an engine; it comes last"),
     )
     branch_unit = "decisions"

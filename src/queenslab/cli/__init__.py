@@ -1,12 +1,14 @@
 """The command line. Each command parses, calls and prints, and imports its work when it runs."""
 
+import inspect
 import io
 import os
 import signal
 import sys
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from functools import wraps
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,13 +21,38 @@ from queenslab.cli import (
     explain,
     export,
     generate,
+    problems,
     report,
     solve,
     solvers,
     trace,
 )
 from queenslab.cli.output import say
-from queenslab.errors import InputError
+from queenslab.errors import InputError, blame
+
+
+def _with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass among the parameters, and gather them again."""
+    own = inspect.signature(command).parameters
+    groups = {name: one.annotation for name, one in own.items() if is_dataclass(one.annotation)}
+
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        for name, group in groups.items():
+            arguments[name] = group(*(arguments.pop(field.name) for field in fields(group)))
+        command(**arguments)
+
+    flags = [
+        flag.replace(kind=flag.KEYWORD_ONLY)
+        for name, one in own.items()
+        for flag in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [one]
+        )
+    ]
+    shown: Any = run
+    shown.__signature__ = inspect.Signature(flags)
+    shown.__annotations__ = {flag.name: flag.annotation for flag in flags}
+    return run
 
 
 def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
@@ -48,8 +75,17 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
                 sys.exit(128 + signal.SIGPIPE)
             say(f"error: {error.filename or 'writing failed'}: {error.strerror}")
             sys.exit(2)
+        except typer.Exit:
+            raise
         except KeyboardInterrupt:
             sys.exit(128 + signal.SIGINT)
+        except Exception as error:
+            from queenslab.plugins.problems import plugin_files
+
+            if not (mistake := blame(error, plugin_files())):
+                raise
+            say(f"error: {mistake}")
+            sys.exit(2)
 
     return run
 
@@ -62,6 +98,7 @@ app = typer.Typer(
 )
 for command in (
     solvers.solvers,
+    problems.problems,
     solve.solve,
     generate.generate,
     check.check,
@@ -73,7 +110,7 @@ for command in (
     trace.trace,
     exercise.exercise,
 ):
-    app.command()(_with_exit_status(command))
+    app.command()(_with_exit_status(_with_shared_flags(command)))
 
 
 def _show_version(wanted: bool) -> None:
@@ -89,7 +126,7 @@ def overview(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Run, cross-check and compare constraint solvers on queens completion and Sudoku.
+    """Run, cross-check and compare constraint solvers on queens completion and your problems.
 
     \b
     Example:

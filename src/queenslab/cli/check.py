@@ -14,13 +14,9 @@ MOST_LISTED = 30
 
 def check(
     files: options.Files = None,
-    sizes: options.Sizes = None,
-    counts: options.Counts = None,
-    free: options.Free = None,
-    samples: options.Samples = 30,
-    seed: options.Seed = 0,
-    generator: options.Generator = "random",
-    queens: options.TypedQueens = None,
+    *,
+    reading: options.Reading,
+    sampling: options.Sampling,
     specs: options.Solvers = None,
     seconds: Annotated[
         float | None, Option("--for", metavar="SECONDS", help="How long to go on checking.")
@@ -36,10 +32,6 @@ def check(
     memory_limit: options.MemoryLimit = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
-    diagonals: options.Diagonals = None,
-    base: options.Base = None,
-    problem: options.Problem = None,
-    alphabet: options.Alphabet = None,
 ) -> None:
     """Cross-check solvers: say which is wrong, and shrink the case.
 
@@ -54,7 +46,7 @@ def check(
     import sys
     from pathlib import Path
 
-    from queenslab.cli.reading import hints_from, study_inputs
+    from queenslab.cli.reading import study_inputs
     from queenslab.evidence.checking import Settings, run_check
     from queenslab.evidence.wording import width_of
     from queenslab.plugins.solvers import DEFAULT_SOLVERS
@@ -62,8 +54,8 @@ def check(
     settings = Settings(
         specs=specs or DEFAULT_SOLVERS,
         seconds=seconds,
-        seed=seed,
-        problem=problem,
+        seed=sampling.seed,
+        problem=reading.problem,
         count=count,
         prove=prove,
         folder=None if folder is None else Path(folder),
@@ -71,12 +63,8 @@ def check(
         memory_limit=memory_limit,
         jobs=jobs,
     )
-    hints = hints_from(files, sizes, diagonals, base, problem, alphabet)
-    inputs = study_inputs(
-        files, sizes, queens, hints,
-        counts=counts, free=free, samples=samples, seed=seed, generator=generator,
-    )  # fmt: skip
-    has_input = bool(files) or sizes is not None
+    inputs = study_inputs(files, reading, sampling)
+    has_input = len(inputs) > 0
     list_all = has_input and len(inputs) <= MOST_LISTED
     disputes, width = 0, width_of(sys.stderr if as_json else sys.stdout)
 

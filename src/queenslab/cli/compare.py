@@ -15,13 +15,9 @@ if TYPE_CHECKING:
 def compare(
     folder: Annotated[str, Option("--output", "-o", metavar="DIR", help="The study's folder.")],
     files: options.Files = None,
-    sizes: options.Sizes = None,
-    counts: options.Counts = None,
-    free: options.Free = None,
-    samples: options.Samples = 30,
-    seed: options.Seed = 0,
-    generator: options.Generator = "random",
-    queens: options.TypedQueens = None,
+    *,
+    reading: options.Reading,
+    sampling: options.Sampling,
     specs: options.Solvers = None,
     count: options.Count = False,
     time_limit: options.TimeLimit = 10,
@@ -38,10 +34,6 @@ def compare(
     ] = None,
     no_report: Annotated[bool, Option("--no-report", help="Only store the runs.")] = False,
     as_json: options.Json = False,
-    diagonals: options.Diagonals = None,
-    base: options.Base = None,
-    problem: options.Problem = None,
-    alphabet: options.Alphabet = None,
 ) -> None:
     """Run a study into DIR and write its report.
 
@@ -54,9 +46,9 @@ def compare(
     """
     from pathlib import Path
 
-    from queenslab.cli.reading import hints_from, study_inputs
+    from queenslab.cli.reading import study_inputs
+    from queenslab.core.run import Conditions
     from queenslab.errors import InputError
-    from queenslab.harness.records import Conditions
     from queenslab.plugins.solvers import DEFAULT_SOLVERS
     from queenslab.study.plan import run_study
     from queenslab.study.results import Results
@@ -65,13 +57,9 @@ def compare(
     command = shlex.join(["queenslab", *sys.argv[1:]])
     if not folder:
         raise InputError("-o: the folder's name is empty")
-    if not files and sizes is None and queens is None:
+    inputs = study_inputs(files, reading, sampling)
+    if not len(inputs):
         raise InputError("give instance files, or a grid such as -n 8..16")
-    hints = hints_from(files, sizes, diagonals, base, problem, alphabet)
-    inputs = study_inputs(
-        files, sizes, queens, hints,
-        counts=counts, free=free, samples=samples, seed=seed, generator=generator,
-    )  # fmt: skip
     try:
         with inputs, progress_bar("comparing", len(inputs)) as progress:
             statuses = run_study(

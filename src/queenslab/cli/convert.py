@@ -12,13 +12,9 @@ FORMATS = ("jsonl", "param", "board", "dimacs", "minizinc")
 def convert(
     to: Annotated[str, Option("--to", metavar="FORMAT", help=", ".join(FORMATS) + ".")],
     files: options.Files = None,
-    size: options.Size = None,
-    queens: options.TypedQueens = None,
+    *,
+    reading: options.Reading,
     output: options.OutputFile = None,
-    diagonals: options.Diagonals = None,
-    base: options.Base = None,
-    problem: options.Problem = None,
-    alphabet: options.Alphabet = None,
 ) -> None:
     """Rewrite instances in another format.
 
@@ -26,26 +22,25 @@ def convert(
     Example:
       queenslab convert -n 8 --queens "b4 d5" --to dimacs -o nauck.cnf
     """
-    from queenslab.cli.reading import hints_from, named_inputs
+    from queenslab.cli.reading import named_inputs
     from queenslab.errors import InputError, unknown
     from queenslab.formats import jsonl
-    from queenslab.lowering import writers as encodings
+    from queenslab.lowering import writers
     from queenslab.plugins.problems import redrawn
-    from queenslab.problems import grids
+    from queenslab.problems import unmarked
     from queenslab.problems.queens import param
 
-    writers = (
+    by_format = (
         jsonl.write,
         param.write,
-        grids.write,
-        encodings.write_dimacs,
-        encodings.write_minizinc,
+        unmarked.write,
+        writers.write_dimacs,
+        writers.write_minizinc,
     )
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
-    write = writers[FORMATS.index(to)]
-    hints = hints_from(files, size, diagonals, base, problem, alphabet)
-    with named_inputs(files, size, queens, hints) as inputs:
+    write = by_format[FORMATS.index(to)]
+    with named_inputs(files, reading) as inputs:
         if len(inputs) > 1 and to not in ("jsonl", "board"):
             raise InputError(f"{to} holds one instance, not {len(inputs):,}; use --to jsonl")
         if len(inputs.problems) > 1 and to == "board":

@@ -9,8 +9,8 @@ from queenslab.cli.output import progress_bar, say, show, show_json
 
 def explain(
     files: options.Files = None,
-    size: options.Size = None,
-    queens: options.TypedQueens = None,
+    *,
+    reading: options.Reading,
     spec: Annotated[
         str, Option("--solver", "-s", metavar="SOLVER", help="NAME[:option=value,...] or FILE.py.")
     ] = "backtrack",
@@ -20,10 +20,6 @@ def explain(
     time_limit: options.TimeLimit = 10,
     memory_limit: options.MemoryLimit = None,
     as_json: options.Json = False,
-    diagonals: options.Diagonals = None,
-    base: options.Base = None,
-    problem: options.Problem = None,
-    alphabet: options.Alphabet = None,
 ) -> None:
     """Say why an instance has no solution.
 
@@ -36,16 +32,15 @@ def explain(
     """
     import sys
 
-    from queenslab.cli.reading import hints_from, named_inputs
+    from queenslab.cli.reading import named_inputs
+    from queenslab.core.run import Conditions
     from queenslab.evidence.explaining import Explainer
     from queenslab.evidence.wording import width_of
     from queenslab.harness.pool import Pool
-    from queenslab.harness.records import Conditions
 
     limits = Conditions.of(False, time_limit, memory_limit)
-    hints = hints_from(files, size, diagonals, base, problem, alphabet)
     failed, width = False, width_of(sys.stdout)
-    with named_inputs(files, size, queens, hints) as inputs, Pool(1, say) as pool:
+    with named_inputs(files, reading) as inputs, Pool(1, say) as pool:
         [solver] = pool.describe([spec])
         inputs.check_taken([solver], limits.mode)
         explainer = Explainer(pool, solver, limits, seconds)

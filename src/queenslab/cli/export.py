@@ -24,21 +24,25 @@ def export(
 
     from queenslab.errors import InputError, unknown
     from queenslab.study.database import FILE_NAME
-    from queenslab.study.results import EXPORT_FIELDS, Results
+    from queenslab.study.results import EXPORT_FIELDS, OBJECTS, Results
 
     if format not in ("csv", "jsonl"):
         raise unknown("format", format, ("csv", "jsonl"))
     if output and output.endswith(FILE_NAME):
         raise InputError(f"-o {output}: that would overwrite a store")
-    rows = Results(folder).rows()
+    results = Results(folder)
+    rows = results.rows()
     with output_to(output):
         if as_json or format == "jsonl":
             for row in rows:
                 show_json(row)
         else:
             writer = csv.writer(sys.stdout)
-            writer.writerow(EXPORT_FIELDS)
-            writer.writerows(map(_cell, row.values()) for row in rows)
+            keys = [(field, key) for field in OBJECTS for key in results.object_keys(field)]
+            writer.writerow([*EXPORT_FIELDS, *map(".".join, keys)])
+            for row in rows:
+                spread = ((row[field] or {}).get(key) for field, key in keys)
+                writer.writerow(map(_cell, [*row.values(), *spread]))
 
 
 def _cell(value: object) -> object:

@@ -1,5 +1,6 @@
 """Arguments and flags that several commands share."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from typer import Argument, Option
@@ -13,46 +14,69 @@ File = Annotated[
 ]
 StudyFolder = Annotated[str, Argument(metavar="DIR", help="The folder that `compare -o` wrote.")]
 
-Size = Annotated[str | None, Option("-n", metavar="N", help="The size of a typed board.")]
-TypedQueens = Annotated[
-    str | None, Option("--queens", metavar="SQUARES", help='Its queens, such as "b4 d5".')
-]
-Diagonals = Annotated[
-    int | None,
-    Option("--diagonals", metavar="D", min=0, help="Take the first D diagonals of each file."),
-]
-Base = Annotated[
-    int | None,
-    Option("--base", metavar="0|1", min=0, max=1, help="What a CSV of squares counts from."),
-]
-Problem = Annotated[
-    str | None,
-    Option("--problem", metavar="NAME", help="queens or sudoku, where a file could be either."),
-]
-Alphabet = Annotated[
-    str | None,
-    Option("--alphabet", metavar="SYMBOLS", help="A large Sudoku's symbols, from the lowest."),
+Plugins = Annotated[
+    list[str] | None,
+    Option("--plugin", metavar="FILE.py", help="A file of problems and generators; repeats."),
 ]
 
-Sizes = Annotated[
-    str | None,
-    Option("-n", metavar="SIZES", help="Board sizes: 30, 8,12,16, 1..30 or 8..80:4."),
-]
-Counts = Annotated[
-    str | None,
-    Option("-k", metavar="COUNTS", help="Givens to draw, written like sizes. [default: 1..N]"),
-]
-Free = Annotated[
-    str | None, Option("--free", metavar="COUNTS", help="Free rows instead: K = N - FREE.")
-]
-Samples = Annotated[int, Option("--samples", metavar="S", help="Instances for each N and K.")]
-Seed = Annotated[int, Option("--seed", metavar="SEED", help="Chooses the random instances.")]
-Generator = Annotated[
-    str,
-    Option(
-        "--generator", metavar="NAME", help="random, planted, diagonals, blocked, shaped or sudoku."
-    ),
-]
+
+# A command that has a parameter of one of these classes gets each of its fields as a flag.
+
+
+@dataclass(frozen=True)
+class Parameters:
+    size: Annotated[
+        str | None,
+        Option("-n", metavar="SIZES", help="The size, or several: 8,12,16, 1..30 or 8..80:4."),
+    ] = None
+    params: Annotated[
+        list[str] | None,
+        Option("-p", metavar="NAME=VALUES", help="A generator's or a file's parameter; repeats."),
+    ] = None
+    plugins: Plugins = None
+
+
+@dataclass(frozen=True)
+class Reading(Parameters):
+    queens: Annotated[
+        str | None, Option("--queens", metavar="SQUARES", help='A typed board\'s, such as "b4 d5".')
+    ] = None
+    diagonals: Annotated[
+        int | None,
+        Option("--diagonals", metavar="D", min=0, help="Take the first D diagonals of each file."),
+    ] = None
+    base: Annotated[
+        int | None,
+        Option("--base", metavar="0|1", min=0, max=1, help="What a CSV of squares counts from."),
+    ] = None
+    problem: Annotated[
+        str | None,
+        Option("--problem", metavar="NAME", help="The problem, where the input leaves that open."),
+    ] = None
+    alphabet: Annotated[
+        str | None,
+        Option("--alphabet", metavar="SYMBOLS", help="A large Sudoku's symbols, from the lowest."),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Sampling:
+    counts: Annotated[
+        str | None,
+        Option("-k", metavar="COUNTS", help="Givens to draw, written like sizes. [default: 1..N]"),
+    ] = None
+    free: Annotated[
+        str | None, Option("--free", metavar="COUNTS", help="Free rows instead: K = N - FREE.")
+    ] = None
+    samples: Annotated[
+        int, Option("--samples", metavar="S", help="Instances for each mix of the parameters.")
+    ] = 30
+    seed: Annotated[int, Option("--seed", metavar="SEED", help="Chooses the random instances.")] = 0
+    generator: Annotated[
+        str | None,
+        Option("--generator", metavar="NAME", help="See `queenslab problems`. [default: random]"),
+    ] = None
+
 
 Solvers = Annotated[
     list[str] | None,

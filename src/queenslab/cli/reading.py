@@ -1,95 +1,141 @@
 """From a command's arguments to what it works on."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import product
+from typing import Any
 
-from queenslab.errors import InputError, brief
-
-if TYPE_CHECKING:
-    from queenslab.formats import Hints
-    from queenslab.problems import Instance
-    from queenslab.study.inputs import Inputs, Source
-
-
-def hints_from(
-    files: list[str] | None,
-    size: str | None,
-    diagonals: int | None,
-    base: int | None,
-    problem: str | None,
-    alphabet: str | None,
-) -> "Hints":
-    """Beside files, a single `-n` is also the size of the boards that do not state one."""
-    from queenslab.formats import Hints
-
-    n = int(size) if files and size and size.isdecimal() and len(size) < 19 else None
-    return Hints(diagonals, n, base, problem, alphabet)
+from queenslab.cli.options import Parameters, Reading, Sampling
+from queenslab.core.fields import own_fields
+from queenslab.core.instance import Instance, size_of
+from queenslab.core.parameters import Parameter
+from queenslab.errors import InputError, brief, unknown
+from queenslab.formats import Hints
+from queenslab.plugins import problems as known
+from queenslab.problems import FIRST_PROBLEMS
+from queenslab.problems.queens.notation import typed_instance
+from queenslab.study.grid import Grid
+from queenslab.study.inputs import Inputs
 
 
-def named_inputs(
-    files: list[str] | None, size: str | None, queens: str | None, hints: "Hints"
-) -> "Inputs":
-    """The files, or else the typed board."""
-    from queenslab.study.inputs import Inputs
+def use_plugins(files: list[str] | None) -> None:
+    for file in files or ():
+        known.use(file)
 
-    if not files and size is None and queens is None:
+
+def parameters(flags: Parameters, counts: str | None = None) -> dict[str, str]:
+    """Load the plugins, and gather -n, -k and each -p by name."""
+    use_plugins(flags.plugins)
+    params = {name: text for name, text in (("n", flags.size), ("k", counts)) if text is not None}
+    for text in flags.params or ():
+        name, equals, values = text.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"-p: expected NAME=VALUES, as in density=0.5; found {brief(text)}")
+        if name.strip() in params:
+            raise InputError(f"-p: {name.strip()} is given twice; list its values with commas")
+        params[name.strip()] = values
+    return params
+
+
+def _files(files: list[str] | None, flags: Reading, params: dict[str, str]) -> Inputs:
+    own = {"diagonals": flags.diagonals, "base": flags.base, "alphabet": flags.alphabet}
+    given = params | {name: value for name, value in own.items() if value is not None}
+    return Inputs(files or [], Hints(flags.problem, given))
+
+
+def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
+    """The files, or else the instance that the flags spell out."""
+    params = parameters(flags)
+    if not files and not params and flags.queens is None:
         raise InputError('give a FILE (- for standard input), or a board: -n 8 --queens "b4 d5"')
-    if files and queens is None:
-        if size is not None and hints.n is None:
-            raise InputError(f"-n: expected one board size, found {brief(size)}")
-        inputs = Inputs(files, hints)
-        if size is not None and (
-            other := next((i for i in inputs.instances() if i.n != hints.n), None)
-        ):
-            inputs.close()
-            raise InputError(f"-n {size}: {other.name or other.id} has n = {other.n}")
+    inputs = _files(files, flags, params)
+    if not files and flags.queens is None and (problem := _own_problem(flags)):
+        inputs.add(_from_fields(problem, params))
         return inputs
-    return Inputs([*(files or []), _typed(size, queens)], hints)
+    _refuse_unused(params.keys() - inputs.took - {"n"})
+    if not files or flags.queens is not None:
+        inputs.add(_typed(params, flags.queens))
+    elif "n" in params:
+        if not (size := params["n"]).isdecimal() or len(size) > 18:
+            raise InputError(f"-n: expected one board size, found {brief(size)}")
+        for other in (one for one in inputs.instances() if size_of(one) != int(size)):
+            raise InputError(f"-n {size}: {other.name or other.id} has n = {size_of(other)}")
+    return inputs
 
 
-def one_instance(
-    file: str | None, size: str | None, queens: str | None, hints: "Hints"
-) -> "Instance":
-    with named_inputs([file] if file else None, size, queens, hints) as inputs:
-        if len(inputs) != 1:
-            raise InputError(f"{file}: expected one instance, found {len(inputs):,}")
-        return next(inputs.instances())
-
-
-def study_inputs(
-    files: list[str] | None,
-    sizes: str | None,
-    queens: str | None,
-    hints: "Hints",
-    *,
-    counts: str | None,
-    free: str | None,
-    samples: int,
-    seed: int,
-    generator: str,
-) -> "Inputs":
+def study_inputs(files: list[str] | None, flags: Reading, sampling: Sampling) -> Inputs:
     """The files, and the typed board or the grid. With none of them, it is empty."""
-    from queenslab.study.grid import Grid
-    from queenslab.study.inputs import Inputs
-
-    wants_grid = counts is not None or free is not None or generator != "random"
-    if wants_grid and (sizes is None or queens is not None):
+    params = parameters(flags, sampling.counts)
+    inputs = _files(files, flags, params)
+    unused = params.keys() - inputs.took
+    asked = "k" in unused or sampling.free is not None or sampling.generator not in (None, "random")
+    if asked and flags.queens is not None:
         raise InputError("-k, --free and --generator describe a grid: give -n, and no --queens")
+    if flags.queens is not None:
+        _refuse_unused(unused - {"n"})
+        inputs.add(_typed(params, flags.queens))
+    elif asked or "n" in unused or (unused and not files):
+        problem = None if sampling.generator else _own_problem(flags)
+        if problem and not _generators_of(problem):
+            inputs.add(_from_fields(problem, params))
+        else:
+            inputs.add(grid(params, sampling, problem, spare=inputs.took))
+    else:
+        _refuse_unused(unused)
+    return inputs
 
-    def sources() -> Iterator["Source"]:
-        yield from files or []
-        # The files have been read by now, so it is known whether -n was meant for them.
-        if queens is not None:
-            yield _typed(sizes, queens)
-        elif sizes is not None and (wants_grid or not hints.size_taken):
-            yield Grid(sizes, counts, free=free, samples=samples, seed=seed, generator=generator)
 
-    return Inputs(sources(), hints)
+def grid(
+    params: dict[str, str],
+    flags: Sampling,
+    problem: str | None = None,
+    spare: set[str] | None = None,
+) -> Grid:
+    """With no --generator it takes the plugins' or the problem's, if there is just one."""
+    offered = _generators_of(problem) if problem else known.used_generators()
+    if not flags.generator and len(offered) > 1:
+        raise InputError(f"choose with --generator: {' or '.join(offered)}")
+    if not flags.generator and not offered and known.used_problems():
+        raise InputError("the plugins have no @queenslab.generator; name one with --generator")
+    name = flags.generator or next(iter(offered), known.built_in().DEFAULT_GENERATOR)
+    takes = known.find_generator(name).parameters
+    own = {key: text for key, text in params.items() if key in takes or key not in (spare or ())}
+    return Grid(own, free=flags.free, samples=flags.samples, seed=flags.seed, generator=name)
 
 
-def _typed(size: str | None, queens: str | None) -> "Instance":
-    from queenslab.formats import typed_instance
+def _generators_of(problem: str) -> list[str]:
+    """A user's generator that does not say what it makes may make anything."""
+    made = {name: one.makes and one.makes.problem for name, one in known.generators().items()}
+    return [name for name in made if made[name] in (problem, None)]
 
-    if size is None:
+
+def _own_problem(flags: Reading) -> str | None:
+    """The problem that --problem or --plugin names, where a typed board cannot be meant."""
+    named = [flags.problem] if flags.problem else known.used_problems()
+    if len(named) > 1:
+        raise InputError(f"choose with --problem: {' or '.join(named)}")
+    return next((name for name in named if name not in FIRST_PROBLEMS), None)
+
+
+def _from_fields(problem: str, params: dict[str, str]) -> Iterator[Instance]:
+    """An instance for each mix of the values, which are those of the problem's own fields."""
+    kinds = own_fields(known.find_problem(problem))
+    plain = {name: kind for name, kind in kinds.items() if kind in (int, float, str, bool)}
+    for name in params.keys() - plain.keys():
+        raise InputError(f"{problem}: {unknown('number or word among its fields', name, plain)}")
+    lists = [Parameter(name, plain[name]).values(text) for name, text in params.items()]
+    for values in product(*lists):
+        record: dict[str, Any] = dict(zip(params, values, strict=True))
+        others = {name: value for name, value in record.items() if name != "n"}
+        origin = {"params": others} if others else None
+        yield known.instance_from_json(record | {"problem": problem, "origin": origin})
+
+
+def _refuse_unused(names: set[str]) -> None:
+    for name in names:
+        raise InputError(f"-p {name}: no file needs this, and no generator is named")
+
+
+def _typed(params: dict[str, str], queens: str | None) -> Instance:
+    if "n" not in params:
         raise InputError("--queens needs the board's size, as in -n 8")
-    return typed_instance(size, queens)
+    return typed_instance(params["n"], queens)

@@ -17,15 +17,20 @@ def report(
         str | None,
         Option("--tables", metavar="md|csv|latex", help="Also write each table to DIR/tables."),
     ] = None,
+    plugins: options.Plugins = None,
 ) -> None:
     """Rebuild a study's report from its stored runs, solving nothing.
+
+    It needs no plugin, but only with --plugin can it draw that problem's instances.
 
     \b
     Example:
       queenslab report studies/first --figures pdf --tables latex
     """
+    from queenslab.cli.reading import use_plugins
     from queenslab.report.study import Study
 
+    use_plugins(plugins)
     study = Study(folder)
     path = study.report(figures=figures, tables=tables)
     show(f"{study.summary()}\n")

@@ -6,14 +6,14 @@ from queenslab.cli import options
 from queenslab.cli.output import progress_bar, say, show, show_json
 
 if TYPE_CHECKING:
-    from queenslab.harness.records import Run
-    from queenslab.problems import Instance
+    from queenslab.core.instance import Instance
+    from queenslab.core.run import Run
 
 
 def solve(
     files: options.Files = None,
-    size: options.Size = None,
-    queens: options.TypedQueens = None,
+    *,
+    reading: options.Reading,
     specs: options.Solvers = None,
     count: options.Count = False,
     seed: Annotated[
@@ -23,30 +23,33 @@ def solve(
     memory_limit: options.MemoryLimit = None,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
-    diagonals: options.Diagonals = None,
-    base: options.Base = None,
-    problem: options.Problem = None,
-    alphabet: options.Alphabet = None,
 ) -> None:
-    """Run a solver (backtrack by default) and draw the board.
+    """Run a solver (backtrack by default) and draw the solution.
 
     \b
     Example:
       queenslab solve -n 8 --queens "b4 d5" -s cpsat --count
     """
-    from queenslab.cli.reading import hints_from, named_inputs
+    from queenslab.cli.reading import named_inputs
+    from queenslab.core.run import Conditions
+    from queenslab.errors import InputError
     from queenslab.harness.pool import Pool
-    from queenslab.harness.records import Conditions
 
     conditions = Conditions.of(count, time_limit, memory_limit)
-    hints = hints_from(files, size, diagonals, base, problem, alphabet)
     failed = False
-    with named_inputs(files, size, queens, hints) as inputs, Pool(jobs, say) as pool:
+    sat_out: set[str] = set()
+    with named_inputs(files, reading) as inputs, Pool(jobs, say) as pool:
         solvers = pool.describe(specs or ["backtrack"])
         inputs.check_taken(solvers, conditions.mode)
         with progress_bar("solving", len(inputs)) as progress:
             results = pool.runs(inputs.instances(), solvers, conditions, seed)
-            for done, (instance, runs) in enumerate(results):
+            for done, (instance, runs, declined) in enumerate(results):
+                for solver, reason in declined.items():
+                    if not runs:
+                        raise InputError(reason)
+                    if solver not in sat_out:
+                        say(reason)
+                sat_out.update(declined)
                 if as_json:
                     for run in runs:
                         show_json(run.to_json())
@@ -61,11 +64,7 @@ def solve(
 
 
 def _picture(instance: "Instance", runs: list["Run"]) -> str:
-    from queenslab.problems.drawing import LARGEST_DRAWN, draw_text
+    from queenslab.core.picture import picture_of, title
 
     solution = next((run.solution for run in runs if run.status.decided and run.solution), None)
-    title = f"{instance.problem}, n = {instance.n}, id {instance.id}"
-    lines = [f"{instance.name}: {title}" if instance.name else title, draw_text(instance, solution)]
-    if solution and instance.n > LARGEST_DRAWN:
-        lines.append(f"solution: {solution}")
-    return "\n".join([*lines, *map(str, runs)])
+    return "\n".join([title(instance), picture_of(instance, solution).text, *map(str, runs)])

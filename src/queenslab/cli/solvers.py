@@ -32,7 +32,7 @@ def _record(spec: str) -> dict[str, Any]:
     from dataclasses import asdict
 
     from queenslab.harness.pool import Pool
-    from queenslab.problems import PROBLEMS
+    from queenslab.plugins.problems import problems
 
     with Pool(1) as pool:
         [solver] = pool.describe([spec])
@@ -41,7 +41,8 @@ def _record(spec: str) -> dict[str, Any]:
         "available": True,
         "version": solver.version,
         "summary": solver.summary,
-        "problems": list(PROBLEMS if solver.problems is None else solver.problems),
+        "problems": list(problems() if solver.problems is None else solver.problems),
+        "kinds": solver.kinds,
         "can_count": solver.can_count,
         "branch_unit": solver.branch_unit,
         "options": [asdict(option) for option in solver.options],
@@ -73,6 +74,7 @@ def _entry(record: dict[str, Any]) -> str:
             2,
         ),
     ]
+    lines.append(_wrap(f"Constraints: {', '.join(record['kinds'])}.", 2))
     for option in record["options"]:
         choices = f" ({', '.join(option['choices'])})" if option["choices"] else ""
         setting = f"{option['name']}={show_value(option['default'])}"

@@ -13,8 +13,8 @@ _PAGE_SUFFIXES, _TEXT_SUFFIXES = (".html", ".htm"), (".txt", "")
 
 def trace(
     file: options.File = None,
-    size: options.Size = None,
-    queens: options.TypedQueens = None,
+    *,
+    reading: options.Reading,
     exercise: Annotated[
         str | None,
         typer.Option("--exercise", metavar="NAME", help="Trace this exercise on standard input."),
@@ -36,10 +36,6 @@ def trace(
             help=f"Cut the trace here: by default {_TEXT_STEPS}, or {_PAGE_STEPS} for a page.",
         ),
     ] = None,
-    diagonals: options.Diagonals = None,
-    base: options.Base = None,
-    problem: options.Problem = None,
-    alphabet: options.Alphabet = None,
 ) -> None:
     """Show the search tree, as text or as a page that steps through it.
 
@@ -48,7 +44,7 @@ def trace(
       queenslab trace -n 6 -o six.html
       echo 3 2 | queenslab trace --exercise n-and-m-1
     """
-    from queenslab.cli.reading import hints_from, one_instance
+    from queenslab.cli.reading import named_inputs
     from queenslab.errors import InputError
     from queenslab.teaching.exercises import find_exercise
     from queenslab.teaching.exercises.reading import standard_input
@@ -63,9 +59,11 @@ def trace(
     as_page = suffix in _PAGE_SUFFIXES
     max_steps = max_steps or (_PAGE_STEPS if as_page else _TEXT_STEPS)
     if exercise is None:
-        hints = hints_from([file] if file else None, size, diagonals, base, problem, alphabet)
-        traced = trace_instance(one_instance(file, size, queens, hints), count, max_steps)
-    elif file not in (None, "-") or size or queens or count:
+        with named_inputs([file] if file else None, reading) as inputs:
+            if len(inputs) != 1:
+                raise InputError(f"{file or '-n'}: expected one instance, found {len(inputs):,}")
+            traced = trace_instance(next(inputs.instances()), count, max_steps)
+    elif file not in (None, "-") or reading.size or reading.queens or count:
         raise InputError(
             "--exercise reads standard input: leave out FILE, -n, --queens and --count"
         )

@@ -1,82 +1,120 @@
-"""What every problem provides. All of it but `model` works from the rules alone.
+"""What a problem provides: its fields and `build`. All else is optional.
 
-variable    one choice of the whole instance (a row, a cell), numbered from 0
-assignment  a value for every variable, in order
-given       one fact that narrows the instance: a queen, a block, a diagonal, a clue
+variable  one choice of the whole instance, numbered from 0 in the order of `build`
+given     one fact that narrows the instance, so that leaving it out never loses a solution
 """
 
 import hashlib
-import json
-import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from queenslab.errors import InputError, brief, unknown
+from queenslab.core.constraints import Builder
+from queenslab.core.fields import canonical, conform, own_fields
+from queenslab.errors import (
+    InputError,
+    PluginError,
+    brief,
+    call_plugin,
+    check_text,
+    place_of,
+    unknown,
+    whole_number,
+)
+from queenslab.limits import LARGEST_NUMBER
 
 if TYPE_CHECKING:
     from queenslab.core.model import Model
+    from queenslab.core.picture import Picture
 
-Square = tuple[int, int]
 Solution = Sequence[int] | Sequence[Sequence[int]]
-LARGEST_NUMBER = 2**63 - 1
-
-_canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
+Value = bool | int | float | str
+"""That of a parameter."""
 
 
 class Origin(NamedTuple):
-    """Where a generated instance came from. The first K diagonals of a file have `k` alone."""
+    """The parameters that an instance was drawn or read with.
+
+    `n` is there only if the instance does not tell it. `params` has all but `n` and `k`.
+    """
 
     generator: str | None = None
     k: int | None = None
     placed: int | None = None
     seed: int | None = None
     sample: int | None = None
+    n: int | None = None
+    params: Mapping[str, Value] | None = None
 
     @classmethod
     def from_json(cls, record: object) -> Self:
         if not isinstance(record, Mapping):
             raise InputError(f"origin: expected an object, found {brief(record)}")
-        for key, value in record.items():
+        given = {key: value for key, value in record.items() if value is not None}
+        for key in record:
             if key not in cls._fields:
                 raise unknown("key in origin", key, cls._fields)
-            if value is not None and key == "generator":
+        for key, value in given.items():
+            if key == "generator":
                 check_text("origin.generator", value)
-            elif value is not None:
-                whole_number(f"origin.{key}", value, 0, LARGEST_NUMBER)
-        return cls(**record)
+            elif key == "params":
+                given[key] = conform("origin.params", value, dict[str, Value]) or None
+            else:
+                least = -LARGEST_NUMBER if key in ("n", "k") else 0
+                whole_number(f"origin.{key}", value, least, LARGEST_NUMBER)
+        return cls(**given)
 
 
 class Given(NamedTuple):
-    """`kind` is the problem's own word, and `where` its numbers, such as a square."""
+    """`kind` is the problem's own word, and `where` says which one it is."""
 
     kind: str
-    where: tuple[int, ...]
+    where: Any
 
 
 @dataclass(frozen=True)
 class Instance(ABC):
-    """An immutable instance. Two are equal when their ids are: name and origin do not count."""
+    """Subclass this as a frozen dataclass, name the `problem`, and write `build`.
+
+    The fields are the instance's JSON and give its id. Its name and origin do not count.
+    """
 
     problem: ClassVar[str]
     name: str | None = field(default=None, kw_only=True, compare=False)
     origin: Origin | None = field(default=None, kw_only=True, compare=False)
 
-    if TYPE_CHECKING:
+    @abstractmethod
+    def build(self, model: Builder) -> None:
+        """Make the variables and state the constraints. A solution lists the variables' values."""
 
-        @property
-        def n(self) -> int:
-            """The side of the board."""
+    def __init_subclass__(cls) -> None:
+        for base in cls.__mro__[1:]:
+            if has_own_model(base) and vars(cls).keys() & {"build", "problem"}:
+                raise InputError(
+                    f"solvers have short cuts for {base.__name__}, which would pass over the rules "
+                    f"of {cls.__name__}; make it a subclass of queenslab.Instance"
+                )
 
     def __post_init__(self) -> None:
         if self.name is not None:
             check_text("name", self.name)
+        if not has_own_model(type(self)):
+            vars(self).update(self._conformed())
+
+    def _conformed(self) -> dict[str, Any]:
+        kinds = own_fields(type(self)).items()
+        return {key: conform(key, getattr(self, key), kind) for key, kind in kinds}
+
+    def content(self) -> dict[str, Any]:
+        """The fields that make the id."""
+        found = self._conformed().items()
+        return {key: sorted(x) if isinstance(x, frozenset) else x for key, x in found}
 
     @property
     def canonical_json(self) -> str:
-        return _canonical({"problem": self.problem, **self.content()})
+        return canonical({"problem": self.problem, **self.content()})
 
     @cached_property
     def id(self) -> str:
@@ -84,24 +122,117 @@ class Instance(ABC):
 
     def to_json(self) -> dict[str, Any]:
         """The instance as a line of JSON Lines holds it, with its name and origin."""
-        record: dict[str, Any] = {"problem": self.problem}
-        if self.name is not None:
-            record["name"] = self.name
-        record |= self.content()
-        if self.origin is not None:
-            record["origin"] = {k: v for k, v in self.origin._asdict().items() if v is not None}
-        return record
+        return record_of(self.problem, self.name, self.content(), self.origin)
+
+    @cached_property
+    def stated(self) -> Builder:
+        """What `build` states."""
+        model = Builder()
+        call_plugin(self.build, model)
+        if not model.domains:
+            raise PluginError(f"{place_of(self.build)}: build made no variable for {brief(self)}")
+        return model
+
+    def check_sound(self) -> None:
+        """Raise now the mistake that its fields or its `build` would show in a worker."""
+        call_plugin(self.content)
+        _ = self.stated
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "stated"}
+
+    def model(self) -> "Model":
+        """What `build` states, less the variables with one value, which are folded into the rest.
+
+        A built-in problem may override this with a short cut, if it needs all-different alone.
+        """
+        from queenslab.core.folding import folded
+
+        return folded(self.stated)
+
+    def completed(self, free: Iterator[int]) -> Solution:
+        """The solution in which the variables of `model()` take these values in turn."""
+        return [domain[0] if len(domain) == 1 else next(free) for domain in self.stated.domains]
+
+    # Optional: a checker
+
+    def fault(self, solution: Any) -> str | None:
+        """The rule that a solution breaks. One written without the model catches its mistakes."""
+        return self.stated.fault(solution)
+
+    def clash(self) -> str | None:
+        """How the givens break the rules among themselves, if they do."""
+        return None
+
+    def dead_end(self) -> str | None:
+        """A reason for having no solution that can be seen without a search, if there is one."""
+        return self.clash()
+
+    # Optional: givens and other relatives, for cross-checking, shrinking and explaining
+
+    givens_in: ClassVar[tuple[str, ...]] = ()
+    """The fields whose items are givens. Or else override `givens` and `with_givens`."""
+
+    def givens(self) -> list[Given]:
+        return [Given(key, item) for key in self.givens_in for item in self.content()[key]]
+
+    def with_givens(self, givens: Iterable[Given]) -> Self:
+        """A nameless instance like this one, with just these givens."""
+        kept = list(givens)
+        lists: dict[str, Any] = {
+            key: tuple(where for kind, where in kept if kind == key) for key in self.givens_in
+        }
+        return replace(self, name=None, origin=None, **lists)
+
+    def describe(self, given: Given) -> str:
+        return f"{given.kind} {canonical(given.where).replace(',', ', ')}"
+
+    def symmetries(self) -> dict[str, Self]:
+        """Its images by name, such as "transposed". Each has as many solutions as it has."""
+        return {}
+
+    def smaller(self) -> Iterator[Self]:
+        """Smaller instances that resemble it, the smallest first."""
+        return iter(())
+
+    def near_solutions(self, doubted: Sequence[Given]) -> Iterator[tuple[Given, Solution]]:
+        """Quick guesses: some of these givens, each with a solution that breaks no other."""
+        return iter(())
+
+    # Optional: showing it
+
+    def picture(self, solution: Any = None) -> "Picture | str | None":
+        """The instance, with a checked solution if there is one. None shows its fields."""
+        return None
+
+    def variable_name(self, variable: int) -> str:
+        return f"variable {variable}"
 
     def _repr_html_(self) -> str:
-        from queenslab.problems.drawing import draw_html
+        from queenslab.core.picture import picture_of
 
-        return draw_html(self)
+        return picture_of(self).html
 
-    @abstractmethod
-    def content(self) -> dict[str, Any]:
-        """The fields that make the id: sorted, without repeats, and without empty lists."""
+    # Optional: files other than JSON, which a class method `read(lines, …)` turns into instances
 
-    # The rules
+    suffixes: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def recognises(cls, suffix: str, opening: Sequence[str]) -> bool:
+        """Whether a file with this suffix and these first lines is one for `read`."""
+        return suffix in cls.suffixes
+
+
+def has_own_model(problem: type) -> bool:
+    """Such a problem checks its own fields and solutions, and nothing calls its `build`."""
+    return getattr(problem, "model", Instance.model) is not Instance.model
+
+
+class Pairwise(Instance):
+    """Optional: the rules once more, as what one placement forbids another.
+
+    The exhaustive search, `trace` and `explain` then use these, and so do without `build`.
+    """
 
     @property
     @abstractmethod
@@ -126,106 +257,50 @@ class Instance(ABC):
         """What two different variables would share and may not, such as "diagonal"."""
 
     @abstractmethod
-    def clash(self) -> str | None:
-        """How the givens break the rules among themselves, if they do."""
-
-    @abstractmethod
-    def fault(self, solution: Any) -> str | None:
-        """The checker: the first rule or given that a claimed solution breaks."""
-
-    @abstractmethod
-    def solution_from(self, assignment: Sequence[int]) -> Solution: ...
-
-    def completed(self, free: Iterator[int]) -> Solution:
-        """The solution in which the variables that are not `fixed` take these values in turn."""
-        fixed, variables = self.fixed, range(self.variable_count)
-        return self.solution_from([fixed[v] if v in fixed else next(free) for v in variables])
-
-    @abstractmethod
-    def assignment_of(self, solution: Any) -> list[int]: ...
-
-    @abstractmethod
-    def model(self) -> "Model":
-        """What solvers receive. Its variables are those not `fixed`, in ascending order."""
-
-    # Relatives, for cross-checking, shrinking and explaining
-
-    @abstractmethod
-    def givens(self) -> list[Given]:
-        """Every given. Leaving one out never loses a solution."""
-
-    @abstractmethod
     def given_for(self, variable: int, value: int) -> Given:
         """The given that would settle a variable."""
 
-    @abstractmethod
-    def with_givens(self, givens: Iterable[Given]) -> Self:
-        """A nameless instance of the same size with just these givens."""
+    def solution_from(self, assignment: Sequence[int]) -> Solution:
+        return list(assignment)
 
-    def symmetries(self) -> dict[str, Self]:
-        """Its turned and mirrored images by name. Each has as many solutions as it has."""
-        return {}
+    def completed(self, free: Iterator[int]) -> Solution:
+        if not has_own_model(type(self)):
+            return super().completed(free)
+        fixed, variables = self.fixed, range(self.variable_count)
+        return self.solution_from([fixed[v] if v in fixed else next(free) for v in variables])
 
-    def smaller(self) -> Iterator[Self]:
-        """Smaller instances that resemble it, the smallest first."""
-        return iter(())
+    def assignment_of(self, solution: Any) -> list[int]:
+        return list(solution)
 
-    def near_solutions(self, doubted: Sequence[Given]) -> Iterator[tuple[Given, Solution]]:
-        """Quick guesses: some of these givens, each with a solution that breaks no other."""
-        return iter(())
 
-    # Showing it
-
-    @property
-    def box(self) -> int | None:
-        """The side of the boxes to outline, on a board that has them."""
+def fault_in(instance: Instance, solution: Any) -> str | None:
+    """What the harness holds against a solution: it must pass the model and the checker."""
+    if has_own_model(type(instance)):
+        return instance.fault(solution)
+    if (fault := instance.stated.fault(solution)) or type(instance).fault is Instance.fault:
+        return fault
+    if not (fault := call_plugin(instance.fault, solution)):
         return None
+    if not isinstance(fault, str):
+        raise PluginError(f"{place_of(instance.fault)}: fault returns None or text, not {fault!r}")
+    return f"{fault}; it meets every constraint, so `build` and `fault` disagree"
 
-    @abstractmethod
-    def square_of(self, variable: int, value: int) -> Square:
-        """Where a placement stands on the board."""
 
-    def symbol(self, value: int) -> str:
-        """What a placement looks like there."""
-        return str(value)
-
-    @abstractmethod
-    def variable_name(self, variable: int) -> str: ...
-
-    @abstractmethod
-    def describe(self, given: Given) -> str: ...
-
-    @abstractmethod
-    def given_squares(self) -> dict[Square, str | None]:
-        """The squares that givens touch: the symbol there, or None for a closed square."""
-
-    def dead_end(self) -> str | None:
-        """A reason for having no solution that can be seen without a search, if there is one."""
-        return self.clash()
+def size_of(instance: Instance) -> int | None:
+    """A run's `n`: the generator's, or else the instance's own, if it has one."""
+    told = instance.origin and instance.origin.n
+    size = getattr(instance, "n", None) if told is None else told
+    return size if type(size) is int and abs(size) <= LARGEST_NUMBER else None
 
 
 def id_of(canonical_json: str) -> str:
     return hashlib.sha256(canonical_json.encode()).hexdigest()[:16]
 
 
-def whole_number(what: str, value: Any, low: int, high: int) -> int:
-    """`value` as a Python integer, if it is a whole number from `low` to `high`."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise InputError(f"{what}: expected a whole number, found {brief(value)}")
-    number = operator.index(value)
-    if not low <= number <= high:
-        raise InputError(f"{what}: {brief(number)} is outside {low}..{high}")
-    return number
-
-
-def as_list(what: str, value: Any) -> list[Any]:
-    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
-        raise InputError(f"{what}: expected a list, found {brief(value)}")
-    return list(value)
-
-
-def check_text(what: str, value: object) -> None:
-    if not isinstance(value, str):
-        raise InputError(f"{what}: expected text, found {brief(value)}")
-    if any("\ud800" <= character <= "\udfff" for character in value):
-        raise InputError(f"{what}: {brief(value)} is not valid Unicode")
+def record_of(
+    problem: str, name: str | None, content: Mapping[str, Any], origin: Origin | None
+) -> dict[str, Any]:
+    record = {"problem": problem, **({} if name is None else {"name": name}), **content}
+    if origin is not None:
+        record["origin"] = {key: x for key, x in origin._asdict().items() if x is not None}
+    return record

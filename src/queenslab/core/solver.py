@@ -3,12 +3,14 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from queenslab.problems import Instance, Solution
+from queenslab.core.constraints import KINDS
+from queenslab.core.instance import Instance, Solution, has_own_model
+from queenslab.errors import DeclinedError
 
 if TYPE_CHECKING:
     from queenslab.core.model import Model
@@ -44,7 +46,11 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True)
 class Option:
-    """A setting, given as `-s NAME:option=value`. Its type is that of its default."""
+    """A setting, given as `-s NAME:option=value`. Its type is that of its default.
+
+    One that is called `command` comes last, and takes the rest of the text. That one, and any
+    that `names_files`, makes the solver depend on the working folder and on what is in it.
+    """
 
     name: str
     default: OptionValue
@@ -52,6 +58,11 @@ class Option:
     choices: tuple[str, ...] = ()
     minimum: float | None = None
     maximum: float | None = None
+    names_files: bool = False
+
+    @property
+    def takes_rest(self) -> bool:
+        return self.name == "command"
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,7 @@ class Answer:
     backtracks: int | None = None
     message: str | None = None
     proved: bool = False
+    counters: Mapping[str, float] | None = None
 
 
 class Task:
@@ -81,12 +93,14 @@ class Task:
         mode: Mode = Mode.SOLVE,
         time_limit: float | None = None,
         seed: int = 0,
+        kinds: Collection[str] = KINDS,
     ) -> None:
         self.instance = instance
         self.mode = mode
         self.seed = seed
         self.build_seconds = 0.0
-        self._model: Model | None = None
+        self._kinds = kinds
+        self._stated: Model | None = None
         self.started = time.perf_counter()
         self._deadline = math.inf if time_limit is None else self.started + time_limit
 
@@ -100,13 +114,19 @@ class Task:
         return max(0.0, self._deadline - time.perf_counter())
 
     @property
+    def stated(self) -> "Model":
+        """The model with its constraints as stated, for a solver with its own form of them."""
+        if self._stated is None:
+            before = time.perf_counter()
+            require_kinds(self.instance, self._kinds)
+            self._stated = self.instance.model()
+            self.build_seconds += time.perf_counter() - before
+        return self._stated
+
+    @property
     def model(self) -> "Model":
         """The shared model, built on first use and charged to `build_seconds`."""
-        if self._model is None:
-            before = time.perf_counter()
-            self._model = self.instance.model()
-            self.build_seconds += time.perf_counter() - before
-        return self._model
+        return self.stated
 
     def start_search(self) -> None:
         """Say that encoding is over: the time so far is `build_seconds`."""
@@ -120,6 +140,16 @@ class Task:
         return self.instance.completed(iter(chosen))
 
 
+def require_kinds(instance: Instance, kinds: Collection[str]) -> None:
+    """A solver that passed over a constraint would solve an easier problem."""
+    for constraint in () if has_own_model(type(instance)) else instance.stated.constraints:
+        if constraint.kind not in kinds:
+            raise DeclinedError(
+                f"it does not take {constraint.kind} constraints, and the model has {constraint}. "
+                "A solver lists those that it takes in `kinds`; see docs/solvers.md"
+            )
+
+
 class Solver(ABC):
     """Subclass this and write `solve`. One object serves many runs in a worker process.
 
@@ -130,6 +160,9 @@ class Solver(ABC):
 
     problems: tuple[str, ...] | None = None
     """The problems that it takes. None means any, which suits a solver that uses the model."""
+
+    kinds: tuple[str, ...] = ("all_different",)
+    """The kinds of constraint that it takes, out of `KINDS`. It sits out a model with others."""
 
     can_count: bool = True
     """Whether it answers tasks that ask for the number of solutions."""

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from queenslab.core.instance import LARGEST_NUMBER, whole_number
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode, Status
-from queenslab.errors import InputError, brief, unknown
+from queenslab.errors import InputError, brief, whole_number
 from queenslab.evidence.examine import Case, Relatives, claimed_count, examine
 from queenslab.evidence.judge import judge, rests_on_origin
 from queenslab.evidence.mix import mix
@@ -22,9 +23,9 @@ from queenslab.evidence.results import Failure, Fault, Finding, Kind, Support
 from queenslab.evidence.runner import Load, Runner
 from queenslab.evidence.shrink import candidate_limits, repeats, shrink
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
+from queenslab.limits import LARGEST_NUMBER
+from queenslab.plugins.problems import built_in, find_problem
 from queenslab.plugins.solvers import SolverInfo, is_file
-from queenslab.problems import PROBLEMS, Instance
 from queenslab.study.inputs import Inputs
 from queenslab.terminal import progress_bar, say
 
@@ -91,9 +92,9 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
 
 
 def _mixed_problems(panel: Panel, problem: str | None, mode: Mode) -> list[str]:
-    if problem is not None and problem not in PROBLEMS:
-        raise unknown("problem", problem, PROBLEMS)
-    problems = list(PROBLEMS) if problem is None else [problem]
+    problems = (
+        list(built_in().FIRST_PROBLEMS) if problem is None else [find_problem(problem).problem]
+    )
     for solver in panel.named:
         solver.require(problems, mode)
     return [p for p in problems if any(solver.takes(p, Mode.SOLVE) for solver in panel.named)]

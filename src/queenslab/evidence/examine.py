@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TypeVar
 
+from queenslab.core.instance import Instance, Solution
+from queenslab.core.run import Run
 from queenslab.core.solver import Mode, Status
 from queenslab.evidence.exhaustive import DISPUTE_STEPS, Search, search
 from queenslab.evidence.givens import without
 from queenslab.evidence.runner import Load, Request, Runner
-from queenslab.harness.records import Run
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.problems import Instance, Solution
 
 T = TypeVar("T")
 MOST_SOLUTIONS_COUNTED = 400

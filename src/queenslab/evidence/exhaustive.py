@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from queenslab.problems import Instance, Solution
+from queenslab.core.instance import Instance, Solution
 
 ROUTINE_STEPS = 120_000
 DISPUTE_STEPS = 20_000_000

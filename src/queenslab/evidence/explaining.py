@@ -10,6 +10,8 @@ from collections import Counter
 from dataclasses import replace
 from itertools import product
 
+from queenslab.core.instance import Given, Instance, Solution
+from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Status
 from queenslab.evidence.checking import duration
 from queenslab.evidence.exhaustive import ROUTINE_STEPS, search
@@ -18,9 +20,7 @@ from queenslab.evidence.givens import pare, without
 from queenslab.evidence.results import Support
 from queenslab.evidence.wording import amount
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions, Run
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.problems import Given, Instance, Solution
 
 MOST_PLACEMENTS = 250_000
 CORE_STEPS = 2_000_000

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
 
+from queenslab.core.instance import Given, Instance, Solution
 from queenslab.core.solver import Status
 from queenslab.evidence.results import Support
 from queenslab.evidence.wording import amount, list_givens, title, wrap
-from queenslab.problems import Given, Instance, Solution, Square
-from queenslab.problems.drawing import draw_html, draw_text
+from queenslab.problems.board import Square
 
 Placement = tuple[int, int]
 """A variable and its value."""
@@ -88,12 +88,15 @@ class Explanation:
     def text(self, width: int | None = None) -> str:
         """Sentences are wrapped to `width`; drawings never are."""
         parts = self._parts()
-        return "\n".join(wrap(x, width) if isinstance(x, str) else draw_text(*x) for x in parts)
+        return "\n".join(
+            wrap(x, width) if isinstance(x, str) else x.board.picture(*x[1:]).text for x in parts
+        )
 
     def _repr_html_(self) -> str:
         parts = self._parts()
         return "".join(
-            f"<p>{escape(x)}</p>" if isinstance(x, str) else draw_html(*x) for x in parts
+            f"<p>{escape(x)}</p>" if isinstance(x, str) else x.board.picture(*x[1:]).html
+            for x in parts
         )
 
     def _parts(self) -> Iterator[str | _Drawing]:

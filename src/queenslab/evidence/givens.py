@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from queenslab.core.instance import Given, Instance
 from queenslab.errors import InputError
-from queenslab.problems import Given, Instance
 
 
 def without(instance: Instance, dropped: Iterable[Given]) -> Instance | None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from queenslab.core.instance import Instance
+from queenslab.core.run import Run
 from queenslab.core.solver import Mode, Status
 from queenslab.evidence.examine import Case, claimed_count
 from queenslab.evidence.exhaustive import Search
 from queenslab.evidence.results import Fault, Finding, Kind, Support
 from queenslab.evidence.wording import solutions
-from queenslab.harness.records import Run
 from queenslab.plugins.problems import redrawn
-from queenslab.problems import Instance
 
 SEARCH = "exhaustive search"
 

@@ -5,12 +5,11 @@ Edge cases come first. After them, each kind of instance comes round in a fixed 
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count, cycle
-from math import sqrt
 from typing import NamedTuple, TypeVar
 
-from queenslab.core.stream import Stream
-from queenslab.plugins.problems import GENERATORS, draw
-from queenslab.problems import Given, Instance
+from queenslab.core.generator import Stream
+from queenslab.core.instance import Given, Instance
+from queenslab.plugins.problems import draw, generators
 
 T = TypeVar("T")
 LARGEST_EDGE_CASE = 9
@@ -24,35 +23,13 @@ class Band(NamedTuple):
     counts: Callable[[int], tuple[float, float]]
 
 
-def _completion_threshold(n: int) -> tuple[float, float]:
-    return n - 2.6 * sqrt(n), n - 1.8 * sqrt(n)
-
-
-# Around the K at which half of the instances have a solution.
-THRESHOLD = (
-    Band("random", range(5, 15), _completion_threshold),
-    Band("planted", range(5, 15), _completion_threshold),
-    Band("diagonals", range(6, 12), lambda n: (0.6 * n, 1.2 * n)),
-    Band("blocked", range(6, 13), lambda n: (n * (n - 5.5), n * (n - 4))),
-    Band("shaped", range(6, 12), lambda n: (1, 3)),
-    Band("sudoku", [9], lambda n: (28, 45)),
-)
-# Long searches for one kind of solver or another, and boards wider than a machine word.
-HARD = (
-    Band("random", range(16, 49), _completion_threshold),
-    Band("diagonals", range(12, 17), lambda n: (0.6 * n, n)),
-    Band("planted", range(14, 35), lambda n: (0, n / 5)),
-    Band("blocked", range(14, 27), lambda n: (n * (n - 8), n * (n - 6))),
-    Band("sudoku", [9], lambda n: (17, 26)),
-    Band("planted", [32, 33, 64, 65, 80, 129], lambda n: (n - 18, n - 6)),
-    Band("sudoku", [16], lambda n: (120, 180)),
-)
-# Open enough and large enough for the counters that are built for speed, and then cut into parts.
-COUNTED = (
-    Band("shaped", range(12, 15), lambda n: (1, 3)),
-    Band("shaped", range(15, 17), lambda n: (1, 1)),
-    Band("shaped", range(15, 17), lambda n: (1, 2)),
-)
+def _bands(role: str) -> list[Band]:
+    return [
+        Band(name, band.sizes, lambda n, band=band: band.ranges(n)["k"])
+        for name, generator in generators().items()
+        for band in generator.mix
+        if band.role == role
+    ]
 
 
 def mix(seed: int, problems: Collection[str]) -> Iterator[Instance]:
@@ -67,16 +44,16 @@ class _Mixer:
         self._samples = count()
         self._sizes = {
             name: [n for n in range(1, LARGEST_EDGE_CASE + 1) if generator.counts(n)]
-            for name, generator in GENERATORS.items()
-            if generator.problem in problems
+            for name, generator in generators().items()
+            if generator.makes.problem in problems
         }
-        self._threshold = [band for band in THRESHOLD if band.generator in self._sizes]
-        self._counted = [band for band in COUNTED if band.generator in self._sizes]
-        self._hard = cycle([band for band in HARD if band.generator in self._sizes])
+        self._threshold = [band for band in _bands("threshold") if band.generator in self._sizes]
+        self._counted = [band for band in _bands("counted") if band.generator in self._sizes]
+        self._hard = cycle([band for band in _bands("hard") if band.generator in self._sizes])
 
     def instances(self) -> Iterator[Instance]:
         extremes = (
-            self._draw(name, n, GENERATORS[name].counts(n)[end])
+            self._draw(name, n, generators()[name].counts(n)[end])
             for name, sizes in self._sizes.items()
             for n in sizes
             for end in (0, -1)
@@ -117,15 +94,15 @@ class _Mixer:
         low, high = band.counts(n)
         k = round(low + self._stream.fraction() * (high - low))
         return self._draw(
-            band.generator, n, min(max(k, 0), GENERATORS[band.generator].counts(n)[-1])
+            band.generator, n, min(max(k, 0), generators()[band.generator].counts(n)[-1])
         )
 
     def _crossed(self, instance: Instance) -> Instance:
         """Add another instance's givens: kinds mix, solutions vanish, and some givens clash."""
         names = [
             name
-            for name, generator in GENERATORS.items()
-            if generator.problem == instance.problem and generator.counts(instance.n)
+            for name, generator in generators().items()
+            if generator.makes.problem == instance.problem and generator.counts(instance.n)
         ]
         foreign = self._any_count(self._pick(names), instance.n).givens()
         extra = self._pick([1, 1, 2, 3, len(foreign)])
@@ -133,7 +110,7 @@ class _Mixer:
 
     def _crowded(self, name: str, n: int) -> Instance:
         """As many givens as fit without a clash, which seldom leaves a solution."""
-        counts = GENERATORS[name].counts(n)
+        counts = generators()[name].counts(n)
         foreign = self._draw(name, n, counts[-1]).givens()
         half_full = self._draw(name, n, counts[len(counts) // 2])
         return self._extended(half_full, foreign, len(foreign), may_clash=False)
@@ -155,7 +132,7 @@ class _Mixer:
         return self._pick([instance, *list(instance.smaller())[-12:]])
 
     def _any_count(self, name: str, n: int) -> Instance:
-        return self._draw(name, n, self._pick(GENERATORS[name].counts(n)))
+        return self._draw(name, n, self._pick(generators()[name].counts(n)))
 
     def _draw(self, name: str, n: int, k: int) -> Instance:
         return draw(name, n, k, self._seed, next(self._samples))

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError
 from queenslab.evidence.mix import mix
 from queenslab.evidence.results import Fault, Finding
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
-from queenslab.plugins.solvers import SolverInfo, depends_on_files
-from queenslab.problems import PROBLEMS
+from queenslab.plugins.problems import built_in
+from queenslab.plugins.solvers import SolverInfo
 
 PROVER = "sat:prove=true"
 REFERENCES = ("backtrack", "sat")
@@ -30,7 +30,7 @@ class Panel:
         if not self.named:
             raise InputError("there is no solver to run")
         self.reference: SolverInfo | None = None
-        if len(self.named) == 1 or all(depends_on_files(solver.spec) for solver in self.named):
+        if len(self.named) == 1 or all(solver.names_files for solver in self.named):
             ours = next(name for name in REFERENCES if name != self.named[0].name)
             [self.reference] = pool.describe([ours])
         self.solvers = self.named + ([self.reference] if self.reference else [])
@@ -51,7 +51,7 @@ class Panel:
     def warm_up(self, pool: Pool) -> None:
         """Have solvers compile before the clock starts, by a run that has no time to last."""
         for solver in self.solvers:
-            for problem in PROBLEMS:
+            for problem in built_in().FIRST_PROBLEMS:
                 if solver.takes(problem, Mode.SOLVE):
                     pool.run(next(mix(0, [problem])), solver, Conditions(time_limit=1e-6))
                     break

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode
-from queenslab.harness.records import Conditions
-from queenslab.plugins.solvers import SolverInfo, depends_on_files
-from queenslab.problems import Instance
+from queenslab.plugins.solvers import SolverInfo
 
 
 def save_for_replay(
@@ -39,6 +39,6 @@ def save_for_replay(
     words += ["--memory-limit", f"{limits.memory_limit:g}"] if limits.memory_limit else []
     command = ("" if path else f"echo {shlex.quote(line)} | ") + shlex.join(words)
     relative = path and not path.is_absolute()
-    if relative or any(depends_on_files(solver.spec) for solver in solvers):
+    if relative or any(solver.names_files for solver in solvers):
         command = f"cd {shlex.quote(os.getcwd())} && {command}"
     return command, path

@@ -11,11 +11,11 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
+from queenslab.core.instance import Instance, Solution
+from queenslab.core.picture import picture_of
+from queenslab.core.run import Run
 from queenslab.core.solver import Status
 from queenslab.evidence.wording import amount, list_givens, solutions, title, wrap
-from queenslab.harness.records import Run
-from queenslab.problems import Instance, Solution
-from queenslab.problems.drawing import draw_text
 
 
 class Kind(StrEnum):
@@ -107,7 +107,7 @@ class Failure:
             [
                 wrap(f"{fault.solver}: {fault.kind}", width),
                 wrap(above, width, "  "),
-                indent(draw_text(board, refuting), "  "),
+                indent(picture_of(board, refuting).text, "  "),
                 *(wrap(line, width, "  ") for line in lines),
                 f"  Replay: {self.replay}",
             ]

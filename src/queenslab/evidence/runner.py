@@ -8,12 +8,12 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.core.solver import Mode, Status
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Batch, Conditions, Item, Run
-from queenslab.harness.schedule import Report, run_jobs
+from queenslab.harness.schedule import Batch, Finished, Job
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.problems import Instance
 
 SLOW_SECONDS = 0.25
 RESTART_SECONDS = 0.25
@@ -53,11 +53,11 @@ class Runner:
         tick: Callable[[], None] = lambda: None,
     ) -> None:
         self.pool, self.limits, self.deadline = pool, limits, deadline
-        self.reports = pool.reports
         self._shares, self._tick = shares or {}, tick
         self._started = time.monotonic()
         self._lost: defaultdict[tuple[str, Load], float] = defaultdict(float)
-        self._requests: Sequence[Request] = ()
+        self.declined: dict[str, str] = {}
+        """Why each solver that has declined an instance first did so."""
 
     @property
     def expired(self) -> bool:
@@ -65,37 +65,23 @@ class Runner:
 
     def run(self, requests: Sequence[Request], mode: Mode) -> list[list[Run]]:
         """For each request, the runs that were made, in the order of its solvers."""
-        self._requests, self.reports = requests, self.pool.reports
-        solvers = list({s.spec: s for request in requests for s in request.solvers}.values())
-        place = {solver.spec: index for index, solver in enumerate(solvers)}
-        jobs = (
-            [(place[s.spec], Item(rank, instance)) for s in able if s.takes(instance.problem, mode)]
-            for rank, (instance, able, _) in enumerate(requests)
-        )
-        made: list[dict[str, Run]] = [{} for _ in requests]
         limits = replace(self.limits, mode=mode)
         if all(request.load == Load.TRIAL for request in requests):
             limits = replace(limits, time_limit=min(limits.time_limit or math.inf, TRIAL_SECONDS))
-        for report in run_jobs(self, solvers, limits, jobs):
-            self._tick()
-            if report:
-                for done in report.finished:
-                    request, spec = requests[done.item.rank], report.batch.solver.spec
-                    run = Run.of(request.instance, report.batch, done, report.host)
-                    made[done.item.rank][spec] = run
-                    self._lost[spec, request.load] += _seconds_lost(run, request.load == Load.SMALL)
-        return [
-            [runs[solver.spec] for solver in request.solvers if solver.spec in runs]
-            for request, runs in zip(requests, made, strict=True)
-        ]
+        jobs = (Job(instance, [(s, 0) for s in able], load) for instance, able, load in requests)
+        return [made.runs for made in self.pool.in_order(jobs, limits, self._admit, self._observe)]
 
-    # The two methods by which `run_jobs` reaches the pool. A batch that meets a slow run comes
-    # back here with its remaining items.
+    def _observe(self, finished: list[Finished]) -> None:
+        self._tick()
+        for done in finished:
+            if isinstance(done.outcome, str):
+                self.declined.setdefault(done.solver.label, done.outcome)
+            else:
+                lost = _seconds_lost(done.outcome, done.job.tag == Load.SMALL)
+                self._lost[done.solver.spec, done.job.tag] += lost
 
-    def capacity(self) -> int:
-        return self.pool.capacity()
-
-    def submit(self, batch: Batch) -> None:
+    def _admit(self, batch: Batch) -> Batch:
+        """A batch that meets a slow run comes back here with its remaining items."""
         now = time.monotonic()
         spent = {
             load
@@ -103,17 +89,14 @@ class Runner:
             if self._lost[batch.solver.spec, load]
             > share * (now - self._started + HEAD_START_SECONDS)
         }
-        items = [item for item in batch.items if self._requests[item.rank].load not in spent]
-        if not items or now >= self.deadline:
-            self.reports.put(Report(batch, [], "", left=[]))
-            return
+        items = [item for item in batch.items if item.job.tag not in spent and now < self.deadline]
         conditions = batch.conditions
         if self.deadline - now < (conditions.time_limit or math.inf):
             conditions = replace(conditions, time_limit=self.deadline - now)
-        self.pool.submit(Batch(batch.solver, conditions, items))
+        return Batch(batch.solver, conditions, items)
 
 
-def _seconds_lost(run: Run, small: bool) -> float:
+def _seconds_lost(run: Outcome, small: bool) -> float:
     if run.status == Status.ERROR:
         return run.seconds + RESTART_SECONDS
     slow = run.seconds > SLOW_SECONDS and not (small and run.status.decided)

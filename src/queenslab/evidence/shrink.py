@@ -11,6 +11,8 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError
 from queenslab.evidence.examine import Relatives, examine
@@ -19,9 +21,7 @@ from queenslab.evidence.judge import judge
 from queenslab.evidence.results import Fault
 from queenslab.evidence.runner import Load, Request, Runner
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.problems import Instance
 
 
 class Shrunk(NamedTuple):

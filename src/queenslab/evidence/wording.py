@@ -5,7 +5,7 @@ import re
 import textwrap
 from typing import TextIO
 
-from queenslab.problems import Instance
+from queenslab.core.instance import Instance
 
 _TIE = "\N{NO-BREAK SPACE}"
 

@@ -1,10 +1,6 @@
-"""Instance files: finding them, telling their format, reading and writing them.
-
-A reader takes numbered lines and the user's hints, yields instances, and raises `BadLine`.
-"""
+"""Instance files: finding them, reading their lines, and handing those to a problem's reader."""
 
 from queenslab.formats.files import read_instances
 from queenslab.formats.hints import Hints
-from queenslab.problems.queens.notation import typed_instance
 
-__all__ = ["Hints", "read_instances", "typed_instance"]
+__all__ = ["Hints", "read_instances"]

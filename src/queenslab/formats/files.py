@@ -6,45 +6,37 @@ import os
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain, count, islice
+from itertools import chain, count, islice, product
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from queenslab.errors import InputError
+from queenslab.core.instance import Instance, Origin
+from queenslab.core.parameters import REQUIRED, parameters_of
+from queenslab.errors import InputError, PluginError, blame, brief, call_plugin, place_of
 from queenslab.formats import jsonl
-from queenslab.formats.hints import Hints
-from queenslab.formats.lines import BadLine, Line, too_long
+from queenslab.formats.hints import Hints, Took
+from queenslab.formats.lines import BadLine, Line, is_comment, too_long
 from queenslab.limits import MAX_FILE_BYTES, MAX_TEXT_AT_ONCE
-from queenslab.problems import Instance, grids
-from queenslab.problems.queens import notation, param, squares
+from queenslab.plugins.problems import built_in, plugin_files, problems
 
-SUFFIXES = (
-    *(".jsonl", ".json", ".ndjson", ".param", ".txt", ".board"),
-    *(".csv", ".tsv", ".fen", ".sdk", ".sdm", ".ss"),
-)
-_OPENING_LINES = 1000
+JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
+_OPENING_LINES = 50
 _CHUNK = 2**20
-
-Reader = Callable[[Iterator[Line], Hints], Iterator[Instance]]
-_FORMATS: list[tuple[Callable[[str], object], Reader]] = [
-    (jsonl.begins, jsonl.read),
-    (param.begins, param.read),
-    (squares.begins, squares.read),
-    (notation.begins_fen, notation.read_fen),
-    (notation.begins_squares, notation.read_squares),
-    (grids.begins, grids.read),
-]
 
 
 class Found(NamedTuple):
-    """An instance with its file's absolute path (`-` for a pipe) and position from 1."""
+    """An instance with its file's absolute path (`-` for a pipe) and position from 1.
+
+    `took` names the hints' parameters that it needed.
+    """
 
     file: str
     position: int
     instance: Instance
+    took: frozenset[str]
 
 
 def read_instances(path: str | os.PathLike[str], hints: Hints) -> Iterator[Found]:
@@ -58,15 +50,17 @@ def read_instances(path: str | os.PathLike[str], hints: Hints) -> Iterator[Found
 
 
 def _files_in(folder: str) -> list[str]:
+    own = (suffix for problem in problems().values() for suffix in problem.suffixes)
+    suffixes = tuple(dict.fromkeys([*JSON_SUFFIXES, *built_in().UNMARKED_SUFFIXES, *own]))
     files = [
         str(file)
         for file in sorted(Path(folder).iterdir())
-        if file.name.lower().removesuffix(".gz").endswith(SUFFIXES)
+        if file.name.lower().removesuffix(".gz").endswith(suffixes)
         and not file.name.lower().startswith((".", "readme", "license", "licence"))
         and not file.is_dir()
     ]
     if not files:
-        raise InputError(f"{folder}: this folder has no instance file ({', '.join(SUFFIXES)})")
+        raise InputError(f"{folder}: this folder has no instance file ({', '.join(suffixes)})")
     return files
 
 
@@ -78,16 +72,13 @@ def _read_file(file: str, hints: Hints) -> Iterator[Found]:
     try:
         with ExitStack() as opened:
             lines = _lines(_open(file, is_stream, opened))
-            opening = list(_opening(lines))
-            reader = _reader_for(opening)
-            lines = chain(opening, lines)
-            if reader not in (squares.read, grids.read):
-                lines = (Line(n, text.strip()) for n, text in lines if not text.isspace())
-            instances = reader(lines, hints)
-            if reader is not jsonl.read and not is_stream:
-                instances = _named(instances, Path(os.fsencode(file).decode(errors="replace")))
-            for position, instance in enumerate(instances, 1):
-                yield Found(absolute, position, instance)
+            path = Path(os.fsencode(file).decode(errors="replace"))
+            path = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+            found = _instances(lines, path.suffix.lower(), hints)
+            for position, one in enumerate(found if is_stream else _named(found, path.stem), 1):
+                yield Found(absolute, position, one.instance, one.names)
+    except PluginError:
+        raise
     except BadLine as error:
         raise InputError(f"{shown}:{error}") from None
     except InputError as error:
@@ -144,27 +135,79 @@ def _lines(stream: IO[bytes]) -> Iterator[Line]:
             yield Line(number, line)
 
 
-def _opening(lines: Iterator[Line]) -> Iterator[Line]:
-    """The lines up to the first that shows a format, if one comes soon enough."""
-    for line in islice(lines, _OPENING_LINES):
-        yield line
-        if any(begins(line.text.strip()) for begins, _ in _FORMATS):
-            return
+def _instances(lines: Iterator[Line], suffix: str, hints: Hints) -> Iterator[Took]:
+    opening: list[Line] = []
+    while len(opening) < _OPENING_LINES and sum(len(line.text) for line in opening) < _CHUNK:
+        if not (line := next(lines, None)):
+            break
+        opening.append(line)
+    texts = [line.text.strip() for line in opening]
+    lines = chain(opening, lines)
+    if jsonl.begins(next((text for text in texts if not is_comment(text)), "")):
+        found = jsonl.read(lines, hints.problem)
+    elif reader := _own_reader(hints.problem, suffix, texts):
+        found = _read_by(reader, lines, hints)
+    else:
+        found = built_in().read_unmarked(lines, hints)
+    return (one if isinstance(one, Took) else Took(one) for one in found)
 
 
-def _reader_for(opening: list[Line]) -> Reader:
-    """Content decides, not the extension: whatever comes first is a title or a comment."""
-    texts = [line.text.strip() for line in opening] or [""]
-    if shown := next((reader for begins, reader in _FORMATS if begins(texts[-1])), None):
-        return shown
-    if any(map(notation.starts_with_square, texts)):
-        return notation.read_squares
-    return param.read if param.is_statement(texts[-1]) else grids.read
+def _own_reader(hinted: str | None, suffix: str, opening: list[str]) -> Any:
+    """A user's problem is asked before ours."""
+    for name, problem in reversed(list(problems().items())):
+        if hasattr(problem, "read") and (
+            name == hinted if hinted else call_plugin(problem.recognises, suffix, opening)
+        ):
+            return problem.read
+    return None
 
 
-def _named(instances: Iterator[Instance], file: Path) -> Iterator[Instance]:
+def _read_by(reader: Any, lines: Iterator[Line], hints: Hints) -> Iterator[Any]:
+    """The file is read once for each mix of its parameters' values."""
+    given = {}
+    for name, parameter in parameters_of(reader, "lines").items():
+        if name in hints.params:
+            given[name] = parameter.values(hints.params[name])
+        elif parameter.default is REQUIRED:
+            raise InputError(f"this file does not say its {name}; give -p {name}=VALUE")
+    kept = list(lines) if any(len(values) > 1 for values in given.values()) else lines
+    for values in product(*given.values()):
+        chosen = dict(zip(given, values, strict=True))
+        for instance in _blamed(reader, iter(kept), chosen):
+            others = {name: value for name, value in chosen.items() if name != "n"}
+            k = others.pop("k") if type(others.get("k")) is int else None
+            if others or k is not None:
+                instance = replace(instance, origin=Origin(k=k, params=others or None))
+            yield Took(instance, frozenset(given))
+
+
+def _blamed(reader: Any, lines: Iterator[Line], params: dict[str, Any]) -> Iterator[Instance]:
+    """An error that does not name its line is put down to the last that was read."""
+    last = 1
+
+    def watched() -> Iterator[Line]:
+        nonlocal last
+        for line in lines:
+            last = line.number
+            yield line
+
+    try:
+        found = reader(watched(), **params)
+        for instance in [found] if isinstance(found, Instance) or found is None else found:
+            if not isinstance(instance, Instance):
+                raise PluginError(f"{place_of(reader)}: read gave {brief(instance)}, no instance")
+            yield instance
+    except (BadLine, PluginError):
+        raise
+    except Exception as error:
+        cause = error if isinstance(error, InputError) else blame(error, plugin_files())
+        raise BadLine(last, cause) if cause else error from None
+
+
+def _named(found: Iterator[Took], stem: str) -> Iterator[Took]:
     """Name them after their file, with their position where it holds several."""
-    stem = (file.with_suffix("") if file.suffix.lower() == ".gz" else file).stem
-    first = list(islice(instances, 2))
-    for position, instance in enumerate(chain(first, instances), 1):
-        yield replace(instance, name=stem if len(first) == 1 else f"{stem} #{position}")
+    first = list(islice(found, 2))
+    for position, one in enumerate(chain(first, found), 1):
+        name = stem if len(first) == 1 else f"{stem} #{position}"
+        keeps = one.named or one.instance.name is not None
+        yield one if keeps else one._replace(instance=replace(one.instance, name=name))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from queenslab.errors import InputError, brief
-from queenslab.formats.hints import Hints
+from queenslab.core.instance import Instance
+from queenslab.errors import InputError, PluginError, brief
+from queenslab.formats.hints import Took
 from queenslab.formats.lines import (
     BadLine,
     Line,
@@ -16,9 +17,10 @@ from queenslab.formats.lines import (
     check_brackets,
     is_comment,
     is_title,
+    stripped,
     too_deep,
 )
-from queenslab.problems import Instance, instance_from_json
+from queenslab.plugins.problems import instance_from_json
 
 _GAP = re.compile(r"[\s,]*")
 
@@ -29,15 +31,14 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if key in seen:
             raise InputError(f"the key {brief(key)} is given twice")
         seen.add(key)
-    # Tables exported as JSON have null where an instance has no such list, and 8.0 for 8.
-    return {key: value for key, value in pairs if value is not None or key not in _OPTIONAL}
+    return dict(pairs)
 
 
 def _number(text: str) -> float:
+    """Tables exported as JSON have 8.0 for 8."""
     return int(number) if (number := float(text)).is_integer() else number
 
 
-_OPTIONAL = ("queens", "blocked", "excluded_sums", "excluded_differences", "problem")
 _decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number).raw_decode
 
 
@@ -45,17 +46,17 @@ def begins(text: str) -> bool:
     return re.match(r"\{|\[\s*[{\]]", text) is not None
 
 
-def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
-    lines = (line for line in lines if not is_comment(line.text))
+def read(lines: Iterator[Line], problem: str | None) -> Iterator[Took]:
+    lines = (line for line in stripped(lines) if not is_comment(line.text))
     first = next(line for line in lines if begins(line.text) or not is_title(line.text))
     if first.text.startswith("{") and first.text.endswith("}"):
         for number, text in chain([first], lines):
-            yield from _instances(Passage([Line(1, text)]), number - 1)
+            yield from _instances(Passage([Line(1, text)]), number - 1, problem)
     else:
-        yield from _instances(Passage(chain([first], lines)), 0)
+        yield from _instances(Passage(chain([first], lines)), 0, problem)
 
 
-def _instances(passage: Passage, lines_above: int) -> Iterator[Instance]:
+def _instances(passage: Passage, lines_above: int, problem: str | None) -> Iterator[Took]:
     """Decode one object after another, so that an error can name the line of its own."""
     text = passage.text
     offset = _after_gap(text, 0)
@@ -70,18 +71,20 @@ def _instances(passage: Passage, lines_above: int) -> Iterator[Instance]:
             number = lines_above + passage.line_at(offset)
             try:
                 record, offset = _decode(text, offset)
-                instance = instance_from_json(record)
+                instance = instance_from_json(record, problem)
             except json.JSONDecodeError as error:
                 cause = f"not valid JSON: {error.msg.removesuffix(' at')}"
                 found = brief(text[error.pos : error.pos + 15])
                 raise BadLine(lines_above + error.lineno, f"{cause} at {found}") from None
             except RecursionError:
                 raise BadLine(number, too_deep()) from None
+            except PluginError:
+                raise
             except InputError as error:
                 raise BadLine(number, error) from None
             except ValueError:
                 raise BadLine(number, "a number has too many digits") from None
-            yield instance
+            yield Took(instance, named=True)
         offset = _after_gap(text, offset)
     if in_array:
         raise BadLine(lines_above + passage.line_at(offset), "the array has no closing ]")

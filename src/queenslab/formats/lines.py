@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from queenslab.errors import InputError
+from queenslab.errors import InputError, PluginError
 from queenslab.limits import MAX_SQUARES, MAX_TEXT_AT_ONCE, too_many_squares
 
 _DATA = re.compile(r'[{}]|\[\s*\[|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q', re.I)
@@ -30,10 +30,15 @@ class BadLine(InputError):
 def at_line(number: int) -> Iterator[None]:
     try:
         yield
-    except BadLine:
+    except (BadLine, PluginError):
         raise
     except InputError as error:
         raise BadLine(number, error) from None
+
+
+def stripped(lines: Iterable[Line]) -> Iterator[Line]:
+    """For a format in which a tab is no empty cell."""
+    return (Line(number, text.strip()) for number, text in lines if not text.isspace())
 
 
 def is_comment(text: str) -> bool:

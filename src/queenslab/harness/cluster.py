@@ -2,7 +2,6 @@
 
 import os
 import queue
-import socket
 import threading
 import time
 import uuid
@@ -11,8 +10,8 @@ from contextlib import suppress
 from typing import Any, Self
 
 from queenslab.errors import InputError
-from queenslab.harness.records import Batch, Finished
-from queenslab.harness.schedule import Report
+from queenslab.harness.machine import Machine, this_machine
+from queenslab.harness.schedule import Batch, Order, Report, Result
 from queenslab.harness.supervisor import Supervisor
 
 try:
@@ -71,17 +70,17 @@ class Cluster:
     def submit(self, batch: Batch) -> None:
         def deliver(future: Any) -> None:
             try:
-                finished, host = future.result()
+                results, machine = future.result()
             except InputError as error:
                 self.reports.put(error)
             except BaseException as error:
                 self.reports.put(_lost(f"Dask gave up a batch ({type(error).__name__}: {error})"))
             else:
-                self.reports.put(Report(batch, finished, host, batch.items[len(finished) :]))
+                self.reports.put(Report(batch, 0, results, machine, last=True))
             self._futures.discard(future)
 
         # Wrapped, or Dask would search every tuple in the batch for tasks.
-        work = _Work(self._study, os.getcwd(), batch)
+        work = _Work(self._study, os.getcwd(), batch.order())
         future = self._client.submit(work.run, key=f"queenslab-{uuid.uuid4().hex}", pure=False)
         self._futures.add(future)
         future.add_done_callback(deliver)
@@ -92,12 +91,12 @@ def _lost(cause: str) -> InputError:
 
 
 class _Work:
-    """A batch, on its way to a Dask worker."""
+    """An order, on its way to a Dask worker."""
 
-    def __init__(self, study: str, folder: str, batch: Batch) -> None:
-        self.study, self.folder, self.batch = study, folder, batch
+    def __init__(self, study: str, folder: str, order: Order) -> None:
+        self.study, self.folder, self.order = study, folder, order
 
-    def run(self) -> tuple[list[Finished], str]:
+    def run(self) -> tuple[list[Result], Machine]:
         with _lock:
             seat = next((seat for seat in _idle if seat.study == self.study), None)
             if seat:
@@ -106,7 +105,7 @@ class _Work:
         worker = distributed.get_worker()
         seat.task = worker.state.tasks[worker.get_current_task()]
         try:
-            finished = [done for chunk in seat.supervisor.run(self.batch) for done in chunk]
+            results = [result for chunk in seat.supervisor.run(self.order) for result in chunk]
         except BaseException:
             seat.supervisor.close()
             raise
@@ -114,7 +113,7 @@ class _Work:
             _idle[seat] = threading.Timer(IDLE_SECONDS, _retire, [seat])
             _idle[seat].daemon = True
             _idle[seat].start()
-        return finished, socket.gethostname()
+        return results, this_machine()
 
 
 class _Seat:

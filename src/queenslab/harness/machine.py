@@ -1,18 +1,46 @@
 """The software and hardware that a study runs on."""
 
+import os
 import platform
 import re
 import socket
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 from queenslab import __version__
-from queenslab.harness.pool import usable_cores
 
 _LIBRARIES = ("numba", "numpy", "ortools", "python-constraint2", "python-sat")
+
+
+class Machine(NamedTuple):
+    """Where a run was timed."""
+
+    host: str
+    hardware: str
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def this_machine() -> Machine:
+    return Machine(socket.gethostname(), _hardware())
+
+
+@cache
+def _hardware() -> str:
+    system = f"{platform.system()} {platform.machine()}"
+    return f"{_processor()}, {os.cpu_count()} cores, {_memory()}, {system}"
+
+
+def _memory() -> str:
+    return f"{psutil.virtual_memory().total / 2**30:.0f} GB"
 
 
 def current_setup() -> dict[str, str]:
@@ -22,7 +50,7 @@ def current_setup() -> dict[str, str]:
         "system": f"{platform.system()} {platform.release()} {platform.machine()}",
         "cpu": _processor(),
         "cores": str(usable_cores()),
-        "memory": f"{psutil.virtual_memory().total / 2**30:.0f} GB",
+        "memory": _memory(),
         "host": socket.gethostname(),
     }
     for library in _LIBRARIES:

@@ -3,16 +3,18 @@
 import os
 import time
 import traceback
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from queenslab.core.instance import LARGEST_NUMBER
+from queenslab.core.instance import Instance, fault_in
+from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Answer, Mode, Solver, Status, Task
 from queenslab.disk import is_full
-from queenslab.errors import brief
-from queenslab.harness.records import MEGABYTE, Conditions, Outcome
-from queenslab.problems import Instance
+from queenslab.errors import DeclinedError, PluginError, brief, call_plugin
+from queenslab.limits import LARGEST_NUMBER
 
+MOST_COUNTERS = 100
 LONGEST_MESSAGE = 2000
 _CLAIMS = {status.value: status for status in Status if status != Status.WRONG}
 
@@ -22,21 +24,23 @@ class BadAnswerError(Exception):
 
 
 def attempt(
-    solver: Solver, instance: Instance, conditions: Conditions, seed: int
+    solver: Solver, kinds: Collection[str], instance: Instance, conditions: Conditions, seed: int
 ) -> tuple[Any, Any, float]:
     """Whatever the solver returns, the seconds that it says it encoded, and the seconds in all.
 
-    A full disk is no fault of the solver, so that error is passed on.
+    A full disk, a problem's mistake and an instance that it declines are no faults of the solver,
+    so those errors are passed on.
     """
     process = os.getpid()
-    task = Task(instance, conditions.mode, conditions.time_limit, seed)
+    task = Task(instance, conditions.mode, conditions.time_limit, seed, kinds)
     started = task.started  # The solver can change the task, but not this.
     try:
         answer = solver.solve(task)
     except MemoryError:
         answer = Answer(Status.MEMOUT, message="the solver ran out of memory")
     except BaseException as error:
-        if is_full(error) and os.getpid() == process:
+        passed_on = is_full(error) or isinstance(error, DeclinedError | PluginError)
+        if passed_on and os.getpid() == process:
             raise
         answer = Answer(Status.ERROR, message=_describe(error))
     seconds = time.perf_counter() - started
@@ -58,14 +62,15 @@ def assess(
     measured = isinstance(build_seconds, float | Real) and 0 <= float(build_seconds) <= seconds
     try:
         branches, backtracks = _effort(answer)
-        status, solution, count, message = _judge(answer, instance, conditions.mode)
+        counters = _counters(answer.counters)
+        status, solution, count, message = _checked(answer, instance, conditions.mode)
         if not measured and not status.failed:
             raise BadAnswerError(
                 f"task.build_seconds is {brief(build_seconds)}, which is not a part of the run's "
                 "time; call task.start_search() to set it"
             )
     except BadAnswerError as error:
-        branches = backtracks = solution = count = None
+        branches = backtracks = counters = solution = count = None
         status, message = Status.ERROR, str(error)
     if not status.failed:
         if conditions.memory_limit and grown_bytes > conditions.memory_limit * MEGABYTE:
@@ -77,7 +82,7 @@ def assess(
     proved = status == Status.UNSOLVABLE and answer.proved is True
     build = float(build_seconds) if measured else None
     times = build, None if build is None else seconds - build, seconds, cpu_seconds
-    return Outcome(status, solution, count, message, branches, backtracks, *times, proved)
+    return Outcome(status, solution, count, message, branches, backtracks, *times, proved, counters)
 
 
 def _describe(error: BaseException) -> str:
@@ -100,13 +105,29 @@ def _counter(name: str, value: object, largest: int = LARGEST_NUMBER) -> int | N
     return int(number)
 
 
-def _judge(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, Any, int | None, Any]:
+def _counters(named: object) -> dict[str, float] | None:
+    if named is None:
+        return None
+    if not isinstance(named, Mapping) or len(named) > MOST_COUNTERS:
+        raise BadAnswerError(f"counters is not a dictionary of up to {MOST_COUNTERS} numbers")
+    for name, value in named.items():
+        finite = isinstance(value, Real) and abs(value) <= LARGEST_NUMBER
+        if not (isinstance(name, str) and name.isidentifier() and finite):
+            raise BadAnswerError(
+                f"counters: expected a word and a number, found {brief((name, value))}"
+            )
+    return {
+        str(k): int(x) if isinstance(x, Integral) else float(x) for k, x in named.items()
+    } or None
+
+
+def _checked(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, Any, int | None, Any]:
     """The status, solution, count and message that the answer has earned."""
     status = _CLAIMS.get(answer.status) if isinstance(answer.status, str) else None
     if status is None:
         raise BadAnswerError(f"status {brief(answer.status)} is not one of {', '.join(_CLAIMS)}")
     solution = _plain(answer.solution)
-    if solution is not None and (fault := instance.fault(solution)):
+    if solution is not None and (fault := fault_in(instance, solution)):
         return Status.WRONG, solution if _is_numbers(solution) else None, None, fault
     if not status.decided:
         return status, None, None, answer.message
@@ -114,13 +135,18 @@ def _judge(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, Any,
     if status == Status.UNSOLVABLE:
         if count or solution is not None:
             raise BadAnswerError("the answer says unsolvable, yet it has solutions")
-        return status, None, 0 if mode == Mode.COUNT else None, instance.clash() or answer.message
+        return (
+            status,
+            None,
+            0 if mode == Mode.COUNT else None,
+            call_plugin(instance.clash) or answer.message,
+        )
     if mode == Mode.COUNT and not count:
         hint = "; a solver that cannot count sets can_count = False" if count is None else ""
         raise BadAnswerError(f"the answer says solvable, yet its count is {count}{hint}")
     if solution is None and mode == Mode.SOLVE:
         raise BadAnswerError("the answer says solvable, yet it has no solution to check")
-    if solution is None and (clash := instance.clash()):
+    if solution is None and (clash := call_plugin(instance.clash)):
         return Status.WRONG, None, None, f"it counted solutions, but {clash}"
     return status, solution, count, answer.message
 

@@ -1,27 +1,30 @@
 """Running batches on this machine."""
 
-import os
 import queue
-import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import NamedTuple, Self
 
-from queenslab.core.instance import LARGEST_NUMBER, whole_number
-from queenslab.harness.records import Batch, Conditions, Item, Run
-from queenslab.harness.schedule import Job, Report, run_jobs
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions, Run
+from queenslab.errors import DeclinedError, whole_number
+from queenslab.harness.machine import this_machine, usable_cores
+from queenslab.harness.schedule import Admit, Batch, Finished, Job, Report, drive
 from queenslab.harness.supervisor import Supervisor
+from queenslab.limits import LARGEST_NUMBER
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.problems import Instance
 
 MOST_JOBS = 1024
 
 
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+class Runs(NamedTuple):
+    """An instance's runs in the order of the solvers, and why some declined it, by their label."""
+
+    instance: Instance
+    runs: list[Run]
+    declined: dict[str, str]
 
 
 class Pool:
@@ -78,33 +81,50 @@ class Pool:
         solvers: Sequence[SolverInfo],
         conditions: Conditions,
         seed: int = 0,
-    ) -> Iterator[tuple[Instance, list[Run]]]:
-        """Each instance in order, with a run by each of the solvers that takes it, in order.
+    ) -> Iterator[Runs]:
+        """Each instance in order, run by each of the solvers that takes it.
 
         Instances are read ahead. Read this to its end, or close it, before the pool's next use.
         """
         seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
-        open_runs: dict[int, tuple[Instance, dict[str, Run | None]]] = {}
+        jobs = (Job(instance, [(solver, seed) for solver in solvers]) for instance in instances)
+        return self.in_order(jobs, conditions)
 
-        def jobs() -> Iterator[Job]:
-            for rank, instance in enumerate(instances):
-                able = [
-                    i for i, s in enumerate(solvers) if s.takes(instance.problem, conditions.mode)
+    def in_order(
+        self,
+        jobs: Iterable[Job],
+        conditions: Conditions,
+        admit: Admit | None = None,
+        observe: Callable[[list[Finished]], None] = lambda _: None,
+    ) -> Iterator[Runs]:
+        """As `runs`, where each instance has its own solvers. `observe` gets what `drive` yields."""
+        waiting: dict[Job, dict[str, Finished]] = {}
+
+        def begun() -> Iterator[Job]:
+            for job in jobs:
+                assert isinstance(job.source, Instance)
+                job.wanted = [
+                    w for w in job.wanted if w[0].takes(job.source.problem, conditions.mode)
                 ]
-                open_runs[rank] = instance, dict.fromkeys(solvers[i].spec for i in able)
-                yield [(i, Item(rank, instance, seed)) for i in able]
+                job.left, waiting[job] = len(job.wanted), {}
+                yield job
 
-        def complete() -> Iterator[tuple[Instance, list[Run]]]:
-            while open_runs and all(open_runs[rank := next(iter(open_runs))][1].values()):
-                instance, by_solver = open_runs.pop(rank)
-                yield instance, [run for run in by_solver.values() if run]
+        def complete() -> Iterator[Runs]:
+            while waiting and not (job := next(iter(waiting))).left:
+                assert isinstance(job.source, Instance)
+                made = waiting.pop(job)
+                own = [made[solver.spec] for solver, _ in job.wanted if solver.spec in made]
+                yield Runs(
+                    job.source,
+                    [done.run() for done in own if not isinstance(done.outcome, str)],
+                    {d.solver.label: d.outcome for d in own if isinstance(d.outcome, str)},
+                )
 
         try:
-            for report in filter(None, run_jobs(self, solvers, conditions, jobs())):
-                for done in report.finished:
-                    instance, by_solver = open_runs[done.item.rank]
-                    run = Run.of(instance, report.batch, done, report.host)
-                    by_solver[report.batch.solver.spec] = run
+            for finished in drive(self, conditions, begun(), admit):
+                for done in finished:
+                    waiting[done.job][done.solver.spec] = done
+                observe(finished)
                 yield from complete()
             yield from complete()
         except BaseException:
@@ -114,9 +134,11 @@ class Pool:
     def run(
         self, instance: Instance, solver: SolverInfo, conditions: Conditions, seed: int = 0
     ) -> Run:
-        """One run, by a solver that takes the instance."""
-        [(_, [run])] = self.runs([instance], [solver], conditions, seed)
-        return run
+        """One run, by a solver that takes the problem."""
+        [(_, runs, declined)] = self.runs([instance], [solver], conditions, seed)
+        if declined:
+            raise DeclinedError(*declined.values())
+        return runs[0]
 
     def capacity(self) -> int:
         return 2 * len(self._supervisors)
@@ -130,16 +152,16 @@ class Pool:
                 self._threads[idle].start()
 
     def _work(self, supervisor: Supervisor) -> None:
-        host = socket.gethostname()
+        machine = this_machine()
         batch = self._next_batch(supervisor)
         while batch:
             last: Report | BaseException
             try:
                 reached = 0
-                for finished in supervisor.run(batch):
-                    reached += len(finished)
-                    self.reports.put(Report(batch, finished, host))
-                last = Report(batch, [], host, batch.items[reached:])
+                for results in supervisor.run(batch.order()):
+                    self.reports.put(Report(batch, reached, results, machine, last=False))
+                    reached += len(results)
+                last = Report(batch, reached, [], machine, last=True)
             except Exception as error:
                 last = error
             # Idle before reporting, so that the next batch goes to this warm supervisor.

@@ -53,6 +53,7 @@ class WorkerProcess:
         self._children_listed = 0.0
         self.ended = False
         self.warm: set[str] = set()
+        self.plugins: dict[str, Any] = {}
         self.idle_memory = 0
 
     def send(self, *message: Any) -> None:

@@ -1,28 +1,120 @@
-"""Cutting a lazy stream of work into batches, and keeping an executor busy with them."""
+"""The one driver of runs: it cuts a lazy stream of jobs into batches, and keeps an executor busy.
+
+job    the runs that one instance needs
+item   one of those runs, still to do
+batch  one solver's items, which a worker runs in a row
+order  a batch in plain data, fit to travel to a process that has loaded no plugin
+"""
 
 import queue
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from itertools import count, islice
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from queenslab.harness.records import Batch, Conditions, Finished, Item
+from queenslab.core.generator import Recipe
+from queenslab.core.instance import Instance, Origin, size_of
+from queenslab.core.run import Conditions, Outcome, Run
+from queenslab.harness.machine import Machine
+from queenslab.plugins.loader import Plugin
+from queenslab.plugins.problems import generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
-
-Job = list[tuple[int, Item]]
-"""What one entry still needs: items, each with its solver's place in the list of solvers."""
 
 BATCH_SECONDS = 0.2
 LARGEST_BLOCK = 1000
 
 
+@dataclass(eq=False, slots=True)
+class Job:
+    """`wanted` has each run's solver and seed. A recipe is drawn by the worker.
+
+    `tag` is the caller's own, and `left` counts the runs that are not over.
+    """
+
+    source: Recipe | Instance
+    wanted: Sequence[tuple[SolverInfo, int]]
+    tag: Any = None
+    left: int = 0
+
+
+class Item(NamedTuple):
+    job: Job
+    seed: int
+
+
+class Order(NamedTuple):
+    """`work` has each item's source and seed. A user's instance goes as its JSON."""
+
+    solver: SolverInfo
+    conditions: Conditions
+    plugins: list[Plugin]
+    work: list[tuple[tuple[Any, ...] | dict[str, Any] | Instance, int]]
+
+
+class Batch(NamedTuple):
+    solver: SolverInfo
+    conditions: Conditions
+    items: list[Item]
+
+    def order(self) -> Order:
+        needs: dict[Any, tuple[Plugin, ...]] = {}
+        work: list[tuple[Any, int]] = []
+        for job, seed in self.items:
+            source = job.source
+            offer = generators()[source.generator] if isinstance(source, Recipe) else type(source)
+            if offer not in needs:
+                needs[offer] = plugins_of(offer)
+            if isinstance(source, Recipe):
+                work.append((tuple(source), seed))  # Plain tuples pickle several times faster.
+            else:
+                work.append((source.to_json() if needs[offer] else source, seed))
+        plugins = dict.fromkeys(plugin for own in needs.values() for plugin in own)
+        return Order(self.solver, self.conditions, list(plugins), work)
+
+
+Drawn = tuple[int | None, int | None, str]
+"""What the store needs of an instance that a worker drew: n, `placed` and its canonical JSON."""
+Result = tuple[Outcome | str, Drawn | None]
+"""In place of an outcome may stand the reason why the solver declined the instance."""
+
+
 class Report(NamedTuple):
-    """News of a batch. The last report has the items that it did not reach."""
+    """The results of the items from `start` on. The `last` report ends the batch."""
 
     batch: Batch
-    finished: list[Finished]
-    host: str
-    left: list[Item] | None = None
+    start: int
+    results: list[Result]
+    machine: Machine
+    last: bool
+
+
+class Finished(NamedTuple):
+    job: Job
+    solver: SolverInfo
+    seed: int
+    conditions: Conditions
+    machine: Machine
+    outcome: Outcome | str
+    drawn: Drawn | None
+
+    def run(self) -> Run:
+        instance, solver = self.job.source, self.solver
+        assert isinstance(instance, Instance)
+        return Run(
+            instance=instance.id,
+            name=instance.name,
+            problem=instance.problem,
+            solver=solver.label,
+            solver_version=solver.version,
+            repeat=self.seed,
+            branch_unit=solver.branch_unit,
+            _subject=instance,
+            **self.machine._asdict(),
+            **asdict(self.conditions),
+            **(instance.origin or Origin())._replace(n=size_of(instance))._asdict(),
+            **vars(self.outcome),
+        )
 
 
 class Executor(Protocol):
@@ -34,16 +126,20 @@ class Executor(Protocol):
     def submit(self, batch: Batch) -> None: ...
 
 
-def run_jobs(
-    executor: Executor, solvers: Sequence[SolverInfo], conditions: Conditions, jobs: Iterator[Job]
-) -> Iterator[Report | None]:
-    """Yield reports as they come, and None now and then while there is no news.
+Admit = Callable[[Batch], Batch]
+"""Sees each batch just before it starts, and may drop items or tighten the limits."""
 
-    Entries are taken a block at a time, and every solver runs the block before the next is
-    begun, so that a machine's drift falls on all alike.
+
+def drive(
+    executor: Executor, conditions: Conditions, jobs: Iterator[Job], admit: Admit | None = None
+) -> Iterator[list[Finished]]:
+    """Yield runs as they finish, and an empty list now and then while there is no news.
+
+    Jobs are taken a block at a time, and every solver runs the block before the next is begun,
+    so that a machine's drift falls on all alike.
     """
     pace = _Pace()
-    fresh = _batches(solvers, conditions, jobs, pace)
+    fresh = _batches(conditions, jobs, pace)
     handed_back: deque[Batch] = deque()
     under_way = 0
     while True:
@@ -51,24 +147,43 @@ def run_jobs(
             batch = handed_back.popleft() if handed_back else next(fresh, None)
             if batch is None:
                 break
-            executor.submit(batch)
-            under_way += 1
+            batch = _admitted(batch, admit) if admit else batch
+            if batch.items:
+                executor.submit(batch)
+                under_way += 1
         if not under_way:
             return
         try:
             report = executor.reports.get(timeout=0.1)
         except queue.Empty:
-            yield None
+            yield []
             continue
         if isinstance(report, BaseException):
             raise report
         pace.observe(report)
-        if report.left is not None:
+        batch, end = report.batch, report.start + len(report.results)
+        if report.last:
             under_way -= 1
             # In halves, so that a block that turned out hard spreads over the workers.
-            halves = report.left[: len(report.left) // 2], report.left[len(report.left) // 2 :]
-            handed_back.extendleft(report.batch._replace(items=h) for h in reversed(halves) if h)
-        yield report
+            middle = (end + len(batch.items)) // 2
+            halves = batch.items[middle:], batch.items[end:middle]
+            handed_back.extendleft(batch._replace(items=half) for half in halves if half)
+        finished = []
+        for (job, seed), result in zip(
+            batch.items[report.start : end], report.results, strict=True
+        ):
+            job.left -= 1
+            finished.append(
+                Finished(job, batch.solver, seed, batch.conditions, report.machine, *result)
+            )
+        yield finished
+
+
+def _admitted(batch: Batch, admit: Admit) -> Batch:
+    admitted = admit(batch)
+    for job, _ in set(batch.items) - set(admitted.items):
+        job.left -= 1
+    return admitted
 
 
 class _Pace:
@@ -79,27 +194,28 @@ class _Pace:
         self._runs_seen = 0
 
     def observe(self, report: Report) -> None:
-        if report.finished:
-            latest = sum(done.outcome.seconds for done in report.finished) / len(report.finished)
-            solver = report.batch.solver.spec
+        if report.results:
+            times = [one.seconds for one, _ in report.results if isinstance(one, Outcome)]
+            latest, solver = sum(times) / len(report.results), report.batch.solver.spec
             self._seconds_a_run[solver] = (latest + self._seconds_a_run.get(solver, latest)) / 2
-            self._runs_seen += len(report.finished)
+            self._runs_seen += len(report.results)
 
     def block_size(self) -> int:
         slowest = max([*self._seconds_a_run.values(), 1e-9])
         return max(1, min(int(BATCH_SECONDS / slowest), self._runs_seen // 4, LARGEST_BLOCK))
 
 
-def _batches(
-    solvers: Sequence[SolverInfo], conditions: Conditions, jobs: Iterator[Job], pace: _Pace
-) -> Iterator[Batch]:
+def _batches(conditions: Conditions, jobs: Iterator[Job], pace: _Pace) -> Iterator[Batch]:
     for turn in count():
-        block = list(islice(jobs, pace.block_size()))
-        if not block:
+        by_solver: dict[str, Batch] = {}
+        job = None
+        for job in islice(jobs, pace.block_size()):
+            for solver, seed in job.wanted:
+                if solver.spec not in by_solver:
+                    by_solver[solver.spec] = Batch(solver, conditions, [])
+                by_solver[solver.spec].items.append(Item(job, seed))
+        if job is None:
             return
-        batches = deque(Batch(solver, conditions, []) for solver in solvers)
-        for job in block:
-            for place, item in job:
-                batches[place].items.append(item)
+        batches = deque(by_solver.values())
         batches.rotate(-turn)
-        yield from (batch for batch in batches if batch.items)
+        yield from batches

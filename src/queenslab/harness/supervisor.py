@@ -2,16 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Status
 from queenslab.disk import full_disk, require_room
 from queenslab.errors import InputError
 from queenslab.harness import wire
 from queenslab.harness.process import WorkerProcess
-from queenslab.harness.records import MEGABYTE, Batch, Finished, Item, Outcome, drawn_of
+from queenslab.harness.schedule import Drawn, Order, Result
 from queenslab.plugins.solvers import SolverInfo, is_file, split_spec
-from queenslab.study.grid import Recipe
 
 GRACE_SECONDS = 0.25
 """How long past its limit a solver has to stop by itself and keep its counters."""
@@ -28,6 +29,7 @@ class _Running(NamedTuple):
     since: float
     cpu_before: float
     harness_memory: int
+    drawn: Drawn | None
 
 
 class Supervisor:
@@ -42,6 +44,7 @@ class Supervisor:
     ) -> None:
         self._say, self._cancelled, self._folder = say, cancelled, folder
         self._workers: dict[str, WorkerProcess] = {}
+        self._false_starts = 0
 
     def describe(self, spec: str) -> SolverInfo:
         return self._load(wire.DESCRIBE, spec)
@@ -59,50 +62,55 @@ class Supervisor:
             worker.idle_memory = worker.memory()
         return worker
 
-    def run(self, batch: Batch) -> Iterator[list[Finished]]:
+    def run(self, order: Order) -> Iterator[list[Result]]:
         """Yield the first items' results as they come. The caller reschedules the others."""
-        worker = self.warm_up(batch.solver)
-        # Plain tuples pickle several times faster than named ones.
-        work = [(tuple(s) if isinstance(s, Recipe) else s, repeat) for _, s, repeat in batch.items]
-        worker.send(wire.RUN, batch.solver.spec, batch.conditions, work)
+        worker = self._worker_for(order.solver.spec)
+        if any(worker.plugins.get(plugin.path, plugin) != plugin for plugin in order.plugins):
+            self._dismiss(worker)  # It has an earlier version of that file.
+        worker = self.warm_up(order.solver)
+        worker.plugins |= {plugin.path: plugin for plugin in order.plugins}
+        worker.send(wire.RUN, order.solver.spec, order.conditions, order.plugins, order.work)
         position = 0
         running = None
         while True:
-            finished = []
+            results: list[Result] = []
             for kind, *content in self._receive(worker):
                 if kind == wire.STARTED:
-                    running = _Running(*content)
+                    running, self._false_starts = _Running(*content), 0
                 elif kind == wire.FINISHED:
-                    finished.append(_finished(worker, batch.items[position], *content))
+                    results.append((_outcome(worker, *content), running and running.drawn))
                     position, running = position + 1, None
                 elif kind == wire.REFUSED:
                     self._dismiss(worker)
-                    yield finished
+                    yield results
                     raise InputError(*content)
                 else:
                     if not content[0]:
                         self._dismiss(worker)
-                    yield finished
+                    yield results
                     return
-            if finished:
-                yield finished
+            if results:
+                yield results
                 # Let results gather: waking for each would cost as much as a small run.
-                time.sleep(min(_LOOK_SECONDS, 0.0001 * (len(batch.items) - position)))
-            elif stop := self._reason_to_stop(worker, batch, running):
-                if running or position == 0:
-                    yield [_stopped(batch.items[position], stop)]
+                time.sleep(min(_LOOK_SECONDS, 0.0001 * (len(order.work) - position)))
+            elif stop := self._reason_to_stop(worker, order.conditions, running):
                 self._dismiss(worker)
+                self._false_starts += not running
+                if running:
+                    yield [(stop, running.drawn)]
+                elif self._false_starts > 2:
+                    raise InputError(f"workers die while they make an instance: {stop.message}")
                 return
 
     def _reason_to_stop(
-        self, worker: WorkerProcess, batch: Batch, running: _Running | None
+        self, worker: WorkerProcess, conditions: Conditions, running: _Running | None
     ) -> Outcome | None:
         seconds = time.monotonic() - running.since if running else 0.0
         if worker.ended:
             return Outcome(Status.ERROR, message=self._cause_of_death(worker), seconds=seconds)
         if running is None:
             return None
-        time_limit, memory_limit = batch.conditions.time_limit, batch.conditions.memory_limit
+        time_limit, memory_limit = conditions.time_limit, conditions.memory_limit
         if time_limit and seconds > time_limit + GRACE_SECONDS:
             status = Status.TIMEOUT
         elif memory_limit and (
@@ -172,15 +180,10 @@ class Supervisor:
             self._dismiss(worker)
 
 
-def _finished(worker: WorkerProcess, item: Item, fields: tuple[Any, ...], drawn: Any) -> Finished:
+def _outcome(worker: WorkerProcess, fields: tuple[Any, ...] | str) -> Outcome | str:
+    if isinstance(fields, str):
+        return fields
     outcome = Outcome(_STATUSES[fields[0]], *fields[1:])
-    if outcome.status == Status.ERROR:
-        outcome = outcome._replace(
-            message=worker.with_last_words(outcome.message or "no cause given")
-        )
-    return Finished(item, outcome, drawn)
-
-
-def _stopped(item: Item, outcome: Outcome) -> Finished:
-    drawn = drawn_of(item.source.draw()) if isinstance(item.source, Recipe) else None
-    return Finished(item, outcome, drawn)
+    if outcome.status != Status.ERROR:
+        return outcome
+    return replace(outcome, message=worker.with_last_words(outcome.message or "no cause given"))

@@ -10,13 +10,13 @@ _LENGTH = struct.Struct("<Q")
 # The supervisor asks:
 DESCRIBE = "describe"  # spec
 WARM_UP = "warm up"  # spec
-RUN = "run"  # spec, conditions, and a source and repeat for each run
+RUN = "run"  # spec, conditions, plugins, and a source and seed for each run
 # The worker tells:
 NOTICE = "notice"  # text for the user
 REFUSED = "refused"  # why the solver cannot be used, or the run cannot be made
 READY = "ready"  # the solver's description, the worker's process id
-STARTED = "started"  # the monotonic clock, the CPU clock, and the harness's own memory
-FINISHED = "finished"  # the outcome, and what was drawn
+STARTED = "started"  # the monotonic clock, the CPU clock, the harness's own memory, what was drawn
+FINISHED = "finished"  # the outcome's fields, or why the solver declines
 PAUSED = "paused"  # whether the worker is fit for more
 # On standard error, the worker parts one run's words from the last one's:
 NEW_RUN = b"\0"

@@ -9,18 +9,23 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
-from queenslab.core.solver import Solver, Status
+from queenslab.core.generator import Recipe
+from queenslab.core.instance import Instance, has_own_model, size_of
+from queenslab.core.run import MEGABYTE, Conditions, Outcome
+from queenslab.core.solver import Solver, Status, Task, require_kinds
 from queenslab.disk import full_disk, is_full, require_room
-from queenslab.errors import InputError
+from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
 from queenslab.harness.measure import assess, attempt
-from queenslab.harness.records import MEGABYTE, Conditions, Drawn, Outcome, drawn_of
-from queenslab.plugins.problems import draw
-from queenslab.plugins.solvers import load_solver
-from queenslab.problems import Instance, Queens
+from queenslab.harness.schedule import Drawn
+from queenslab.plugins.loader import Plugin
+from queenslab.plugins.problems import built_in, draw, drawn, instance_from_json, restore
+from queenslab.plugins.solvers import SolverInfo, load_solver
 
 SLICE_SECONDS = 0.5
 """After this long a worker hands back the rest of its batch, so that others can share it."""
@@ -45,13 +50,15 @@ class Worker:
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
-        self._load = cache(load_solver)
+        self._load, self._restore = cache(load_solver), cache(restore)
 
     def serve(self) -> None:
         for request, spec, *arguments in wire.receive(self._requests):
             if request == wire.RUN:
                 try:
                     self._tell(wire.PAUSED, self._run(spec, *arguments))
+                except InputError as error:
+                    self._tell(wire.REFUSED, str(error))
                 except OSError as error:
                     if not is_full(error):
                         raise
@@ -72,9 +79,11 @@ class Worker:
     def _warm_up(self, spec: str) -> None:
         solver, info = self._load(spec)
         solver.warm_up(partial(self._tell, wire.NOTICE))
-        if info.problems is None:
+        instance = draw(built_in().DEFAULT_GENERATOR, 4, 0)
+        if info.problems is None or instance.problem not in info.problems:
             # Any such solver may ask for the model, and importing NumPy is not its cost.
-            list(Queens(4).model().groups)
+            list(Task(instance).model.groups)
+            import_module("queenslab.core.folding")
         gc.freeze()
         self._helpers = keeper.descendants()
         self._threads = threading.active_count()
@@ -82,9 +91,13 @@ class Worker:
         self._peak = _peak_memory()
         self._others_seen = self._others_cpu()
 
-    def _run(self, spec: str, conditions: Conditions, work: list[tuple[Any, int]]) -> bool:
+    def _run(
+        self, spec: str, conditions: Conditions, plugins: list[Plugin], work: list[tuple[Any, int]]
+    ) -> bool:
         """Make runs for one slice of time, and say whether this process is fit for more."""
-        solver = self._load(spec)[0]
+        solver, info = self._load(spec)
+        for plugin in plugins:
+            self._restore(plugin)
         limit = conditions.memory_limit and conditions.memory_limit * MEGABYTE
         pause_at = time.monotonic() + SLICE_SECONDS
         ready: deque[tuple[Instance, Drawn | None, int]] = deque()
@@ -92,10 +105,19 @@ class Worker:
         for _ in work:
             if not ready:
                 ready.extend(_prepare(waiting))
-            instance, drawn, repeat = ready.popleft()
-            outcome, left_processes = self._run_one(solver, instance, conditions, repeat)
+            instance, facts, seed = ready.popleft()
+            try:
+                outcome, left_processes = self._run_one(
+                    solver, info, instance, facts, conditions, seed
+                )
+            except DeclinedError as error:
+                self._tell(wire.FINISHED, f"{info.label} sits out {instance.problem}: {error}")
+                if time.monotonic() > pause_at:
+                    break
+                continue
+            status, *others = vars(outcome).values()
             # If the next run starts at once, its announcement carries this result along.
-            self._tell(wire.FINISHED, (str(outcome.status), *outcome[1:]), drawn, flush=not ready)
+            self._tell(wire.FINISHED, (str(status), *others), flush=not ready)
             # What one run leaves behind must not be charged to the next.
             if left_processes or (limit and self._grown > limit / 10):
                 return False
@@ -107,17 +129,25 @@ class Worker:
         return self._grown < TOLERATED_LEAK
 
     def _run_one(
-        self, solver: Solver, instance: Instance, conditions: Conditions, repeat: int
+        self,
+        solver: Solver,
+        info: SolverInfo,
+        instance: Instance,
+        facts: Drawn | None,
+        conditions: Conditions,
+        seed: int,
     ) -> tuple[Outcome, bool]:
         """The run's outcome, and whether it left processes behind."""
+        if info.problems is None:  # One that names the problem may read it without the model.
+            require_kinds(instance, info.kinds)
         watched = conditions.memory_limit is not None
         os.write(self._errors, wire.NEW_RUN)
         # Memory for the instance and the checker is the harness's, not the solver's.
         self._own_growth += self._growth() if watched else 0
         others_before = self._others_cpu() if self._helpers else self._others_seen
         cpu_before = time.process_time() + others_before
-        self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth)
-        answer, build_seconds, seconds = attempt(solver, instance, conditions, seed=repeat)
+        self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth, facts)
+        answer, build_seconds, seconds = attempt(solver, info.kinds, instance, conditions, seed)
         own_after = time.process_time()
         self._grown += self._growth() if watched else 0
         left_processes = keeper.end_descendants(spared=self._helpers)
@@ -127,7 +157,7 @@ class Worker:
         if outcome.status == Status.ERROR:
             require_room()
         if outcome.proved and not type(solver).__module__.startswith(_PROOF_CHECKERS):
-            outcome = outcome._replace(proved=False)
+            outcome = replace(outcome, proved=False)
         return outcome, left_processes
 
     def _growth(self) -> int:
@@ -150,12 +180,17 @@ class Worker:
 def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn | None, int]]:
     """The next few runs' instances. Drawing them in a row keeps the processor's caches warm."""
     enough = time.monotonic() + _PREPARE_SECONDS
-    for source, repeat in work:
+    for source, seed in work:
+        facts = None
         if isinstance(source, tuple):
-            instance = draw(*source)
-            yield instance, drawn_of(instance), repeat
+            instance = drawn(Recipe(*source))
+            placed = instance.origin and instance.origin.placed
+            facts = size_of(instance), placed, instance.canonical_json
         else:
-            yield source, None, repeat
+            instance = instance_from_json(source) if isinstance(source, dict) else source
+        if not has_own_model(type(instance)):
+            instance.check_sound()  # The problem's own `build` is no solver's cost.
+        yield instance, facts, seed
         if time.monotonic() > enough:
             return
 

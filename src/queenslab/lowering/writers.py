@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from queenslab.core.instance import Instance
 from queenslab.errors import InputError
 from queenslab.limits import MAX_DIMACS_CLAUSES
 from queenslab.lowering.cnf import dimacs_lines, more_pairwise_clauses_than
-from queenslab.problems import Instance
 
 
 def write_dimacs(instance: Instance) -> Iterator[str]:

@@ -1,76 +1,318 @@
-"""Random instances. Each depends on (generator, N, K, seed, sample) and on nothing else.
+"""The problems and generators that this process knows: ours, packages' and users' files'."""
 
-Stored studies rely on that: a generator whose method changes must take a new name.
-"""
-
-from collections.abc import Callable
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import MISSING, fields
+from functools import cache
+from importlib import import_module
+from inspect import getsourcelines, isabstract, isclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-from queenslab.core.stream import Stream
-from queenslab.errors import InputError, unknown
-from queenslab.problems import Instance, Origin
-from queenslab.problems.queens import generators as queens
-from queenslab.problems.queens import shapes
-from queenslab.problems.sudoku import generators as sudoku
-from queenslab.problems.sudoku.rules import SIDES
+from queenslab.core.fields import conform, own_fields
+from queenslab.core.generator import Generator, Recipe
+from queenslab.core.instance import Instance, Origin, Value, has_own_model, size_of
+from queenslab.errors import InputError, PluginError, blame, brief, place, place_of, unknown
+from queenslab.plugins.loader import Plugin, installed, load_entry, load_file, plugin_of
+from queenslab.terminal import say
 
+ENTRY_POINT_GROUP = "queenslab.problems"
 
-@dataclass(frozen=True)
-class Generator:
-    problem: str
-    method: Callable[[int, int, Stream, Origin], Instance]
-    counts: Callable[[int], range]
-    """The K that it takes at a size: none where it cannot make that size."""
-    places_queens: bool = False
-    usual_counts: slice | None = None
-    """Those of the `counts` that a grid has when it names none."""
+Offer = type[Instance] | Generator
 
 
-GENERATORS = {
-    "random": Generator(
-        "queens", queens.random_queens, lambda n: range(n + 1), True, slice(1, None)
-    ),
-    "planted": Generator(
-        "queens",
-        queens.planted_queens,
-        lambda n: range(0 if n in (2, 3) else n + 1),
-        True,
-        slice(1, None),
-    ),
-    "diagonals": Generator("queens", queens.excluded_diagonals, lambda n: range(4 * n - 1)),
-    "blocked": Generator(
-        "queens", queens.blocked_squares, lambda n: range(max(0, n * (n - queens.ROOM)) + 1)
-    ),
-    "shaped": Generator(
-        "queens",
-        shapes.shaped_board,
-        lambda n: range(min(n, shapes.MOST_SHAPES) + 1 if n <= shapes.LARGEST else 0),
-        usual_counts=slice(1, 4),
-    ),
-    "sudoku": Generator("sudoku", sudoku.clues, lambda n: range(n * n + 1 if n in SIDES else 0)),
-}
+class _Catalogue:
+    def __init__(self) -> None:
+        self.problems: dict[str, type[Instance]] = {}
+        self.generators: dict[str, Generator] = {}
+        self.homes: dict[Offer, Plugin | None] = {}
+        """None for what is built in."""
+        self.used: list[Offer] = []
+        """What came from files that the user named."""
+
+    def add(self, offers: Iterable[Offer]) -> None:
+        """All or none. What comes from the same file as before takes the earlier one's place."""
+        problems, generators, homes = dict(self.problems), dict(self.generators), dict(self.homes)
+        for offer in offers:
+            if offer in homes:
+                continue
+            home = homes[offer] = _home(offer)
+            known: dict[str, Any] = generators if isinstance(offer, Generator) else problems
+            earlier = known.get(name := _checked_name(offer))
+            if earlier and not _replaces(offer, home, earlier, homes[earlier]):
+                owner = _place(earlier) if homes[earlier] else "a built-in one"
+                raise PluginError(f"{_place(offer)}: the name {name!r} is taken by {owner}")
+            known[name] = offer
+        self.problems, self.generators, self.homes = problems, generators, homes
 
 
-def find_generator(name: str) -> Generator:
-    if name not in GENERATORS:
-        raise unknown("generator", name, GENERATORS)
-    return GENERATORS[name]
+@cache
+def built_in() -> ModuleType:
+    """Ours are loaded like any package's. They also hold the defaults, such as `DEFAULT_PROBLEM`."""
+    return import_module("queenslab.problems")
 
 
-def draw(generator: str, n: int, k: int, seed: int = 0, sample: int = 0) -> Instance:
-    """One instance. K must be among the generator's `counts(n)`."""
-    stream = Stream(f"{generator} {n} {k} {seed} {sample}")
-    return GENERATORS[generator].method(n, k, stream, Origin(generator, k, k, seed, sample))
+@cache
+def _catalogue() -> _Catalogue:
+    catalogue = _Catalogue()
+    catalogue.add(built_in().OFFERS)
+    for entry in installed(ENTRY_POINT_GROUP).values():
+        try:
+            found = load_entry("problem", entry)
+            module = isinstance(found, ModuleType)
+            catalogue.add(_offers(found if module else sys.modules[_defined(found).__module__]))
+        except InputError as error:
+            say(f"warning: {error}")
+    return catalogue
+
+
+def use(path: str | os.PathLike[str]) -> ModuleType:
+    """Load a file's problems and generators, anew if it has changed. Returns its module."""
+    module = load_file(Path(path))
+    if not (offers := _offers(module)):
+        raise InputError(
+            f"{os.fspath(path)}: found no subclass of queenslab.Instance and no "
+            "@queenslab.generator; see docs/problems.md"
+        )
+    _catalogue().add(offers)
+    _catalogue().used += offers
+    return module
+
+
+def restore(plugin: Plugin) -> None:
+    """In a worker, load what the command has loaded."""
+    _catalogue().add(_offers(plugin.load()))
+
+
+def problems() -> Mapping[str, type[Instance]]:
+    return _catalogue().problems
+
+
+def generators() -> Mapping[str, Generator]:
+    return _catalogue().generators
+
+
+def used_problems() -> list[str]:
+    return [name for name, problem in problems().items() if problem in _catalogue().used]
+
+
+def used_generators() -> list[str]:
+    return [name for name, generator in generators().items() if generator in _catalogue().used]
+
+
+def plugin_files() -> set[str]:
+    return {home.path for home in _catalogue().homes.values() if home}
+
+
+def find_problem(name: object) -> type[Instance]:
+    if not isinstance(name, str) or name not in problems():
+        raise InputError(f"{unknown('problem', name, problems())}; --plugin FILE.py adds others")
+    return problems()[name]
+
+
+def find_generator(generator: str | Generator) -> Generator:
+    if isinstance(generator, Generator):
+        _catalogue().add([generator])
+        return generators()[generator.name]
+    if not isinstance(generator, str) or generator not in generators():
+        raise unknown("generator", generator, generators())
+    return generators()[generator]
+
+
+def plugins_of(offer: Offer) -> tuple[Plugin, ...]:
+    """What a worker must load for it. An importable class becomes known here."""
+    catalogue = _catalogue()
+    if offer not in catalogue.homes:
+        if isclass(offer) and has_own_model(offer):
+            return ()
+        catalogue.add([offer])
+    if not isinstance(offer, Generator):
+        home = catalogue.homes[catalogue.problems[offer.problem]]
+        return (home,) if home else ()
+    home, others = catalogue.homes[offer], plugins_of(offer.makes) if offer.makes else ()
+    return (*others, home) if home and home not in others else others
+
+
+def version_of(plugins: Iterable[Plugin]) -> str:
+    """Empty for what is built in, as that never changes."""
+    return "+".join(plugin.digest for plugin in plugins)
+
+
+def _offers(module: ModuleType) -> list[Offer]:
+    """A class is a problem if it names one, or if nothing else in the module builds on it."""
+    classes = [x for x in vars(module).values() if isclass(x) and issubclass(x, Instance)]
+    bases = {base for one in classes for base in one.__mro__[1:]}
+    own = [one for one in classes if not one.__module__.startswith("queenslab.")]
+    return [
+        *(one for one in own if "problem" in vars(one) or one not in bases),
+        *(x for x in vars(module).values() if isinstance(x, Generator)),
+    ]
+
+
+def _defined(offer: Any) -> Any:
+    return offer.function if isinstance(offer, Generator) else offer
+
+
+def _home(offer: Offer) -> Plugin | None:
+    defined = _defined(offer)
+    if defined.__module__.startswith("queenslab."):
+        return None
+    module = sys.modules.get(defined.__module__)
+    in_reach = module and any(offer is other for other in vars(module).values())
+    if (
+        not (module and in_reach and getattr(module, "__file__", None))
+        or module.__name__ == "__main__"
+    ):
+        raise InputError(
+            f"solvers run in other processes, which cannot import {defined.__qualname__}: put it "
+            "at the top level of a file of its own, and import that or pass it to queenslab.use"
+        )
+    return plugin_of(module)
+
+
+def _replaces(offer: Offer, home: Plugin | None, earlier: Offer, its_home: Plugin | None) -> bool:
+    """Whether the earlier one is of the same file, as it was loaded another time."""
+    if not home or not its_home or (home.path != its_home.path and home.digest != its_home.digest):
+        return False
+    return not any(earlier is x for x in vars(sys.modules[_defined(offer).__module__]).values())
+
+
+def _place(offer: Offer) -> str:
+    if isinstance(offer, Generator):
+        return place_of(offer.function)
+    line = None
+    with suppress(OSError, TypeError):
+        line = getsourcelines(offer)[1]
+    return place(str(sys.modules[offer.__module__].__file__), line)
+
+
+def _checked_name(offer: Offer) -> str:
+    name = offer.name if isinstance(offer, Generator) else getattr(offer, "problem", None)
+    mistake = None if isinstance(offer, Generator) else _mistake_in(offer)
+    if not mistake and not (isinstance(name, str) and re.fullmatch(r"\w[\w .-]{0,79}", name)):
+        mistake = f"{brief(name)} cannot be a name; use letters, digits, - and _"
+    if mistake:
+        raise PluginError(f"{_place(offer)}: {mistake}")
+    return str(name)
+
+
+def _mistake_in(problem: type[Instance]) -> str | None:
+    name = problem.__name__
+    if not hasattr(problem, "problem"):
+        return f'{name} needs a name for its problem, as in: problem = "{name.lower()}"'
+    if isabstract(problem):
+        return f"{name} needs the method {', '.join(sorted(problem.__abstractmethods__))}"
+    declared = vars(problem).get("__annotations__", {})
+    if declared and "__dataclass_fields__" not in vars(problem):
+        return f"{name} has fields, so it needs @dataclass(frozen=True) above it"
+    if has_own_model(problem) and not problem.__module__.startswith("queenslab."):
+        return f"{name} has a member called model, which is taken; state the rules in build"
+    for key in (field.name for field in fields(problem) if field.name in declared):
+        if hasattr(Instance, key) or key == "problem":
+            return f"{name} cannot have a field called {key}: every instance has that name already"
+    if isinstance(problem.givens_in, str) or set(problem.givens_in) - own_fields(problem).keys():
+        return f"givens_in must be a tuple of the names of {name}'s fields"
+    return None
+
+
+def instance_from_json(record: object, hinted: str | None = None) -> Instance:
+    """The instance that a parsed JSON object describes. Its keys are the class's fields."""
+    if not isinstance(record, Mapping):
+        raise InputError(f'expected an object such as {{"n": 8}}, found {brief(record)}')
+    given = dict(record)
+    name = given.pop("problem", None)
+    problem = find_problem(_implied(given, hinted) if name is None else name)
+    known = _keys(problem)
+    # Tables exported as JSON have null where an instance has no such list.
+    empty = (
+        [field.name for field in fields(problem) if field.default == ()]
+        if None in given.values()
+        else []
+    )
+    given = {key: value for key, value in given.items() if value is not None or key not in empty}
+    for key in given:
+        if key not in known:
+            raise unknown("key", key, [*known, "problem"])
+    for key, required in known.items():
+        if required and key not in given:
+            raise InputError(f"a {problem.problem} instance needs the key {key!r}")
+    if given.get("origin") is not None:
+        given["origin"] = Origin.from_json(given["origin"])
+    if has_own_model(problem):
+        return problem(**given)
+    types = own_fields(problem)
+    given |= {key: conform(key, x, types[key]) for key, x in given.items() if key in types}
+    try:
+        return problem(**given)
+    except Exception as error:
+        raise blame(error, plugin_files()) or error from None
+
+
+@cache
+def _keys(problem: type[Instance]) -> dict[str, bool]:
+    """Each key of its JSON, and whether it is required."""
+    return {
+        field.name: field.default is MISSING and field.default_factory is MISSING
+        for field in fields(problem)
+        if field.init and (field.repr or not has_own_model(problem))
+    }
+
+
+def _implied(given: Mapping[str, Any], hinted: str | None) -> str:
+    default: str = built_in().DEFAULT_PROBLEM
+    fitting = [
+        name for name, problem in problems().items() if given.keys() <= _keys(problem).keys()
+    ]
+    if hinted in fitting:
+        return str(hinted)
+    if fitting and default not in fitting:
+        names = " or ".join(f'"{name}"' for name in fitting)
+        raise InputError(f'these keys need "problem": {names}')
+    return default
+
+
+def drawn(recipe: Recipe) -> Instance:
+    return generators()[recipe.generator].draw(recipe)
+
+
+def draw(
+    generator: str, n: int | None, k: int | None, seed: int = 0, sample: int = 0, **params: Value
+) -> Instance:
+    """One instance. Every parameter must be given, and valid."""
+    return drawn(Recipe(generator, n, k, seed, sample, tuple(sorted(params.items()))))
+
+
+def recipe_of(instance: Instance) -> Recipe | None:
+    """The recipe that its origin claims, in the terms of the generator if that is known."""
+    recipe = Recipe.told_by(instance.origin, size_of(instance))
+    if not recipe or not (generator := generators().get(recipe.generator)):
+        return recipe
+    if "n" not in generator.parameters or "n" in dict(recipe.params):
+        recipe = recipe._replace(n=None)
+    decimals = {name for name, one in generator.parameters.items() if one.kind is float}
+    params = (
+        (key, float(x) if key in decimals and type(x) is int else x) for key, x in recipe.params
+    )
+    return recipe._replace(params=tuple(params))
 
 
 def redrawn(instance: Instance) -> Instance | None:
     """The instance as its origin draws it, if it does: a file may claim any origin."""
-    name, k, _, seed, sample = instance.origin or Origin()
-    if name is None or name not in GENERATORS or k is None or seed is None or sample is None:
+    recipe = recipe_of(instance)
+    if not recipe or not (generator := generators().get(recipe.generator)):
         return None
     with suppress(InputError):
-        if k in GENERATORS[name].counts(instance.n):
-            drawn = draw(name, instance.n, k, seed, sample)
-            return drawn if drawn == instance else None
+        for name, value in recipe.values.items():
+            if name not in generator.parameters or generator.parameters[name].values([value]) != [
+                value
+            ]:
+                return None
+        if not generator.can_make(recipe.values):
+            return None
+        again = generator.draw(recipe)
+        return again if again.id == instance.id else None
     return None

@@ -1,21 +1,17 @@
 """Finding solvers, and configuring one from text such as `sat:engine=glucose4`."""
 
-import hashlib
 import inspect
 import json
 import math
 import re
-import sys
-import types
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from importlib.metadata import EntryPoint, entry_points
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from queenslab import __version__
+from queenslab.core.constraints import KINDS
 from queenslab.core.solver import Mode, Option, OptionValue, Solver
 from queenslab.errors import InputError, brief, unknown
-from queenslab.plugins.sources import with_neighbours
+from queenslab.plugins.loader import installed, load_entry, load_file, package_version, plugin_of
 
 ENTRY_POINT_GROUP = "queenslab.solvers"
 DEFAULT_SOLVERS = ("backtrack", "cpsat", "sat", "constraint")
@@ -40,7 +36,10 @@ class SolverInfo:
     problems: tuple[str, ...] | None
     can_count: bool
     branch_unit: str | None
-    changed_defaults: tuple[str, ...] = ()
+    changed_defaults: tuple[str, ...]
+    kinds: tuple[str, ...]
+    names_files: bool
+    """Whether it names a file, a folder or a command, which may change from call to call."""
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -60,7 +59,7 @@ class SolverInfo:
 
 
 def solver_names() -> list[str]:
-    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+    return sorted(installed(ENTRY_POINT_GROUP))
 
 
 def split_spec(spec: str) -> tuple[str, str]:
@@ -76,16 +75,10 @@ def is_file(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
-def depends_on_files(spec: str) -> bool:
-    """Whether it names a file, a folder or a command, which may change from call to call."""
-    name, options = split_spec(spec)
-    return is_file(name) or "command=" in options or "save=" in options
-
-
 def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
     """Import and configure a solver in this process."""
     name, option_text = split_spec(spec)
-    plugin, source_version = _load_file(Path(name)) if is_file(name) else _load_plugin(name)
+    plugin, source_version = _solver_in(Path(name)) if is_file(name) else _installed_solver(name)
     shown_name = Path(name).name
     options = tuple(map(_portable, plugin.options))
     try:
@@ -96,6 +89,10 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
     changed = _changed_options(options, settings)
     own_version = solver.version()
     problems = (solver.problems,) if isinstance(solver.problems, str) else solver.problems
+    kinds = (solver.kinds,) if isinstance(solver.kinds, str) else tuple(solver.kinds)
+    for kind in set(kinds) - set(KINDS):
+        raise InputError(f"solver {shown_name}: {unknown('kind of constraint', kind, KINDS)}")
+    filed = [option for option in options if option.names_files or option.takes_rest]
     return solver, SolverInfo(
         spec=name + changed,
         name=shown_name,
@@ -108,53 +105,30 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
         can_count=bool(solver.can_count),
         branch_unit=solver.branch_unit and str(solver.branch_unit),
         changed_defaults=tuple(map(str, solver.changed_defaults())),
+        kinds=tuple(map(str, kinds)),
+        names_files=is_file(name) or any(settings[o.name] != o.default for o in filed),
     )
 
 
 def _portable(option: Option) -> Option:
     """The option in built-in types: processes that never import the plugin must read it."""
     default, choices = json.loads(json.dumps([option.default, list(option.choices)]))
-    return Option(option.name, default, option.help, tuple(choices), option.minimum, option.maximum)
+    plain = Option(**{name: getattr(option, name) for name in Option.__annotations__})
+    return replace(plain, default=default, choices=tuple(choices))
 
 
-def _load_plugin(name: str) -> tuple[type[Solver], str]:
-    found: dict[str, EntryPoint] = {e.name: e for e in entry_points(group=ENTRY_POINT_GROUP)}
+def _installed_solver(name: str) -> tuple[type[Solver], str]:
+    found = installed(ENTRY_POINT_GROUP)
     if name not in found:
         raise unknown("solver", name, found)
     entry = found[name]
-    try:
-        plugin = entry.load()
-    except Exception as error:
-        reason = f"{type(error).__name__}: {error}"
-        raise InputError(f"solver {name} is unavailable: {reason}") from None
-    if not _is_solver(plugin):
+    if not _is_solver(plugin := load_entry("solver", entry)):
         raise InputError(f"solver {name} is unavailable: {entry.value} is not a queenslab.Solver")
-    if not entry.dist:
-        return plugin, "unversioned"
-    # After a pull, an editable installation still has the old version on record.
-    version = __version__ if entry.dist.name == "queenslab" else entry.dist.version
-    return plugin, f"{entry.dist.name} {version}"
+    return plugin, package_version(entry)
 
 
-def _load_file(path: Path) -> tuple[type[Solver], str]:
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    digest = hashlib.sha256(source)
-    module = types.ModuleType(f"queenslab_file_{digest.hexdigest()[:12]}")
-    module.__file__ = str(path.resolve())
-    folder = path.resolve().parent
-    sys.path.append(str(folder))
-    sys.modules[module.__name__] = module
-    try:
-        # Compiled from the bytes just hashed: cached bytecode could be an older version's.
-        exec(compile(source, module.__file__, "exec"), module.__dict__)
-    except (Exception, SystemExit) as error:
-        place = _place_of(error, module.__file__)
-        raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from None
-    for neighbour in with_neighbours([path.resolve()], folder)[1:]:
-        digest.update(neighbour.read_bytes())
+def _solver_in(path: Path) -> tuple[type[Solver], str]:
+    module = load_file(path)
     own = {c for c in vars(module).values() if _is_solver(c) and c.__module__ == module.__name__}
     leaves = [c for c in own if not any(c is not d and issubclass(d, c) for d in own)]
     if len(leaves) != 1:
@@ -162,17 +136,7 @@ def _load_file(path: Path) -> tuple[type[Solver], str]:
             f"{path}: expected one subclass of queenslab.Solver with a solve method, "
             f"found {len(leaves)}; see docs/solvers.md"
         )
-    return leaves[0], f"sha256:{digest.hexdigest()[:12]}"
-
-
-def _place_of(error: BaseException, file: str) -> str:
-    line = error.lineno if isinstance(error, SyntaxError) else None
-    frame = error.__traceback__
-    while frame:
-        if frame.tb_frame.f_code.co_filename == file:
-            line = frame.tb_lineno
-        frame = frame.tb_next
-    return f":{line}" if line else ""
+    return leaves[0], plugin_of(module).digest
 
 
 def _is_solver(plugin: object) -> bool:
@@ -186,8 +150,8 @@ def _settings(
     known = {option.name: option for option in unlisted} | listed
     given: dict[str, OptionValue] = {}
     while text.strip():
-        is_command = text.lstrip().startswith("command=")
-        item, _, text = (text, "", "") if is_command else text.partition(",")
+        first = known.get(text.partition("=")[0].strip())
+        item, _, text = (text, "", "") if first and first.takes_rest else text.partition(",")
         name, equals, value = (part.strip() for part in item.partition("="))
         if name not in known:
             raise unknown("option", name, listed, known.keys() - listed)
@@ -223,8 +187,8 @@ def _parse_value(option: Option, text: str) -> OptionValue:
 def _changed_options(options: tuple[Option, ...], settings: Mapping[str, OptionValue]) -> str:
     defaults = {option.name: option.default for option in options}
     changed = [name for name, value in settings.items() if value != defaults.get(name)]
-    # `command` takes the rest of the text, so it has to stay last.
-    changed.sort(key=lambda name: (name == "command", name))
+    last = [option.name for option in options if option.takes_rest]
+    changed.sort(key=lambda name: (name in last, name))
     text = ",".join(f"{name}={show_value(settings[name])}" for name in changed)
     return f":{text}" if text else ""
 

@@ -1,45 +1,40 @@
-"""The problems: their instances and their rules."""
+"""The built-in problems. The framework loads this as it loads a plugin, and imports none of them."""
 
-from collections.abc import Mapping
-from dataclasses import MISSING, fields
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from queenslab.core.instance import Given, Instance, Origin, Solution, Square
-from queenslab.errors import InputError, brief, unknown
+from queenslab.core.generator import Generator
+from queenslab.core.instance import Instance
+from queenslab.problems.queens import generators as queens_generators
 from queenslab.problems.queens.rules import Queens
+from queenslab.problems.queens.shapes import shaped_board
+from queenslab.problems.sudoku.generators import clues
 from queenslab.problems.sudoku.rules import Sudoku
 
-__all__ = [
-    "PROBLEMS",
-    "Given",
-    "Instance",
-    "Origin",
-    "Queens",
-    "Solution",
-    "Square",
-    "Sudoku",
-    "instance_from_json",
-]
+if TYPE_CHECKING:
+    from queenslab.formats.hints import Hints, Took
+    from queenslab.formats.lines import Line
 
-PROBLEMS: dict[str, type[Instance]] = {kind.problem: kind for kind in (Queens, Sudoku)}
+__all__ = ["Queens", "Sudoku"]
+
+OFFERS: tuple[type[Instance] | Generator, ...] = (
+    Queens,
+    queens_generators.random_queens,
+    queens_generators.planted_queens,
+    queens_generators.excluded_diagonals,
+    queens_generators.blocked_squares,
+    shaped_board,
+    Sudoku,
+    clues,
+)
+DEFAULT_PROBLEM, DEFAULT_GENERATOR = Queens.problem, "random"
+FIRST_PROBLEMS = (Queens.problem, Sudoku.problem)
+"""Those of release 0.1.0. A solver that was written for it may know no others."""
+UNMARKED_SUFFIXES = (".param", ".txt", ".board", ".csv", ".tsv", ".fen", ".sdk", ".sdm", ".ss")
 
 
-def instance_from_json(record: object) -> Instance:
-    """The instance that a parsed JSON object describes. Its keys are the class's fields."""
-    if not isinstance(record, Mapping):
-        raise InputError(f'expected an object such as {{"n": 8}}, found {brief(record)}')
-    given = dict(record)
-    problem = given.pop("problem", Queens.problem)
-    if not isinstance(problem, str) or problem not in PROBLEMS:
-        raise unknown("problem", problem, PROBLEMS)
-    if "problem" not in record and "grid" in given:
-        raise InputError('a grid needs "problem": "sudoku"')
-    known = {field.name: field for field in fields(PROBLEMS[problem]) if field.init and field.repr}
-    for key in given:
-        if key not in known:
-            raise unknown("key", key, [*known, "problem"])
-    for key, field in known.items():
-        if field.default is MISSING and key not in given:
-            raise InputError(f"a {problem} instance needs the key {key!r}")
-    if given.get("origin") is not None:
-        given["origin"] = Origin.from_json(given["origin"])
-    return PROBLEMS[problem](**given)
+def read_unmarked(lines: Iterator["Line"], hints: "Hints") -> Iterator["Instance | Took"]:
+    """A file that no problem recognises as its own."""
+    from queenslab.problems import unmarked
+
+    return unmarked.read(lines, hints)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from queenslab.core.instance import Square
+from queenslab.problems.board import Square
 
 
 class View(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from queenslab.core.solver import Mode, Status
-from queenslab.plugins.problems import GENERATORS
+from queenslab.plugins.problems import generators
 
 SHORTEST_TIME = 1e-7
 """A time of zero has no logarithm."""
@@ -37,8 +37,8 @@ class Family:
         if self.generator is None:
             source = f"{self.problem}-files"
         else:
-            known = self.generator in GENERATORS
-            at_home = known and GENERATORS[self.generator].problem == self.problem
+            known = self.generator in generators()
+            at_home = known and generators()[self.generator].makes.problem == self.problem
             source = self.generator if at_home else f"{self.problem}-by-{self.generator}"
         return source + ("-count" if self.mode == Mode.COUNT else "")
 

@@ -15,7 +15,7 @@ import vl_convert
 from markupsafe import Markup
 
 from queenslab import __version__
-from queenslab.problems.drawing import draw_html
+from queenslab.core.picture import picture_of
 from queenslab.report import conclusions, statistics, wording
 from queenslab.report.analysis import FAULT_COLUMNS, Analysis, Findings
 from queenslab.report.charts import Control, Figure, Palette, figures, for_paper, named
@@ -71,7 +71,7 @@ class Page:
         middles = repeats[["seconds", "branches"]].transform("quantile", interpolation="lower")
         own = own.assign(**middles, foreign=own["entry"] != run["entry"])
         own = own.sort_values(["foreign", "seconds"]).drop_duplicates(answer)
-        drawing = Markup(draw_html(self.results.instance(run["entry"])))
+        drawing = Markup(picture_of(self.results.instance(run["entry"])).html)
         return Card(run, drawing, own, replay_command(self.results, run))
 
     def fault_cards(self) -> Iterator[Card]:

@@ -7,9 +7,9 @@ import shlex
 
 import pandas as pd
 
+from queenslab.core.instance import Instance
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import redrawn
-from queenslab.problems import Instance
 from queenslab.study.results import Results
 
 LONGEST_INLINE = 30_000
@@ -37,7 +37,7 @@ def replay_command(results: Results, run: pd.Series) -> str:
 def _generated(instance: Instance) -> list[list[str]]:
     if not (instance.origin and redrawn(instance)):
         return []
-    generator, k, _, seed, sample = instance.origin
+    generator, k, _, seed, sample, *_ = instance.origin
     grid = f"-n {instance.n} -k {k} --seed {seed} --samples {(sample or 0) + 1}"
     kind = "" if generator == "random" else f"--generator {generator}"
     return [f"queenslab generate {kind} {grid}".split(), ["tail", "-n", "1"]]

@@ -10,11 +10,48 @@ from queenslab.errors import InputError
 from queenslab.study.lock import refuse_foreign_writer
 
 FILE_NAME = "results.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"qlab")
 OLDEST_SQLITE = (3, 24)
 """For writing, which needs upserts. Older cluster systems ship 3.26: use nothing newer."""
 
+_ENTRIES = """(
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,              -- the recipe, or the file and position
+    instance TEXT NOT NULL,
+    drawn INTEGER NOT NULL,         -- 1: made from its recipe here, so the key implies the instance
+    rank INTEGER NOT NULL,          -- its place in the input that first had it
+    file TEXT,
+    position INTEGER,
+    name TEXT,
+    problem TEXT NOT NULL,
+    generator TEXT,
+    n INTEGER,
+    k INTEGER,
+    placed INTEGER,
+    seed INTEGER,
+    sample INTEGER,
+    body TEXT NOT NULL,             -- the instance's canonical JSON
+    params TEXT,                    -- JSON: the parameters other than n and k
+    plugins TEXT NOT NULL,          -- the digests of the plugins behind it, joined by +
+    UNIQUE (key, instance, plugins)
+)"""
+_SINCE_FORMAT_1 = """
+CREATE TABLE hardware (
+    id INTEGER PRIMARY KEY,
+    description TEXT NOT NULL UNIQUE
+);
+CREATE TABLE files (                -- kept to be read, and never run
+    digest TEXT NOT NULL,           -- of the plugin that it is, or that imports it
+    part INTEGER NOT NULL,          -- 0 for the plugin itself
+    path TEXT NOT NULL,             -- where it was last
+    text TEXT NOT NULL,
+    UNIQUE (digest, part)
+);
+ALTER TABLE solvers ADD COLUMN alias TEXT;          -- a label that the user chose
+ALTER TABLE runs ADD COLUMN hardware INTEGER REFERENCES hardware;
+ALTER TABLE runs ADD COLUMN counters TEXT;          -- JSON
+"""
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE invocations (
@@ -33,25 +70,7 @@ CREATE TABLE solvers (
     branch_unit TEXT,
     UNIQUE (name, options, version)
 );
-CREATE TABLE entries (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL,              -- the recipe, or the file and position
-    instance TEXT NOT NULL,
-    drawn INTEGER NOT NULL,         -- 1: made from its recipe here, so the key implies the instance
-    rank INTEGER NOT NULL,          -- its place in the input that first had it
-    file TEXT,
-    position INTEGER,
-    name TEXT,
-    problem TEXT NOT NULL,
-    generator TEXT,
-    n INTEGER NOT NULL,
-    k INTEGER,
-    placed INTEGER,
-    seed INTEGER,
-    sample INTEGER,
-    body TEXT NOT NULL,             -- the instance's canonical JSON
-    UNIQUE (key, instance)
-);
+CREATE TABLE entries {_ENTRIES};
 CREATE TABLE runs (
     entry INTEGER NOT NULL REFERENCES entries,
     solver INTEGER NOT NULL REFERENCES solvers,
@@ -74,14 +93,38 @@ CREATE TABLE runs (
     solution TEXT,                  -- JSON
     UNIQUE (entry, solver, mode, repeat)
 );
+{_SINCE_FORMAT_1}
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+# One transaction, so that a kill or a full disk leaves format 1 as it was.
+MIGRATION = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE migrated {_ENTRIES};
+INSERT INTO migrated SELECT *, NULL, '' FROM entries;
+DROP TABLE entries;
+ALTER TABLE migrated RENAME TO entries;
+{_SINCE_FORMAT_1}
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+# A reader sees format 1 through these, which live in memory and hide the tables of their name.
+_AS_IF_MIGRATED = """
+PRAGMA temp_store = MEMORY;
+CREATE TEMP VIEW entries AS SELECT *, NULL AS params, '' AS plugins FROM main.entries;
+CREATE TEMP VIEW solvers AS SELECT *, NULL AS alias FROM main.solvers;
+CREATE TEMP VIEW runs AS SELECT *, NULL AS hardware, NULL AS counters FROM main.runs;
+CREATE TEMP TABLE hardware (id INTEGER PRIMARY KEY, description);
+CREATE TEMP TABLE files (digest, part, path, text);
+"""
 
 
 def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connection:
-    """Open a store of a known format. Being `thorough` reads all of it, looking for damage."""
+    """Open a store of a known format. One who may `create` it also migrates it; a reader never does.
+
+    Being `thorough` reads all of it, looking for damage.
+    """
     missing = InputError(f"{path.parent}: no study here; `queenslab compare -o DIR` makes one")
     if not create and not path.is_file():
         raise missing
@@ -99,26 +142,28 @@ def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connect
                 if not create:
                     raise missing
                 connection.executescript(SCHEMA)
-            _check(connection, path, thorough)
+            if _checked_format(connection, path, thorough) == 1:
+                connection.executescript(MIGRATION if create else _AS_IF_MIGRATED)
         except BaseException:
             connection.close()
             raise
     return connection
 
 
-def _check(connection: sqlite3.Connection, path: Path, thorough: bool) -> None:
+def _checked_format(connection: sqlite3.Connection, path: Path, thorough: bool) -> object:
     def pragma(name: str) -> object:
         return connection.execute(f"PRAGMA {name}").fetchall()[0][0]
 
     if pragma("application_id") != APPLICATION_ID:
         raise InputError(f"{path}: this database is not a queenslab store; choose another folder")
-    if (version := pragma("user_version")) != FORMAT_VERSION:
+    if (version := pragma("user_version")) not in (1, FORMAT_VERSION):
         raise InputError(
             f"{path}: written by a newer queenslab (store format {version}; this one reads "
             f"{FORMAT_VERSION}). Upgrade queenslab to use it"
         )
     if thorough and pragma("quick_check(1)") != "ok":
         raise sqlite3.DatabaseError("its integrity check failed")
+    return version
 
 
 @contextmanager

@@ -1,93 +1,107 @@
-"""A grid of (N, K) cells, and the instances to draw in each."""
+"""A grid of cells, one for each mix of a generator's parameters, and the instances in each."""
 
-import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
+from typing import Any
 
-from queenslab.core.instance import LARGEST_NUMBER, whole_number
-from queenslab.errors import InputError, brief
-from queenslab.limits import (
-    MAX_BOARD_SIZE,
-    MAX_GRID_CELLS,
-    MAX_GRID_INSTANCES,
-    MAX_SQUARES,
-)
-from queenslab.plugins.problems import draw, find_generator
-from queenslab.problems import Instance
-from queenslab.problems.queens.rules import check_free_squares
+from queenslab.core.generator import Generator, Recipe
+from queenslab.core.instance import Instance, has_own_model
+from queenslab.core.parameters import REQUIRED, Parameter, Values, as_text, flag_for
+from queenslab.errors import InputError, unknown, whole_number
+from queenslab.limits import LARGEST_NUMBER, MAX_GRID_CELLS, MAX_GRID_INSTANCES
+from queenslab.plugins.problems import built_in, find_generator, plugins_of
 
-Numbers = int | str | Iterable[int]
-"""One number, several, or text such as `8,12,16`, `1..30` or `8..80:4`."""
-
-
-class Recipe(NamedTuple):
-    """All that a generated instance depends on."""
-
-    generator: str
-    n: int
-    k: int
-    seed: int
-    sample: int
-
-    def draw(self) -> Instance:
-        return draw(*self)
+MOST_TRIED = 50
+"""So many cells of a user's problem or generator are tried before any solver starts."""
 
 
 class Grid:
-    """Random instances: `samples` for each size in `n` and each count in `k`.
+    """Random instances: `samples` for each mix of the parameters' values.
 
-    `free` gives the counts as N − K instead. Cells that the generator cannot make are left out.
+    `free` gives K as N − K instead. Cells that the generator cannot make are left out.
     """
 
     def __init__(
         self,
-        n: Numbers,
-        k: Numbers | None = None,
+        params: Mapping[str, Values],
         *,
-        free: Numbers | None = None,
+        free: Values | None = None,
         samples: int = 30,
         seed: int = 0,
-        generator: str = "random",
+        generator: str | Generator | None = None,
     ) -> None:
-        self.generator = generator
-        self._method = find_generator(generator)
-        self.problem = self._method.problem
+        self.method = method = find_generator(generator or built_in().DEFAULT_GENERATOR)
+        self.generator = method.name
         self.samples = whole_number("--samples", samples, 1, MAX_GRID_INSTANCES)
         self.seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
-        if k is not None and free is not None:
-            raise InputError("give -k or --free, not both")
-        implied = self._method.usual_counts if free is None else self._method.places_queens
-        if k is None and not implied:
-            raise InputError(f"the {generator} generator needs -k, as in -k 10 or -k 5..20")
-        self._sizes = _numbers("-n", n, 1, MAX_BOARD_SIZE)
-        self._counts = None if k is None else _numbers("-k", k, 0, MAX_SQUARES)
-        self._free = None if free is None else _numbers("--free", free, 0, MAX_BOARD_SIZE)
+        for name in params:
+            if name not in method.parameters:
+                error = unknown("parameter", name, method.parameters)
+                raise InputError(f"the {method.name} generator: {error}")
+        self._given = {
+            name: one.values(params[name])
+            for name, one in method.parameters.items()
+            if name in params
+        }
+        self._free = None if free is None else Parameter("free").listed("--free", free)
+        self._axes = self._given | dict(self._defaults())
+        self._check_signs()
         self._cell_count = self._count_cells()
+        self._try_out()
 
-    def _counts_at(self, n: int) -> Iterable[int]:
-        allowed = self._method.counts(n)
+    def _defaults(self) -> Iterator[tuple[str, list[Any]]]:
+        method = self.method
+        if self._free is not None and "k" in self._given:
+            raise InputError("give -k or --free, not both")
+        implied = method.usual_counts if self._free is None else method.free
+        for name, one in method.parameters.items():
+            if name in self._given or (name == "k" and implied):
+                continue
+            if one.default is REQUIRED:
+                flag = f"{one.flag}{' ' if name in ('n', 'k') else '='}"
+                forms = {float: f", as in {flag}0.5", int: f", as in {flag}10 or {flag}5..20"}
+                example = forms.get(one.kind or str, "")
+                raise InputError(f"the {method.name} generator needs {one.flag}{example}")
+            yield name, [one.default]
+        if self._free is not None and not method.free:
+            raise InputError(f"the {method.name} generator does not take --free")
+
+    def _check_signs(self) -> None:
+        if self.method.counts:
+            whole_number("-n", min(self._axes["n"]), 1, LARGEST_NUMBER)
+            whole_number("-k", min(self._axes.get("k", [0])), 0, LARGEST_NUMBER)
+            whole_number("--free", min(self._free or [0]), 0, LARGEST_NUMBER)
+
+    def _counts_at(self, n: Any) -> list[Any]:
+        if not self.method.counts:
+            return [n - free for free in self._free] if self._free else self._axes.get("k", [None])
+        allowed = self.method.counts(n)
         if self._free is not None:
             return [n - free for free in self._free if n - free in allowed]
-        if self._counts is None:
-            return allowed[self._method.usual_counts or slice(0)]
-        return [k for k in self._counts if k in allowed]
+        if "k" not in self._axes:
+            return list(allowed[self.method.usual_counts or slice(0)])
+        return [k for k in self._axes["k"] if k in allowed]
 
     def _count_cells(self) -> int:
-        if len(self._sizes) * len(self._counts or self._free or [0]) > 10 * MAX_GRID_CELLS:
-            raise InputError(f"the grid has too many cells; the limit is {MAX_GRID_CELLS:,}")
+        too_many = InputError(f"the grid has too many cells; the limit is {MAX_GRID_CELLS:,}")
+        if prod(map(len, self._axes.values())) * len(self._free or [0]) > 10 * MAX_GRID_CELLS:
+            raise too_many
+        others = prod(len(values) for name, values in self._axes.items() if name not in ("n", "k"))
         cells = 0
-        for n in self._sizes:
-            counts = list(self._counts_at(n))
-            cells += len(counts)
+        for n in self._axes.get("n", [None]):
+            counts = self._counts_at(n)
+            cells += len(counts) * others
             if cells > MAX_GRID_CELLS:
-                raise InputError(f"the grid has too many cells; the limit is {MAX_GRID_CELLS:,}")
-            if counts:
-                check_free_squares(n, min(counts) if self._method.places_queens else 0)
+                raise too_many
+            if counts and self.method.refuse:
+                self.method.refuse(n, min(counts))
         if not cells:
-            n = self._sizes[0]
-            allowed = self._method.counts(n)
-            takes = f"takes K from 0 to {allowed[-1]}" if allowed else "makes no instance"
+            assert self.method.counts
+            allowed = self.method.counts(n := self._axes["n"][0])
+            takes = (
+                f"takes K from {allowed[0]} to {allowed[-1]}" if allowed else "makes no instance"
+            )
             raise InputError(f"the grid is empty: at N = {n}, {self.generator} {takes}")
         if cells * self.samples > MAX_GRID_INSTANCES:
             raise InputError(
@@ -96,56 +110,47 @@ class Grid:
             )
         return cells
 
+    def _try_out(self) -> None:
+        """Bring a plugin's mistakes to light, and learn which problem the generator makes."""
+        makes = self.method.makes
+        if makes and has_own_model(makes) and not plugins_of(self.method):
+            return
+        stride = self._cell_count // MOST_TRIED + 1
+        for index, cell in enumerate(self._cells()):
+            if index % stride == 0 or index == self._cell_count - 1:
+                instance = self.method.draw(cell)
+                if plugins_of(self.method) and not has_own_model(type(instance)):
+                    instance.check_sound()
+
+    @property
+    def problem(self) -> str:
+        assert self.method.makes
+        return self.method.makes.problem
+
+    def _cells(self) -> Iterator[Recipe]:
+        others = {name: values for name, values in self._axes.items() if name not in ("n", "k")}
+        for n in self._axes.get("n", [None]):
+            for k, *rest in product(self._counts_at(n), *others.values()):
+                values = {"n": n, "k": k} | dict(zip(others, rest, strict=True))
+                yield Recipe.of(self.generator, values, self.seed, 0)
+
     def recipes(self) -> Iterator[Recipe]:
-        for n in self._sizes:
-            for k in self._counts_at(n):
-                for sample in range(self.samples):
-                    yield Recipe(self.generator, n, k, self.seed, sample)
+        for generator, n, k, seed, _, params in self._cells():
+            for sample in range(self.samples):
+                yield Recipe(generator, n, k, seed, sample, params)
 
     def flags(self) -> list[str]:
         """The same grid on a command line."""
         words = ["--generator", self.generator]
-        for flag, numbers in ("-n", self._sizes), ("-k", self._counts), ("--free", self._free):
-            words += [flag, _as_text(numbers)] if numbers else []
+        words += [word for name, values in self._given.items() for word in flag_for(name, values)]
+        words += ["--free", as_text(self._free)] if self._free else []
         return [*words, "--samples", str(self.samples), "--seed", str(self.seed)]
 
     def __iter__(self) -> Iterator[Instance]:
-        return (recipe.draw() for recipe in self.recipes())
+        return map(self.method.draw, self.recipes())
 
     def __len__(self) -> int:
         return self._cell_count * self.samples
 
     def __repr__(self) -> str:
         return f"<Grid of {len(self):,} {self.generator} instances in {self._cell_count:,} cells>"
-
-
-def _numbers(flag: str, numbers: Numbers, low: int, high: int) -> list[int]:
-    """The numbers in the order given, without repeats."""
-    if isinstance(numbers, str):
-        numbers = chain(*[_range(flag, part, low, high) for part in numbers.split(",")])
-    elif not isinstance(numbers, Iterable):
-        numbers = [numbers]
-    listed = list(islice(numbers, MAX_GRID_CELLS + 1))
-    if not 1 <= len(listed) <= MAX_GRID_CELLS:
-        raise InputError(f"{flag}: give from 1 to {MAX_GRID_CELLS:,} numbers")
-    return list(dict.fromkeys(whole_number(flag, number, low, high) for number in listed))
-
-
-def _as_text(numbers: list[int]) -> str:
-    if len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1)):
-        return f"{numbers[0]}..{numbers[-1]}"
-    return ",".join(map(str, numbers))
-
-
-def _range(flag: str, text: str, low: int, high: int) -> range:
-    number = r"\s*(-?[0-9]{1,18})\s*"
-    match = re.fullmatch(rf"{number}(?:\.\.{number}(?::{number})?)?", text)
-    if not match:
-        raise InputError(f"{flag}: cannot read {brief(text)}; write 30, 8,12,16, 1..30 or 8..80:4")
-    first, last = (
-        whole_number(flag, int(end), low, high) for end in (match[1], match[2] or match[1])
-    )
-    step = int(match[3] or 1)
-    if last < first or step < 1:
-        raise InputError(f"{flag}: {brief(text)} is empty; a range runs upward, as in 8..80:4")
-    return range(first, last + 1, step)

@@ -5,19 +5,43 @@ import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
+from queenslab.core.fields import canonical
+from queenslab.core.generator import Recipe
+from queenslab.core.instance import Instance
 from queenslab.core.solver import Mode
 from queenslab.errors import InputError, brief
 from queenslab.formats import Hints, read_instances
+from queenslab.plugins.loader import Plugin
+from queenslab.plugins.problems import (
+    drawn,
+    generators,
+    instance_from_json,
+    plugins_of,
+    recipe_of,
+    version_of,
+)
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.problems import Instance
-from queenslab.study.entries import Entry
-from queenslab.study.grid import Grid, Recipe
+from queenslab.study.grid import Grid
 
 Source = Grid | Instance | str | os.PathLike[str]
 Sources = Source | Iterable[Source]
 _KEPT_IN_MEMORY = 2**24
+
+
+class Entry(NamedTuple):
+    """A recipe, or an instance with its file (`-` for any without one) and position from 1.
+
+    The store knows it again by its `key`, and by the `version` of the plugins behind it.
+    """
+
+    source: Recipe | Instance
+    key: str
+    problem: str
+    version: str
+    file: str | None = None
+    position: int | None = None
 
 
 class Inputs:
@@ -26,7 +50,7 @@ class Inputs:
     Use it in a `with` block, and for one pass at a time.
     """
 
-    def __init__(self, sources: Sources, hints: Hints | None = None) -> None:
+    def __init__(self, sources: Sources = (), hints: Hints | None = None) -> None:
         self._spool = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
         self._spooled = 0
         self._grids: list[Grid] = []
@@ -34,45 +58,65 @@ class Inputs:
         self._files: set[str] = set()
         self._twins: Counter[int] = Counter()
         self._all_named = True
+        self._hints = hints or Hints()
         self.problems: set[str] = set()
-        try:
-            for entry in self._read(sources, hints or Hints()):
-                pickle.dump(entry, self._spool)
-                self._spooled += 1
-        except BaseException:
-            self._spool.close()
-            raise
+        self.plugins: dict[Plugin, None] = {}
+        self.took: set[str] = set()
+        """The names of the hints' parameters that a file needed."""
+        self.add(sources)
 
-    def _read(self, sources: Sources, hints: Hints) -> Iterator[Entry]:
+    def add(self, sources: Sources) -> None:
         if isinstance(sources, Grid | str) or not isinstance(sources, Iterable):
             sources = [sources]
-        for number, source in enumerate(sources, 1):
-            if isinstance(source, Grid):
-                self._grids.append(source)
-                self.problems.add(source.problem)
-            elif isinstance(source, Instance):
-                self.problems.add(source.problem)
-                self._all_named = False
-                yield Entry(source, "-", number)
-            elif isinstance(source, str | os.PathLike):
-                self._paths.append(os.fspath(source))
-                yield from self._from_files(source, hints)
-            else:
-                raise InputError(f"expected an instance, a Grid or a path, found {brief(source)}")
+        try:
+            self._spool.seek(0, os.SEEK_END)
+            for number, source in enumerate(sources, 1):
+                self._add_source(source, number)
+        except BaseException:
+            self.close()
+            raise
 
-    def _from_files(self, path: str | os.PathLike[str], hints: Hints) -> Iterator[Entry]:
-        repeated = False
-        for file, position, instance in read_instances(path, hints):
-            if position == 1:
-                repeated = file in self._files and file != "-"
-                self._files.add(file)
-            if not repeated:
-                self.problems.add(instance.problem)
-                entry = Entry(instance, file, position)
-                if not instance.origin or None in instance.origin:
-                    self._twins[alike := hash((entry.key, instance.id))] += 1
-                    entry = entry._replace(twin=self._twins[alike] - 1)
-                yield entry
+    def _add_source(self, source: object, number: int) -> None:
+        if isinstance(source, Grid):
+            self._grids.append(source)
+            self.problems.add(source.problem)
+            self.plugins |= dict.fromkeys(plugins_of(source.method))
+        elif isinstance(source, Instance):
+            self._all_named = False
+            self._add_instance(source, "-", number, may_have_twins=False)
+        elif isinstance(source, str | os.PathLike):
+            self._paths.append(os.fspath(source))
+            repeated = False
+            for file, position, instance, took in read_instances(source, self._hints):
+                self.took |= took
+                if position == 1:
+                    repeated = file in self._files and file != "-"
+                    self._files.add(file)
+                if not repeated:
+                    self._add_instance(instance, file, position, may_have_twins=True)
+        else:
+            raise InputError(f"expected an instance, a Grid or a path, found {brief(source)}")
+
+    def _add_instance(
+        self, instance: Instance, file: str, position: int, may_have_twins: bool
+    ) -> None:
+        own = plugins = plugins_of(type(instance))
+        if own:
+            instance.check_sound()
+        if recipe := _told_recipe(instance):
+            key, generator = recipe.key, generators().get(recipe.generator)
+            plugins = tuple(dict.fromkeys([*own, *(plugins_of(generator) if generator else ())]))
+        else:
+            key = _place_key(instance, file, position)
+            if may_have_twins:  # Files of one name, in several folders, may hold the same.
+                twins = self._twins[alike := hash((key, instance.id))]
+                self._twins[alike] += 1
+                key += f" +{twins}" if twins else ""
+        self.problems.add(instance.problem)
+        self.plugins |= dict.fromkeys(plugins)
+        kept = instance.to_json() if own else instance
+        pickle.dump((kept, key, instance.problem, version_of(plugins), file, position), self._spool)
+        self._spooled += 1
 
     def __enter__(self) -> Self:
         return self
@@ -91,18 +135,21 @@ class Inputs:
         """The same inputs on a command line, if one can express them."""
         if not self._all_named or len(self._grids) > 1:
             return None
-        return self._paths + [word for grid in self._grids for word in grid.flags()]
+        plugins = [word for plugin in self.plugins for word in ("--plugin", plugin.path)]
+        return plugins + self._paths + [word for grid in self._grids for word in grid.flags()]
 
     def entries(self) -> Iterator[Entry]:
         self._spool.seek(0)
         for _ in range(self._spooled):
-            yield pickle.load(self._spool)
+            kept, *rest = pickle.load(self._spool)
+            yield Entry(instance_from_json(kept) if isinstance(kept, dict) else kept, *rest)
         for grid in self._grids:
-            yield from map(Entry, grid.recipes())
+            problem, version = grid.problem, version_of(plugins_of(grid.method))
+            yield from (Entry(recipe, recipe.key, problem, version) for recipe in grid.recipes())
 
     def instances(self) -> Iterator[Instance]:
         for source, *_ in self.entries():
-            yield source.draw() if isinstance(source, Recipe) else source
+            yield drawn(source) if isinstance(source, Recipe) else source
 
     def check_taken(self, solvers: Sequence[SolverInfo], mode: Mode) -> None:
         """Refuse a solver that would have nothing to do, and a problem that none would take."""
@@ -113,3 +160,21 @@ class Inputs:
         for problem in self.problems:
             if not any(solver.takes(problem, mode) for solver in solvers):
                 raise InputError(f"none of the solvers takes {problem}")
+
+
+def _told_recipe(instance: Instance) -> Recipe | None:
+    """An instance that tells its whole recipe is that sample, whichever file it came in."""
+    recipe, origin = recipe_of(instance), instance.origin
+    if not recipe or not origin:
+        return None
+    generator = generators().get(recipe.generator)
+    needs_no_k = generator and (not generator.counts or plugins_of(generator))
+    return recipe if needs_no_k or None not in (origin.k, origin.placed) else None
+
+
+def _place_key(instance: Instance, file: str, position: int) -> str:
+    """A file's folder is left out, so that a project can move without being run twice."""
+    key = f"{os.path.basename(file)} #{position}"
+    if origin := instance.origin:
+        key += f" k={origin.k}" + (f" {canonical(origin.params)}" if origin.params else "")
+    return key

@@ -6,15 +6,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from queenslab.core.instance import whole_number
+from queenslab.core.run import Conditions
+from queenslab.errors import InputError, whole_number
 from queenslab.harness.machine import current_setup
 from queenslab.harness.pool import Pool
-from queenslab.harness.records import Conditions, Item
-from queenslab.harness.schedule import Executor, Job, run_jobs
-from queenslab.plugins.problems import GENERATORS
-from queenslab.plugins.solvers import SolverInfo
-from queenslab.study.entries import Entry
-from queenslab.study.grid import Recipe
+from queenslab.harness.schedule import Executor, Job, drive
 from queenslab.study.inputs import Inputs
 from queenslab.study.store import Store
 
@@ -38,6 +34,26 @@ def run_study(
     """Returns how many new runs ended in each status. `progress` gets the entries done."""
     repeats = whole_number("--repeats", repeats, 1, MOST_REPEATS)
     statuses: Counter[str] = Counter()
+    declined: dict[str, str] = {}
+    entries_done = stored = 0
+
+    def missing() -> Iterator[Job]:
+        nonlocal entries_done, stored
+        for rank, entry in enumerate(inputs.entries()):
+            settled = store.settled(entry)
+            stored += len(settled)
+            wanted = [
+                (solver, repeat)
+                for repeat in range(repeats)
+                for solver in solvers
+                if (solver.spec, repeat) not in settled
+                and solver.takes(entry.problem, conditions.mode)
+            ]
+            if wanted:
+                yield Job(entry.source, wanted, (rank, entry), len(wanted))
+            else:
+                progress(entries_done := entries_done + 1)
+
     with ExitStack() as stack:
         pool = stack.enter_context(Pool(jobs, say))
         solvers = pool.describe(specs)
@@ -49,60 +65,20 @@ def run_study(
             pool.close()
             executor = stack.enter_context(Cluster(scheduler, say))
         store = stack.enter_context(Store(folder, conditions, retry_errors))
-        for change in store.begin(command, current_setup(), solvers):
+        for change in store.begin(command, current_setup(), solvers, list(inputs.plugins)):
             say(f"warning: the set-up has changed since this study last ran: {change}")
-        plan = _Plan(store, solvers, conditions, repeats, progress)
-        for report in run_jobs(executor, solvers, conditions, plan.jobs(inputs)):
-            if report:
-                for done in report.finished:
-                    store.add(plan.tick_off(done.item), report.batch.solver, done, report.host)
+        for finished in drive(executor, conditions, missing()):
+            for done in finished:
+                if not isinstance(done.outcome, str):
+                    store.add(*done.job.tag, done)
                     statuses[done.outcome.status] += 1
+                elif done.solver.label not in declined:
+                    say(declined.setdefault(done.solver.label, done.outcome))
+            entries_done += len({done.job for done in finished if not done.job.left})
             store.commit_if_due()
-            progress(plan.entries_done)
+            progress(entries_done)
         for solver in solvers if retry_errors else ():
             store.drop_replaced_crashes(solver)
+    if declined and not statuses and not stored:
+        raise InputError("none of the solvers took any of the instances")
     return statuses
-
-
-class _Plan:
-    """The runs that the store lacks, worked out as they are needed."""
-
-    def __init__(
-        self,
-        store: Store,
-        solvers: Sequence[SolverInfo],
-        conditions: Conditions,
-        repeats: int,
-        progress: Callable[[float], None],
-    ) -> None:
-        self._store, self._progress = store, progress
-        self._solvers, self._mode, self._repeats = solvers, conditions.mode, repeats
-        self._open: dict[int, Entry] = {}
-        self._runs_left: dict[int, int] = {}
-        self.entries_done = 0
-
-    def jobs(self, inputs: Inputs) -> Iterator[Job]:
-        for rank, entry in enumerate(inputs.entries()):
-            source = entry.source
-            kind = GENERATORS[source.generator] if isinstance(source, Recipe) else source
-            settled = self._store.settled(entry)
-            job = [
-                (place, Item(rank, source, repeat))
-                for repeat in range(self._repeats)
-                for place, solver in enumerate(self._solvers)
-                if (solver.spec, repeat) not in settled and solver.takes(kind.problem, self._mode)
-            ]
-            if job:
-                self._open[rank], self._runs_left[rank] = entry, len(job)
-                yield job
-            else:
-                self.entries_done += 1
-                self._progress(self.entries_done)
-
-    def tick_off(self, item: Item) -> Entry:
-        self._runs_left[item.rank] -= 1
-        if self._runs_left[item.rank]:
-            return self._open[item.rank]
-        del self._runs_left[item.rank]
-        self.entries_done += 1
-        return self._open.pop(item.rank)

@@ -1,18 +1,23 @@
 """Reading a study's store."""
 
 import json
+import os
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
+from contextlib import closing, suppress
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from queenslab.harness.records import RUN_FIELDS
-from queenslab.problems import Instance, Origin, instance_from_json
+from queenslab.core.instance import Instance, Origin, record_of
+from queenslab.core.run import FIRST_FIELDS, RUN_FIELDS, Run
+from queenslab.plugins.problems import instance_from_json, plugins_of, problems
 from queenslab.study.database import FILE_NAME, connect, explained
+from queenslab.study.lock import refuse_foreign_writer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +34,9 @@ _RECALL = """
         AND (again.count IS NOT NULL OR runs.count IS NULL)
     ) THEN 'redone'
     WHEN count IS NOT NULL THEN 'doubted' END"""
-EXPORT_FIELDS = (*RUN_FIELDS, "entry_key", "solver_options")
+EXPORT_FIELDS = tuple(
+    dict.fromkeys([*FIRST_FIELDS, "entry_key", "solver_options", *RUN_FIELDS, "plugin_version"])
+)
 _COLUMNS = {
     "name": "entries.name",
     "solver": "solvers.label",
@@ -37,6 +44,8 @@ _COLUMNS = {
     "solver_options": "solvers.options",
     "solver_spec": "solvers.spec",
     "entry_key": "entries.key",
+    "plugin_version": "NULLIF(plugins, '')",
+    "hardware": "(SELECT description FROM hardware WHERE id = runs.hardware)",
     "checked": "status = 'solvable' AND solution IS NOT NULL",
     "recall": _RECALL,
 }
@@ -45,18 +54,31 @@ _ENTRY_ORDER = (
     "generator, "
     + "".join(
         f"CASE WHEN generator IS NULL THEN 0 ELSE {part} END, "
-        for part in ("n", "k", "seed", "sample")
+        for part in ("n", "k", "params", "seed", "sample")
     )
-    + "rank, key, instance"
+    + "rank, key, instance, plugins"
 )
 _FROM = "FROM entries CROSS JOIN runs ON entry = entries.id JOIN solvers ON solver = solvers.id"
-_DTYPES = (
-    dict.fromkeys(("k", "placed", "seed", "sample", "branches", "backtracks"), "Int64")
-    | dict.fromkeys(("entry", "n", "repeat"), "int64")
-    | dict.fromkeys(("time_limit", "memory_limit"), "float64")
-    | dict.fromkeys(("build_seconds", "solve_seconds", "seconds", "cpu_seconds"), "float64")
-    | {"proved": "bool", "checked": "bool", "count": "object"}
-)
+_NUMBERS: dict[Any, str] = {
+    int: "int64",
+    int | None: "Int64",
+    bool: "bool",
+    float: "float64",
+    float | None: "float64",
+}
+_DTYPES = {field.name: _NUMBERS[field.type] for field in fields(Run) if field.type in _NUMBERS}
+_DTYPES |= {"entry": "int64", "checked": "bool", "count": "object"}
+OBJECTS = ("params", "counters")
+"""In CSV and in a DataFrame, each of their keys has a column, such as `params.density`."""
+
+
+class StoredFile(NamedTuple):
+    """A plugin's text (`part` 0), or that of a file which it imports."""
+
+    digest: str
+    part: int
+    path: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -83,14 +105,21 @@ class Results:
         if self.folder.name == FILE_NAME and self.folder.is_file():
             self.folder = self.folder.parent
         self._path = self.folder / FILE_NAME
+        if _has_log(self._path) and not os.access(self.folder, os.W_OK):
+            # SQLite cannot read a log without writing an index beside it.
+            refuse_foreign_writer(self.folder)
+            self._copy = tempfile.TemporaryDirectory()
+            for file in self.folder.glob(f"{FILE_NAME}*"):
+                shutil.copyfile(file, Path(self._copy.name, file.name))
+            self._path = Path(self._copy.name, FILE_NAME)
         connect(self._path, create=False, thorough=True).close()
 
     def _query(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
         with closing(connect(self._path, create=False)) as db, explained(self._path):
             yield from db.execute(sql, parameters)
 
-    def _select(self, fields: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-        columns = ", ".join(_COLUMNS.get(field, field) for field in fields)
+    def _select(self, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+        columns = ", ".join(_COLUMNS.get(name, name) for name in names)
         order = f"{_ENTRY_ORDER}, runs.solver, mode, repeat"
         return self._query(f"SELECT {columns} {_FROM} ORDER BY {order}")
 
@@ -98,7 +127,7 @@ class Results:
         """Every run with its solution, one at a time."""
         for values in self._select(EXPORT_FIELDS):
             row = dict(zip(EXPORT_FIELDS, values, strict=True))
-            for field in "solution", "count", "solver_options":
+            for field in "solution", "count", "solver_options", *OBJECTS:
                 row[field] = row[field] and json.loads(row[field])
             row["proved"] = bool(row["proved"])
             yield row
@@ -121,8 +150,10 @@ class Results:
         """One row a run, without the solutions. `entry` numbers the study's entries."""
         import pandas as pd
 
-        fields = [field for field in RUN_FIELDS if field != "solution"]
-        fields += ["entry", "checked", "solver_options", "solver_spec", "recall"]
+        first = [field for field in FIRST_FIELDS if field != "solution"]
+        first += ["entry", "checked", "solver_options", "solver_spec", "recall"]
+        names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version"]))
+        names.remove("solution")
         texts: dict[str | None, str | None] = {}
 
         def column(field: str, values: Sequence[Any]) -> "pd.Series[Any]":
@@ -134,12 +165,27 @@ class Results:
             return pd.Series(values, dtype=_DTYPES.get(field, "object"))
 
         def frame(rows: list[tuple[Any, ...]]) -> "pd.DataFrame":
-            columns = zip(*rows, strict=True) if rows else [()] * len(fields)
-            return pd.DataFrame({f: column(f, v) for f, v in zip(fields, columns, strict=True)})
+            columns = zip(*rows, strict=True) if rows else [()] * len(names)
+            return pd.DataFrame({f: column(f, v) for f, v in zip(names, columns, strict=True)})
 
-        rows = self._select(fields)
+        rows = self._select(names)
         chunks = [frame(chunk) for chunk in iter(lambda: list(islice(rows, 20_000)), [])]
-        return pd.concat(chunks or [frame([])], ignore_index=True)
+        runs = pd.concat(chunks or [frame([])], ignore_index=True)
+        if runs["n"].notna().all():
+            runs["n"] = runs["n"].astype("int64")
+        for field in OBJECTS:
+            codes, distinct = pd.factorize(runs[field])
+            objects = [*map(json.loads, distinct), None]  # A null has the code -1.
+            runs[field] = pd.Series(objects, dtype=object).take(codes).array
+            for key in sorted({key for one in objects for key in one or ()}):
+                values = pd.array([(one or {}).get(key) for one in objects])
+                runs[f"{field}.{key}"] = values.take(codes)
+        return runs.drop(columns="counters")
+
+    def object_keys(self, field: str) -> list[str]:
+        """The keys that any run has in one of the `OBJECTS`."""
+        texts = self._query(f"SELECT DISTINCT {field} {_FROM} WHERE {field} IS NOT NULL")
+        return sorted({key for (text,) in texts for key in json.loads(text)})
 
     @cached_property
     def invocations(self) -> list[Invocation]:
@@ -163,12 +209,37 @@ class Results:
         kept = [notes[str(solver)] for *_, notes in self._invocations() if str(solver) in notes]
         return SolverNotes(**kept[-1]) if kept else None
 
-    def instance(self, entry: int) -> Instance:
-        [(body, name, *origin)] = self._query(
+    def record(self, entry: int) -> dict[str, Any]:
+        """The entry's instance as JSON, which takes no plugin."""
+        [(body, name, *told, params)] = self._query(
             f"SELECT body, name, {', '.join(Origin._fields)} FROM entries WHERE id = ?", int(entry)
         )
-        told = Origin(*origin) if origin != list(Origin()) else None
-        return replace(instance_from_json(json.loads(body)), name=name, origin=told)
+        content, origin = (
+            json.loads(body),
+            Origin(*told)._replace(params=params and json.loads(params)),
+        )
+        problem = content.pop("problem")
+        tells_n = "n" in content and content["n"] == origin.n
+        if origin.generator is None or tells_n or hasattr(problems().get(problem), "n"):
+            origin = origin._replace(n=None)
+        return record_of(problem, name, content, None if origin == Origin() else origin)
+
+    def instance(self, entry: int) -> Instance | None:
+        """None unless its problem is built in, or the user has loaded it as it was then."""
+        [(problem, digests)] = self._query(
+            "SELECT problem, plugins FROM entries WHERE id = ?", int(entry)
+        )
+        if problem not in problems() or any(
+            plugin.digest not in digests for plugin in plugins_of(problems()[problem])
+        ):
+            return None
+        return instance_from_json(self.record(entry))
+
+    @cached_property
+    def plugin_files(self) -> list[StoredFile]:
+        """Oldest first. A run's `plugin_version` is some of their digests, joined by +."""
+        rows = self._query("SELECT digest, part, path, text FROM files ORDER BY rowid")
+        return [StoredFile(*row) for row in rows]
 
     def file(self, entry: int) -> tuple[str, int] | None:
         """The file that the entry was read from, and its position there."""
@@ -176,3 +247,10 @@ class Results:
             "SELECT file, position FROM entries WHERE id = ?", int(entry)
         )
         return None if file in (None, "-") else (file, position)
+
+
+def _has_log(path: Path) -> bool:
+    """Whether it is in SQLite's write-ahead mode, as a running or killed study is."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(20)[18:] == b"\2\2"
+    return False

@@ -7,21 +7,24 @@ import sqlite3
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from queenslab.core.instance import id_of
+from queenslab.core.fields import canonical
+from queenslab.core.generator import Recipe
+from queenslab.core.instance import Origin, id_of, size_of
+from queenslab.core.run import Conditions, Outcome
 from queenslab.core.solver import Status
 from queenslab.disk import full_disk, is_full
-from queenslab.errors import InputError
-from queenslab.harness.records import Conditions, Finished
-from queenslab.plugins.problems import GENERATORS
-from queenslab.plugins.solvers import SolverInfo, depends_on_files
-from queenslab.problems import Origin
+from queenslab.errors import InputError, place
+from queenslab.harness.schedule import Finished
+from queenslab.plugins.loader import Plugin
+from queenslab.plugins.problems import drawn
+from queenslab.plugins.solvers import SolverInfo
 from queenslab.study.database import FILE_NAME, connect, explained
-from queenslab.study.entries import Entry
-from queenslab.study.grid import Recipe
+from queenslab.study.inputs import Entry
 from queenslab.study.lock import WriterLock
 
 COMMIT_SECONDS = 0.25
@@ -30,15 +33,24 @@ COMMIT_SECONDS = 0.25
 _SETTINGS = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
     PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000"""
-_ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 15})"
-_RESULT_COLUMNS = (
-    "invocation, host, time_limit, memory_limit, status, count, message, branches, backtracks, "
-    "build_seconds, solve_seconds, seconds, cpu_seconds, proved, solution"
-)
+_ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 17})"
+_OUTCOME = [field.name for field in fields(Outcome)]
+# A solution is lists of integers, whose text is JSON already.
+_STORED_AS: dict[str, Any] = {
+    "status": str,
+    "solution": str,
+    "count": str,
+    "proved": int,
+    "counters": canonical,
+}
+_CONVERTED = [(_OUTCOME.index(name), convert) for name, convert in _STORED_AS.items()]
+_RESULT = ["invocation", "host", "hardware", "time_limit", "memory_limit", *_OUTCOME]
 _ADD_RUN = f"""
-    INSERT INTO runs VALUES ((SELECT id FROM entries WHERE key = ? AND instance = ?){", ?" * 18})
+    INSERT INTO runs (entry, solver, mode, repeat, {", ".join(_RESULT)})
+    VALUES ((SELECT id FROM entries WHERE key = ? AND instance = ? AND plugins = ?)
+        {", ?" * (3 + len(_RESULT))})
     ON CONFLICT (entry, solver, mode, repeat) DO UPDATE
-    SET ({_RESULT_COLUMNS}) = (excluded.{_RESULT_COLUMNS.replace(", ", ", excluded.")})
+    SET {", ".join(f"{name} = excluded.{name}" for name in _RESULT)}
     WHERE status IN ('timeout', 'memout', 'error')"""
 # A crash by another version cannot be run again, so the present version's run replaces it.
 _DROP_CRASHES = """
@@ -48,7 +60,7 @@ _DROP_CRASHES = """
         AND again.mode = runs.mode AND again.repeat = runs.repeat)"""
 _FIND_RUNS = """
     SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
-    FROM entries JOIN runs ON entry = id WHERE key = ? AND mode = ?"""
+    FROM entries JOIN runs ON entry = id WHERE key = ? AND plugins = ? AND mode = ?"""
 
 
 class Store:
@@ -59,6 +71,7 @@ class Store:
         self._conditions, self._retry_errors = conditions, retry_errors
         self._entries: list[tuple[Any, ...]] = []
         self._runs: list[tuple[Any, ...]] = []
+        self._hardware: dict[str, int] = {}
         self._committed = time.monotonic()
         with ExitStack() as opened:
             try:
@@ -83,9 +96,13 @@ class Store:
                 self._db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
 
     def begin(
-        self, command: str, setup: Mapping[str, str], solvers: Sequence[SolverInfo]
+        self,
+        command: str,
+        setup: Mapping[str, str],
+        solvers: Sequence[SolverInfo],
+        plugins: Sequence[Plugin],
     ) -> list[str]:
-        """Record this invocation and its solvers. Returns what differs from the one before."""
+        """Record this invocation, its solvers and its plugins. Returns what differs from the one before."""
         with explained(self._path), self._db:
             last = self._db.execute("SELECT setup FROM invocations ORDER BY id DESC").fetchone()
             changes = [
@@ -94,6 +111,8 @@ class Store:
                 if name != "solvers" and setup.get(name) != value
             ]
             self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
+            for plugin in plugins:
+                self._keep_text(plugin, changes)
             notes = {self._solver_ids[solver.spec]: _notes(solver) for solver in solvers}
             record = json.dumps({**setup, "solvers": notes})
             started = datetime.now(UTC).isoformat(timespec="seconds")
@@ -103,6 +122,18 @@ class Store:
             ).lastrowid
             self._is_new = last is None
         return changes
+
+    def _keep_text(self, plugin: Plugin, changes: list[str]) -> None:
+        known = dict(self._db.execute("SELECT digest, path FROM files WHERE part = 0"))
+        names = map(os.path.basename, known.values())
+        if plugin.digest not in known and os.path.basename(plugin.path) in names:
+            changes.append(
+                f"{place(plugin.path)} has changed, or a file that it imports: its instances are "
+                "made and run anew, and the report keeps them apart from the earlier ones"
+            )
+        for part, file in enumerate(plugin.files):
+            row = plugin.digest, part, str(file), file.read_text("utf-8", errors="replace")
+            self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
 
     def _solver_id(self, solver: SolverInfo, changes: list[str]) -> int | None:
         name, options, version = solver.identity
@@ -114,19 +145,23 @@ class Store:
         if known and solver.label.startswith(solver.name):
             changes.append(f"{solver.label} was {list(known)[-1]} and is {version}: it runs anew")
         row = (name, options, version, solver.label, solver.spec, solver.branch_unit)
-        return self._db.execute(f"INSERT INTO solvers VALUES (NULL{', ?' * 6})", row).lastrowid
+        return self._db.execute(
+            f"INSERT INTO solvers VALUES (NULL{', ?' * 6}, NULL)", row
+        ).lastrowid
 
     def settled(self, entry: Entry) -> set[tuple[str, int]]:
         """The solvers (by spec) and repeats that this entry does not need again."""
         if self._is_new:
             return set()
         with explained(self._path):
-            rows = self._db.execute(_FIND_RUNS, (entry.key, self._conditions.mode.value)).fetchall()
+            rows = self._db.execute(
+                _FIND_RUNS, (entry.key, entry.version, self._conditions.mode.value)
+            ).fetchall()
         if not rows:
             return set()
         source = entry.source
         if isinstance(source, Recipe):
-            instance = next((row[0] for row in rows if row[1]), None) or source.draw().id
+            instance = next((row[0] for row in rows if row[1]), None) or drawn(source).id
         else:
             instance = source.id
         return {
@@ -143,30 +178,39 @@ class Store:
             return (memory_limit or math.inf) >= (self._conditions.memory_limit or math.inf)
         return status != Status.ERROR or not self._retry_errors
 
-    def add(self, entry: Entry, solver: SolverInfo, done: Finished, host: str) -> None:
-        key, source, (rank, _, repeat) = entry.key, entry.source, done.item
+    def add(self, rank: int, entry: Entry, done: Finished) -> None:
+        source = entry.source
         if isinstance(source, Recipe):
             assert done.drawn
-            placed, body = done.drawn
-            generator, n, k, seed, sample = source
-            name, problem = None, GENERATORS[generator].problem
-            origin = (generator, n, k, placed, seed, sample)
+            n, placed, body = done.drawn
+            generator, _, k, seed, sample, pairs = source
+            name, params = None, pairs and dict(pairs)
         else:
-            body = source.canonical_json
-            name, problem, told = source.name, source.problem, source.origin or Origin()
-            origin = (told.generator, source.n, *told[1:])  # type: ignore[assignment]
+            generator, k, placed, seed, sample, _, params = source.origin or Origin()
+            name, n, body = source.name, size_of(source), source.canonical_json
         instance = id_of(body)
-        place = (int(done.drawn is not None), rank, entry.file, entry.position)
-        self._entries.append((key, instance, *place, name, problem, *origin, body))
-        # A solution is lists of integers, whose text is JSON already.
-        status, solution, count, *rest, proved = done.outcome
-        conditions = self._conditions
-        self._runs.append((
-            key, instance, self._solver_ids[solver.spec], str(conditions.mode), repeat,
-            self._invocation, host, conditions.time_limit, conditions.memory_limit,
-            str(status), None if count is None else str(count), *rest, int(proved),
-            None if solution is None else str(solution),
+        self._entries.append((
+            entry.key, instance, int(done.drawn is not None), rank, entry.file, entry.position,
+            name, entry.problem, generator, n, k, placed, seed, sample, body,
+            canonical(params) if params else None, entry.version,
         ))  # fmt: skip
+        outcome = list(vars(done.outcome).values())
+        for index, convert in _CONVERTED:
+            if outcome[index] is not None:
+                outcome[index] = convert(outcome[index])
+        conditions, (host, hardware) = self._conditions, done.machine
+        self._runs.append((
+            entry.key, instance, entry.version, self._solver_ids[done.solver.spec],
+            str(conditions.mode), done.seed, self._invocation, host, self._hardware_id(hardware),
+            conditions.time_limit, conditions.memory_limit, *outcome,
+        ))  # fmt: skip
+
+    def _hardware_id(self, description: str) -> int:
+        if description not in self._hardware:
+            with explained(self._path), self._db:
+                self._db.execute("INSERT OR IGNORE INTO hardware VALUES (NULL, ?)", [description])
+                self._hardware = dict(self._db.execute("SELECT description, id FROM hardware"))
+        return self._hardware[description]
 
     def drop_replaced_crashes(self, solver: SolverInfo) -> None:
         self.commit()
@@ -190,5 +234,5 @@ class Store:
 
 def _notes(solver: SolverInfo) -> dict[str, Any]:
     """The fields of `results.SolverNotes`."""
-    folder = os.getcwd() if depends_on_files(solver.spec) else None
+    folder = os.getcwd() if solver.names_files else None
     return {"spec": solver.spec, "folder": folder, "changed_defaults": solver.changed_defaults}

@@ -6,9 +6,9 @@ from string import ascii_lowercase
 
 from queenslab.errors import InputError
 from queenslab.formats.lines import Line, at_line
-from queenslab.formats.rows import BARS, EMPTY, Row, fields, grids
 from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES, too_many_squares
-from queenslab.problems import Queens
+from queenslab.problems.queens.rules import Queens
+from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids
 
 QUEENS = "Qq♛♕"
 BLOCKS = "Xx#"

@@ -1,15 +1,45 @@
 """The generators of uniformly random queens instances."""
 
 from itertools import islice
+from math import sqrt
 
-from queenslab.core.stream import Stream
-from queenslab.problems import Given, Origin, Queens, Square
+from queenslab.core.generator import Band, Stream, generator
+from queenslab.core.instance import Given, Origin
+from queenslab.errors import whole_number
+from queenslab.limits import MAX_BOARD_SIZE
+from queenslab.problems.board import Square
+from queenslab.problems.queens.rules import Queens, check_free_squares
 
 ROOM = 4
 """The fewest squares that excluding and blocking leave in a row or column."""
 
 
-def random_queens(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+def labels(counted: str) -> dict[str, str]:
+    return {"n": "board size", "k": counted}
+
+
+def refuse(n: int, queens: int) -> None:
+    check_free_squares(whole_number("-n", n, 1, MAX_BOARD_SIZE), queens)
+
+
+def _near_threshold(n: int) -> dict[str, tuple[float, float]]:
+    return {"k": (n - 2.6 * sqrt(n), n - 1.8 * sqrt(n))}
+
+
+@generator(
+    name="random",
+    title="random completion",
+    labels=labels("queens"),
+    counts=lambda n: range(n + 1),
+    usual_counts=slice(1, None),
+    free=True,
+    refuse=refuse,
+    mix=[
+        Band("threshold", range(5, 15), _near_threshold),
+        Band("hard", range(16, 49), _near_threshold),
+    ],
+)
+def random_queens(stream: Stream, n: int, k: int) -> Queens:
     """Draw an unused row and column until K squares were safe, or no safe square is left."""
     rows, columns = list(range(n)), list(range(n))
     sums, differences = bytearray(2 * n), bytearray(2 * n)
@@ -28,14 +58,31 @@ def random_queens(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
             sums[r + c] or differences[r - c] for r in rows[:free] for c in columns[:free]
         ):
             break
-    return Queens(n, queens, origin=origin._replace(placed=len(queens)))
+    return Queens(n, queens, origin=Origin(placed=len(queens)))
 
 
-def planted_queens(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+@generator(
+    name="planted",
+    title="planted completion",
+    labels=labels("queens"),
+    counts=lambda n: range(0 if n in (2, 3) else n + 1),
+    usual_counts=slice(1, None),
+    free=True,
+    refuse=refuse,
+    planted=True,
+    mix=[
+        Band("threshold", range(5, 15), _near_threshold),
+        Band("hard", range(14, 35), lambda n: {"k": (0, n / 5)}),
+        # Boards wider than a machine word.
+        Band("hard", [32, 33, 64, 65, 80, 129], lambda n: {"k": (n - 18, n - 6)}),
+    ],
+)
+def planted_queens(stream: Stream, n: int, k: int) -> Queens:
     columns = None
     while columns is None:
         columns = _try_full_solution(n, stream)
-    return Queens(n, [(row, columns[row]) for row in islice(stream.shuffled(n), k)], origin=origin)
+    queens = [(row, columns[row]) for row in islice(stream.shuffled(n), k)]
+    return Queens(n, queens, origin=Origin(placed=k))
 
 
 def _try_full_solution(n: int, stream: Stream) -> list[int] | None:
@@ -77,7 +124,18 @@ def _try_full_solution(n: int, stream: Stream) -> list[int] | None:
     return columns
 
 
-def excluded_diagonals(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+@generator(
+    name="diagonals",
+    title="excluded diagonals",
+    labels=labels("diagonals"),
+    counts=lambda n: range(4 * n - 1),
+    refuse=lambda n, k: refuse(n, 0),
+    mix=[
+        Band("threshold", range(6, 12), lambda n: {"k": (0.6 * n, 1.2 * n)}),
+        Band("hard", range(12, 17), lambda n: {"k": (0.6 * n, n)}),
+    ],
+)
+def excluded_diagonals(stream: Stream, n: int, k: int) -> Queens:
     room = _Room(n)
     order: list[Given] = []
     for diagonal in stream.shuffled(2 * (2 * n - 1)):
@@ -90,14 +148,25 @@ def excluded_diagonals(n: int, k: int, stream: Stream, origin: Origin) -> Queens
                 order.append(Given("difference", (line - n + 1,)))
         elif room.close([(row, line - row) for row in rows]):
             order.append(Given("sum", (line,)))
-    return Queens.with_diagonals(n, order, origin=origin._replace(placed=len(order)))
+    return Queens.with_diagonals(n, order, origin=Origin(placed=len(order)))
 
 
-def blocked_squares(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+@generator(
+    name="blocked",
+    title="blocked queens",
+    labels=labels("blocked squares"),
+    counts=lambda n: range(max(0, n * (n - ROOM)) + 1),
+    refuse=lambda n, k: refuse(n, 0),
+    mix=[
+        Band("threshold", range(6, 13), lambda n: {"k": (n * (n - 5.5), n * (n - 4))}),
+        Band("hard", range(14, 27), lambda n: {"k": (n * (n - 8), n * (n - 6))}),
+    ],
+)
+def blocked_squares(stream: Stream, n: int, k: int) -> Queens:
     room = _Room(n)
     squares = (divmod(square, n) for square in stream.shuffled(n * n))
     blocked = list(islice((square for square in squares if room.close([square])), k))
-    return Queens(n, blocked=blocked, origin=origin._replace(placed=len(blocked)))
+    return Queens(n, blocked=blocked, origin=Origin(placed=len(blocked)))
 
 
 class _Room:

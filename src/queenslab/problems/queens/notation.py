@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from queenslab.errors import InputError, brief
-from queenslab.formats.hints import Hints
+from queenslab.formats.hints import Took
 from queenslab.formats.lines import Line, at_line, is_comment, is_title, stated_size
-from queenslab.problems import Instance, Queens, Square
+from queenslab.problems.board import Square
+from queenslab.problems.queens.rules import Queens
 
 _SQUARE = re.compile(r"[♛♕]?([a-z]{1,4})([0-9]{1,6})", re.IGNORECASE | re.ASCII)
 _RANKS = re.compile(r"[0-9a-z]++(?:/[0-9a-z]++)++(?=[\s\"]|$)", re.IGNORECASE | re.ASCII)
@@ -57,10 +58,10 @@ def begins_squares(text: str) -> bool:
     return starts_with_square(text, 2)
 
 
-def read_squares(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
+def read_squares(lines: Iterator[Line], size: int | None) -> Iterator[Took]:
     """One board, whose squares may take several lines."""
-    n, first = heading(lines, starts_with_square)
-    n = n or hints.take_size()
+    stated, first = heading(lines, starts_with_square)
+    n = stated or size
     with at_line(first.number):
         if n is None:
             raise missing_size()
@@ -70,7 +71,7 @@ def read_squares(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
             queens += [] if is_comment(text) else _squares(text, n)
     with at_line(first.number):
         board = Queens(n, queens)
-    yield board
+    yield Took(board, frozenset(() if stated else ["n"]))
 
 
 def heading(lines: Iterator[Line], begins: Callable[[str], bool]) -> tuple[int | None, Line]:
@@ -103,7 +104,7 @@ def begins_fen(text: str) -> bool:
     )
 
 
-def read_fen(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
+def read_fen(lines: Iterator[Line]) -> Iterator[Queens]:
     """One board a line. X is a blocked square."""
     for number, text in chain([heading(lines, begins_fen)[1]], lines):
         if not is_comment(text):

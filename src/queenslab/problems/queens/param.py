@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
-from queenslab.core.instance import whole_number
-from queenslab.errors import InputError, brief, unknown
-from queenslab.formats.hints import Hints
+from queenslab.core.instance import Given, Instance, Origin
+from queenslab.errors import InputError, brief, unknown, whole_number
 from queenslab.formats.lines import (
     BadLine,
     Line,
@@ -18,7 +17,7 @@ from queenslab.formats.lines import (
     is_title,
 )
 from queenslab.limits import MAX_BOARD_SIZE
-from queenslab.problems import Given, Instance, Origin, Queens
+from queenslab.problems.queens.rules import Queens
 
 _KEYS = ("n", "init", "blocks", "numdiags", "diags")
 _NO_ORDER = "$ The source gave these diagonals no order, so a prefix is no fair sample."
@@ -39,7 +38,8 @@ def begins(text: str) -> bool:
     return re.match(pattern, text, re.IGNORECASE) is not None
 
 
-def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
+def read(lines: Iterator[Line], taken: int | None) -> Iterator[Queens]:
+    """`taken` is how many of the file's diagonals apply, from the first."""
     unordered: list[int] = []
 
     def without_comments() -> Iterator[Line]:
@@ -66,14 +66,14 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
                 file.line_of("numdiags"), f"numdiags differs from the {len(diagonals)} listed"
             )
         origin = None
-        if hints.diagonals is not None and "diags" in file.spans:
-            if hints.diagonals > len(diagonals):
-                cause = f"--diagonals {hints.diagonals}: this file lists only {len(diagonals)}"
+        if taken is not None and "diags" in file.spans:
+            if taken > len(diagonals):
+                cause = f"--diagonals {taken}: this file lists only {len(diagonals)}"
                 raise BadLine(file.line_of("diags"), cause)
-            if unordered and 0 < hints.diagonals < len(diagonals):
-                cause = f"--diagonals {hints.diagonals}: these diagonals have lost their order, so"
+            if unordered and 0 < taken < len(diagonals):
+                cause = f"--diagonals {taken}: these diagonals have lost their order, so"
                 raise BadLine(unordered[0], f"{cause} use the file that they came from")
-            diagonals, origin = diagonals[: hints.diagonals], Origin(k=hints.diagonals)
+            diagonals, origin = diagonals[:taken], Origin(k=taken)
         board = Queens.with_diagonals(
             n,
             [

@@ -7,9 +7,11 @@ from itertools import chain, product
 from operator import add, sub
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from queenslab.core.instance import Given, Instance, Square, as_list, whole_number
-from queenslab.errors import InputError, brief
+from queenslab.core.constraints import Builder
+from queenslab.core.instance import Given, Pairwise
+from queenslab.errors import InputError, as_list, brief, whole_number
 from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_SQUARES, MAX_SQUARES, too_many_squares
+from queenslab.problems.board import Board, Square
 from queenslab.problems.symmetry import VIEWS, View
 
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Queens(Instance):
+class Queens(Board, Pairwise):
     """Squares are (row, column) from 0. A sum is row + column, a difference row − column.
 
     The lists may come in any order; they are kept as sorted tuples without repeats.
@@ -131,11 +133,12 @@ class Queens(Instance):
                     return f"the queen at [{row}, {column}] stands on the {ban} there"
         return None
 
-    def solution_from(self, assignment: Sequence[int]) -> list[int]:
-        return list(assignment)
-
-    def assignment_of(self, solution: Any) -> list[int]:
-        return list(solution)
+    def build(self, model: Builder) -> None:
+        rows = [model.variable(c for c in self.values if not self.ban(r, c)) for r in self.values]
+        for slope in 0, 1, -1:
+            model.all_different(rows, [slope * row for row in rows])
+        for queen in self.queens:
+            model.exactly_one([queen])
 
     def model(self) -> "Model":
         import numpy as np

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import islice, product
 
-from queenslab.core.stream import Stream
-from queenslab.problems import Origin, Queens, Square
+from queenslab.core.generator import Band, Stream, generator
+from queenslab.core.instance import Origin
+from queenslab.problems.board import Square
+from queenslab.problems.queens.generators import labels
+from queenslab.problems.queens.rules import Queens
 from queenslab.problems.symmetry import VIEWS
 
 LARGEST = 1000
@@ -14,7 +17,20 @@ TRIES = 20
 """For each shape, to find one that closes a new square and leaves every line an open one."""
 
 
-def shaped_board(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
+@generator(
+    name="shaped",
+    title="shaped boards",
+    labels=labels("shapes"),
+    counts=lambda n: range(min(n, MOST_SHAPES) + 1 if n <= LARGEST else 0),
+    usual_counts=slice(1, 4),
+    mix=[
+        Band("threshold", range(6, 12), lambda n: {"k": (1, 3)}),
+        Band("counted", range(12, 15), lambda n: {"k": (1, 3)}),
+        Band("counted", range(15, 17), lambda n: {"k": (1, 1)}),
+        Band("counted", range(15, 17), lambda n: {"k": (1, 2)}),
+    ],
+)
+def shaped_board(stream: Stream, n: int, k: int) -> Queens:
     """K shapes of blocked squares. On one board in four, each has its turned or mirrored copies."""
     views = list(VIEWS.values())
     view = views[stream.below(len(views))] if stream.below(4) == 0 else None
@@ -28,7 +44,7 @@ def shaped_board(n: int, k: int, stream: Stream, origin: Origin) -> Queens:
             if squares - blocked and not _closes_a_line(n, blocked | squares):
                 blocked, placed = blocked | squares, placed + 1
                 break
-    return Queens(n, blocked=list(blocked), origin=origin._replace(placed=placed))
+    return Queens(n, blocked=list(blocked), origin=Origin(placed=placed))
 
 
 def _closes_a_line(n: int, blocked: set[Square]) -> bool:

@@ -6,12 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief, unknown
-from queenslab.formats.hints import Hints
+from queenslab.formats.hints import Took
 from queenslab.formats.lines import BadLine, Line, at_line
 from queenslab.formats.table import Table, header_words
 from queenslab.limits import MAX_CSV_SQUARES, too_many_squares
-from queenslab.problems import Instance, Queens, Square
+from queenslab.problems.board import Square
 from queenslab.problems.queens.notation import heading, missing_size
+from queenslab.problems.queens.rules import Queens
 
 _SYNONYMS = {"col": "column", "size": "n", "type": "kind", "piece": "kind"}
 _HEADERS = ("row", "column", "n", "kind")
@@ -32,7 +33,7 @@ def begins(text: str) -> bool:
     return len(words) > 1 and not {"row", "column", "col"}.isdisjoint(words)
 
 
-def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
+def read(lines: Iterator[Line], size: int | None, base: int | None) -> Iterator[Took]:
     n, header = heading(lines, begins)
     table = Table(header, _SYNONYMS)
     with at_line(header.number):
@@ -56,9 +57,10 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
             square = _number(cells, "row"), _number(cells, "column")
             listed.append(_Listed(number, _KINDS[kind], square))
     with at_line(header.number):
-        if (n := min(sizes, default=n) or hints.take_size()) is None:
+        stated = min(sizes, default=n)
+        if (n := stated or size) is None:
             raise missing_size()
-        base = _base(listed, n) if hints.base is None else hints.base
+        base = _base(listed, n) if base is None else base
         found: dict[str, list[Square]] = {"queen": [], "blocked": []}
         for line, kind, (row, column) in listed:
             if min(row, column) < base or max(row, column) >= n + base:
@@ -66,7 +68,7 @@ def read(lines: Iterator[Line], hints: Hints) -> Iterator[Instance]:
                 raise BadLine(line, cause)
             found[kind].append((row - base, column - base))
         board = Queens(n, found["queen"], found["blocked"])
-    yield board
+    yield Took(board, frozenset(() if stated else ["n"]))
 
 
 def _number(cells: dict[str, str], name: str) -> int:

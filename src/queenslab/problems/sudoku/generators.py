@@ -3,17 +3,30 @@
 from itertools import islice
 from math import isqrt
 
-from queenslab.core.stream import Stream
-from queenslab.problems import Origin, Sudoku
+from queenslab.core.generator import Band, Stream, generator
+from queenslab.core.instance import Origin
+from queenslab.problems.sudoku.rules import SIDES, Sudoku
 
 Grid = list[list[int]]
 
 
-def clues(n: int, k: int, stream: Stream, origin: Origin) -> Sudoku:
+@generator(
+    name="sudoku",
+    title="random Sudoku",
+    labels={"n": "board size", "k": "clues"},
+    counts=lambda n: range(n * n + 1 if n in SIDES else 0),
+    planted=True,
+    mix=[
+        Band("threshold", [9], lambda n: {"k": (28, 45)}),
+        Band("hard", [9], lambda n: {"k": (17, 26)}),
+        Band("hard", [16], lambda n: {"k": (120, 180)}),
+    ],
+)
+def clues(stream: Stream, n: int, k: int) -> Sudoku:
     full = _full_grid(n, stream)
     kept = set(islice(stream.shuffled(n * n), k))
     grid = [[full[r][c] if r * n + c in kept else 0 for c in range(n)] for r in range(n)]
-    return Sudoku(grid, origin=origin)
+    return Sudoku(grid, origin=Origin(placed=k))
 
 
 def _full_grid(n: int, stream: Stream) -> Grid:

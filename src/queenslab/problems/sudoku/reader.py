@@ -8,10 +8,9 @@ from string import ascii_uppercase, digits
 
 from queenslab.errors import InputError, brief
 from queenslab.formats.lines import BadLine, Line, at_line, is_comment
-from queenslab.formats.rows import BARS, EMPTY, Row, fields, grids, is_heading, is_rule
 from queenslab.formats.table import Table, header_words
-from queenslab.problems import Sudoku
-from queenslab.problems.sudoku.rules import SIDES
+from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids, is_heading, is_rule
+from queenslab.problems.sudoku.rules import SIDES, Sudoku
 
 _COLUMN_NAMES = dict.fromkeys(
     (

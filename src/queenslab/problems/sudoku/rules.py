@@ -7,8 +7,10 @@ from itertools import chain, product
 from math import isqrt
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from queenslab.core.instance import Given, Instance, Square, as_list, whole_number
-from queenslab.errors import InputError, brief
+from queenslab.core.constraints import Builder
+from queenslab.core.instance import Given, Pairwise
+from queenslab.errors import InputError, as_list, brief, whole_number
+from queenslab.problems.board import Board, Square
 from queenslab.problems.symmetry import VIEWS
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ SIDES = (4, 9, 16, 25)
 
 
 @dataclass(frozen=True)
-class Sudoku(Instance):
+class Sudoku(Board, Pairwise):
     """`grid` holds the rows, with 0 for an empty cell. A solution is the full grid.
 
     The variables are the cells in reading order. A unit is a row, a column or a box.
@@ -101,6 +103,12 @@ class Sudoku(Instance):
 
     def assignment_of(self, solution: Any) -> list[int]:
         return list(chain.from_iterable(solution))
+
+    def build(self, model: Builder) -> None:
+        for clue in self.assignment_of(self.grid):
+            model.variable([clue] if clue else self.values)
+        for cells in _units(self.n).values():
+            model.all_different(cells)
 
     def model(self) -> "Model":
         import numpy as np

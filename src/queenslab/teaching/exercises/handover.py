@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 
+from queenslab.core.instance import Instance
 from queenslab.core.solver import Answer, Mode, Task
 from queenslab.errors import InputError
-from queenslab.problems import Instance, Queens, Sudoku
+from queenslab.problems import Queens, Sudoku
 from queenslab.teaching.exercises.reading import Input
 
 

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple
 
-from queenslab.problems import Square
-from queenslab.problems.drawing import Cell
+from queenslab.problems.board import Cell, Square
 from queenslab.search import LimitReached, Search, Step, Tree
 from queenslab.search.engine import Kind
 from queenslab.search.tree import Candidate

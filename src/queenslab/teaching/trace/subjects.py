@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from queenslab.core.instance import Instance
 from queenslab.core.solver import Mode
-from queenslab.problems import Instance
-from queenslab.problems.drawing import LARGEST_DRAWN, Cell, cells
+from queenslab.problems.board import LARGEST_DRAWN, Cell, cells
 from queenslab.search import Search, Tree
 from queenslab.teaching.exercises import Entry
 from queenslab.teaching.exercises.exercise import Exercise

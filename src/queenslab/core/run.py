@@ -1,20 +1,15 @@
-"""What travels through the harness.
-
-entry    one sample of a generator, or one position in a file
-item     one run still to do, by the batch's solver
-batch    items that one worker runs in a row
-outcome  a checked and measured answer
-"""
+"""A run: a solver's answer to an instance, checked and measured."""
 
 import math
-from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from html import escape
+from typing import Any
 
+from queenslab.core.instance import Instance, Solution, Value
+from queenslab.core.picture import picture_of
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError, brief
-from queenslab.plugins.solvers import SolverInfo
-from queenslab.problems import Instance, Origin, Solution
-from queenslab.study.grid import Recipe
 
 MEGABYTE = 2**20
 
@@ -45,24 +40,13 @@ def _limit(flag: str, limit: float | None) -> float | None:
     return float(limit)
 
 
-class Item(NamedTuple):
-    """`rank` is the entry's place in the input. A recipe is drawn by the worker."""
+@dataclass(frozen=True)
+class Outcome:
+    """What a worker finds. The store, `export` and `Study.runs` take their columns from here."""
 
-    rank: int
-    source: Recipe | Instance
-    repeat: int = 0
-
-
-class Batch(NamedTuple):
-    solver: SolverInfo
-    conditions: Conditions
-    items: list[Item]
-
-
-class Outcome(NamedTuple):
     status: Status
     solution: Solution | None = None
-    count: int | None = None  # type: ignore[assignment]
+    count: int | None = None
     message: str | None = None
     branches: int | None = None
     backtracks: int | None = None
@@ -71,24 +55,11 @@ class Outcome(NamedTuple):
     seconds: float = 0.0
     cpu_seconds: float | None = None
     proved: bool = False
+    counters: Mapping[str, float] | None = None
 
 
-Drawn = tuple[int | None, str]
-"""What the store needs of an instance that a worker drew: `placed`, and its canonical JSON."""
-
-
-def drawn_of(instance: Instance) -> Drawn:
-    return (instance.origin or Origin()).placed, instance.canonical_json
-
-
-class Finished(NamedTuple):
-    item: Item
-    outcome: Outcome
-    drawn: Drawn | None
-
-
-@dataclass(frozen=True)
-class Run:
+@dataclass(frozen=True, kw_only=True)
+class Run(Outcome):
     """One solver on one instance. docs/formats.md describes the fields."""
 
     instance: str
@@ -102,53 +73,22 @@ class Run:
     memory_limit: float | None
     host: str
     generator: str | None
-    n: int
+    n: int | None
     k: int | None
     placed: int | None
     seed: int | None
     sample: int | None
-    status: Status
-    solution: Solution | None
-    count: int | None
-    message: str | None
-    branches: int | None
-    backtracks: int | None
     branch_unit: str | None
-    build_seconds: float | None
-    solve_seconds: float | None
-    seconds: float
-    cpu_seconds: float | None
-    proved: bool
-    _board: Instance = field(repr=False, compare=False)
-
-    @classmethod
-    def of(cls, instance: Instance, batch: Batch, done: Finished, host: str) -> "Run":
-        return cls(
-            instance=instance.id,
-            name=instance.name,
-            problem=instance.problem,
-            solver=batch.solver.label,
-            solver_version=batch.solver.version,
-            repeat=done.item.repeat,
-            host=host,
-            n=instance.n,
-            branch_unit=batch.solver.branch_unit,
-            _board=instance,
-            **asdict(batch.conditions),
-            **(instance.origin or Origin())._asdict(),
-            **done.outcome._asdict(),
-        )
+    params: Mapping[str, Value] | None
+    hardware: str | None
+    _subject: Instance = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in RUN_FIELDS}
 
     def _repr_html_(self) -> str:
-        from html import escape
-
-        from queenslab.problems.drawing import draw_html
-
         solution = self.solution if self.status == Status.SOLVABLE else None
-        return f"{draw_html(self._board, solution)}<p>{escape(str(self))}</p>"
+        return f"{picture_of(self._subject, solution).html}<p>{escape(str(self))}</p>"
 
     def __str__(self) -> str:
         parts = [f"{self.solver}: {self.status}"]
@@ -165,4 +105,11 @@ class Run:
         return ", ".join(parts) + (f" ({self.message})" if self.message else "")
 
 
-RUN_FIELDS = tuple(name for name in Run.__annotations__ if not name.startswith("_"))
+# Scripts may take the columns of an export by their place, so new ones come after these.
+FIRST_FIELDS = (
+    *("instance", "name", "problem", "solver", "solver_version", "mode", "repeat", "time_limit"),
+    *("memory_limit", "host", "generator", "n", "k", "placed", "seed", "sample", "status"),
+    *("solution", "count", "message", "branches", "backtracks", "branch_unit", "build_seconds"),
+    *("solve_seconds", "seconds", "cpu_seconds", "proved"),
+)
+RUN_FIELDS = tuple(dict.fromkeys([*FIRST_FIELDS, *(f.name for f in fields(Run) if f.repr)]))

@@ -1,12 +1,17 @@
-"""Drawing a board, as text for a terminal or as HTML."""
+"""Problems on a square board: where their placements stand, and how they are drawn."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from html import escape
 from itertools import product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from queenslab.core.instance import Instance, Solution, Square
+from queenslab.core.instance import Instance, Solution
+from queenslab.core.picture import Picture
 
+Square = tuple[int, int]
+Marks = Mapping[Square, str]
+"""A mark is a character or two that replaces what a square shows."""
 LARGEST_DRAWN = 64
 
 
@@ -17,10 +22,46 @@ class Cell(NamedTuple):
     kind: str
 
 
+class Board(Instance):
+    """Optional: a picture, here and in `trace`, for an instance with a side `n`."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def n(self) -> int: ...
+
+    @abstractmethod
+    def square_of(self, variable: int, value: int) -> Square:
+        """Where a placement stands."""
+
+    def symbol(self, value: int) -> str:
+        """What a placement looks like there."""
+        return str(value)
+
+    def given_squares(self) -> dict[Square, str | None]:
+        """The squares that givens touch: the symbol there, or None for a closed square."""
+        return {}
+
+    @property
+    def box(self) -> int | None:
+        """The side of the boxes to outline, on a board that has them."""
+        return None
+
+    def assignment_of(self, solution: Any) -> list[int]:
+        return list(solution)
+
+    def picture(self, solution: Any = None, marks: Marks | None = None) -> Picture:
+        if self.n > LARGEST_DRAWN:
+            note = f"(a board of {self.n} × {self.n} is too large to draw)"
+            return Picture(note + (f"\nsolution: {solution}" if solution else ""), f"<p>{note}</p>")
+        board = cells(self, solution, marks)
+        return Picture(_text(self, board, solution is not None), _svg(self, board))
+
+
 def cells(
-    instance: Instance, solution: Solution | None = None, marks: Mapping[Square, str] | None = None
+    instance: Board, solution: Solution | None = None, marks: Marks | None = None
 ) -> list[list[Cell]]:
-    """The board row by row. A mark is a character or two that replaces what a square shows."""
+    """The board row by row."""
     shown = dict.fromkeys(product(range(instance.n), repeat=2), Cell(".", "empty"))
     if solution is not None:
         for variable, value in enumerate(instance.assignment_of(solution)):
@@ -31,18 +72,13 @@ def cells(
     return [[shown[row, column] for column in range(instance.n)] for row in range(instance.n)]
 
 
-def draw_text(
-    instance: Instance, solution: Solution | None = None, marks: Mapping[Square, str] | None = None
-) -> str:
+def _text(instance: Board, board: list[list[Cell]], solved: bool) -> str:
     """The board under its column numbers. Beside a solution, givens stand in brackets."""
-    if instance.n > LARGEST_DRAWN:
-        return _too_large(instance)
-    board = cells(instance, solution, marks)
     longest = max(len(cell.text) for row in board for cell in row)
     width = max(len(str(instance.n - 1)) + 1, longest + 2)
 
     def show(cell: Cell) -> str:
-        bracket = solution is not None and cell.kind == "given"
+        bracket = solved and cell.kind == "given"
         return (f"[{cell.text}]" if bracket else f"{cell.text} ").rjust(width)
 
     def line(label: object, texts: list[str], bar: str) -> str:
@@ -60,15 +96,11 @@ def draw_text(
     return "\n".join(lines())
 
 
-def draw_html(
-    instance: Instance, solution: Solution | None = None, marks: Mapping[Square, str] | None = None
-) -> str:
+def _svg(instance: Board, board: list[list[Cell]]) -> str:
     """The board as inline SVG in the page's text colour, so that it suits light and dark."""
-    if instance.n > LARGEST_DRAWN:
-        return f"<p>{_too_large(instance)}</p>"
     n = instance.n
     parts = []
-    for row, row_cells in enumerate(cells(instance, solution, marks)):
+    for row, row_cells in enumerate(board):
         for column, cell in enumerate(row_cells):
             if cell.kind == "closed":
                 parts.append(f'<path d="M{column} {row}h1v1h-1z" opacity=".35"/>')
@@ -91,7 +123,3 @@ def draw_html(
         f'font-family="sans-serif" text-anchor="middle"><title>{title}</title>'
         f"{''.join(parts)}</svg>"
     )
-
-
-def _too_large(instance: Instance) -> str:
-    return f"(a board of {instance.n} × {instance.n} is too large to draw)"

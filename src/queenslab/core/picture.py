@@ -1,0 +1,50 @@
+"""Showing an instance, whether or not its problem draws a picture."""
+
+import json
+import textwrap
+from collections.abc import Mapping
+from html import escape
+from typing import Any, NamedTuple
+
+from queenslab.core.instance import Instance, Solution, size_of
+from queenslab.errors import PluginError, brief, call_plugin, place_of
+
+LONGEST_FIELD = 600
+
+
+class Picture(NamedTuple):
+    """For a terminal and for a page. The HTML goes into the page as it is."""
+
+    text: str
+    html: str
+
+    @classmethod
+    def of_text(cls, text: str) -> "Picture":
+        return cls(text, f"<pre>{escape(text)}</pre>")
+
+
+def picture_of(instance: Instance, solution: Solution | None = None) -> Picture:
+    drawn = call_plugin(instance.picture, solution)
+    if drawn is None:
+        return listing(instance.content(), solution)
+    if not isinstance(drawn, str | Picture):
+        wanted = "picture returns text or a queenslab.Picture"
+        raise PluginError(f"{place_of(instance.picture)}: {wanted}, not {brief(drawn)}")
+    return Picture.of_text(drawn) if isinstance(drawn, str) else drawn
+
+
+def listing(fields: Mapping[str, Any], solution: Solution | None = None) -> Picture:
+    """In place of a picture: each field, cut short, and the whole solution."""
+    texts = {key: json.dumps(value, default=sorted) for key, value in fields.items()}
+    lines = [
+        f"{key}: {textwrap.shorten(text[: 2 * LONGEST_FIELD], LONGEST_FIELD, placeholder=' …')}"
+        for key, text in texts.items()
+    ]
+    return Picture.of_text("\n".join(lines + ([f"solution: {solution}"] if solution else [])))
+
+
+def title(instance: Instance, with_id: bool = True) -> str:
+    size = size_of(instance)
+    parts = [instance.problem, size is not None and f"n = {size}", with_id and f"id {instance.id}"]
+    text = ", ".join(part for part in parts if part)
+    return f"{instance.name}: {text}" if instance.name else text

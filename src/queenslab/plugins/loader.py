@@ -1,0 +1,156 @@
+"""Loading a user's code, from a file or an entry point, and telling when it has changed."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout, suppress
+from importlib import import_module, invalidate_caches
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from queenslab import __version__
+from queenslab.errors import InputError, PluginError, blame, place
+
+
+class Plugin(NamedTuple):
+    """A user's module, as another process finds it again.
+
+    `name` is None for a file that stands alone, and `folder` is where its imports start.
+    """
+
+    path: str
+    digest: str
+    folder: str
+    name: str | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """Itself, and the user's other files that it imports."""
+        path, folder = Path(self.path), Path(self.folder)
+        if folder.name in ("site-packages", "dist-packages"):
+            return list(dict.fromkeys([path, *module_files(self.name or "", folder)]))
+        return with_neighbours([path], folder)
+
+    def load(self) -> ModuleType:
+        sys.path += [self.folder] if self.folder not in sys.path else []
+        try:
+            module = import_module(self.name) if self.name else load_file(Path(self.path))
+        except ImportError as error:
+            raise PluginError(f"{place(self.path)}: a worker cannot import it: {error}") from None
+        if plugin_of(module).digest != self.digest:
+            raise InputError(
+                f"{place(self.path)} has changed since it was loaded, or differs between "
+                "machines; run the command again, or in Python, load it again"
+            )
+        return module
+
+
+_loaded: dict[Path, ModuleType] = {}
+_MARK = "__queenslab_plugin__"
+
+
+def installed(group: str) -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=group)}
+
+
+def load_entry(kind: str, entry: EntryPoint) -> Any:
+    try:
+        return entry.load()
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}"
+        raise InputError(f"{kind} {entry.name} is unavailable: {reason}") from None
+
+
+def package_version(entry: EntryPoint) -> str:
+    if not entry.dist:
+        return "unversioned"
+    # After a pull, an editable installation still has the old version on record.
+    version = __version__ if entry.dist.name == "queenslab" else entry.dist.version
+    return f"{entry.dist.name} {version}"
+
+
+def load_file(given: Path) -> ModuleType:
+    """The file's module, which is run again only if it or a neighbour has changed."""
+    path = given.resolve()
+    try:
+        source = given.read_bytes()
+        plugin = _with_digest(Plugin(str(path), "", str(path.parent)), source)
+    except OSError as error:
+        raise InputError(f"{given}: {error.strerror}") from None
+    if path in _loaded:
+        if plugin_of(_loaded[path]) == plugin:
+            return _loaded[path]
+        stale = set(map(str, plugin.files))
+        for name, other in list(sys.modules.items()):
+            file = getattr(other, "__dict__", {}).get("__file__")
+            if file in stale and not name.startswith(("queenslab", "__")):
+                del sys.modules[name]
+    module = ModuleType(f"queenslab_file_{plugin.digest[-12:]}")
+    vars(module).update({"__file__": str(path), _MARK: (None, plugin)})
+    sys.path += [plugin.folder] if plugin.folder not in sys.path else []
+    sys.modules[module.__name__] = module
+    invalidate_caches()
+    try:
+        # Compiled from the bytes just hashed: cached bytecode could be an older version's.
+        with redirect_stdout(sys.stderr):
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        unplaced = PluginError(f"{given}: {type(error).__name__}: {error}")
+        raise blame(error, list(map(str, plugin.files))) or unplaced from None
+    # A neighbour that imports this file must get these very classes.
+    with suppress(ImportError, ValueError):
+        if path.stem.isidentifier() and (spec := find_spec(path.stem)) and spec.origin == str(path):
+            sys.modules.setdefault(path.stem, module)
+    _loaded[path] = module
+    return module
+
+
+def plugin_of(module: ModuleType) -> Plugin:
+    """As it was when first asked for, or since the module was last reloaded."""
+    spec, plugin = vars(module).get(_MARK, (None, None))
+    if plugin is None or spec is not module.__spec__:
+        path = Path(str(module.__file__)).resolve()
+        depth = module.__name__.count(".") + (path.name == "__init__.py")
+        in_package = (path.parent / "__init__.py").is_file() and depth
+        folder, name = (path.parents[depth], module.__name__) if in_package else (path.parent, None)
+        plugin = _with_digest(Plugin(str(path), "", str(folder), name), path.read_bytes())
+        vars(module)[_MARK] = module.__spec__, plugin
+    return Plugin(*plugin)
+
+
+def _with_digest(plugin: Plugin, source: bytes) -> Plugin:
+    digest = hashlib.sha256(source)
+    for neighbour in plugin.files[1:]:
+        digest.update(neighbour.read_bytes())
+    return plugin._replace(digest=f"sha256:{digest.hexdigest()[:12]}")
+
+
+def with_neighbours(files: list[Path], folder: Path) -> list[Path]:
+    """These files, and what they import from `folder`, however indirectly or late."""
+    found = list(files)
+    for file in found:
+        for name in _imported_names(file):
+            found += [other for other in module_files(name, folder) if other not in found]
+    return found
+
+
+def module_files(name: str, folder: Path) -> list[Path]:
+    """The module of that name in the folder, or all of the package that holds it."""
+    top = folder / name.partition(".")[0]
+    if (top / "__init__.py").is_file():
+        return sorted(top.rglob("*.py"))
+    file = folder / f"{name.replace('.', '/')}.py"
+    return [file] if file.is_file() else []
+
+
+def _imported_names(file: Path) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError, OSError):  # Running it will say what is wrong.
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
