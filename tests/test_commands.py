@@ -56,7 +56,7 @@ def test_clashing_givens_are_unsolvable_and_named(cli):
         (["solve", "-n", 8, "-s", "textbok"], "did you mean 'textbook'"),
         (["generate", "-n", 8, "-o", "no/such/folder/x.jsonl"], "x.jsonl: No such file"),
         (["compare", "-o", "s"], "give instance files"),
-        (["compare", "-k", 3, "x.jsonl", "-o", "s"], "give -n"),
+        (["compare", "-k", 3, "-o", "s"], "needs -n"),
         (["export", "nowhere"], "no study here"),
         (["export", "nowhere", "--format", "xml"], "unknown format"),
     ],

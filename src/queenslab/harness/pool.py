@@ -97,7 +97,7 @@ class Pool:
         admit: Admit | None = None,
         observe: Callable[[list[Finished]], None] = lambda _: None,
     ) -> Iterator[Runs]:
-        """As `runs`, where each instance has its own solvers. `observe` gets what `drive` yields."""
+        """As `runs`, but each job has its own solvers. `observe` gets what `drive` yields."""
         waiting: dict[Job, dict[str, Finished]] = {}
 
         def begun() -> Iterator[Job]:

@@ -52,7 +52,7 @@ class _Catalogue:
 
 @cache
 def built_in() -> ModuleType:
-    """Ours are loaded like any package's. They also hold the defaults, such as `DEFAULT_PROBLEM`."""
+    """Ours are loaded like any package's. They also name the defaults."""
     return import_module("queenslab.problems")
 
 

@@ -121,7 +121,7 @@ CREATE TEMP TABLE files (digest, part, path, text);
 
 
 def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connection:
-    """Open a store of a known format. One who may `create` it also migrates it; a reader never does.
+    """Open a store of a known format. A writer, who may `create` it, also migrates it.
 
     Being `thorough` reads all of it, looking for damage.
     """

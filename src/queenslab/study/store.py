@@ -102,7 +102,7 @@ class Store:
         solvers: Sequence[SolverInfo],
         plugins: Sequence[Plugin],
     ) -> list[str]:
-        """Record this invocation, its solvers and its plugins. Returns what differs from the one before."""
+        """Record this invocation, its solvers and plugins. Returns what has changed."""
         with explained(self._path), self._db:
             last = self._db.execute("SELECT setup FROM invocations ORDER BY id DESC").fetchone()
             changes = [
