@@ -30,7 +30,7 @@ class ModelTask(Task):
         values = np.array(sorted({value for domain in domains for value in domain}), np.int64)
         allowed = np.array([np.isin(values, domain) for domain in domains], bool)
         pairs = [np.array(scope, np.int64).reshape(-1, 2).T.copy() for scope in constraints]
-        self._model = Model.from_table(np.arange(len(domains)), values, allowed, pairs)
+        self._stated = Model.from_table(np.arange(len(domains)), values, allowed, pairs)
 
     def solution(self, values):
         return tuple(map(int, values))

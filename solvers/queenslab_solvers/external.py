@@ -5,19 +5,20 @@ import tempfile
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from queenslab import Answer, InputError, Option, Solver, Status, Task
+from queenslab import KINDS, Answer, InputError, Option, Solver, Status, Task
 from queenslab.errors import brief
 from queenslab_solvers.program import Program, excerpt
 from queenslab_solvers.tally import SolverError
 
 STATUSES = [status.value for status in Status if status != Status.WRONG]
-FIELDS = ("solution", "count", "branches", "backtracks", "message")
+FIELDS = ("solution", "count", "branches", "backtracks", "message", "counters")
 
 
 class External(Solver):
     """Any program that reads an instance as JSON and prints its answer as JSON."""
 
     options = (Option("command", "", "the program and its arguments; it comes last"),)
+    kinds = KINDS
     branch_unit = "own steps"
 
     def __init__(self, settings: Mapping[str, Any]) -> None:

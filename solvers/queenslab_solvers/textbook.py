@@ -6,7 +6,8 @@ placement  a value for the next variable, with the slots that it holds
 
 from dataclasses import replace
 
-from queenslab import Answer, Solver, Status, Task
+from queenslab import KINDS, Answer, Solver, Status, Task
+from queenslab.core.constraints import Constraint
 from queenslab.core.model import Model
 from queenslab.search import LimitReached, Search, Tree
 from queenslab_solvers.tally import tally
@@ -18,8 +19,12 @@ Placement = tuple[int, list[Slot]]
 class Textbook(Solver):
     """Static backtracking in plain Python, short enough to teach from."""
 
+    kinds = KINDS
+
     def solve(self, task: Task) -> Answer:
-        search = Search(Placements(task.model), time_limit=task.seconds_left)
+        model = task.stated
+        tree = TestedPlacements(model) if model.others else Placements(model)
+        search = Search(tree, time_limit=task.seconds_left)
         task.start_search()
         try:
             answer = tally(task, ((value for value, _ in path) for path in search.solutions()))
@@ -62,6 +67,35 @@ class Placements(Tree[Placement]):
             (value + offset) * self.constraint_count + constraint
             for constraint, offset in self.memberships[variable]
         ]
+
+
+class TestedPlacements(Placements):
+    """A placement must also break none of the constraints of other kinds on its variable."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.values: list[int | None] = [None] * len(self.domains)
+        self.tests: list[list[Constraint]] = [[] for _ in self.domains]
+        for constraint in model.others:
+            for variable in set(constraint.variables):
+                self.tests[variable].append(constraint)
+
+    def promising(self, placement: Placement) -> bool:
+        if not super().promising(placement):
+            return False
+        variable = len(self.path)
+        self.values[variable] = placement[0]
+        broken = any(constraint.broken(self.values) for constraint in self.tests[variable])
+        self.values[variable] = None
+        return not broken
+
+    def apply(self, placement: Placement) -> None:
+        super().apply(placement)
+        self.values[len(self.path) - 1] = placement[0]
+
+    def undo(self, placement: Placement) -> None:
+        super().undo(placement)
+        self.values[len(self.path)] = None
 
 
 def memberships(model: Model) -> list[list[tuple[int, int]]]:

@@ -1,17 +1,20 @@
-"""The one model that serves every problem: finite domains and all-different constraints.
+"""The one model that serves every problem: finite domains, and constraints on them.
 
 variable  a choice still open (a free row, an empty cell), numbered from 0
 literal   one value of one variable, numbered from 0, variable by variable
 group     literals of which at most one is true; in an exact group, exactly one
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+
+from queenslab.core.constraints import AllDifferent, Constraint
+from queenslab.errors import DeclinedError
 
 Integers = NDArray[np.int64]
 
@@ -50,6 +53,24 @@ class Model:
     scopes: Integers
     members: Integers
     offsets: Integers
+    others: tuple[Constraint, ...] = ()
+    """The constraints of other kinds, on the model's variables. `task.stated` alone has any."""
+
+    @classmethod
+    def from_lists(
+        cls,
+        variables: Sequence[int],
+        domains: Sequence[Sequence[int]],
+        constraints: Sequence[Constraint],
+    ) -> "Model":
+        different = [one for one in constraints if isinstance(one, AllDifferent)]
+        return cls(
+            np.array(variables, np.int64),
+            *_joined(domains),
+            *_joined([one.variables for one in different]),
+            _joined([one.offsets for one in different])[1],
+            tuple(one for one in constraints if not isinstance(one, AllDifferent)),
+        )
 
     @classmethod
     def from_table(
@@ -91,6 +112,11 @@ class Model:
     @cached_property
     def groups(self) -> Groups:
         """The Boolean view: a group for each variable, and for each constraint and value."""
+        if self.others:
+            raise DeclinedError(
+                f"these groups would leave out the {self.others[0].kind} constraints; "
+                "those of task.model have them"
+            )
         domain_sizes = np.diff(self.starts)
         literals, sizes, constraint = self._literals_by_constraint_and_value()
         value_counts = np.bincount(constraint, minlength=len(self.scopes) - 1)
@@ -130,6 +156,12 @@ def _starts(sizes: Integers) -> Integers:
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
+
+
+def _joined(lists: Sequence[Sequence[int]]) -> tuple[Integers, Integers]:
+    """Where each list starts, and all their items."""
+    starts = _starts(np.fromiter(map(len, lists), np.int64, len(lists)))
+    return starts, np.fromiter(chain.from_iterable(lists), np.int64, starts[-1])
 
 
 def _split(items: Integers, starts: Integers) -> Iterator[list[int]]:

@@ -135,8 +135,8 @@ class Task:
     def solution(self, values: Iterable[int]) -> Solution:
         """The instance's solution, given the value of each of the model's variables."""
         chosen = list(map(int, values))
-        if len(chosen) != len(self.model.variables):
-            raise ValueError(f"{len(chosen)} values for {len(self.model.variables)} variables")
+        if len(chosen) != len(self.stated.variables):
+            raise ValueError(f"{len(chosen)} values for {len(self.stated.variables)} variables")
         return self.instance.completed(iter(chosen))
 
 
