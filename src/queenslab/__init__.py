@@ -30,7 +30,10 @@ if TYPE_CHECKING:
     from queenslab.formats.lines import BadLine as BadLine
     from queenslab.formats.lines import Line as Line
     from queenslab.plugins.problems import use as use
+    from queenslab.problems import Colouring as Colouring
+    from queenslab.problems import Quasigroup as Quasigroup
     from queenslab.problems import Queens as Queens
+    from queenslab.problems import Regions as Regions
     from queenslab.problems import Sudoku as Sudoku
     from queenslab.problems.board import Board as Board
     from queenslab.report.study import Study as Study
@@ -64,6 +67,9 @@ _HOMES = {
     "Band": "core.generator",
     "Queens": "problems",
     "Sudoku": "problems",
+    "Quasigroup": "problems",
+    "Colouring": "problems",
+    "Regions": "problems",
     "Answer": "core.solver",
     "Option": "core.solver",
     "Solver": "core.solver",

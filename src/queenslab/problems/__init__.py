@@ -1,13 +1,18 @@
-"""The built-in problems. The framework loads this as it loads a plugin, and imports none of them."""
+"""The built-in problems. The framework loads this like a plugin, and imports none of them."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from queenslab.core.generator import Generator
 from queenslab.core.instance import Instance
+from queenslab.problems.colouring.generators import graph
+from queenslab.problems.colouring.rules import Colouring
+from queenslab.problems.quasigroup.generators import qcp, qwh
+from queenslab.problems.quasigroup.rules import Quasigroup
 from queenslab.problems.queens import generators as queens_generators
 from queenslab.problems.queens.rules import Queens
 from queenslab.problems.queens.shapes import shaped_board
+from queenslab.problems.regions.rules import Regions
 from queenslab.problems.sudoku.generators import clues
 from queenslab.problems.sudoku.rules import Sudoku
 
@@ -15,7 +20,7 @@ if TYPE_CHECKING:
     from queenslab.formats.hints import Hints, Took
     from queenslab.formats.lines import Line
 
-__all__ = ["Queens", "Sudoku"]
+__all__ = ["Colouring", "Quasigroup", "Queens", "Regions", "Sudoku"]
 
 OFFERS: tuple[type[Instance] | Generator, ...] = (
     Queens,
@@ -26,6 +31,12 @@ OFFERS: tuple[type[Instance] | Generator, ...] = (
     shaped_board,
     Sudoku,
     clues,
+    Quasigroup,
+    qcp,
+    qwh,
+    Colouring,
+    graph,
+    Regions,
 )
 DEFAULT_PROBLEM, DEFAULT_GENERATOR = Queens.problem, "random"
 FIRST_PROBLEMS = (Queens.problem, Sudoku.problem)

@@ -1,0 +1,1 @@
+"""Graph colouring. It uses the public interface alone, as a plugin would."""

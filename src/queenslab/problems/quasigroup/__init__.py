@@ -1,0 +1,1 @@
+"""Quasigroup completion. It uses the public interface alone, as a plugin would."""

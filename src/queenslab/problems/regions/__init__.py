@@ -1,0 +1,1 @@
+"""Queens in regions. It uses the public interface alone, as a plugin would."""
