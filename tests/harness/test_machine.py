@@ -17,6 +17,7 @@ import pytest
 import queenslab
 from queenslab import InputError, Queens, Study
 from queenslab.core.run import Conditions
+from queenslab.evidence.judge import any_amiss
 from queenslab.harness.pool import Pool
 from queenslab.study import database, lock
 from queenslab.study.results import Results
@@ -96,17 +97,17 @@ def functions(monkeypatch):
 
 
 def test_a_study_needs_no_function_that_old_sqlite_lacks(functions, tmp_path):
-    functions(lambda name: name in ("count", "min", "max"))
+    functions(lambda name: name in ("count", "min", "max", "group_concat", "ifnull", "nullif"))
     grid = queenslab.generate(4, samples=1)
     study = queenslab.compare(grid, tmp_path, solvers="textbook", jobs=1)
     assert len(list(Results(tmp_path).rows())) == len(study.runs) == 4
-    assert not Results(tmp_path).has_failures()
+    assert not any_amiss(Results(tmp_path).claims())
 
 
 def test_a_query_that_sqlite_cannot_run_is_not_called_damage(study, functions):
     functions(lambda name: False)
     with pytest.raises(InputError, match=f"SQLite {sqlite3.sqlite_version} could not run"):
-        Results(study.folder).has_failures()
+        any_amiss(Results(study.folder).claims())
 
 
 def test_sqlite_too_old_to_write_with_is_named(study, monkeypatch):

@@ -6,6 +6,7 @@ import pytest
 
 from oracle import solutions
 from queenslab import Study, compare
+from queenslab.evidence.judge import any_amiss
 from queenslab.study.database import FORMAT_VERSION
 from queenslab.study.results import Results
 
@@ -45,7 +46,7 @@ def test_counts_by_the_first_releases_backtrack_are_doubted_until_they_are_redon
     assert list(new.runs["count"]) == [0, 63, 4, 4]
     assert "may be wrong" not in new.summary()
     assert not new.failed
-    assert not Results(tmp_path).has_failures()
+    assert not any_amiss(Results(tmp_path).claims())
     assert new.table("standings")[["solver", "solved"]].to_numpy().tolist() == [["backtrack", 2]]
 
 

@@ -86,7 +86,9 @@ def compare(
 
 def _conclude(results: "Results", with_report: bool, as_json: bool) -> bool:
     """Print what was asked for, and say whether the study holds a failure."""
-    failed = results.has_failures()
+    from queenslab.evidence.judge import any_amiss
+
+    failed = any_amiss(results.claims())
     if with_report:
         from queenslab.report.study import Study
 

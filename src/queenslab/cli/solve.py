@@ -33,6 +33,7 @@ def solve(
     from queenslab.cli.reading import named_inputs
     from queenslab.core.run import Conditions
     from queenslab.errors import InputError
+    from queenslab.evidence.judge import Claim, judge
     from queenslab.harness.pool import Pool
 
     conditions = Conditions.of(count, time_limit, memory_limit)
@@ -55,10 +56,10 @@ def solve(
                         show_json(run.to_json())
                 else:
                     show(("\n" if done else "") + _picture(instance, runs))
-                disputed = len({(run.status, run.count) for run in runs if run.status.decided}) > 1
-                if disputed:
+                verdict = judge(list(map(Claim.of, runs)))
+                if verdict.disagreement:
                     say(f"solvers disagree on {instance.id}; `queenslab check` says who errs")
-                failed |= disputed or any(run.status.failed for run in runs)
+                failed |= bool(verdict.amiss)
                 progress(done + 1)
     raise typer.Exit(int(failed))
 

@@ -13,8 +13,14 @@ from queenslab.core.instance import Instance
 from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError, brief, whole_number
-from queenslab.evidence.examine import Case, Relatives, claimed_count, examine
-from queenslab.evidence.judge import judge, rests_on_origin
+from queenslab.evidence.examine import (
+    Case,
+    Relatives,
+    claimed_count,
+    examine,
+    finding_of,
+    rests_on_origin,
+)
 from queenslab.evidence.mix import mix
 from queenslab.evidence.outcome import Check, Tally
 from queenslab.evidence.panel import Panel
@@ -154,7 +160,7 @@ class _Checker:
         return left if any(solver.label in self._named for solver in left) else []
 
     def _conclude(self, case: Case, solvers: list[SolverInfo]) -> Finding:
-        finding = judge(case)
+        finding = finding_of(case)
         self._panel.keep_proof(finding)
         self._count(finding, solvers)
         if finding.dispute:

@@ -6,8 +6,8 @@ loosened   a solvable case less one given: it is solvable too
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import TypeVar
 
@@ -16,10 +16,15 @@ from queenslab.core.run import Run
 from queenslab.core.solver import Mode, Status
 from queenslab.evidence.exhaustive import DISPUTE_STEPS, Search, search
 from queenslab.evidence.givens import without
+from queenslab.evidence.judge import Claim, Kind, Known, judge
+from queenslab.evidence.results import Fault, Finding
 from queenslab.evidence.runner import Load, Request, Runner
+from queenslab.evidence.wording import solutions
+from queenslab.plugins.problems import generators, redrawn
 from queenslab.plugins.solvers import SolverInfo
 
 T = TypeVar("T")
+SEARCH = "exhaustive search"
 MOST_SOLUTIONS_COUNTED = 400
 MOST_PLACEMENTS_TRIED = 256
 """Up to the empty 16×16 board, a count is worth a trial. Fast counters only start near there."""
@@ -144,3 +149,120 @@ def _counts_differ(case: Case) -> bool:
     # Counts that the evidence already refutes need no longer search.
     least = max(case.search.at_least, any(member.solution for member in case.with_images))
     return sum(count is not None and count >= least for count in counts) > 1
+
+
+def finding_of(case: Case) -> Finding:
+    """At most one fault of each kind for a solver, on the instance itself where there is one."""
+    solvable = _why_solvable(case)
+    faults: dict[tuple[str, Kind], Fault] = {}
+    for fault in _faults(case, solvable):
+        faults.setdefault((fault.solver, fault.kind), fault)
+    if not case.small:
+        guilty = {solver for solver, _ in faults}
+        faults |= {(fault.solver, fault.kind): fault for fault in _contradictions(case, guilty)}
+    guilty = {solver for solver, _ in faults}
+    standing = [run for run in case.runs if run.status.decided and run.solver not in guilty]
+    verdict = judge(list(map(Claim.of, standing)), _known(case.search, solvable))
+    counts = {run.solver: count for run in standing if (count := claimed_count(run)) is not None}
+    dispute = ", ".join(f"{solver} counts {number:,}" for solver, number in counts.items())
+    answered = {run.solver for run in case.runs if run.status.decided}
+    searched = case.small or case.search.solution is not None
+    return Finding(
+        instance=case.instance,
+        status=verdict.status,
+        count=verdict.count,
+        support=verdict.support,
+        supporters=(*counts, *([SEARCH] if case.small else [])) if verdict.support else (),
+        compared=tuple(sorted(answered if searched or len(answered) > 1 else ())),
+        counted=_counted(case),
+        searched=case.small,
+        faults=tuple(faults.values()),
+        dispute=dispute if verdict.disagreement else None,
+        runs=tuple(case.runs),
+    )
+
+
+def rests_on_origin(fault: Fault, case: Instance) -> bool:
+    """Whether a "no" is refuted by no solution in hand, but by how the case was drawn."""
+    return fault.kind == Kind.VERDICT and fault.solution is None and _is_planted(case)
+
+
+def _counted(case: Case) -> tuple[str, ...]:
+    counts = [run for run in case.runs if run.status.decided and claimed_count(run) is not None]
+    if not case.small and len({run.solver for run in counts}) < 2:
+        return ()
+    return tuple(sorted(run.solver for run in counts if run.mode == Mode.COUNT))
+
+
+def _faults(case: Case, solvable: str | None) -> Iterator[Fault]:
+    yield from _convictions(case, solvable, case.search)
+    for view, image in case.images.items():
+        inherited = solvable and f"it is a solvable board, {view}"
+        yield from _convictions(image, _found_by(image) or inherited, case.search)
+    for given, loosened in case.loosened.items():
+        inherited = f"it has a checked solution even with the {given}"
+        for fault in _convictions(loosened, _found_by(loosened) or inherited, Search()):
+            yield replace(fault, solution=fault.solution or case.solution)
+
+
+def _known(search: Search, solvable: str | None) -> Known:
+    return Known(search.count, max(search.at_least, bool(solvable)))
+
+
+def _convictions(case: Case, solvable: str | None, search: Search) -> Iterator[Fault]:
+    """The judge's findings against single runs, each with its evidence in words."""
+    amiss = judge(list(map(Claim.of, case.runs)), _known(search, solvable)).amiss
+    for run in case.runs:
+        kind, shown = amiss.get(Claim.of(run)), None
+        counting = "when counting, " if run.mode == Mode.COUNT else ""
+        if run.status.failed:
+            evidence, shown = f"{counting}{run.message}", run.solution
+            kind = Kind.COUNT if kind == Kind.SOLUTION and counting and shown is None else kind
+        elif kind == Kind.VERDICT:
+            against = solvable or "a checked proof shows that there is no solution"
+            evidence, shown = f"{counting}it says {run.status}, but {against}", case.solution
+        elif kind == Kind.COUNT:
+            found = solutions(search.at_least if search.count is None else search.count)
+            found = f"at least {found}" if search.count is None else found
+            evidence = f"it counts {run.count:,}, but {SEARCH} finds {found}"
+        else:
+            continue
+        assert kind
+        yield Fault(run.solver, kind, evidence, case.instance, shown, run)
+
+
+def _contradictions(case: Case, guilty: set[str]) -> Iterator[Fault]:
+    """Two counts of one board by one solver convict it, though neither is known to be right."""
+    first: dict[str, tuple[str, int]] = {}
+    for view, member in {"as it stands": case, **case.images}.items():
+        for run in member.runs:
+            count = claimed_count(run)
+            if count is None or run.solver in guilty:
+                continue
+            first_view, first_count = first.setdefault(run.solver, (view, count))
+            if count != first_count:
+                evidence = (
+                    f"it finds {solutions(first_count)} on the board {first_view}, "
+                    f"but {count:,} on the board {view}"
+                )
+                yield Fault(run.solver, Kind.COUNT, evidence, member.instance, None, run)
+
+
+def _why_solvable(case: Case) -> str | None:
+    if found := _found_by(case):
+        return found
+    for view, image in case.images.items():
+        if found := _found_by(image):
+            return f"on the board {view}, {found}"
+    return "it was planted from a full solution" if _is_planted(case.instance) else None
+
+
+def _found_by(case: Case) -> str | None:
+    finders = [run.solver for run in case.runs if run.status == Status.SOLVABLE and run.solution]
+    finders += [SEARCH] if case.search.solution else []
+    return f"{finders[0]} found a solution that passes the checker" if finders else None
+
+
+def _is_planted(instance: Instance) -> bool:
+    generator = instance.origin and generators().get(instance.origin.generator or "")
+    return bool(generator and generator.planted and redrawn(instance))

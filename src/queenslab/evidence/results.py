@@ -6,7 +6,6 @@ finding  all that was learned about one instance
 """
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -15,22 +14,8 @@ from queenslab.core.instance import Instance, Solution
 from queenslab.core.picture import picture_of
 from queenslab.core.run import Run
 from queenslab.core.solver import Status
+from queenslab.evidence.judge import Kind, Support
 from queenslab.evidence.wording import amount, list_givens, solutions, title, wrap
-
-
-class Kind(StrEnum):
-    CRASH = "crash"
-    SOLUTION = "invalid solution"
-    VERDICT = "wrong verdict"
-    COUNT = "wrong count"
-
-
-class Support(StrEnum):
-    """What stands behind an "unsolvable"."""
-
-    CLAIMED = "claimed"
-    CONFIRMED = "confirmed"
-    PROVED = "proof-checked"
 
 
 @dataclass(frozen=True)

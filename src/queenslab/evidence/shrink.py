@@ -15,9 +15,8 @@ from queenslab.core.instance import Instance
 from queenslab.core.run import Conditions
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError
-from queenslab.evidence.examine import Relatives, examine
+from queenslab.evidence.examine import Relatives, examine, finding_of
 from queenslab.evidence.givens import pare
-from queenslab.evidence.judge import judge
 from queenslab.evidence.results import Fault
 from queenslab.evidence.runner import Load, Request, Runner
 from queenslab.harness.pool import Pool
@@ -43,7 +42,7 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
             [examined] = examine([candidate], solvers, runner, relatives)
             alike = (
                 other
-                for other in judge(examined).faults
+                for other in finding_of(examined).faults
                 if (other.solver, other.kind) == (fault.solver, fault.kind)
             )
             tried[candidate, relatives] = next(alike, None)

@@ -1,60 +1,78 @@
-"""Judging runs by evidence: who is wrong, what is disputed, and what each "no" rests on."""
+"""The judge's verdicts as columns and tables: who is wrong, and what each "no" rests on."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from queenslab.core.solver import Status
+from queenslab.evidence.judge import Claim, Kind, Support
+from queenslab.evidence.judge import judge as verdict_on
 
 DECIDED = [Status.SOLVABLE.value, Status.UNSOLVABLE.value]
-WRONG_ANSWERS = ["invalid solution", "refuted"]
-FAULTS = [*WRONG_ANSWERS, "disputed verdict", "disputed count", "crash"]
-EVIDENCE = ["proof checked", "confirmed by several solvers", "claimed by one solver"]
+_FAULTS = {
+    Kind.SOLUTION: "invalid solution",
+    Kind.VERDICT: "refuted",
+    Kind.DISPUTED_VERDICT: "disputed verdict",
+    Kind.DISPUTED_COUNT: "disputed count",
+    Kind.CRASH: "crash",
+}
+_EVIDENCE = {
+    Support.PROVED: "proof checked",
+    Support.CONFIRMED: "confirmed by several solvers",
+    Support.CLAIMED: "claimed by one solver",
+}
+FAULTS, EVIDENCE = list(_FAULTS.values()), list(_EVIDENCE.values())
+WRONG_ANSWERS = FAULTS[:2]
 
 
 def judge(stored: pd.DataFrame) -> pd.DataFrame:
-    """The runs, each with its `fault` and its board's verdict and `evidence`.
+    """The runs, each with its `fault` and its instance's verdict and `evidence`.
 
     `solver` becomes the contender's name, and `label` keeps the stored one.
     """
     board = pd.factorize(stored["instance"])[0]
     runs = stored.assign(label=stored["solver"], solver=_contenders(stored), board=board)
-    yes, no = (runs["status"].eq(status).to_numpy(bool) for status in DECIDED)
-
-    def on_board(marked: np.ndarray) -> np.ndarray:
-        return np.isin(board, board[marked])
-
-    witnessed = on_board(yes & runs["checked"].to_numpy(bool))
-    proved = on_board(no & runs["proved"].to_numpy(bool)) & ~witnessed
-    refuted = (no & witnessed) | (yes & proved)
-    disputed = on_board(yes & ~refuted) & on_board(no & ~refuted)
-    counts = runs.loc[yes & ~refuted & runs["count"].notna(), ["board", "count"]].drop_duplicates()
-    miscounted = np.isin(board, counts["board"][counts["board"].duplicated()])
-    faults = [
-        runs["status"].eq(Status.WRONG.value),
-        refuted,
-        disputed & (yes | no),
-        miscounted & yes & runs["count"].notna(),
-        runs["status"].eq(Status.ERROR.value),
-    ]
-    runs["fault"] = pd.Categorical.from_codes(
-        np.select(faults, range(len(FAULTS)), -1), pd.Index(FAULTS)
-    )
-    runs["trusted"] = ~runs["solver"].isin(runs["solver"][runs["fault"].isin(WRONG_ANSWERS)])
-
-    # The word of a solver that was caught out elsewhere settles nothing.
-    heard = runs["trusted"].to_numpy(bool)
-    runs["solvable"] = witnessed | (on_board(yes & heard) & ~disputed & ~proved)
-    runs["unsolvable"] = proved | (on_board(no & heard) & ~disputed & ~witnessed)
-    runs["solved"] = (yes | no) & ~refuted & (heard | runs["solvable"] | runs["unsolvable"])
+    # Only whether an instance's counts are equal matters, so their ranks stand in for them.
+    counts = pd.Series(pd.factorize(runs["count"])[0], runs.index)
+    ranks = counts[counts >= 0].groupby(runs["board"]).rank("dense")
+    said = runs[["solver", "status", "checked", "proved"]].assign(rank=ranks).fillna({"rank": 0})
+    codes = said.groupby(list(said), sort=False, observed=True).ngroup().to_numpy()
+    firsts = said.assign(label=runs["label"]).iloc[np.unique(codes, return_index=True)[1]]
     # Two versions or settings of one solver share its mistakes, so they are one voice.
-    voices = runs.loc[no & heard, ["board", "label"]].drop_duplicates()
-    voices = voices.assign(label=voices["label"].map(lambda x: x.split(":")[0])).drop_duplicates()
-    several = np.isin(board, voices["board"][voices["board"].duplicated()])
-    level = np.select([~runs["unsolvable"], proved, several], [-1, 0, 1], 2)
-    runs["evidence"] = pd.Categorical.from_codes(level, pd.Index(EVIDENCE))
-    return runs
+    claims = [
+        Claim(Status(status), int(rank) or None, checked, proved, label.split(":")[0])
+        for _, status, checked, proved, rank, label in firsts.itertuples(index=False)
+    ]
+    judged = _judged(board, codes, claims)
+    # The word of a solver that was caught out elsewhere settles nothing.
+    if caught := set(runs["solver"][judged["fault"].isin(WRONG_ANSWERS).to_numpy()]):
+        trust = zip(claims, ~firsts["solver"].isin(caught), strict=True)
+        judged = _judged(board, codes, [replace(claim, trusted=t) for claim, t in trust])
+    return runs.assign(**{name: judged[name].array for name in judged.columns})
+
+
+def _judged(board: np.ndarray, codes: np.ndarray, claims: list[Claim]) -> pd.DataFrame:
+    """A row for each run, whose claim is `claims[code]`. A set of claims is judged only once."""
+    sets = np.zeros(board.max(initial=-1) + 1, object)  # A bit for each claim.
+    np.bitwise_or.at(sets, board, np.array([1 << i for i in range(len(claims))], object)[codes])
+    patterns, distinct = pd.factorize(sets)
+    verdicts = [verdict_on([c for i, c in enumerate(claims) if bits >> i & 1]) for bits in distinct]
+    places, pairs = pd.factorize(patterns[board] * len(claims) + codes)
+    rows = []
+    for pair in pairs:
+        verdict, claim = verdicts[pair // len(claims)], claims[pair % len(claims)]
+        kind, status = verdict.amiss.get(claim), verdict.status
+        stands = claim.status.decided and kind != Kind.VERDICT
+        fault, evidence = kind and _FAULTS[kind], verdict.support and _EVIDENCE[verdict.support]
+        yes, no = status == Status.SOLVABLE, status == Status.UNSOLVABLE
+        solved = stands and (claim.trusted or yes or no)
+        rows.append((fault, claim.trusted, yes, no, solved, evidence))
+    flags = ["trusted", "solvable", "unsolvable", "solved"]
+    table = pd.DataFrame(rows, columns=["fault", *flags, "evidence"])
+    levels = {"fault": pd.CategoricalDtype(FAULTS), "evidence": pd.CategoricalDtype(EVIDENCE)}
+    return table.astype(dict.fromkeys(flags, bool)).astype(levels).take(places)
 
 
 def _contenders(runs: pd.DataFrame) -> pd.Categorical:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from queenslab.core.instance import Instance, Origin, record_of
 from queenslab.core.run import FIRST_FIELDS, RUN_FIELDS, Run
+from queenslab.core.solver import Status
 from queenslab.plugins.problems import instance_from_json, plugins_of, problems
 from queenslab.study.database import FILE_NAME, connect, explained
 from queenslab.study.lock import refuse_foreign_writer
@@ -132,18 +133,16 @@ class Results:
             row["proved"] = bool(row["proved"])
             yield row
 
-    def has_failures(self) -> bool:
-        """Whether any run crashed or was wrong, or two differ on one board's verdict or count."""
-        judged = f"{_FROM} WHERE {_RECALL} IS NOT 'redone'"
-        failed = f"SELECT 1 {judged} AND status IN ('error', 'wrong') LIMIT 1"
-        # Sorting by board takes long, and between solvers is where it can matter.
-        board = (
-            "entry" if list(self._query("SELECT COUNT(*) FROM solvers")) == [(1,)] else "instance"
-        )
-        disputed = f"""
-            SELECT 1 {judged} AND status IN ('solvable', 'unsolvable') GROUP BY {board}
-            HAVING MIN(status) != MAX(status) OR MIN(count) != MAX(count) LIMIT 1"""
-        return bool(list(self._query(failed)) or list(self._query(disputed)))
+    def claims(self) -> Iterator[set[tuple[Status, int | None]]]:
+        """The statuses and counts of an instance's runs. Instances that are alike come as one."""
+        # Sorting by instance takes long, and between solvers is where it can matter.
+        lone = list(self._query("SELECT COUNT(*) FROM solvers")) == [(1,)]
+        for (text,) in self._query(
+            f"""SELECT DISTINCT group_concat(status || ':' || IFNULL(count, '')) {_FROM}
+            WHERE {_RECALL} IS NOT 'redone' GROUP BY {"entry" if lone else "instance"}"""
+        ):
+            pairs = (said.split(":") for said in text.split(","))
+            yield {(Status(status), int(count) if count else None) for status, count in pairs}
 
     @cached_property
     def runs(self) -> "pd.DataFrame":
