@@ -3,13 +3,15 @@
 import gzip
 import io
 import os
+import re
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import replace
-from itertools import chain, count, islice, product
+from itertools import chain, count, islice, product, tee
+from math import prod
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -19,7 +21,7 @@ from queenslab.errors import InputError, PluginError, blame, brief, call_plugin,
 from queenslab.formats import jsonl
 from queenslab.formats.hints import Hints, Took
 from queenslab.formats.lines import BadLine, Line, is_comment, too_long
-from queenslab.limits import MAX_FILE_BYTES, MAX_TEXT_AT_ONCE
+from queenslab.limits import MAX_FILE_BYTES, MAX_GRID_CELLS, MAX_TEXT_AT_ONCE
 from queenslab.plugins.problems import built_in, plugin_files, problems
 
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
@@ -30,7 +32,8 @@ _CHUNK = 2**20
 class Found(NamedTuple):
     """An instance with its file's absolute path (`-` for a pipe) and position from 1.
 
-    `took` names the hints' parameters that it needed.
+    `took` names the hints' parameters that it needed. With each mix of their values, the
+    positions start again.
     """
 
     file: str
@@ -74,9 +77,10 @@ def _read_file(file: str, hints: Hints) -> Iterator[Found]:
             lines = _lines(_open(file, is_stream, opened))
             path = Path(os.fsencode(file).decode(errors="replace"))
             path = path.with_suffix("") if path.suffix.lower() == ".gz" else path
-            found = _instances(lines, path.suffix.lower(), hints)
-            for position, one in enumerate(found if is_stream else _named(found, path.stem), 1):
-                yield Found(absolute, position, one.instance, one.names)
+            for reading in _readings(lines, path.suffix.lower(), hints):
+                found = (one if isinstance(one, Took) else Took(one) for one in reading)
+                for position, one in enumerate(found if is_stream else _named(found, path.stem), 1):
+                    yield Found(absolute, position, one.instance, one.names)
     except PluginError:
         raise
     except BadLine as error:
@@ -87,8 +91,7 @@ def _read_file(file: str, hints: Hints) -> Iterator[Found]:
         raise InputError(f"{shown}: damaged gzip file: {error}") from None
     if not position:
         raise InputError(
-            f"{shown}: no instance found; expected JSON, a .param file, a drawn board or Sudoku, "
-            "FEN, chess notation, or CSV with the headers row and column"
+            f"{shown}: no instance found; expected JSON, or another form in docs/formats.md"
         )
 
 
@@ -135,7 +138,10 @@ def _lines(stream: IO[bytes]) -> Iterator[Line]:
             yield Line(number, line)
 
 
-def _instances(lines: Iterator[Line], suffix: str, hints: Hints) -> Iterator[Took]:
+def _readings(
+    lines: Iterator[Line], suffix: str, hints: Hints
+) -> Iterator[Iterator[Instance | Took]]:
+    """The file's instances, once for each mix of the values of its reader's parameters."""
     opening: list[Line] = []
     while len(opening) < _OPENING_LINES and sum(len(line.text) for line in opening) < _CHUNK:
         if not (line := next(lines, None)):
@@ -144,16 +150,19 @@ def _instances(lines: Iterator[Line], suffix: str, hints: Hints) -> Iterator[Too
     texts = [line.text.strip() for line in opening]
     lines = chain(opening, lines)
     if jsonl.begins(next((text for text in texts if not is_comment(text)), "")):
-        found = jsonl.read(lines, hints.problem)
+        yield jsonl.read(lines, hints.problem)
     elif reader := _own_reader(hints.problem, suffix, texts):
-        found = _read_by(reader, lines, hints)
+        mixes = _mixes(reader, hints)
+        for params, copy in zip(mixes, tee(lines, len(mixes)), strict=True):
+            yield _read_by(reader, copy, params)
     else:
-        found = built_in().read_unmarked(lines, hints)
-    return (one if isinstance(one, Took) else Took(one) for one in found)
+        yield built_in().read_unmarked(lines, hints)
 
 
 def _own_reader(hinted: str | None, suffix: str, opening: list[str]) -> Any:
     """A user's problem is asked before ours."""
+    stated = (re.fullmatch(r"# *problem: *(.{1,80})", text) for text in opening)
+    hinted = hinted or next((x[1] for x in stated if x and x[1] in problems()), None)
     for name, problem in reversed(list(problems().items())):
         if hasattr(problem, "read") and (
             name == hinted if hinted else call_plugin(problem.recognises, suffix, opening)
@@ -162,23 +171,25 @@ def _own_reader(hinted: str | None, suffix: str, opening: list[str]) -> Any:
     return None
 
 
-def _read_by(reader: Any, lines: Iterator[Line], hints: Hints) -> Iterator[Any]:
-    """The file is read once for each mix of its parameters' values."""
+def _mixes(reader: Any, hints: Hints) -> list[dict[str, Any]]:
     given = {}
     for name, parameter in parameters_of(reader, "lines").items():
         if name in hints.params:
             given[name] = parameter.values(hints.params[name])
         elif parameter.default is REQUIRED:
             raise InputError(f"this file does not say its {name}; give -p {name}=VALUE")
-    kept = list(lines) if any(len(values) > 1 for values in given.values()) else lines
-    for values in product(*given.values()):
-        chosen = dict(zip(given, values, strict=True))
-        for instance in _blamed(reader, iter(kept), chosen):
-            others = {name: value for name, value in chosen.items() if name != "n"}
-            k = others.pop("k") if type(others.get("k")) is int else None
-            if others or k is not None:
-                instance = replace(instance, origin=Origin(k=k, params=others or None))
-            yield Took(instance, frozenset(given))
+    if prod(map(len, given.values())) > MAX_GRID_CELLS:
+        raise InputError(f"-p: too many mixes of values; the limit is {MAX_GRID_CELLS:,}")
+    return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
+
+
+def _read_by(reader: Any, lines: Iterator[Line], params: dict[str, Any]) -> Iterator[Took]:
+    others = {name: value for name, value in params.items() if name != "n"}
+    k = others.pop("k") if type(others.get("k")) is int else None
+    for instance in _blamed(reader, lines, params):
+        if others or k is not None:
+            instance = replace(instance, origin=Origin(k=k, params=others or None))
+        yield Took(instance, frozenset(params))
 
 
 def _blamed(reader: Any, lines: Iterator[Line], params: dict[str, Any]) -> Iterator[Instance]:
@@ -191,11 +202,20 @@ def _blamed(reader: Any, lines: Iterator[Line], params: dict[str, Any]) -> Itera
             last = line.number
             yield line
 
-    try:
+    def checked() -> Iterator[Instance]:
         found = reader(watched(), **params)
         for instance in [found] if isinstance(found, Instance) or found is None else found:
             if not isinstance(instance, Instance):
                 raise PluginError(f"{place_of(reader)}: read gave {brief(instance)}, no instance")
+            yield instance
+
+    try:
+        instances = checked()
+        while True:
+            with redirect_stdout(sys.stderr):  # What a reader prints is no result.
+                instance = next(instances, None)
+            if instance is None:
+                return
             yield instance
     except (BadLine, PluginError):
         raise

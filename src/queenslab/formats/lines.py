@@ -18,6 +18,14 @@ class Line(NamedTuple):
     number: int
     text: str
 
+    @property
+    def is_comment(self) -> bool:
+        return is_comment(self.text)
+
+    @property
+    def is_heading(self) -> bool:
+        return is_heading(self.text)
+
 
 class BadLine(InputError):
     """The file's name is added where it is known."""
@@ -51,6 +59,11 @@ def is_title(text: str) -> bool:
         return False
     has_word = any(word.strip("qxQX") for word in re.findall(r"[^\W\d_]{2,}", text))
     return has_word or _WORDLESS_TITLE.fullmatch(text) is not None
+
+
+def is_heading(text: str) -> bool:
+    """A title, or a number alone, such as the size or how many puzzles follow."""
+    return is_title(text) or (text.isdecimal() and len(text) < 7) or stated_size(text) is not None
 
 
 def stated_size(text: str) -> int | None:

@@ -1,9 +1,10 @@
 """Problems on a square board: where their placements stand, and how they are drawn."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import product
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from queenslab.core.instance import Instance, Solution
@@ -13,6 +14,8 @@ Square = tuple[int, int]
 Marks = Mapping[Square, str]
 """A mark is a character or two that replaces what a square shows."""
 LARGEST_DRAWN = 64
+_JOINTS = " ╶╴─╷┌┐┬╵└┘┴│├┤┼"
+"""By the walls that meet there: 8 for up, 4 for down, 2 for left and 1 for right."""
 
 
 class Cell(NamedTuple):
@@ -47,6 +50,11 @@ class Board(Instance):
         """The side of the boxes to outline, on a board that has them."""
         return None
 
+    @property
+    def regions(self) -> Sequence[Sequence[int]] | None:
+        """Each square's region, numbered from 0, on a board that has them."""
+        return None
+
     def assignment_of(self, solution: Any) -> list[int]:
         return list(solution)
 
@@ -55,7 +63,9 @@ class Board(Instance):
             note = f"(a board of {self.n} × {self.n} is too large to draw)"
             return Picture(note + (f"\nsolution: {solution}" if solution else ""), f"<p>{note}</p>")
         board = cells(self, solution, marks)
-        return Picture(_text(self, board, solution is not None), _svg(self, board))
+        regions, solved = self.regions, solution is not None
+        text = _walled(board, regions) if regions else _text(self, board, solved)
+        return Picture(text, _svg(self, board))
 
 
 def cells(
@@ -96,16 +106,63 @@ def _text(instance: Board, board: list[list[Cell]], solved: bool) -> str:
     return "\n".join(lines())
 
 
+def _walled(board: list[list[Cell]], regions: Sequence[Sequence[int]]) -> str:
+    """Walls part the regions. A letter names a region where a wall is above and to the left."""
+    n = len(board)
+    above, left = _walls(regions)
+    lines = ["   " + "".join(f"{column:>3} " for column in range(n))]
+    for row in range(n + 1):
+        edge, inside = "   ", f"{row:>2} "
+        for column in range(n + 1):
+            square = row, column
+            arms = (row - 1, column) in left, square in left, (row, column - 1) in above
+            edge += _JOINTS[8 * arms[0] + 4 * arms[1] + 2 * arms[2] + (square in above)]
+            edge += "───" if square in above else "   "
+            inside += "│" if square in left else " "
+            if row < n and column < n:
+                text, kind = board[row][column]
+                named = kind == "empty" and square in above and square in left
+                inside += f"{_letters(regions[row][column]) if named else text:^3}"
+        lines += [edge, inside]
+    return "\n".join(line.rstrip() for line in lines[:-1])
+
+
+def _letters(region: int) -> str:
+    return (_letters(region // 26 - 1) if region >= 26 else "") + ascii_lowercase[region % 26]
+
+
+def _walls(regions: Sequence[Sequence[int]]) -> tuple[set[Square], set[Square]]:
+    """The squares with a wall above them, and with one to their left. Some lie off the board."""
+    of = {(r, c): x for r, row in enumerate(regions) for c, x in enumerate(row)}.get
+    squares = list(product(range(len(regions) + 1), repeat=2))
+    above = {(r, c) for r, c in squares if of((r, c)) != of((r - 1, c))}
+    return above, {(r, c) for r, c in squares if of((r, c)) != of((r, c - 1))}
+
+
+def _tinted(regions: Sequence[Sequence[int]]) -> Iterator[str]:
+    shapes: dict[int, str] = {}
+    for row, column in product(range(len(regions)), repeat=2):
+        region = regions[row][column]
+        shapes[region] = shapes.get(region, "") + f"M{column} {row}h1v1h-1z"
+    for region, shape in shapes.items():
+        yield f'<path d="{shape}" fill="hsl({region * 137.5 % 360:.0f},75%,55%)" opacity=".4"/>'
+    above, left = map(sorted, _walls(regions))
+    walls = "".join([*(f"M{c} {r}h1" for r, c in above), *(f"M{c} {r}v1" for r, c in left)])
+    yield f'<path d="{walls}" stroke="currentColor" stroke-width=".07" stroke-linecap="square"/>'
+
+
 def _svg(instance: Board, board: list[list[Cell]]) -> str:
     """The board as inline SVG in the page's text colour, so that it suits light and dark."""
     n = instance.n
-    parts = []
+    parts = list(_tinted(instance.regions)) if instance.regions else []
+    # Blue would be lost on a tint.
+    placed = "" if instance.regions else 'fill="#2b8cd6"'
     for row, row_cells in enumerate(board):
         for column, cell in enumerate(row_cells):
             if cell.kind == "closed":
                 parts.append(f'<path d="M{column} {row}h1v1h-1z" opacity=".35"/>')
             elif cell.kind != "empty":
-                style = {"given": 'font-weight="bold"', "placed": 'fill="#2b8cd6"'}
+                style = {"given": 'font-weight="bold"', "placed": placed}
                 parts.append(
                     f'<text x="{column + 0.5}" y="{row + 0.75}" '
                     + style.get(cell.kind, 'fill="#d55e00"')

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from queenslab.errors import brief
-from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_title, stated_size
+from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading, stated_size
 
 EMPTY = ".·_-"
 BARS = "|│┃║"
@@ -22,11 +22,6 @@ class Row(NamedTuple):
 def is_rule(text: str) -> bool:
     """Whether it could be part of a frame. Some such lines could be empty rows as well."""
     return _RULE.fullmatch(text) is not None
-
-
-def is_heading(text: str) -> bool:
-    """A title, or a number alone, such as the size or how many puzzles follow."""
-    return is_title(text) or (text.isdecimal() and len(text) < 7) or stated_size(text) is not None
 
 
 def fields(text: str) -> list[str] | None:

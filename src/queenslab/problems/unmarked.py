@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from queenslab.core.instance import Instance
 from queenslab.errors import InputError, brief, whole_number
@@ -13,6 +13,7 @@ from queenslab.limits import LARGEST_NUMBER, MAX_BOARD_SIZE, MAX_DRAWN_SIZE
 from queenslab.problems.board import cells
 from queenslab.problems.queens import drawn, notation, param, squares
 from queenslab.problems.queens.rules import Queens
+from queenslab.problems.regions import reader as regions
 from queenslab.problems.rows import EMPTY, is_rule
 from queenslab.problems.sudoku import reader as sudoku
 from queenslab.problems.sudoku.rules import SIDES, Sudoku
@@ -112,9 +113,22 @@ def _read_grids(
     while length < _CHARACTERS_LOOKED_AT and (line := next(lines, None)):
         opening.append(line)
         length += len(line.text) + 100
+    if not problem and not alphabet:
+        _refuse_regions(opening)
     problem = problem or ("sudoku" if alphabet else _problem_of(opening))
     lines = chain(opening, lines)
     return sudoku.read(lines, alphabet) if problem == "sudoku" else drawn.read(lines)
+
+
+def _refuse_regions(lines: list[Line]) -> None:
+    """Numbered regions would pass for a full Sudoku. There, no two neighbours are alike."""
+    try:
+        grid = next(regions.grids(iter(lines)), [])
+    except InputError:
+        return
+    doubled = {a for row in grid for a, b in pairwise(row) if a == b}
+    if len(grid) > 3 and len(doubled) > 2:
+        raise BadLine(lines[0].number, "this looks like a grid of regions; give --problem regions")
 
 
 def _problem_of(lines: list[Line]) -> str:

@@ -90,8 +90,9 @@ class Inputs:
             for file, position, instance, took in read_instances(source, self._hints):
                 self.took |= took
                 if position == 1:
-                    repeated = file in self._files and file != "-"
-                    self._files.add(file)
+                    reading = f"{file} {instance.origin}"
+                    repeated = reading in self._files and file != "-"
+                    self._files.add(reading)
                 if not repeated:
                     self._add_instance(instance, file, position, may_have_twins=True)
         else:

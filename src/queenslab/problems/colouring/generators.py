@@ -4,7 +4,8 @@ from itertools import islice
 from math import isqrt
 
 from queenslab import Band, InputError, Stream, generator
-from queenslab.problems.colouring.rules import Colouring, check_size
+from queenslab.problems.colouring.reader import check_size
+from queenslab.problems.colouring.rules import Colouring
 
 
 @generator(

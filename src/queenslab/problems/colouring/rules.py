@@ -4,23 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from queenslab import Builder, Given, InputError, Instance
+from queenslab import Builder, Given, InputError, Instance, Line, Picture
+from queenslab.problems.colouring import reader
 from queenslab.problems.colouring.cliques import cliques
-
-MAX_VERTICES = 100_000
-MAX_EDGES = 1_000_000
-MAX_CHOICES = 2_000_000
-"""Vertices times colours."""
-
-
-def check_size(n: int, edges: int, colours: int) -> None:
-    if not 1 <= n <= MAX_VERTICES:
-        raise InputError(f"n: expected 1 to {MAX_VERTICES:,} vertices, found {n:,}")
-    if edges > MAX_EDGES:
-        raise InputError(f"too many edges; the limit is {MAX_EDGES:,}")
-    if not 1 <= colours <= MAX_CHOICES // n:
-        most = f"{MAX_CHOICES // n:,} for {n:,} vertices"
-        raise InputError(f"colours: expected 1 to {most}, found {colours:,}")
+from queenslab.problems.colouring.picture import drawn
+from queenslab.problems.colouring.reader import check_size
 
 
 @dataclass(frozen=True)
@@ -90,3 +78,16 @@ class Colouring(Instance):
 
     def describe(self, given: Given) -> str:
         return f"edge {list(given.where)}"
+
+    def picture(self, solution: Any = None) -> Picture:
+        return drawn(self.n, self.edges, self.colours, solution)
+
+    suffixes: ClassVar[tuple[str, ...]] = (".col",)
+
+    @classmethod
+    def recognises(cls, suffix: str, opening: Sequence[str]) -> bool:
+        return suffix in cls.suffixes or any(map(reader.HEADER.match, opening))
+
+    @classmethod
+    def read(cls, lines: Iterator[Line], colours: int) -> Iterator[Self]:
+        return (cls(n, edges, colours) for n, edges in reader.graphs(lines, colours))

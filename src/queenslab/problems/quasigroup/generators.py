@@ -3,7 +3,8 @@
 from itertools import islice
 
 from queenslab import Band, Origin, Stream, generator
-from queenslab.problems.quasigroup.rules import MAX_ORDER, Quasigroup
+from queenslab.problems.quasigroup.reader import MAX_ORDER
+from queenslab.problems.quasigroup.rules import Quasigroup
 
 
 def _cells(n: int) -> range:

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, Self
 
-from queenslab import Board, Builder, Given, InputError, Pairwise
-
-MAX_ORDER = 128
+from queenslab import Board, Builder, Given, InputError, Line, Pairwise
+from queenslab.problems.quasigroup import reader
+from queenslab.problems.quasigroup.reader import MAX_ORDER
 
 
 @dataclass(frozen=True)
@@ -138,3 +138,13 @@ class Quasigroup(Board, Pairwise):
 
     def describe(self, given: Given) -> str:
         return f"clue {given.where[2]} at {list(given.where[:2])}"
+
+    suffixes: ClassVar[tuple[str, ...]] = (".dzn", ".pls")
+
+    @classmethod
+    def recognises(cls, suffix: str, opening: Sequence[str]) -> bool:
+        return suffix == ".pls" or reader.recognises(opening)
+
+    @classmethod
+    def read(cls, lines: Iterator[Line]) -> Iterator[Self]:
+        return map(cls, reader.grids(lines))

@@ -1,14 +1,13 @@
 """One queen in each row, column and region, with no two touching."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import Any, ClassVar, Self
 
-from queenslab import Board, Builder, InputError
-
-MAX_SIDE = 128
+from queenslab import Board, Builder, InputError, Line
+from queenslab.problems.regions.reader import MAX_SIDE, grids
 
 
 @dataclass(frozen=True)
@@ -87,5 +86,13 @@ class Regions(Board):
     def symbol(self, value: int) -> str:
         return "Q"
 
+    @property
+    def regions(self) -> Sequence[Sequence[int]]:
+        return self.grid
+
     def variable_name(self, variable: int) -> str:
         return f"row {variable}"
+
+    @classmethod
+    def read(cls, lines: Iterator[Line]) -> Iterator[Self]:
+        return map(cls, grids(lines))

@@ -7,9 +7,9 @@ from math import isqrt
 from string import ascii_uppercase, digits
 
 from queenslab.errors import InputError, brief
-from queenslab.formats.lines import BadLine, Line, at_line, is_comment
+from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading
 from queenslab.formats.table import Table, header_words
-from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids, is_heading, is_rule
+from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids, is_rule
 from queenslab.problems.sudoku.rules import SIDES, Sudoku
 
 _COLUMN_NAMES = dict.fromkeys(
