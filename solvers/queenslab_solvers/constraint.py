@@ -8,7 +8,9 @@ from typing import Any
 
 from constraint import BacktrackingSolver, Constraint, Domain, Problem
 
-from queenslab import Answer, Queens, Solver, Status, Task
+from queenslab import KINDS, Answer, Queens, Solver, Status, Task
+from queenslab.core import constraints
+from queenslab.core.constraints import Choices
 from queenslab_solvers.tally import check_time, tally
 
 Assignments = dict[int, int]
@@ -16,6 +18,8 @@ Assignments = dict[int, int]
 
 class PythonConstraint(Solver):
     """python-constraint: forward checking, smallest domain first."""
+
+    kinds = KINDS
 
     def version(self) -> str:
         return f"python-constraint2 {version('python-constraint2')}"
@@ -37,7 +41,7 @@ class PythonConstraint(Solver):
 
 
 def _solutions(task: Task, counter: "PlacementCounter") -> Iterator[list[int]]:
-    domains = task.model.domains()
+    domains = task.stated.domains()
     # The library refuses an empty domain, and finds no solution where there is no variable.
     if not domains:
         yield []
@@ -51,10 +55,13 @@ def _solutions(task: Task, counter: "PlacementCounter") -> Iterator[list[int]]:
             shuffle(domain)
         problem.addVariable(variable, domain)
     problem.addConstraint(counter)
-    for members, offsets in task.model.constraints():
+    for members, offsets in task.stated.constraints():
         if members:  # To the library, no members means every variable.
             constraint = ShiftedAllDifferent(members, offsets)
             problem.addConstraint(constraint, list(dict.fromkeys(members)))
+    for stated in task.stated.others:
+        checked = OneChoice(stated) if isinstance(stated, Choices) else ForwardChecked(stated)
+        problem.addConstraint(checked, list(dict.fromkeys(stated.variables)))
     found = problem.getSolutionIter()
     task.start_search()
     for assignments in found:
@@ -109,4 +116,48 @@ class ShiftedAllDifferent(KeptConstraint):
                     domain.hideValue(taken - offset)
                     if not domain:
                         return False
+        return True
+
+
+class ForwardChecked(KeptConstraint):
+    """Any constraint, tested as its variables get values, and used to prune the last of them.
+
+    The library's own sums prune unsoundly where a value or a coefficient is negative.
+    """
+
+    def __init__(self, stated: constraints.Constraint) -> None:
+        self.stated = stated
+
+    def __call__(
+        self, variables: list[int], domains: dict[int, Domain], assignments: Assignments, _: Any
+    ) -> bool:
+        values: Any = {variable: assignments.get(variable) for variable in variables}
+        free = [variable for variable in variables if variable not in assignments]
+        if len(free) != 1:
+            return not self.stated.broken(values)
+        domain = domains[free[0]]
+        for value in domain[:]:
+            values[free[0]] = value
+            if self.stated.broken(values):
+                domain.hideValue(value)
+        return bool(domain)
+
+
+class OneChoice(ForwardChecked):
+    """A choice that is made also rules out the others."""
+
+    def __init__(self, stated: Choices) -> None:
+        super().__init__(stated)
+        self.choices = dict.fromkeys(zip(stated.variables, stated.values, strict=True))
+
+    def __call__(
+        self, variables: list[int], domains: dict[int, Domain], assignments: Assignments, _: Any
+    ) -> bool:
+        if next(reversed(assignments.items())) not in self.choices:
+            return super().__call__(variables, domains, assignments, _)
+        for variable, value in self.choices:
+            if variable not in assignments and value in (domain := domains[variable]):
+                domain.hideValue(value)
+                if not domain:
+                    return False
         return True

@@ -8,10 +8,10 @@ import numpy as np
 from ortools.sat.python import cp_model
 from ortools.sat.sat_parameters_pb2 import SatParameters
 
-from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
-from queenslab.core.model import Model
+from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
 from queenslab.core.solver import Mode, OptionValue
 from queenslab.plugins.solvers import show_value
+from queenslab_solvers.cpsat_models import boolean_model, integer_model
 
 PRESETS: dict[str, dict[str, OptionValue]] = {
     # On random boards the extras cost more than they save, and probing inflates the branches.
@@ -79,6 +79,7 @@ class CpSat(Solver):
             "threads", 1, "workers when deciding; counting always uses one", minimum=1, maximum=256
         ),
     )
+    kinds = KINDS
     branch_unit = "decisions"
 
     @classmethod
@@ -121,12 +122,12 @@ class CpSat(Solver):
         self.solve(Task(Queens(4), Mode.COUNT, time_limit=1))
 
     def solve(self, task: Task) -> Answer:
-        model = task.model
+        model = task.stated
         if not np.diff(model.starts).all():
             # To CP-SAT an empty domain is an invalid model, not an infeasible one.
             return Answer(Status.UNSOLVABLE, None, 0 if task.counting else None, 0, 0)
         boolean = self.settings["model"] == "boolean"
-        encoded = _boolean_model(model) if boolean else _integer_model(model)
+        encoded = boolean_model(model, task.instance) if boolean else integer_model(model)
         task.start_search()
         solver = _solver_with(self._parameters_for(task))
         counter = SolutionCounter()
@@ -144,6 +145,7 @@ class CpSat(Solver):
                 return Answer(Status.UNKNOWN, None, None, *effort, "its parameters stopped it")
             return Answer(Status.TIMEOUT, None, None, *effort)
         found: Sequence[int] = list(solver.response_proto.solution)
+        found = found[: len(model.values if boolean else model.variables)]
         values = model.values[np.flatnonzero(found)] if boolean else found
         return Answer(Status.SOLVABLE, task.solution(values), count, *effort)
 
@@ -175,28 +177,3 @@ class SolutionCounter(cp_model.CpSolverSolutionCallback):
 
     def on_solution_callback(self) -> None:
         self.count += 1
-
-
-def _boolean_model(model: Model) -> cp_model.CpModel:
-    """Written straight into the proto, where a literal is its index: no object is made for it."""
-    encoded = cp_model.CpModel()
-    variables, constraints = encoded.proto.variables, encoded.proto.constraints
-    for _ in range(len(model.values)):
-        variables.add().domain.extend((0, 1))
-    for literals, exact in model.groups:
-        constraint = constraints.add()
-        (constraint.exactly_one if exact else constraint.at_most_one).literals.extend(literals)
-    return encoded
-
-
-def _integer_model(model: Model) -> cp_model.CpModel:
-    encoded = cp_model.CpModel()
-    variables = [
-        encoded.new_int_var_from_domain(cp_model.Domain.from_values(domain), "")
-        for domain in model.domains()
-    ]
-    for members, offsets in model.constraints():
-        encoded.add_all_different(
-            [variables[member] + offset for member, offset in zip(members, offsets, strict=True)]
-        )
-    return encoded

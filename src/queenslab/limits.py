@@ -9,6 +9,10 @@ MAX_SUM = 10**18
 MAX_MODEL_SIZE = 10_000_000
 """Variables, their values, and the terms and tuples of all constraints, together."""
 MAX_RULE_COMBINATIONS = 1_000_000
+MAX_LOWERED_SIZE = 10_000_000
+"""The hidden values, the literals of the added groups and the steps tried on the way, together."""
+MAX_ALL_DIFFERENT_SIZE = 40_000_000
+"""The values of all members of all such constraints, for a solver that takes them as groups."""
 MAX_BOARD_SIZE = 200_000
 MAX_FREE_SQUARES = 9_000_000
 MAX_SQUARES = 2_000_000

@@ -12,6 +12,7 @@ pacing, invariants           how they are interrupted, and how they are checked
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from queenslab.core.constraints import KINDS
 from queenslab.core.solver import Answer, Option, Solver, Task
 from queenslab.errors import InputError
 from queenslab.problems import Queens
@@ -39,6 +40,7 @@ class Backtrack(Solver):
         Option("symmetry", True, "skip turned and mirrored copies on a symmetric board"),
         Option("threads", 1, "threads that share one search", minimum=1, maximum=256),
     )
+    kinds = KINDS
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)

@@ -64,6 +64,20 @@ def _list_moves(pack: Pack, batch: int, end: int, count: int, width: int, lane_m
 
 
 @inlined
+def _keep_solutions(pack: Pack, batch: int, first: int, end: int, width: int) -> int:
+    """Of the last variable's moves, keep those that leave no line open. Returns the new end."""
+    kept = first
+    for at in range(first, end):
+        move, left = np.int64(pack.moves[at]), 0
+        parent, row = batch + (move >> PARENT), pack.rows[move & SLOT]
+        for lane in range(width):
+            left |= pack.nodes[parent + lane] & pack.survivors[row + lane]
+        pack.moves[kept] = move
+        kept += left == 0
+    return kept
+
+
+@inlined
 def _check_batch(pack: Pack, batch: int, count: int, width: int, lane_mask: int, left: int) -> None:
     assert left > 0, "no batch lies below the last variable"
     assert 0 < count <= BATCH, "a batch fits its room"
@@ -96,6 +110,7 @@ def search_pack(
     lane_mask: int,
     counting: bool,
     learning: bool,
+    loose: bool,
     limit: int,
 ) -> int:
     """Search from `lane`. Returns the solutions found, or UNDECIDED after `limit` placements.
@@ -112,6 +127,8 @@ def search_pack(
         end = _list_moves(pack, batch, first, made, width, lane_mask)
         if CHECKED:
             _check_batch(pack, batch, made, width, lane_mask, last + 1 - depth)
+        if loose and depth == last:
+            end = _keep_solutions(pack, batch, first, end, width)
         cursors[depth + 1, NODES] = batch + made * width
         cursors[depth, FIRST], cursors[depth, NEXT], cursors[depth, END] = first, first, end
         if depth == last and end > first:

@@ -46,7 +46,8 @@ def warm_up() -> None:
 
 def open_squares(task: Task) -> Board | None:
     """The board, unless it is too wide, nearly full, or has a free line with no open square."""
-    n = len(task.instance.values)
+    assert isinstance(task.instance, Queens)
+    n = task.instance.n
     if n > WIDEST or len(task.model.variables) < FEWEST_ROWS:
         return None
     model = task.model

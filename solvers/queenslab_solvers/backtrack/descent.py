@@ -64,7 +64,7 @@ def advance(part: Part, order: int, values: int, counting: bool, work: int, most
         status.work -= step
         line = tightest(state, rules.lines)
         if status.depth == network.variables:
-            found = 1
+            found = int(not network.loose or state.sizes[tightest(state, network.lines)] > 0)
         elif state.sizes[line] == 0:
             found = 0
             if order in (AUTO, WEIGHTED):
@@ -164,7 +164,7 @@ def _search_packed(
     if CHECKED:
         check_pack(network, state, pack)
     found = search_pack(
-        state, pack, pack.lane_of[line], width, lane_mask, counting, learning, limit
+        state, pack, pack.lane_of[line], width, lane_mask, counting, learning, network.loose, limit
     )
     made = status.branches - before
     status.work -= made

@@ -4,8 +4,8 @@ literal  one value of one variable: for queens, a free square
 group    literals of which at most one is true: a row, a column, a diagonal
 line     a group of which exactly one is true: a row, a column, but not a diagonal
 
-The groups are those of `Model.groups`, found by counting instead of sorting: on most instances
-building them costs more than the search.
+The groups are those of `Model.groups`. For all-different alone they are found again, by counting
+instead of sorting: on most instances building them costs more than the search.
 """
 
 from typing import NamedTuple
@@ -13,10 +13,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Integers
+from queenslab.core.model import Integers, Model
+from queenslab.errors import DeclinedError
 from queenslab_solvers.backtrack.jit import allocating, inlined
 
 Indices = NDArray[np.uint32]
+
+MOST_LINKS = 250_000_000
+"""A gigabyte of `groups`."""
 
 # Each value of each constraint has a key. A constraint's row of `keys` holds its first key, what
 # to add to a value to get its key, and how many more values it has than members.
@@ -28,6 +32,7 @@ class Network(NamedTuple):
 
     Group g holds `literals[starts[g]:starts[g + 1]]`, and `groups[literal]` holds the literal.
     Where those rows differ in length, they are padded with the last group, which is empty.
+    If it is `loose`, a value for every variable can still leave another line with none.
     """
 
     variables: int
@@ -35,6 +40,31 @@ class Network(NamedTuple):
     starts: Indices
     literals: Indices
     groups: Indices
+    loose: bool
+
+
+def require_narrow(literals: int, width: int) -> None:
+    if literals * width > MOST_LINKS:
+        raise DeclinedError(
+            f"one of the model's {literals:,} values is in {width:,} groups, and backtrack keeps "
+            f"that much room for each; its limit is {MOST_LINKS:,} in all"
+        )
+
+
+def network_of(model: Model) -> Network:
+    """For any model, from its groups."""
+    groups = model.groups
+    order = np.argsort(~groups.exact, kind="stable")
+    sizes, degrees = np.diff(groups.starts), np.bincount(groups.literals)
+    require_narrow(len(model.values), width := int(degrees.max(initial=1)))
+    owners = np.repeat(np.argsort(order), sizes)
+    by_group = np.argsort(owners, kind="stable")
+    literals, owners = groups.literals[by_group], owners[by_group]
+    rows = np.full((len(model.values), width), len(sizes), np.uint32)
+    rows[np.arange(width) < degrees[:, None]] = owners[np.argsort(literals, kind="stable")]
+    starts = np.cumsum(np.concatenate([[0], sizes[order], [0]])).astype(np.uint32)
+    lines, loose = int(groups.exact.sum()), bool(model.added and model.added.exact.any())
+    return Network(len(model.variables), lines, starts, literals.astype(np.uint32), rows, loose)
 
 
 @allocating
@@ -67,7 +97,7 @@ def new_network(
                 group = groups[literal, column] = by_key[np.uint64(values[literal] + shift)]
                 literals[starts[group + 1]] = literal
                 starts[group + 1] += 1
-    return Network(variables, lines, starts[: padding + 2], literals, groups)
+    return Network(variables, lines, starts[: padding + 2], literals, groups, False)
 
 
 @inlined

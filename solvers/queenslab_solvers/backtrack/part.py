@@ -57,7 +57,14 @@ def whole_tree(
     patience: int,
     pack_below: int,
 ) -> Part:
-    part = _at_root(new_network(domains, values, scopes, members, offsets), images)
+    """For all-different alone, on values that lie close together."""
+    network = new_network(domains, values, scopes, members, offsets)
+    return tree_of(network, images, seed, patience, pack_below)
+
+
+@kernel
+def tree_of(network: Network, images: Indices, seed: int, patience: int, pack_below: int) -> Part:
+    part = _at_root(network, images)
     status = part.state.status[0]
     status.random, status.pack_below = seed, pack_below
     status.hard_after = patience * part.network.lines

@@ -9,18 +9,20 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from queenslab.core.instance import Solution
+from queenslab.core.instance import Solution, has_own_model
 from queenslab.core.solver import Answer, Status, Task
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack.board import board_model, board_solution
 from queenslab_solvers.backtrack.choice import ORDERS, VALUE_ORDERS
 from queenslab_solvers.backtrack.descent import Report, advance
+from queenslab_solvers.backtrack.network import network_of
 from queenslab_solvers.backtrack.part import (
     Part,
     restart,
     solution_values,
     split,
     standing,
+    tree_of,
     whole_tree,
 )
 from queenslab_solvers.backtrack.symmetry import NO_IMAGES, literal_images
@@ -52,9 +54,12 @@ class Search:
                 images = literal_images(task.instance.n, model)
         else:
             model = task.model
-        arrays = model.starts, model.values, model.scopes, model.members, model.offsets
-        self.model = model
-        self.root = whole_tree(*arrays, images, task.seed % 2**63, PATIENCE, PACK_BELOW)
+        self.model, seed = model, task.seed % 2**63
+        if has_own_model(type(task.instance)):
+            arrays = model.starts, model.values, model.scopes, model.members, model.offsets
+            self.root = whole_tree(*arrays, images, seed, PATIENCE, PACK_BELOW)
+        else:
+            self.root = tree_of(network_of(model), images, seed, PATIENCE, PACK_BELOW)
         self.parts = deque([self.root])
         """The parts that are neither over nor out with a thread."""
         self.branches, self.solutions, self.progress = 0, 0, 0.0
@@ -148,3 +153,4 @@ def warm_up() -> None:
     split(search.root)
     restart(search.root)
     standing(search.root)
+    tree_of(network_of(search.model), NO_IMAGES, 0, PATIENCE, PACK_BELOW)

@@ -93,9 +93,12 @@ def _resize(network: Network, state: State, start: int, end: int, change: int) -
             for column in range(4):
                 sizes[groups[literal, column]] += change
     else:
-        for at in range(start, end):
+        for at in range(np.uint64(start), np.uint64(end)):
             for column in range(groups.shape[1]):
-                sizes[groups[state.trail[at], column]] += change
+                group = groups[state.trail[at], column]
+                if group == len(sizes) - 1:  # The padding, which may be most of the row.
+                    break
+                sizes[group] += change
 
 
 @inlined

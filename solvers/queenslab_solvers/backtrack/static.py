@@ -4,8 +4,9 @@ from typing import Protocol
 
 from queenslab import Queens
 from queenslab.core.solver import Answer, Status, Task
-from queenslab_solvers.backtrack.static_model import ModelSearch
+from queenslab_solvers.backtrack.static_model import ModelSearch, fits_tables
 from queenslab_solvers.backtrack.static_queens import WIDEST, QueensSearch
+from queenslab_solvers.textbook import Textbook
 
 
 class _Search(Protocol):
@@ -18,7 +19,9 @@ class _Search(Protocol):
 
 def search_static(task: Task) -> Answer:
     """Decide or count any problem."""
-    model, instance = task.model, task.instance
+    model, instance = task.stated, task.instance
+    if model.others or not (isinstance(instance, Queens) or fits_tables(model)):
+        return Textbook({}).solve(task)
     size = len(model.variables)
     if size == 0:
         return Answer(Status.SOLVABLE, task.solution([]), 1 if task.counting else None, 0, 0)

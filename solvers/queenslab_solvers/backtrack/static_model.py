@@ -17,6 +17,7 @@ from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 Words = NDArray[np.uint64]
 
 _SLICE = 500_000
+_MOST_BITS = 1 << 28
 _ONE, _SIX, _LOW_SIX = np.uint64(1), np.uint64(6), np.uint64(63)
 
 
@@ -54,6 +55,12 @@ class ModelSearch:
 
     def values(self) -> list[int]:
         return [value + self._lowest for value in self._path.values.tolist()]
+
+
+def fits_tables(model: Model) -> bool:
+    """Values that lie far apart would take too many bits."""
+    spread = sum(int(np.ptp(numbers)) for numbers in (model.values, model.offsets) if len(numbers))
+    return spread * len(model.scopes) <= _MOST_BITS
 
 
 def _tabulate(model: Model, lowest: int) -> tuple[_Tables, int]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pysat
 
-from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
+from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
 from queenslab.disk import require_room
 from queenslab.lowering.cnf import more_pairwise_clauses_than
 from queenslab_solvers.sat.dimacs import DimacsProgram, DimacsRun
@@ -45,6 +45,7 @@ class Sat(Solver):
         ),
         Option("command", "", "a DIMACS solver to run in place of an engine; it comes last"),
     )
+    kinds = KINDS
     branch_unit = "decisions"
 
     def __init__(self, settings: Mapping[str, Any]) -> None:

@@ -69,7 +69,7 @@ class Encoding:
                 backend.add(encoded.clauses)
 
     def solutions(self, backend: Backend) -> Iterator[list[int]]:
-        """Encode, then give each solution once, as the model's values."""
+        """Encode, then give each solution once, as the values of all but the hidden variables."""
         if not len(self.task.model.variables):
             yield []  # maplesat crashes on a formula with no clause.
             return
@@ -79,7 +79,7 @@ class Encoding:
             self.task.start_search()
         while (assignment := backend.solve()) is not None:
             # Blocking auxiliary variables too would count a solution many times.
-            chosen = [variable for variable in assignment if 0 < variable <= self.size]
-            literals = np.sort(self.literal_of[np.array(chosen, np.int64) - 1])
-            yield self.task.model.values[literals].tolist()
-            backend.add([[-variable for variable in chosen]])
+            chosen = np.array([v for v in assignment if 0 < v <= self.size], np.int64)
+            chosen = chosen[self.literal_of[chosen - 1] < len(self.task.stated.values)]
+            yield self.task.model.values[np.sort(self.literal_of[chosen - 1])].tolist()
+            backend.add([(-chosen).tolist()])

@@ -196,7 +196,7 @@ class Builder:
             if type(value) is not int or value not in domain:
                 return f"variable {variable} has {brief(value)}, which is not one of its values"
         broken = next((one for one in self.constraints if one.broken(solution)), None)
-        return broken and f"it breaks {broken}"
+        return f"it breaks {broken}" if broken else None
 
     def _spend(self, what: str, size: int) -> None:
         self._room -= size

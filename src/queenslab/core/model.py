@@ -18,6 +18,9 @@ from queenslab.errors import DeclinedError
 
 Integers = NDArray[np.int64]
 
+HIDDEN = -1
+"""In `variables`, one that the lowering has added. Those come last."""
+
 
 @dataclass(frozen=True, eq=False)
 class Groups:
@@ -30,6 +33,10 @@ class Groups:
     starts: Integers
     literals: Integers
     exact: NDArray[np.bool_]
+
+    @classmethod
+    def from_lists(cls, groups: Sequence[Sequence[int]], exact: Sequence[bool]) -> "Groups":
+        return cls(*_joined(groups), np.array(exact, np.bool_))
 
     def __iter__(self) -> Iterator[tuple[list[int], bool]]:
         """Each group's literals as Python integers, and whether it is exact."""
@@ -55,6 +62,8 @@ class Model:
     offsets: Integers
     others: tuple[Constraint, ...] = ()
     """The constraints of other kinds, on the model's variables. `task.stated` alone has any."""
+    added: Groups | None = None
+    """What the lowering has made of those. `task.model` alone has any."""
 
     @classmethod
     def from_lists(
@@ -105,7 +114,12 @@ class Model:
         return list(_split(self.values, self.starts))
 
     def constraints(self) -> list[tuple[list[int], list[int]]]:
-        """Each constraint's members and offsets, as Python integers."""
+        """Each all-different's members and offsets, as Python integers."""
+        if self.added is not None:
+            raise DeclinedError(
+                "task.model.constraints() would leave out all but all-different; use "
+                "task.model.groups, or task.stated.constraints() with task.stated.others"
+            )
         members, offsets = _split(self.members, self.scopes), _split(self.offsets, self.scopes)
         return list(zip(members, offsets, strict=True))
 
@@ -125,11 +139,15 @@ class Model:
         useful = exact | (sizes > 1)
         # With fewer values than members, one that had to be used has no literal left.
         lost = np.zeros(np.count_nonzero(spare_values < 0), np.int64)
-        return Groups(
-            _starts(np.concatenate([domain_sizes, sizes[useful], lost])),
-            np.concatenate([np.arange(len(self.values)), literals[np.repeat(useful, sizes)]]),
-            np.concatenate([np.ones(len(domain_sizes), np.bool_), exact[useful], lost == 0]),
-        )
+        parts = [
+            (domain_sizes, np.arange(len(self.values)), np.ones(len(domain_sizes), np.bool_)),
+            (sizes[useful], literals[np.repeat(useful, sizes)], exact[useful]),
+            (lost, lost[:0], lost == 0),
+        ]
+        if added := self.added:
+            parts.append((np.diff(added.starts), added.literals, added.exact))
+        sizes, literals, exact = map(np.concatenate, zip(*parts, strict=True))
+        return Groups(_starts(sizes), literals, exact)
 
     def _literals_by_constraint_and_value(self) -> tuple[Integers, Integers, Integers]:
         """The literals sorted into groups, with each group's size and constraint."""

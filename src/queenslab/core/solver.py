@@ -101,6 +101,7 @@ class Task:
         self.build_seconds = 0.0
         self._kinds = kinds
         self._stated: Model | None = None
+        self._lowered: Model | None = None
         self.started = time.perf_counter()
         self._deadline = math.inf if time_limit is None else self.started + time_limit
 
@@ -125,18 +126,24 @@ class Task:
 
     @property
     def model(self) -> "Model":
-        """The shared model, built on first use and charged to `build_seconds`."""
-        return self.stated
+        """The shared model, lowered. It is built on first use and charged to `build_seconds`."""
+        if self._lowered is None:
+            from queenslab.lowering.groups import lowered  # It needs NumPy, as a client may not.
+
+            stated, before = self.stated, time.perf_counter()
+            self._lowered = lowered(stated, self.instance)
+            self.build_seconds += time.perf_counter() - before
+        return self._lowered
 
     def start_search(self) -> None:
         """Say that encoding is over: the time so far is `build_seconds`."""
         self.build_seconds = time.perf_counter() - self.started
 
     def solution(self, values: Iterable[int]) -> Solution:
-        """The instance's solution, given the value of each of the model's variables."""
-        chosen = list(map(int, values))
-        if len(chosen) != len(self.stated.variables):
-            raise ValueError(f"{len(chosen)} values for {len(self.stated.variables)} variables")
+        """The instance's solution, from each variable's value. Hidden ones may be left out."""
+        chosen, size = list(map(int, values)), len(self.stated.variables)
+        if len(chosen) not in (size, len((self._lowered or self.stated).variables)):
+            raise ValueError(f"{len(chosen)} values for {size} variables")
         return self.instance.completed(iter(chosen))
 
 

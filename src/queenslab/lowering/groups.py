@@ -1,0 +1,194 @@
+"""The one lowering: every kind of constraint as at-most-one and exactly-one groups.
+
+hidden  a variable that the lowering adds. The real ones determine it, so counts are kept
+
+Here a value goes by its index in its variable's domain, and a row is a tuple of those.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from queenslab.core.constraints import Choices, Constraint, Linear, Table
+from queenslab.core.instance import Instance, has_own_model
+from queenslab.core.model import HIDDEN, Groups, Model
+from queenslab.errors import DeclinedError
+from queenslab.limits import MAX_ALL_DIFFERENT_SIZE, MAX_LOWERED_SIZE
+from queenslab.lowering.diagrams import Step, forbidden_steps, linear_steps
+
+Rows = Sequence[Sequence[int]]
+
+LARGEST_BASE = 16
+"""A larger domain is tied to a table digit by digit, or its groups would grow with its square."""
+SMALL_PAIR = 4096
+"""Two variables with so few combinations never get a hidden one."""
+
+
+def lowered(model: Model, instance: Instance) -> Model:
+    """The instance's model with no `others`: its `groups` say it all."""
+    if not has_own_model(type(instance)):
+        _require_small_groups(model, instance)
+    if not model.others:
+        return model
+    lowering = _Lowering(model)
+    for constraint in model.others:
+        try:
+            lowering.add(constraint)
+        except _TooLargeError as error:
+            whose = "it is" if error.alone else "the model, with it, is"
+            raise DeclinedError(
+                f"cannot lower {constraint}: {whose} past the limit of {MAX_LOWERED_SIZE:,} "
+                "entries. Use smaller domains or coefficients, or a solver with its own form of "
+                "the constraint, such as cpsat"
+            ) from None
+    sizes = np.diff(lowering.starts[len(model.variables) :])
+    return replace(
+        model,
+        variables=np.concatenate([model.variables, np.full(len(sizes), HIDDEN)]),
+        starts=np.array(lowering.starts, np.int64),
+        values=np.concatenate([model.values, *map(np.arange, sizes)]),
+        others=(),
+        added=Groups.from_lists(lowering.groups, lowering.exact),
+    )
+
+
+def _require_small_groups(model: Model, instance: Instance) -> None:
+    """An all-different is short to state, but has an entry for each value of each member."""
+    if np.diff(model.starts)[model.members].sum() > MAX_ALL_DIFFERENT_SIZE:
+        different = (one for one in instance.stated.constraints if one.kind == "all_different")
+        longest = max(different, key=lambda one: len(one.variables))
+        raise DeclinedError(
+            f"cannot lower {longest}: the model's all-different constraints are past the limit "
+            f"of {MAX_ALL_DIFFERENT_SIZE:,} entries. cpsat:model=integer takes them as they are"
+        )
+
+
+class _TooLargeError(Exception):
+    def __init__(self, alone: bool) -> None:
+        self.alone = alone
+
+
+class _Lowering:
+    def __init__(self, model: Model) -> None:
+        self.domains = model.domains()
+        self.starts: list[int] = model.starts.tolist()
+        self.groups: list[Sequence[int]] = []
+        self.exact: list[bool] = []
+        self.index = cache(lambda v: {value: i for i, value in enumerate(self.domains[v])})
+        self.spent = self.spent_before = 0
+
+    def add(self, constraint: Constraint) -> None:
+        self.spent_before, variables = self.spent, constraint.variables
+        match constraint:
+            case Choices():
+                choices = zip(variables, constraint.values, strict=True)
+                self._group(
+                    [self.starts[v] + self.index(v)[x] for v, x in choices], constraint.exact
+                )
+            case Table() if constraint.allowed or len(variables) == 2:
+                self._spend(len(constraint.tuples))
+                indices = list(map(self.index, variables))
+                rows = sorted(tuple(map(dict.__getitem__, indices, r)) for r in constraint.tuples)
+                (self._table if constraint.allowed else self._forbidden_pairs)(variables, rows)
+            case Table():
+                domains = [self.domains[v] for v in variables]
+                self._chain(variables, forbidden_steps(constraint, domains, self._spend))
+            case Linear():
+                linear = _widest_first(constraint)
+                domains = [self.domains[v] for v in linear.variables]
+                self._chain(linear.variables, linear_steps(linear, domains, self._spend))
+
+    def _spend(self, size: int) -> None:
+        self.spent += size
+        if self.spent > MAX_LOWERED_SIZE:
+            raise _TooLargeError(2 * self.spent_before < self.spent)
+
+    def _group(self, literals: Sequence[int], exact: bool) -> None:
+        self._spend(len(literals))
+        self.groups.append(literals)
+        self.exact.append(exact)
+
+    def _hidden(self, size: int) -> int:
+        self._spend(size)
+        self.starts.append(self.starts[-1] + size)
+        return len(self.starts) - 2
+
+    def _size(self, variable: int) -> int:
+        return self.starts[variable + 1] - self.starts[variable]
+
+    def _chain(self, variables: Sequence[int], steps: list[list[Step]]) -> None:
+        """A table for each variable's steps, with a hidden variable for the state in between.
+
+        The first variable stands for the state after it, and no state is needed after the last.
+        """
+        if not steps[0]:
+            self._group([], exact=True)
+            return
+        state, leading = variables[0], defaultdict(list)
+        for _, value, after in steps[0]:
+            leading[after].append(value)
+        second = [(first, *rest) for before, *rest in steps[1] for first in leading[before]]
+        *middle, last = second, *steps[2:]
+        for variable, rows in zip(variables[1:], middle, strict=False):
+            before, state = state, self._hidden(1 + max(row[2] for row in rows))
+            self._table((before, variable, state), rows)
+        self._table((state, variables[-1]), [row[:2] for row in last])
+
+    def _table(self, variables: Sequence[int], rows: Rows) -> None:
+        """Allow just these rows, which all differ."""
+        if len(variables) == 2:
+            height, width = map(self._size, variables)
+            if height * width <= max(SMALL_PAIR, LARGEST_BASE * len(rows)):
+                self._allowed_pairs(variables, rows)
+                return
+        chosen = self._hidden(len(rows))
+        for place, variable in enumerate(variables):
+            self._tie(variable, chosen, [row[place] for row in rows])
+
+    def _tie(self, variable: int, chosen: int, column: Sequence[int]) -> None:
+        """For each digit: either the variable has another, or the chosen row has this one."""
+        size, first, digits = self._size(variable), self.starts[variable], 1
+        while LARGEST_BASE**digits < size:
+            digits += 1
+        base = next(base for base in range(1, LARGEST_BASE + 1) if base**digits >= size)
+        for unit in (base**power for power in range(digits if size > 1 else 0)):
+            having: list[list[int]] = [[] for _ in range(min(base, -(-size // unit)))]
+            for literal, value in enumerate(column, self.starts[chosen]):
+                having[value // unit % base].append(literal)
+            for digit, literals in enumerate(having):
+                others = [first + value for value in range(size) if value // unit % base != digit]
+                self._group(others + literals, exact=True)
+
+    def _allowed_pairs(self, variables: Sequence[int], rows: Rows) -> None:
+        height, width = map(self._size, variables)
+        self._spend(height * width)
+        forbidden = [set(range(width)) for _ in range(height)]
+        for a, b in rows:
+            forbidden[a].remove(b)
+        self._forbid(variables, enumerate(map(sorted, forbidden)))
+
+    def _forbidden_pairs(self, variables: Sequence[int], rows: Rows) -> None:
+        forbidden = defaultdict(list)
+        for a, b in rows:
+            forbidden[a].append(b)
+        self._forbid(variables, forbidden.items())
+
+    def _forbid(self, variables: Sequence[int], forbidden: Iterable[tuple[int, list[int]]]) -> None:
+        """A variable takes one value, so all that forbid the same share a group with those."""
+        first, second = (self.starts[variable] for variable in variables)
+        alike = defaultdict(list)
+        for a, others in forbidden:
+            alike[tuple(others)].append(first + a)
+        for shared, literals in alike.items():
+            if shared:
+                self._group(literals + [second + b for b in shared], exact=False)
+
+
+def _widest_first(linear: Linear) -> Linear:
+    """Then few partial sums are both within reach of the total and short of being safe."""
+    terms = zip(linear.variables, linear.coefficients, linear.spans, strict=True)
+    variables, factors, spans = zip(*sorted(terms, key=lambda t: t[2][0] - t[2][1]), strict=True)
+    return replace(linear, variables=variables, coefficients=factors, spans=spans)

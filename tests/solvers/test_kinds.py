@@ -1,0 +1,120 @@
+"""All six kinds of constraint, through every solver and both writers."""
+
+import json
+import random
+import shutil
+import subprocess
+from functools import cache
+from math import comb
+
+import pytest
+from pysat.formula import CNF
+from pysat.solvers import Solver as Engine
+
+import queenslab
+from models import Described, deep_model, random_model, small_enough, wide_model
+from queenslab import KINDS, Task
+from queenslab.core.solver import Mode
+from queenslab.errors import DeclinedError
+from queenslab.lowering.writers import write_dimacs, write_minizinc
+
+SPECS = [
+    *("textbook", "constraint", "cpsat", "cpsat:model=integer", "cpsat:preset=stock"),
+    *("cpsat:model=integer,preset=stock", "sat", "sat:encoding=ladder", "sat:encoding=native"),
+    *(f"backtrack:order={order}" for order in ("auto", "static", "row", "line", "weighted")),
+]
+
+
+@cache
+def cases():
+    makers = [random_model] * 120 + [wide_model] * 8 + [deep_model] * 12
+    return [small_enough(make, random.Random(seed), 60) for seed, make in enumerate(makers)]
+
+
+def test_the_cases_have_every_kind_and_both_verdicts():
+    for kind in KINDS:
+        counts = [len(found) for model, found in cases() if any(c[0] == kind for c in model.calls)]
+        assert counts.count(0) > 10 < sum(count > 1 for count in counts)
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_every_solver_agrees_with_enumeration(solver, spec):
+    for seed, (model, expected) in enumerate(cases()):
+        decided, counted = (solver(spec).solve(Task(model, m, seed=seed % 2)) for m in Mode)
+        assert decided.status == counted.status == ("solvable" if expected else "unsolvable"), model
+        assert decided.solution in (expected or [None]), model
+        assert counted.count == len(expected), model
+
+
+def test_the_checker_accepts_just_the_solutions():
+    chance = random.Random(0)
+    for model, expected in cases():
+        for guess in *expected, *([*map(chance.choice, model.domains)] for _ in range(20)):
+            assert (model.fault(guess) is None) == (guess in expected), model
+
+
+def test_dimacs_has_as_many_solutions():
+    for model, expected in cases():
+        formula = CNF(from_string="".join(write_dimacs(model)))
+        with Engine("glucose4", bootstrap_with=formula.clauses) as engine:
+            assert sum(1 for _ in engine.enum_models()) == len(expected), model
+
+
+@pytest.mark.skipif(not shutil.which("minizinc"), reason="needs minizinc")
+def test_minizinc_has_the_same_solutions(tmp_path):
+    small = [case for case in cases() if max(map(max, case[0].domains)) < 1000]
+    chosen = [*small[:4], *[case for case in small if case[1]][::8]]
+    assert {call[0] for model, _ in chosen for call in model.calls} == set(KINDS)
+    for model, expected in chosen:
+        (file := tmp_path / "model.mzn").write_text("".join(write_minizinc(model)))
+        command = ["minizinc", "--solver", "gecode", "-a", file]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        assert sorted(json.loads(x) for x in lines.splitlines() if x.startswith("[")) == expected
+
+
+@pytest.mark.parametrize("spec", ["backtrack", "sat", "cpsat"])
+def test_a_long_sum_has_the_binomial_count(solver, spec):
+    model = Described([[0, 1]] * 30, [("linear", range(30), [5] * 30, ">=", 138)])
+    assert solver(spec).solve(Task(model, Mode.COUNT)).count == comb(30, 28) + 31
+
+
+def test_a_packed_search_meets_every_exactly_one(solver):
+    domains, lines = [range(4)] * 8, [[(v, 0) for v in range(8)], [(v, 1) for v in range(8)]]
+    model = Described(domains, [("exactly_one", line) for line in lines])
+    for spec in "backtrack", "backtrack:order=row":
+        assert solver(spec).solve(Task(model, Mode.COUNT)).count == 8 * 7 * 2**6
+
+
+def test_a_sum_too_large_to_lower_is_named_and_left_to_others(solver):
+    chance = random.Random(1)
+    weights = [chance.randrange(10**8) for _ in range(6)]
+    model = Described([range(1000)] * 6, [("linear", range(6), weights, "<=", 500 * sum(weights))])
+    for spec in "backtrack", "sat":
+        with pytest.raises(DeclinedError, match=r"cannot lower linear .*models\.py:\d+.*cpsat"):
+            solver(spec).solve(Task(model))
+    assert model.fault(solver("cpsat").solve(Task(model)).solution) is None
+
+
+def test_too_many_all_different_groups_are_refused_before_they_are_made(solver):
+    model = Described([range(1000)] * 500, [("all_different", range(500), [0] * 500)] * 81)
+    with pytest.raises(DeclinedError, match="cannot lower all_different"):
+        solver("backtrack").solve(Task(model))
+
+
+def test_no_view_of_the_model_passes_over_a_constraint():
+    task = Task(Described([[0, 1]] * 3, [("linear", range(3), [1, 1, 1], "==", 1)]))
+    with pytest.raises(DeclinedError, match="would leave out"):
+        task.model.constraints()
+    with pytest.raises(DeclinedError, match="would leave out"):
+        _ = task.stated.groups
+
+
+@pytest.mark.parametrize("spec", ["examples/plugin/queenslab_cover.py"])
+def test_a_solver_of_the_first_release_sits_out_a_sum_and_says_why(spec, request):
+    spec = str(request.config.rootpath / spec)
+    assert queenslab.solve(queenslab.Queens(6), spec, count=True).count == 4
+    different = Described([range(3)] * 3, [("all_different", range(3), [0] * 3)])
+    assert queenslab.solve(different, spec, count=True).count == 6
+    summed = Described([range(3)] * 3, [("linear", range(3), [1] * 3, "==", 7)])
+    with pytest.raises(queenslab.InputError, match="does not take linear constraints"):
+        queenslab.solve(summed, spec)
