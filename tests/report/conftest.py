@@ -34,6 +34,8 @@ class Liar(Textbook):
 _RUN = {
     **dict.fromkeys(["name", "count", "message", "memory_limit", "cpu_seconds", "recall"]),
     "problem": "queens",
+    "plugin_version": None,
+    "hardware": "a laptop",
     "generator": "random",
     "mode": "solve",
     "n": 8,
@@ -53,7 +55,8 @@ _RUN = {
 }
 
 
-def _run(solver, entry, **given):
+def _run(solver, entry, params=None, **given):
+    given |= {f"params.{name}": value for name, value in (params or {}).items()}
     run = _RUN | {"solver": solver, "entry": entry, "instance": f"board {entry}"} | given
     follows = {
         "placed": run["k"],
@@ -75,15 +78,17 @@ def run():
 def analyse():
     """The analysis of made-up runs, typed as the store types them."""
 
-    def analysis(runs):
+    def analysis(runs, generators=None):
         table = pd.DataFrame(runs, dtype=object)
         types = (
-            dict.fromkeys(["k", "placed", "seed", "sample", "branches", "backtracks"], "Int64")
-            | dict.fromkeys(["entry", "n", "repeat"], int)
+            dict.fromkeys(["n", "k", "placed", "seed", "sample", "branches", "backtracks"], "Int64")
+            | dict.fromkeys(["entry", "repeat"], int)
             | dict.fromkeys(["proved", "checked"], bool)
             | {name: float for name in table if name.endswith(("seconds", "limit"))}
         )
-        return Analysis(table.astype(types))
+        for name in table.filter(like="params."):
+            table[name] = pd.array([run.get(name) for run in runs])
+        return Analysis(table.astype(types), generators or {})
 
     return analysis
 

@@ -146,7 +146,7 @@ def test_a_ratio_over_time_outs_has_its_sign_everywhere(run, analyse, stopped, s
 def test_one_slow_moment_does_not_make_the_hardest_instance(run, analyse):
     runs = [run(s, n, n=n, branches=n * n, seconds=n * 1e-4) for s in "ab" for n in range(4, 12)]
     runs[0]["seconds"] = 5
-    analysis = analyse([one | {"k": None} for one in runs])
+    analysis = analyse([one | {"k": None, "generator": None} for one in runs])
     assert list(analysis.table("hardest")["n"].unique()) == [11, 10, 9, 8, 7, 6]
     assert "then by their branches" in said(analysis, "difficulty")
 

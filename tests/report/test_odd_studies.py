@@ -6,7 +6,7 @@ import queenslab
 from queenslab.core.solver import Status
 from queenslab.report import charts, tables
 from queenslab.report.analysis import TABLES
-from queenslab.report.summary import summary
+from queenslab.report.conclusions import summary
 
 
 def odd_runs(run, rng):
@@ -42,8 +42,7 @@ def test_every_instance_of_an_odd_study_is_accounted_for(run, analyse, seed):
     assert list(outcomes.sum(axis=1)) == list(standings["instances"])
     text = summary(analysis) + "".join(tables.markdown(analysis.table(name)) for name in TABLES)
     assert "nan" not in text.lower()
-    [findings] = analysis.families
-    for _, figure in charts.figures(findings, charts.Palette(analysis.solvers)):
+    for _, figure in charts.figures(analysis.families[0], charts.Palette(analysis.solvers)):
         assert "nan" not in repr(figure.chart.to_dict(validate=False)).lower().replace(
             "luminance", ""
         )

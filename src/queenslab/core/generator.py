@@ -11,7 +11,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from typing import Any, Literal, NamedTuple, overload
 
-from queenslab.core.fields import annotations, canonical
+from queenslab.core.fields import annotations, canonical, conform
 from queenslab.core.instance import Instance, Origin, Value, size_of
 from queenslab.core.parameters import REQUIRED, Parameter, parameters_of
 from queenslab.errors import PluginError, brief, call_plugin, place_of
@@ -87,6 +87,15 @@ class Band(NamedTuple):
     ranges: Callable[[int], Mapping[str, tuple[float, float]]]
 
 
+class GeneratorNotes(NamedTuple):
+    """What a report knows of a generator. A study keeps those of its plugins."""
+
+    title: str
+    labels: Mapping[str, str]
+    free: bool
+    parameters: Sequence[str]
+
+
 @dataclass(eq=False)
 class Generator:
     """A function from a `Stream` and parameters to an instance. docs/problems.md has the rest."""
@@ -96,7 +105,7 @@ class Generator:
     name: str = ""
     title: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)
-    """What a parameter is called on an axis."""
+    """What a parameter is called on an axis. A capital letter at the end is its symbol."""
     counts: Callable[[int], range] | None = None
     """The K that it takes at a size: none where it cannot make that size."""
     usual_counts: slice | None = None
@@ -112,6 +121,9 @@ class Generator:
     def __post_init__(self) -> None:
         self.name = self.name or self.function.__name__
         self.parameters: dict[str, Parameter] = parameters_of(self.function, "stream")
+        title = conform("title", self.title, str)
+        labels = conform("labels", self.labels, dict[str, str])
+        self.notes = GeneratorNotes(title, labels, bool(self.free), list(self.parameters))
         if self.counts and not self.parameters.keys() >= {"n", "k"}:
             raise PluginError(f"{place_of(self.function)}: counts needs the parameters n and k")
         returned = annotations(self.function).get("return")

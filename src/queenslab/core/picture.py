@@ -40,7 +40,8 @@ def listing(fields: Mapping[str, Any], solution: Solution | None = None) -> Pict
         f"{key}: {textwrap.shorten(text[: 2 * LONGEST_FIELD], LONGEST_FIELD, placeholder=' …')}"
         for key, text in texts.items()
     ]
-    return Picture.of_text("\n".join(lines + ([f"solution: {solution}"] if solution else [])))
+    text = "\n".join(lines + ([f"solution: {solution}"] if solution else []))
+    return Picture(text, f'<pre style="white-space:pre-wrap">{escape(text)}</pre>')
 
 
 def title(instance: Instance, with_id: bool = True) -> str:

@@ -1,13 +1,14 @@
 """A study's tables, each computed once and only when asked for."""
 
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from queenslab.report import difficulty, evidence, speed
-from queenslab.report.family import Family, split
+from queenslab.report.axes import FREE, Names, parameters_in
+from queenslab.report.family import Family, StoredNotes, split
 
-FAULT_COLUMNS = ["solver", "fault", "name", "instance", "n", "k", "status", "count", "message"]
 HARDEST_SHOWN = 6
 
 TABLES = {
@@ -16,9 +17,9 @@ TABLES = {
     "ratios": "Paired speed ratios",
     "agreement": "Agreement between solvers",
     "evidence": "Evidence for unsolvable instances",
-    "cells": "Solvability by N and K",
+    "cells": "Solvability in each cell",
     "thresholds": "Where half the instances are solvable",
-    "effort": "Effort by N and K",
+    "effort": "Effort in each cell",
     "winners": "The fastest solver in each cell",
     "sizes": "Time by size",
     "phases": "Encoding and search time",
@@ -40,7 +41,7 @@ class Findings:
 
     @cached_property
     def faults(self) -> pd.DataFrame:
-        return evidence.faults(self.family.runs)[FAULT_COLUMNS]
+        return fault_table(evidence.faults(self.family.runs))
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -63,12 +64,8 @@ class Findings:
         return difficulty.cells(self.family)
 
     @cached_property
-    def layout(self) -> difficulty.Layout:
-        return difficulty.layout(self.family, self.cells)
-
-    @cached_property
     def thresholds(self) -> pd.DataFrame:
-        return difficulty.thresholds(self.cells, self.layout)
+        return difficulty.thresholds(self.family, self.cells)
 
     @cached_property
     def effort(self) -> pd.DataFrame:
@@ -101,7 +98,7 @@ class Findings:
         results = self.family.results
         chosen = results[results["entry"].isin(entries)].sort_values("cost")
         place = entries.get_indexer(pd.Index(chosen["entry"])) + 1
-        columns = ["name", "instance", "n", "k", "solver", "status", "seconds", "branches"]
+        columns = ["name", "instance", *_told(chosen), "solver", "status", "seconds", "branches"]
         ranked = chosen.assign(rank=place).sort_values("rank", kind="stable")
         return ranked[["rank", *columns, "branch_unit"]]
 
@@ -112,21 +109,25 @@ class Findings:
 
     @property
     def guide(self) -> str:
-        """The contender whose effort is shown first: the best that counts branches."""
-        ran = set(self.effort["solver"]) if len(self.cells) else set(self.order)
-        able = [name for name in self.order if name in ran]
-        return next((name for name in able if name in self.family.units), able[0])
+        """The contender whose effort is shown first: the best that counts branches.
+
+        One that has sat out some cells comes after those that have not.
+        """
+        effort, units = self.effort, self.family.units
+        ran = effort["solver"][effort["verdict"].eq("all")].tolist() if len(effort) else self.order
+        return max(self.order, key=lambda name: (name in ran and name in units, ran.count(name)))
 
 
 class Analysis:
     """The judged runs of a whole study, and the findings for each of its families."""
 
-    def __init__(self, stored: pd.DataFrame) -> None:
+    def __init__(self, stored: pd.DataFrame, generators: StoredNotes) -> None:
         redone = stored["recall"].eq("redone")
         self.redone = int(redone.sum())
         """How many recalled counts are left out, as a later version has made them again."""
         self.runs = evidence.judge(stored[~redone] if self.redone else stored)
-        self.families = [Findings(family) for family in split(self.runs)]
+        self.families = [Findings(family) for family in split(self.runs, generators)]
+        self.names = Names.shared(findings.family.names for findings in self.families)
 
     @property
     def solvers(self) -> list[str]:
@@ -136,6 +137,9 @@ class Analysis:
     def faults(self) -> pd.DataFrame:
         return evidence.faults(self.runs)
 
+    def family_of(self, run: "pd.Series[Any]") -> Family:
+        return next(one.family for one in self.families if run.name in one.family.runs.index)
+
     def table(self, name: str) -> pd.DataFrame:
         """One of `TABLES` for all families, which its first column names."""
         parts = [
@@ -144,7 +148,29 @@ class Analysis:
             for table in [findings.table(name)]
         ]
         parts = [part for part in parts if len(part)] or parts[:1]
-        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["family"])
+        return _stacked(parts) if parts else pd.DataFrame(columns=["family"])
+
+
+def fault_table(faults: pd.DataFrame) -> pd.DataFrame:
+    columns = ["solver", "fault", "name", "instance", *_told(faults), "status", "count", "message"]
+    return faults[columns]
+
+
+def _told(runs: pd.DataFrame) -> list[str]:
+    """N and K, and the other parameters that any of these runs has."""
+    return [name for name in parameters_in(runs) if name in ("n", "k") or runs[name].count()]
+
+
+def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """Families may differ in their parameters, whose columns stay together, and whole."""
+    everywhere = set.intersection(*(set(part.columns) for part in parts))
+    gapped = [part.select_dtypes("int").columns.difference(list(everywhere)) for part in parts]
+    typed = [p.astype(dict.fromkeys(own, "Int64")) for p, own in zip(parts, gapped, strict=True)]
+    table = pd.concat(typed, ignore_index=True)
+    parameters = [name for name in table.columns if name in (*parameters_in(table), FREE)]
+    rest = list(table.columns.drop(parameters))
+    at = min((i for p in parts for i, name in enumerate(p) if name in parameters), default=0)
+    return table[[*rest[:at], *parameters, *rest[at:]]]
 
 
 def _plain(table: pd.DataFrame) -> pd.DataFrame:

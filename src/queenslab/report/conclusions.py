@@ -1,5 +1,7 @@
 """What a study shows, in sentences: faults first, then speed, solvability and difficulty."""
 
+import shutil
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -7,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from queenslab.report.analysis import Analysis, Findings
-from queenslab.report.difficulty import ENOUGH_SAMPLES, VERDICTS, ranks_by_branches
+from queenslab.report.axes import parameters_in
+from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, VERDICTS, ranks_by_branches
 from queenslab.report.statistics import FEWEST_PAIRS, NOISE_SECONDS
+from queenslab.report.tables import Readable
 from queenslab.report.wording import (
     counted,
     duration,
@@ -18,12 +22,12 @@ from queenslab.report.wording import (
     percent,
     span,
     stretch,
+    typed,
     whole,
 )
 
-AXES = {"n": "N", "k": "K", "free": "N − K"}
-
 BUSY = 0.85
+WIDEST = 80
 
 _BOUNDS = {"": "", "≥": "at least ", "≤": "at most ", "≈": "about "}
 _UNRANKED = "The solver is left out of the speed ranking."
@@ -84,7 +88,7 @@ def _faults(faults: pd.DataFrame) -> Iterator[Conclusion]:
                 "fault",
                 f"Solvers disagree on the {what} of {counted(own['entry'].nunique(), 'instance')}.",
                 f"Involved: {listed(sorted(own['solver'].unique()))}. Nothing stored settles "
-                "it; `queenslab check` can, on small boards.",
+                "it; `queenslab check` can, on small instances.",
             )
             continue
         for solver, runs in own.groupby("solver", observed=True):
@@ -193,15 +197,16 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
         detail = f"{tally}{no_crossing if len(findings.cells) > 1 else ''}."
         yield Conclusion("solvability", f"{share} of the instances are solvable.", detail)
         return
-    series, x = findings.layout
+    names, (x, series, _) = findings.family.names, findings.family.layout
 
     def crossing(row: int) -> tuple[str, str]:
-        value, least, most, low, high = thresholds.iloc[row]
-        place = f"{AXES[x]} = {stretch(least, most)} for {AXES[series]} = {whole(value)}"
-        return place, stretch(low, high)
+        point = thresholds.iloc[row]
+        least, most, low, high, step = point[[*HALVES, "step"]]
+        curve = f" for {names.place(point, [series])}" if series else ""
+        return f"{names.short(x)} = {stretch(least, most, step)}{curve}", stretch(low, high, step)
 
     # The last, the middle and the first of the crossings that the study pins down.
-    bounded = np.flatnonzero(np.isfinite(thresholds.to_numpy(float)).all(axis=1))
+    bounded = np.flatnonzero(np.isfinite(thresholds[HALVES].to_numpy(float)).all(axis=1))
     rows = np.unique(bounded[[0, len(bounded) // 2, -1]])[::-1] if len(bounded) else [-1]
     (place, interval), *rest = map(crossing, rows)
     others = listed([f"{where} ({ends})" for where, ends in rest])
@@ -213,11 +218,13 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
 
 
 def _difficulty(findings: Findings) -> Iterator[Conclusion]:
-    if len(findings.cells) < 2:
-        if len(findings.family.instances) > 1 and len(findings.hardest):
+    family = findings.family
+    # Where a cell is one instance, its name says more.
+    if len(findings.cells) < 2 or family.instances["name"].count() == len(findings.cells):
+        if len(family.instances) > 1 and len(findings.hardest):
             yield _hardest_instance(findings)
         return
-    solver, unit = findings.guide, findings.family.units.get(findings.guide)
+    solver, unit = findings.guide, family.units.get(findings.guide)
     peak = _hardest_cell(findings, solver)
     if peak is None:
         return
@@ -233,13 +240,13 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
         f"{span(percent(peak['share_min']), percent(peak['share_max']))} are solvable."
     )
     others = [
-        f"{other} at ({cell['n']}, {cell['k']})"
+        f"{other} at ({', '.join(typed(cell[name]) for name in family.axes)})"
         for other in findings.order[:4]
         if other != solver and (cell := _hardest_cell(findings, other)) is not None
     ]
     yield Conclusion(
         "difficulty",
-        f"Instances are hardest for {solver} at N = {peak['n']}, K = {peak['k']}.",
+        f"Instances are hardest for {solver} at {family.names.place(peak, family.axes)}.",
         detail + (f" Other peaks: {listed(others)}." if others else ""),
     )
 
@@ -247,12 +254,12 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
 def _hardest_cell(findings: Findings, solver: str) -> Any:
     """Where a limit stopped it most, and then where it worked most. None if nothing shows that."""
     effort, results = findings.effort, findings.family.results
-    results = results[results["solver"].eq(solver)].dropna(subset="k").astype({"k": int})
+    results = findings.family.in_cells(results[results["solver"].eq(solver)])
     if not results["answered"].any():
         return None
     own = effort[effort["solver"].eq(solver) & effort["verdict"].eq("all")]
-    own = own.merge(findings.cells.drop(columns="samples"), on=["n", "k"])
-    own = own.join(results.groupby(["n", "k"])["stopped"].sum(), on=["n", "k"])
+    own = own.join(findings.cells[["share_min", "share_max"]])
+    own = own.join(results.groupby("cell")["stopped"].sum())
     work = own["mean_branches"]
     if solver not in findings.family.units:
         work = own["median_seconds"].where(own["median_seconds"] > NOISE_SECONDS)
@@ -282,7 +289,8 @@ def _hardest_instance(findings: Findings) -> Conclusion:
     if len(solved):
         detail = f"{solved['solver'].iloc[0]} solved it in {duration(solved['seconds'].iloc[0])}."
     name = first["instance"] if pd.isna(first["name"]) else first["name"]
-    headline = f"The hardest instance is {name} (N = {first['n']})."
+    place = findings.family.names.place(first, parameters_in(own))
+    headline = f"The hardest instance is {name}{f' ({place})' if place else ''}."
     return Conclusion("difficulty", headline, f"{detail} {hardness(findings)}".lstrip())
 
 
@@ -293,7 +301,8 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
         yield Conclusion(
             "caution",
             "Not every solver has run every instance.",
-            f"Standings use the {shared} that all ran, of {whole(len(family.instances))}."
+            f"Standings use the {shared} that all ran, of {whole(len(family.instances))}. "
+            "An instance that a solver did not run does not count against it."
             if len(family.shared)
             else "No instance was run by all, so their standings cannot be compared.",
         )
@@ -329,6 +338,41 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
             f"No solver had the processor for more than {percent(share)} of its time, "
             "so small differences mean little.",
         )
-    if (hosts := family.runs["host"].nunique()) > 1:
+    hardware = family.runs["hardware"]
+    if (kinds := hardware.nunique()) > 1:
+        detail = "Their times may not be comparable. Method lists them."
+        yield Conclusion("caution", f"The runs were timed on {kinds} kinds of machine.", detail)
+    elif hardware.hasnans and (hosts := family.runs["host"].nunique()) > 1:
         detail = "Times are comparable only if those machines are alike."
         yield Conclusion("caution", f"The runs were timed on {hosts} hosts.", detail)
+
+
+def summary(analysis: Analysis) -> str:
+    """The conclusions and standings, for a terminal."""
+    blocks = [_sentences(overall(analysis))]
+    for findings in analysis.families:
+        blocks.append(f"{findings.family.title}\n{_standings(findings)}")
+        blocks.append(_sentences(of_family(findings)))
+    return "\n\n".join(blocks)
+
+
+def _sentences(found: list[Conclusion]) -> str:
+    width = max(20, min(WIDEST, shutil.get_terminal_size().columns))
+    texts = (f"{one.headline} {one.detail}" for one in found)
+    return "\n".join(
+        textwrap.fill(text, width, subsequent_indent="  ", break_on_hyphens=False) for text in texts
+    )
+
+
+def _standings(findings: Findings) -> str:
+    standings = findings.standings
+    mishaps = [name for name in ("undecided", "wrong", "crashed") if standings[name].any()]
+    table = Readable(
+        standings[["solver", "instances", "solved", *mishaps, "par2", "median_seconds", "at_least"]]
+    )
+    rows = [table.headings, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+        for row in rows
+    )

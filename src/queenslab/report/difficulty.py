@@ -1,34 +1,29 @@
-"""Solvability and effort over the (N, K) cells of a family."""
+"""Solvability and effort over the cells of a family."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from queenslab.report.axes import is_number, with_free
 from queenslab.report.family import Family
-from queenslab.report.spread import spread
-from queenslab.report.statistics import NOISE_SECONDS, half_point, wilson
+from queenslab.report.statistics import NOISE_SECONDS, half_point, spread, trend, wilson
 
 ENOUGH_SAMPLES = 30
 MEASURES = ["branches", "backtracks", "seconds"]
 VERDICTS = ["solvable", "unsolvable"]
-
-
-class Layout(NamedTuple):
-    """Curves run along `x`, one for each value of `series`."""
-
-    series: str
-    x: str
+HALVES = ["half_min", "half_max", "half_low", "half_high"]
+CLEAR_TREND = 3
+"""In standard deviations: a curve's own direction then overrules that of its family."""
 
 
 def cells(family: Family) -> pd.DataFrame:
     """Each cell's verdicts. Its solvable share lies between `share_min` and `share_max`."""
-    known = family.instances.dropna(subset="k")
+    known = family.in_cells(family.instances)
     placed = known["placed"].astype(float)
     table = (
-        known.assign(k=known["k"].astype(int), placed=placed, short=placed < known["k"].astype(int))
-        .groupby(["n", "k"])
+        known.assign(placed=placed, short=placed < known["k"].astype(float))
+        .groupby("cell")
         .agg(
             samples=("solvable", "size"),
             solvable=("solvable", "sum"),
@@ -39,8 +34,8 @@ def cells(family: Family) -> pd.DataFrame:
         .reset_index()
     )
     samples, possible = table["samples"], table["samples"] - table["unsolvable"]
-    table.insert(5, "undecided", possible - table["solvable"])
-    return table.assign(
+    table.insert(4, "undecided", possible - table["solvable"])
+    return family.located(table).assign(
         share_min=table["solvable"] / samples,
         share_max=possible / samples,
         share_low=wilson(table["solvable"], samples)[0],
@@ -48,40 +43,43 @@ def cells(family: Family) -> pd.DataFrame:
     )
 
 
-def layout(family: Family, cells: pd.DataFrame) -> Layout:
-    """Along K for each N, unless the study holds the free rows or K still and moves N."""
-    sizes, counts, free = (x.nunique() for x in (cells["n"], cells["k"], cells["n"] - cells["k"]))
-    if family.givens == "queens" and free < counts and 2 * free <= sizes:
-        return Layout("free", "n")
-    return Layout("k", "n") if counts == 1 < sizes else Layout("n", "k")
+def curves(family: Family, cells: pd.DataFrame) -> list[pd.DataFrame]:
+    """The cells of each curve that has two or more, in order. Words make no curve."""
+    if len(cells) < 2:
+        return []
+    x, series, _ = family.layout
+    points = with_free(cells).sort_values(x)
+    found = [curve for _, curve in points.groupby(series)] if series else [points]
+    return [curve for curve in found if len(curve) > 1 and is_number(curve[x])]
 
 
-def with_free(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(free=table["n"] - table["k"])
-
-
-def thresholds(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    """The 50% point of each curve that has one.
+def thresholds(family: Family, cells: pd.DataFrame) -> pd.DataFrame:
+    """The 50% point of each curve that has one. `step` is the least between its cells.
 
     Undecided instances put it between `half_min` and `half_max`; `half_low` and `half_high`
     add sampling error. An infinite end lies beyond the cells that were run.
     """
-    # With K held still, a larger board has more room, so the share rises.
-    sign = -1 if layout.series == "k" else 1
-    rows = []
-    for value, curve in with_free(cells).groupby(layout.series):
-        curve = curve.sort_values(layout.x, ascending=sign > 0)
-        if len(curve) < 2:
-            continue
-        x, samples = sign * curve[layout.x], curve["samples"]
+    if cells.empty or family.cells.empty:
+        return pd.DataFrame(columns=["along", *HALVES, "step"])
+    along, _, others = family.layout
+    found = curves(family, cells)
+    trends = [trend(one["solvable"] + one["undecided"] / 2, one["samples"]) for one in found]
+    overall = sum(score for score, _ in trends)
+    rows, firsts = [], []
+    for curve, (score, variance) in zip(found, trends, strict=True):
+        rises = (score if score**2 > CLEAR_TREND**2 * variance else overall) > 1e-9
+        step = float(f"{curve[along].diff().min():.6g}")
+        sign, curve = (-1, curve[::-1]) if rises else (1, curve)
+        x, samples = sign * curve[along], curve["samples"]
         least = most = half_point(x, curve["solvable"], samples)
         if curve["undecided"].any():
             most = half_point(x, samples - curve["unsolvable"], samples)
         if math.isfinite(least.estimate) or math.isfinite(most.estimate):
             bounds = sorted([sign * least.estimate, sign * most.estimate])
-            rows.append((value, *bounds, *sorted([sign * least.low, sign * most.high])))
-    columns = [layout.series, "half_min", "half_max", "half_low", "half_high"]
-    return pd.DataFrame(rows, columns=columns)
+            rows.append((along, *bounds, *sorted([sign * least.low, sign * most.high]), step))
+            firsts.append(curve.index[0])
+    table = pd.DataFrame(rows, firsts, ["along", *HALVES, "step"])
+    return with_free(cells).loc[firsts, others].join(table)
 
 
 def effort(family: Family) -> pd.DataFrame:
@@ -90,11 +88,9 @@ def effort(family: Family) -> pd.DataFrame:
     `censored` counts instances with a run that the contender did not finish, and for one verdict
     also those that nobody decided, as they may belong to it.
     """
-    keys = ["solver", "n", "k"]
+    keys = ["solver", "cell"]
     results, runs = (
-        table.dropna(subset="k")[
-            [*keys, *VERDICTS, *MEASURES, "cost", "censored", "weight"]
-        ].astype({"k": int})
+        family.in_cells(table[[*keys, *VERDICTS, *MEASURES, "cost", "censored", "weight"]]).copy()
         for table in (family.results, family.timed)
     )
     runs["seconds"] = runs["seconds"].where(~runs["censored"], runs["cost"])
@@ -114,7 +110,7 @@ def effort(family: Family) -> pd.DataFrame:
         parts.append(part.reset_index())
     joined = pd.concat(parts, ignore_index=True).astype({"solver": str})
     joined.insert(1, "unit", joined["solver"].map(family.units))
-    return joined
+    return family.located(joined)
 
 
 def _rivals(family: Family) -> list[str]:
@@ -128,9 +124,9 @@ def ranks_by_branches(family: Family) -> bool:
 
 
 def hardest(family: Family, count: int) -> pd.DataFrame:
-    """The boards on which a limit stopped most contenders, and then those that took most search.
+    """The instances on which a limit stopped most contenders, and then those with most search.
 
-    Branches repeat exactly, where short times are mostly noise. Without branches, a board stands
+    Branches repeat exactly, where short times are mostly noise. Without branches, one stands
     out only if even its quickest solver took longer than noise explains.
     """
     results = family.results[family.results["solver"].isin(_rivals(family))]

@@ -1,61 +1,71 @@
 """A family of instances that may be pooled, with one result for each contender and instance."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from queenslab.core.generator import GeneratorNotes
 from queenslab.core.solver import Mode, Status
-from queenslab.plugins.problems import generators
+from queenslab.plugins.problems import generators, plugins_of
+from queenslab.report.axes import Layout, Names, layout, parameters_in, uniform, with_free
+from queenslab.report.wording import capitalised, typed
 
 SHORTEST_TIME = 1e-7
 """A time of zero has no logarithm."""
 
-_GIVENS = {
-    "random": ("random completion", "queens"),
-    "planted": ("planted completion", "queens"),
-    "diagonals": ("excluded diagonals", "diagonals"),
-    "blocked": ("blocked queens", "blocked squares"),
-    "shaped": ("shaped boards", "shapes"),
-    "sudoku": ("random Sudoku", "clues"),
-}
+StoredNotes = Mapping[tuple[str, str], GeneratorNotes]
 
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    problem: str
-    generator: str | None
+    name: str
+    """What tables, file names and `Study.chart` call it."""
+    title: str
     mode: str
+    names: Names
+    free: bool
+    cells: pd.DataFrame
+    """A row for each cell in order, and a column for each parameter."""
     runs: pd.DataFrame
-    """Judged runs, an entry's side by side."""
+    """Judged runs, an entry's side by side. `cell` is a row of `cells`, or -1."""
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Only for a family that has parameters."""
+        return layout(self.cells, self.free)
 
     @property
-    def name(self) -> str:
-        """What tables, file names and `Study.chart` call it."""
-        if self.generator is None:
-            source = f"{self.problem}-files"
-        else:
-            known = self.generator in generators()
-            at_home = known and generators()[self.generator].makes.problem == self.problem
-            source = self.generator if at_home else f"{self.problem}-by-{self.generator}"
-        return source + ("-count" if self.mode == Mode.COUNT else "")
+    def axes(self) -> list[str]:
+        """The parameters by which a reader finds a cell."""
+        axes = self.layout.x, self.layout.series
+        return [x for x in self.cells.columns if x in axes or self.cells[x].nunique() > 1]
 
     @property
-    def title(self) -> str:
-        problem = "Sudoku" if self.problem == "sudoku" else self.problem
-        if self.generator is None:
-            source = f"{problem} from files"
-        else:
-            source = _GIVENS.get(self.generator, (f"{problem} by {self.generator}",))[0]
-        counting = ", counting solutions" if self.mode == Mode.COUNT else ""
-        return source[0].upper() + source[1:] + counting
+    def moving(self) -> list[str]:
+        """The names of those that vary."""
+        return [self.names.short(x) for x in self.cells.columns if self.cells[x].nunique() > 1]
 
     @property
-    def givens(self) -> str:
-        """What K counts."""
-        return _GIVENS.get(self.generator or "", ("", "givens"))[1]
+    def extents(self) -> list[str]:
+        """Each parameter with its values."""
+        known = ((name, self.runs[name].drop_duplicates()) for name in parameters_in(self.runs))
+        return [self.names.extent(name, uniform(x.dropna())) for name, x in known if x.count()]
+
+    def in_cells(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Those of its runs or instances that have a cell."""
+        return table[table["cell"] >= 0]
+
+    def located(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with the parameters in place of its column `cell`, which becomes the index."""
+        cell = table["cell"].to_numpy(int)
+        table, at = table.set_axis(cell), list(table.columns).index("cell")
+        own = {name: self.cells[name].to_numpy()[cell] for name in self.cells.columns}
+        return table.assign(**own)[[*table.columns[:at], *own, *table.columns[at + 1 :]]]
 
     @property
     def solvers(self) -> list[str]:
@@ -81,7 +91,8 @@ class Family:
         nobody knows what the stopped solver would have done with the others' time.
         """
         runs = self.runs
-        facts = ["instance", "name", "n", "k", "placed", "solvable", "unsolvable", "evidence"]
+        facts = ["instance", "name", "cell", "placed", "solvable", "unsolvable", "evidence"]
+        facts += parameters_in(runs)
         instances = runs.drop_duplicates("entry").set_index("entry")[facts]
         limits = runs["time_limit"].astype(float).replace(np.inf, np.nan)
         limits = limits.fillna(max(SHORTEST_TIME, runs["seconds"].fillna(0).max()))
@@ -184,9 +195,112 @@ def over_repeats(runs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def split(runs: pd.DataFrame) -> Iterator[Family]:
-    for _, own in runs.groupby(["problem", "generator", "mode"], dropna=False, sort=False):
-        first = own.iloc[0]
-        generator = None if pd.isna(first["generator"]) else first["generator"]
-        own = own.assign(solver=own["solver"].cat.remove_unused_categories())
-        yield Family(first["problem"], generator, first["mode"], own)
+def split(runs: pd.DataFrame, stored: StoredNotes) -> list[Family]:
+    """Nothing here depends on which plugins are loaded: `stored` describes their generators."""
+    families: list[Family] = []
+    for _, own in runs.groupby(["problem", "generator"], dropna=False, sort=False):
+        versions = own.groupby("plugin_version", dropna=False, sort=False)
+        oldest_first = sorted((part for _, part in versions), key=lambda part: part["entry"].min())
+        for version, part in enumerate(oldest_first, 1):
+            for _, same_mode in part.groupby("mode", sort=False):
+                families += _of_one_source(same_mode, stored, version * (len(versions) > 1))
+    seen: Counter[str] = Counter()
+    for place, family in enumerate(families):
+        seen[family.name] += 1
+        if (turn := seen[family.name]) > 1:
+            families[place] = replace(family, name=f"{family.name}-{turn}")
+    return families
+
+
+def _notes(run: "pd.Series[Any]", stored: StoredNotes) -> GeneratorNotes | None:
+    """Those on the generator that the run names, if it is one that makes this problem."""
+    for digest in str(run["plugin_version"]).split("+"):
+        if notes := stored.get((run["generator"], digest)):
+            return notes
+    return _built_in(run["problem"]).get(run["generator"])
+
+
+def _built_in(problem: str) -> dict[str, GeneratorNotes]:
+    return {
+        name: one.notes
+        for name, one in generators().items()
+        if one.makes and one.makes.problem == problem and not plugins_of(one)
+    }
+
+
+def _of_one_source(runs: pd.DataFrame, stored: StoredNotes, version: int) -> Iterator[Family]:
+    first = runs.iloc[0]
+    problem, generator, mode = first[["problem", "generator", "mode"]]
+    from_files, notes = pd.isna(generator), _notes(first, stored)
+    if from_files:
+        name, title = f"{problem}-files", f"{problem} from files"
+        names = Names.shared(Names(one.labels) for one in _built_in(problem).values())
+    else:
+        name = generator if notes else f"{problem}-by-{generator}"
+        title = (notes and notes.title) or f"{problem} by {generator}"
+        names = Names(notes.labels if notes else {})
+    if mode == Mode.COUNT:
+        name, title = f"{name}-count", f"{title}, counting solutions"
+    if version:
+        name, title = f"{name}-v{version}", f"{title}, version {version}"
+    whole = Family(
+        name, capitalised(title), mode, names, bool(notes and notes.free), pd.DataFrame(), runs
+    )
+
+    parameters = [name for name in parameters_in(runs) if runs[name].count()]
+    # An instance may have a size that nobody chose.
+    if "params.n" in parameters or (notes and "n" not in notes.parameters):
+        parameters = [name for name in parameters if name != "n"]
+    # One that is sometimes left out has no place on an axis. Among files, few tell their K.
+    optional = [
+        name for name in parameters if runs[name].hasnans and not (from_files and name == "k")
+    ]
+    parts = runs.groupby([runs[name].isna() for name in optional]) if optional else [((), runs)]
+    for _, part in parts:
+        absent = [name for name in optional if part[name].hasnans]
+        family = replace(
+            whole,
+            name=whole.name + "".join(f"-no-{_own_name(name)}" for name in absent),
+            title=whole.title + "".join(f", no {names.short(name)}" for name in absent),
+            runs=part,
+        )
+        yield from _with_cells(family, [x for x in parameters if part[x].count()], from_files)
+
+
+def _with_cells(family: Family, parameters: list[str], from_files: bool) -> Iterator[Family]:
+    """The family with its cells, or in parts if more than two parameters vary."""
+    runs = family.runs
+    known = runs[parameters].dropna()
+    # Files that differ in size alone are a collection, and no grid.
+    if from_files and all(x == "n" or (x != "k" and known[x].nunique() < 2) for x in parameters):
+        known = known.iloc[:0]
+    known = pd.DataFrame({name: uniform(known[name]) for name in parameters}, known.index)
+    codes = known.groupby(parameters).ngroup() if parameters else pd.Series(0, known.index)
+    cells = known.iloc[np.unique(codes, return_index=True)[1]].reset_index(drop=True)
+    runs = runs.assign(
+        cell=codes.reindex(runs.index, fill_value=-1).astype(int),
+        solver=runs["solver"].cat.remove_unused_categories(),
+    )
+    family, values = replace(family, cells=cells, runs=runs), with_free(cells)
+    others = family.layout.others if len(cells) > 1 else []
+    extra = [x for x in others if x != family.layout.series and values[x].nunique() > 1]
+    if not extra:
+        yield family
+        return
+    for key, own in values.groupby(extra):
+        fixed = dict(zip(extra, key, strict=True))
+        part = replace(
+            family,
+            name=family.name + "".join(f"-{_own_name(x)}={typed(fixed[x])}" for x in extra),
+            title=f"{family.title}, {family.names.place(fixed, extra)}",
+            runs=runs[runs["cell"].isin(own.index)],
+        )
+        yield from _with_cells(part, parameters, from_files)
+    if len(rest := runs[runs["cell"] < 0]):
+        yield from _with_cells(
+            replace(family, runs=rest), [x for x in parameters if x != "k"], from_files
+        )
+
+
+def _own_name(parameter: str) -> str:
+    return parameter.rpartition(".")[2]

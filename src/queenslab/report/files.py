@@ -70,4 +70,5 @@ def write_tables(analysis: Analysis, folder: Path, form: str) -> None:
             path.unlink(missing_ok=True)
         else:
             lone = len(analysis.families) == 1 and form != "csv"
-            write_whole(path, render(table.drop(columns="family") if lone else table))
+            table = table.drop(columns="family") if lone else table
+            write_whole(path, render(table, analysis.names))

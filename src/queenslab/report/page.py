@@ -15,23 +15,28 @@ import vl_convert
 from markupsafe import Markup
 
 from queenslab import __version__
-from queenslab.core.picture import picture_of
+from queenslab.core.picture import listing, picture_of
 from queenslab.report import conclusions, statistics, wording
-from queenslab.report.analysis import FAULT_COLUMNS, Analysis, Findings
+from queenslab.report.analysis import Analysis, Findings, fault_table
+from queenslab.report.axes import parameters_in
 from queenslab.report.charts import Control, Figure, Palette, figures, for_paper, named
+from queenslab.report.charts.style import axis_values
+from queenslab.report.family import Family
 from queenslab.report.files import picture, write_whole
 from queenslab.report.replay import replay_command
 from queenslab.report.tables import Readable
-from queenslab.study.results import Results
+from queenslab.study.results import Results, StoredFile
 
 FAULTS_DRAWN = 6
 FAULTS_LISTED = 200
+_OF_THE_MACHINE = ("system", "cpu", "cores", "memory", "host")
 
 
 class Card(NamedTuple):
     """An instance to draw, with the runs to list beside it and the command that replays one."""
 
     run: pd.Series
+    place: str
     drawing: Markup
     runs: pd.DataFrame
     command: str
@@ -62,17 +67,34 @@ class Page:
         merged = {control.name: control for figure in shown for control in figure.controls}
         return [control for control in merged.values() if len(control.options) > 1]
 
+    @staticmethod
+    def is_wide(family: Family) -> bool:
+        """Whether its maps need the width of the page."""
+        across, down = (len(axis_values(family, axis)) for axis in family.layout[:2])
+        return across > 22 or (down == 1 and across > 8)
+
     def card(self, run: pd.Series) -> Card:
         runs = self.analysis.runs
-        # Another entry of the same board may hold the answer that this one contradicts.
+        # Another entry of the same instance may hold the answer that this one contradicts.
         own = runs[runs["board"] == run["board"]].astype({"branches": float})
         answer = ["solver", "mode", "status", "count"]
         repeats = own.groupby(["entry", *answer], observed=True, dropna=False)
         middles = repeats[["seconds", "branches"]].transform("quantile", interpolation="lower")
         own = own.assign(**middles, foreign=own["entry"] != run["entry"])
         own = own.sort_values(["foreign", "seconds"]).drop_duplicates(answer)
-        drawing = Markup(picture_of(self.results.instance(run["entry"])).html)
-        return Card(run, drawing, own, replay_command(self.results, run))
+        place = self.analysis.family_of(run).names.place(run, parameters_in(runs))
+        return Card(run, place, self._drawing(run["entry"]), own, replay_command(self.results, run))
+
+    def _drawing(self, entry: int) -> Markup:
+        note = Markup()
+        try:
+            if (instance := self.results.instance(entry)) is not None:
+                return Markup(picture_of(instance).html)
+        except Exception as error:  # A user's picture is not worth the report.
+            note = Markup('<p class="caption">No picture: {}</p>').format(error)
+        fields = self.results.record(entry)
+        own = {key: x for key, x in fields.items() if key not in ("problem", "name", "origin")}
+        return Markup(listing(own).html) + note
 
     def fault_cards(self) -> Iterator[Card]:
         """The smallest instances of each solver's each kind of fault, in turn."""
@@ -83,7 +105,7 @@ class Page:
             yield self.card(run)
 
     def fault_table(self) -> pd.DataFrame:
-        return self.analysis.faults[FAULT_COLUMNS].head(FAULTS_LISTED).dropna(axis=1, how="all")
+        return fault_table(self.analysis.faults).head(FAULTS_LISTED).dropna(axis=1, how="all")
 
     def hardest_cards(self, findings: Findings) -> Iterator[Card]:
         """Each replays the best contender that ran it."""
@@ -113,6 +135,38 @@ class Page:
             parts.append(f"{name.capitalize()} limit: {wording.listed(shown)}.")
         return " ".join(parts)
 
+    def extents(self) -> list[str]:
+        """The parameters of a lone family, or else the sizes of all."""
+        families, sizes = self.analysis.families, self.analysis.runs["n"].dropna()
+        if len(families) == 1:
+            return families[0].family.extents
+        return [self.analysis.names.extent("n", sizes)] if len(sizes) else []
+
+    def machines(self) -> pd.DataFrame:
+        """Those that timed the runs. Release 0.1.0 kept only the set-up of each command."""
+        runs = self.analysis.runs[["hardware", "host", "solver"]]
+        rows = [
+            (kind, *(wording.listed(sorted(own[x].unique())) for x in ("host", "solver")), len(own))
+            for kind, own in runs.groupby(runs["hardware"].fillna("not recorded"))
+        ]
+        return pd.DataFrame(rows, columns=["hardware", "hosts", "solvers", "runs"])
+
+    def setup(self, setup: dict[str, str]) -> dict[str, str]:
+        """The machine that gave a command need not have timed anything."""
+        if self.analysis.runs["hardware"].hasnans:
+            return setup
+        return {key: value for key, value in setup.items() if key not in _OF_THE_MACHINE}
+
+    def plugin_files(self) -> Iterator[tuple[StoredFile, list[str]]]:
+        """Each with the families that it is behind."""
+        versions = {
+            one.family.name: str(one.family.runs["plugin_version"].iloc[0]).split("+")
+            for one in self.analysis.families
+        }
+        for file in self.results.plugin_files:
+            if behind := [name for name, digests in versions.items() if file.digest in digests]:
+                yield file, behind
+
     @staticmethod
     def agreement(findings: Findings) -> dict[tuple[Any, Any], Any]:
         pairs = list(findings.agreement.itertuples())
@@ -128,7 +182,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for show in wording.counted, wording.duration, wording.whole:
+    for show in wording.counted, wording.duration, wording.listed, wording.typed, wording.whole:
         templates.filters[show.__name__] = show
     templates.tests["present"] = pd.notna
     templates.globals |= {

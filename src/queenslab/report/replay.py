@@ -4,21 +4,30 @@ import json
 import math
 import os
 import shlex
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from queenslab.core.instance import Instance
+from queenslab.core.generator import Recipe
+from queenslab.core.instance import Origin
+from queenslab.core.parameters import Parameter, as_text, flag_for
 from queenslab.core.solver import Mode
-from queenslab.plugins.problems import redrawn
-from queenslab.study.results import Results
+from queenslab.errors import InputError
+from queenslab.formats.files import JSON_SUFFIXES
+from queenslab.plugins.problems import built_in, generators, plugins_of, recipe_of, redrawn
+from queenslab.study.results import Results, StoredFile
 
 LONGEST_INLINE = 30_000
 
 
 def replay_command(results: Results, run: pd.Series) -> str:
-    instance = results.instance(run["entry"])
+    digests = run["plugin_version"].split("+") if pd.notna(run["plugin_version"]) else []
+    files = [file for digest in digests for file in results.plugin_files if file.digest == digest]
+    plugins = [word for file in files if not file.part for word in ("--plugin", file.path)]
     notes = results.notes(run)
-    solve = ["queenslab", "solve", "-", "-s", notes.spec if notes else run["solver_spec"]]
+    solve = ["queenslab", "solve", "-", *plugins, "-s", notes.spec if notes else run["solver_spec"]]
     if run["repeat"]:
         solve += ["--seed", str(run["repeat"])]
     if run["mode"] == Mode.COUNT:
@@ -26,7 +35,8 @@ def replay_command(results: Results, run: pd.Series) -> str:
     for flag, limit in ("--time-limit", run["time_limit"]), ("--memory-limit", run["memory_limit"]):
         if math.isfinite(limit):
             solve += [flag, f"{limit:g}"]
-    steps = _generated(instance) or _written(instance, results.file(run["entry"]))
+    recipe = _plugins_recipe(results, run, files) if digests else _own_recipe(results, run)
+    steps = _generated(recipe, plugins) if recipe else _written(results, run["entry"], plugins)
     command = " | ".join(map(shlex.join, [*steps, solve]))
     # The solver's files may be named from there. If that has moved, the reader knows where to.
     if notes and notes.folder and os.path.isdir(notes.folder):
@@ -34,19 +44,56 @@ def replay_command(results: Results, run: pd.Series) -> str:
     return command
 
 
-def _generated(instance: Instance) -> list[list[str]]:
-    if not (instance.origin and redrawn(instance)):
-        return []
-    generator, k, _, seed, sample, *_ = instance.origin
-    grid = f"-n {instance.n} -k {k} --seed {seed} --samples {(sample or 0) + 1}"
-    kind = "" if generator == "random" else f"--generator {generator}"
-    return [f"queenslab generate {kind} {grid}".split(), ["tail", "-n", "1"]]
+def _own_recipe(results: Results, run: pd.Series) -> Recipe | None:
+    generator = generators().get(run["generator"])
+    instance = results.instance(run["entry"]) if generator and not plugins_of(generator) else None
+    return recipe_of(instance) if instance and redrawn(instance) else None
 
 
-def _written(instance: Instance, source: tuple[str, int] | None) -> list[list[str]]:
-    text = json.dumps(instance.to_json(), separators=(",", ":"))
-    if len(text) > LONGEST_INLINE and source:
-        file, position = source
-        return [["queenslab", "convert", file, "--to", "jsonl"], ["sed", "-n", f"{position}p"]]
-    # Not echo, which in some shells would read a name's backslashes.
-    return [["printf", "%s", text]]
+def _plugins_recipe(results: Results, run: pd.Series, files: list[StoredFile]) -> Recipe | None:
+    """Only if the plugins are as they were, and flags can say it. This runs none of them."""
+    kept = (results.generators.get((run["generator"], file.digest)) for file in files)
+    notes = next(filter(None, kept), None)
+    if not notes or not results.drawn(run["entry"]):
+        return None
+    origin = Origin.from_json(results.record(run["entry"])["origin"])
+    sized = "n" in notes.parameters and pd.notna(run["n"]) and "n" not in (origin.params or {})
+    recipe = Recipe.told_by(origin, int(run["n"]) if sized else None)
+    with suppress(OSError, InputError):
+        same = all(Path(x.path).read_text("utf-8", errors="replace") == x.text for x in files)
+        if recipe and same and all(map(_can_be_typed, recipe.values.values())):
+            return recipe
+    return None
+
+
+def _can_be_typed(value: Any) -> bool:
+    """A word with a comma in it, say, would be read as two."""
+    return isinstance(value, bool) or Parameter("", None).values(as_text([value])) == [value]
+
+
+def _flags(values: dict[str, Any]) -> list[str]:
+    return [word for name, value in values.items() for word in flag_for(name, [value])]
+
+
+def _generated(recipe: Recipe, plugins: list[str]) -> list[list[str]]:
+    usual = recipe.generator == built_in().DEFAULT_GENERATOR
+    kind = [] if usual else ["--generator", recipe.generator]
+    last = ["--seed", str(recipe.seed), "--samples", str(recipe.sample + 1)]
+    generate = ["queenslab", "generate", *plugins, *kind, *_flags(recipe.values), *last]
+    return [generate, ["tail", "-n", "1"]]
+
+
+def _written(results: Results, entry: int, plugins: list[str]) -> list[list[str]]:
+    record, source = results.record(entry), results.file(entry)
+    text = json.dumps(record, separators=(",", ":"))
+    if len(text) <= LONGEST_INLINE or not source:
+        # Not echo, which in some shells would read a name's backslashes.
+        return [["printf", "%s", text]]
+    file, position = source
+    convert = ["queenslab", "convert", file, *plugins, "--to", "jsonl"]
+    if not file.lower().removesuffix(".gz").endswith(JSON_SUFFIXES):
+        convert += ["--problem", record["problem"]]
+        if params := record.get("origin", {}).get("params"):
+            convert += _flags(params)
+            position -= results.skipped(entry)
+    return [convert, ["sed", "-n", f"{position}p"]]

@@ -9,7 +9,6 @@ import pandas as pd
 from queenslab.core.solver import Status
 from queenslab.report.evidence import WRONG_ANSWERS
 from queenslab.report.family import Family, over_repeats
-from queenslab.report.spread import spread, with_bounds
 from queenslab.report.statistics import (
     BRIEF_MARGIN,
     BRIEF_SECONDS,
@@ -17,6 +16,8 @@ from queenslab.report.statistics import (
     MARGIN,
     least_mean,
     paired_ratio,
+    spread,
+    with_bounds,
 )
 
 VIRTUAL_BEST = "virtual best"
@@ -112,17 +113,25 @@ def ratios(family: Family) -> pd.DataFrame:
 def winners(family: Family) -> pd.DataFrame:
     """The trusted contender with the least geometric mean in each cell, and if that is clear."""
     logs = family.costs.drop(columns=family.distrusted).apply(np.log)
-    cell = family.instances[["n", "k"]]
+    cell = family.instances["cell"]
     # Within a cell, compare whoever has a cost there, on the entries where all of those have
     # one and somebody finished.
-    present = logs.notna().groupby([cell["n"], cell["k"]], dropna=False).transform("any")
+    present = logs.notna().groupby(cell).transform("any")
     rivals = present.sum(axis=1)
     complete = rivals.gt(1) & logs.notna().sum(axis=1).eq(rivals)
-    logs = logs[cell["k"].notna() & complete & family.answered[logs.columns].any(axis=1)]
+    logs = logs[cell.ge(0) & complete & family.answered[logs.columns].any(axis=1)]
     if logs.empty:
-        columns = ["n", "k", "samples", "faster", "runner_up", "ratio", "clear", "bound"]
+        columns = [
+            *family.cells.columns,
+            "samples",
+            "faster",
+            "runner_up",
+            "ratio",
+            "clear",
+            "bound",
+        ]
         return pd.DataFrame(columns=columns)
-    keys = [cell["n"].loc[logs.index], cell["k"].loc[logs.index].astype(int)]
+    keys = cell.loc[logs.index]
     best = np.nanargmin(logs.groupby(keys).transform("mean").to_numpy(), axis=1)
     is_best = np.arange(logs.shape[1]) == best[:, None]
     behind = logs.sub(logs.to_numpy()[is_best], axis=0).mask(is_best).groupby(keys)
@@ -138,14 +147,9 @@ def winners(family: Family) -> pd.DataFrame:
         }
     )
     stopped = family.cut_short.loc[logs.index].groupby(keys).sum().to_dict("records")
-    return table.assign(
-        bound=[
-            bound(own[faster], own[slower])
-            for own, faster, slower in zip(
-                stopped, table["faster"], table["runner_up"], strict=True
-            )
-        ]
-    ).reset_index()
+    pairs = zip(stopped, table["faster"], table["runner_up"], strict=True)
+    table["bound"] = [bound(own[faster], own[slower]) for own, faster, slower in pairs]
+    return family.located(table.reset_index())
 
 
 def cactus(family: Family) -> pd.DataFrame:

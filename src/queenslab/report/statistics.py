@@ -1,10 +1,11 @@
-"""Estimates and their intervals, on plain arrays. Resampling is seeded, so reports repeat."""
+"""Averages, estimates and their intervals. Resampling is seeded, so reports repeat."""
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
@@ -56,6 +57,14 @@ def half_point(x: ArrayLike, successes: ArrayLike, trials: ArrayLike) -> Interva
         float(np.quantile(crossings, ALPHA / 2, method="lower")),
         float(np.quantile(crossings, 1 - ALPHA / 2, method="higher")),
     )
+
+
+def trend(successes: ArrayLike, trials: ArrayLike) -> tuple[float, float]:
+    """Cochran and Armitage's score for a share that rises from cell to cell, and its variance."""
+    hits, total = np.asarray(successes, float), np.asarray(trials, float)
+    ranks = np.arange(len(total)) - np.average(np.arange(len(total)), weights=total)
+    share = hits.sum() / total.sum()
+    return float(ranks @ (hits - share * total)), float(share * (1 - share) * ranks**2 @ total)
 
 
 def _crossings(x: Floats, hits: Floats, trials: NDArray[np.int64]) -> Floats:
@@ -112,3 +121,43 @@ def least_mean(mean: ArrayLike, deviation: ArrayLike, size: ArrayLike, compariso
     t = stdtrit(np.maximum(count - 1, 1), 1 - ALPHA / comparisons / 2)
     low = np.asarray(mean, float) - t * np.asarray(deviation, float) / np.sqrt(count)
     return np.where(count < FEWEST_PAIRS, -np.inf, low)
+
+
+def spread(runs: pd.DataFrame, keys: list[str], values: "pd.Series[float]") -> pd.DataFrame:
+    """The `mean`, `median`, `p90` and `max` of each group, over every run that has a value.
+
+    Each instance weighs the same, however many repeats it has.
+    """
+    table = runs[[*keys, "weight"]].assign(value=values.astype(float))
+    groups = table.groupby(keys, observed=True)
+    value = groups["value"]
+    found = pd.DataFrame(
+        {"mean": value.mean(), "median": value.median(), "p90": value.quantile(0.9)}
+    ).assign(max=value.max())
+    if table["weight"].nunique() > 1:
+        uneven = table[groups["weight"].transform("nunique").gt(1)].dropna(subset="value")
+        for key, own in uneven.groupby(keys, observed=True):
+            weights = own["weight"]
+            row: Any = key if len(keys) > 1 else key[0]
+            found.loc[row, ["mean", "median", "p90"]] = [
+                np.average(own["value"], weights=weights),
+                *np.quantile(own["value"], [0.5, 0.9], weights=weights, method="inverted_cdf"),
+            ]
+    return found
+
+
+def with_bounds(
+    runs: pd.DataFrame,
+    keys: list[str],
+    values: "pd.Series[float]",
+    cut_short: "pd.Series[bool]",
+    names: dict[str, str],
+) -> pd.DataFrame:
+    """The spread under other `names`. `at_least` lists those that runs cut short could raise."""
+    values = values.astype(float)
+    found = spread(runs, keys, values)[list(names)].rename(columns=names)
+    if not cut_short.any():
+        return found.assign(at_least="")
+    raised = spread(runs, keys, values.mask(cut_short, values.max() + 1))
+    flags = raised[list(names)].to_numpy() > found.to_numpy()
+    return found.assign(at_least=[" ".join(found.columns[row]) for row in flags])

@@ -40,7 +40,7 @@ class Study:
 
     def summary(self) -> str:
         """The conclusions and standings, as plain text."""
-        from queenslab.report.summary import summary
+        from queenslab.report.conclusions import summary
 
         return summary(self._analysis)
 
@@ -76,7 +76,7 @@ class Study:
             raise unknown("table", name, TABLES)
         return self._analysis.table(name)
 
-    def chart(self, name: str, *, family: str | None = None, **choices: str | int) -> "Chart":
+    def chart(self, name: str, *, family: str | None = None, **choices: str | float) -> "Chart":
         """One of the report's charts, such as "cactus", as an Altair chart.
 
         `choices` set what the report's controls set, as in `chart("effort-map", solver="sat")`.
@@ -99,7 +99,7 @@ class Study:
     def _analysis(self) -> "Analysis":
         from queenslab.report.analysis import Analysis
 
-        return Analysis(self._results.runs)
+        return Analysis(self._results.runs, self._results.generators)
 
     def _repr_html_(self) -> str:
         from queenslab.report.page import render_brief

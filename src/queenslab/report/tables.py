@@ -6,13 +6,20 @@ from typing import Any
 
 import pandas as pd
 
-from queenslab.report.wording import MISSING, duration, factor, number, percent, position, whole
+from queenslab.report.axes import FREE, Names, is_number, parameters_in
+from queenslab.report.wording import (
+    MISSING,
+    duration,
+    factor,
+    number,
+    percent,
+    position,
+    typed,
+    whole,
+)
 from queenslab.spreadsheet import as_text
 
 _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
-    "n": ("N", str),
-    "k": ("K", whole),
-    "free": ("Free rows", whole),
     "count": ("Solutions", whole),
     "par2": ("PAR-2", duration),
     "seconds": ("Time", duration),
@@ -46,6 +53,8 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "half_high": ("95% to", position),
 }
 
+_UNLABELLED = Names({})
+
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -59,19 +68,26 @@ _LATEX = str.maketrans(
 class Readable:
     """A table as text: headings, rows, and which columns hold numbers."""
 
-    def __init__(self, table: pd.DataFrame) -> None:
+    def __init__(self, table: pd.DataFrame, names: Names = _UNLABELLED) -> None:
         if "half_min" in table and table["half_min"].equals(table["half_max"]):
             table = table.drop(columns="half_max").rename(columns={"half_min": "half"})
-        names = table.columns.drop(["at_least", "bound"], errors="ignore")
-        self.numeric = [table[name].dtype.kind in "iuf" for name in names]
-        self.headings = [_column(table, name)[0] for name in names]
-        columns = (shown(table, name) for name in names)
-        self.rows: list[tuple[str, ...]] = list(zip(*columns, strict=True))
+        if "along" in table:
+            table = table.assign(along=table["along"].map(names.short))
+        blank = [name for name in parameters_in(table) if not table[name].count()]
+        self.columns = table.columns.drop(["at_least", "bound", "step", *blank], errors="ignore")
+        self.numeric = [is_number(table[name]) for name in self.columns]
+        self.headings = [_column(table, name, names)[0] for name in self.columns]
+        texts = (shown(table, name) for name in self.columns)
+        self.rows: list[tuple[str, ...]] = list(zip(*texts, strict=True))
 
 
-def _column(table: pd.DataFrame, name: str) -> tuple[str, Callable[[Any], str]]:
+def _column(
+    table: pd.DataFrame, name: str, names: Names = _UNLABELLED
+) -> tuple[str, Callable[[Any], str]]:
+    if name == FREE or name in parameters_in(table):
+        return names.title(name) if name == FREE else names.short(name), typed
     words = name[0].upper() + name[1:].replace("_", " ")
-    return _COLUMNS.get(name, (words, number if table[name].dtype.kind in "iuf" else str))
+    return _COLUMNS.get(name, (words, number if is_number(table[name]) else str))
 
 
 def shown(table: pd.DataFrame, name: str) -> "pd.Series[str]":
@@ -79,10 +95,12 @@ def shown(table: pd.DataFrame, name: str) -> "pd.Series[str]":
     signs = ["≥" * (name in names.split()) for names in table.get("at_least", [""] * len(table))]
     if "bound" in table and name.startswith("ratio"):
         signs = list(table["bound"])
-    show = _column(table, name)[1]
+    show, values = _column(table, name)[1], table[name]
+    if name.startswith("half"):
+        return pd.Series(list(map(position, values, table["step"])), table.index, dtype=str)
     texts = [
         MISSING if pd.isna(value) else f"{sign} {show(value)}" if sign else show(value)
-        for sign, value in zip(signs, table[name], strict=True)
+        for sign, value in zip(signs, values, strict=True)
     ]
     return pd.Series(texts, table.index, dtype=str)
 
@@ -91,24 +109,24 @@ def _one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
-def markdown(table: pd.DataFrame) -> str:
+def markdown(table: pd.DataFrame, names: Names = _UNLABELLED) -> str:
     def line(cells: Any) -> str:
         escaped = (re.sub(r"([\\`*_\[\]|~$])", r"\\\1", _one_line(cell)) for cell in cells)
         text = " | ".join(escaped).replace("&", "&amp;").replace("<", "&lt;")
         return f"| {text} |\n"
 
-    shown = Readable(table)
+    shown = Readable(table, names)
     rule = "".join("|--:" if numeric else "|---" for numeric in shown.numeric)
     return f"{line(shown.headings)}{rule}|\n{''.join(map(line, shown.rows))}"
 
 
-def latex(table: pd.DataFrame) -> str:
+def latex(table: pd.DataFrame, names: Names = _UNLABELLED) -> str:
     """A `tabular` that needs no package."""
 
     def line(cells: Any) -> str:
         return " & ".join(_one_line(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
 
-    shown = Readable(table)
+    shown = Readable(table, names)
     columns = "".join("r" if numeric else "l" for numeric in shown.numeric)
     return (
         f"\\begin{{tabular}}{{{columns}}}\n\\hline\n{line(shown.headings)}\\hline\n"
@@ -116,11 +134,16 @@ def latex(table: pd.DataFrame) -> str:
     )
 
 
-def csv(table: pd.DataFrame) -> str:
+def csv(table: pd.DataFrame, names: Names = _UNLABELLED) -> str:
     """Unrounded, under the DataFrame's own column names."""
     texts = table.select_dtypes(exclude=["number", "bool"]).drop(columns="count", errors="ignore")
-    guarded = {name: texts[name].map(as_text, na_action="ignore") for name in texts.columns}
+    guarded = {name: texts[name].map(_guarded, na_action="ignore") for name in texts.columns}
     return table.assign(**guarded).to_csv(index=False, lineterminator="\n")
+
+
+def _guarded(cell: object) -> object:
+    """A parameter may be a word in one family, and a number in another."""
+    return as_text(cell) if isinstance(cell, str) else cell
 
 
 FORMATS = {"md": ("md", markdown), "csv": ("csv", csv), "latex": ("tex", latex)}

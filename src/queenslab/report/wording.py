@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 MISSING = "n/a"
 
@@ -37,20 +40,33 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
-def position(value: float) -> str:
-    """A place on the N or K axis; an infinite one lies outside the study."""
-    return f"{value:.1f}" if math.isfinite(value) else "off the grid"
+def typed(value: Any) -> str:
+    """A parameter's value as a flag takes it."""
+    if isinstance(value, float):
+        return np.format_float_positional(value, trim="-")
+    return str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
+
+
+def position(value: float, step: float = 1) -> str:
+    """A place on an axis, to a digit more than its `step`. An infinite one is outside the study."""
+    decimals = 1 + max(0, math.ceil(-math.log10(step)))
+    return f"{value:.{decimals}f}" if math.isfinite(value) else "off the grid"
 
 
 def span(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def stretch(low: float, high: float) -> str:
-    """A range on the N or K axis, which may be open at either end."""
+def stretch(low: float, high: float, step: float = 1) -> str:
+    """A range on an axis, which may be open at either end."""
+    first, last = position(low, step), position(high, step)
     if math.isinf(low):
-        return "unbounded" if math.isinf(high) else f"{position(high)} or less"
-    return f"{position(low)} or more" if math.isinf(high) else span(position(low), position(high))
+        return "unbounded" if math.isinf(high) else f"{last} or less"
+    return f"{first} or more" if math.isinf(high) else span(first, last)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: float, noun: str) -> str:

@@ -13,6 +13,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from queenslab.core.generator import GeneratorNotes
 from queenslab.core.instance import Instance, Origin, record_of
 from queenslab.core.run import FIRST_FIELDS, RUN_FIELDS, Run
 from queenslab.core.solver import Status
@@ -199,6 +200,7 @@ class Results:
             "SELECT started, command, setup FROM invocations ORDER BY id"
         ):
             setup = json.loads(text)
+            setup.pop("generators", None)
             yield row[0], row[1], setup, setup.pop("solvers", {})
 
     def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
@@ -207,6 +209,15 @@ class Results:
         [(solver,)] = self._query(query, *run[["solver_spec", "solver_options", "solver_version"]])
         kept = [notes[str(solver)] for *_, notes in self._invocations() if str(solver) in notes]
         return SolverNotes(**kept[-1]) if kept else None
+
+    @cached_property
+    def generators(self) -> dict[tuple[str, str], GeneratorNotes]:
+        """Those of the plugins, by name and the digest of their file."""
+        return {
+            (name, digest): GeneratorNotes(**notes)
+            for (text,) in self._query("SELECT setup FROM invocations ORDER BY id")
+            for name, digest, notes in json.loads(text).get("generators", ())
+        }
 
     def record(self, entry: int) -> dict[str, Any]:
         """The entry's instance as JSON, which takes no plugin."""
@@ -246,6 +257,19 @@ class Results:
             "SELECT file, position FROM entries WHERE id = ?", int(entry)
         )
         return None if file in (None, "-") else (file, position)
+
+    def skipped(self, entry: int) -> int:
+        """How many instances its file gave before it was read with this entry's parameters."""
+        [(first,)] = self._query(
+            """SELECT MIN(other.position) FROM entries AS other JOIN entries AS own USING (file)
+            WHERE own.id = ? AND other.params IS own.params AND other.k IS own.k""",
+            int(entry),
+        )
+        return int(first) - 1
+
+    def drawn(self, entry: int) -> bool:
+        """Whether the study made it from its recipe, where a file could claim any."""
+        return next(self._query("SELECT drawn FROM entries WHERE id = ?", int(entry))) == (1,)
 
 
 def _has_log(path: Path) -> bool:

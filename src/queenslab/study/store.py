@@ -21,7 +21,7 @@ from queenslab.disk import full_disk, is_full
 from queenslab.errors import InputError, place
 from queenslab.harness.schedule import Finished
 from queenslab.plugins.loader import Plugin
-from queenslab.plugins.problems import drawn
+from queenslab.plugins.problems import drawn, generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.study.database import FILE_NAME, connect, explained
 from queenslab.study.inputs import Entry
@@ -108,13 +108,13 @@ class Store:
             changes = [
                 f"{name} was {value} and is {setup.get(name, 'missing')}"
                 for name, value in (json.loads(last[0]) if last else {}).items()
-                if name != "solvers" and setup.get(name) != value
+                if name not in ("solvers", "generators") and setup.get(name) != value
             ]
             self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
             for plugin in plugins:
                 self._keep_text(plugin, changes)
             notes = {self._solver_ids[solver.spec]: _notes(solver) for solver in solvers}
-            record = json.dumps({**setup, "solvers": notes})
+            record = json.dumps({**setup, "solvers": notes, "generators": _generators(plugins)})
             started = datetime.now(UTC).isoformat(timespec="seconds")
             self._invocation = self._db.execute(
                 "INSERT INTO invocations VALUES (NULL, ?, ?, ?)",
@@ -236,3 +236,13 @@ def _notes(solver: SolverInfo) -> dict[str, Any]:
     """The fields of `results.SolverNotes`."""
     folder = os.getcwd() if solver.names_files else None
     return {"spec": solver.spec, "folder": folder, "changed_defaults": solver.changed_defaults}
+
+
+def _generators(plugins: Sequence[Plugin]) -> list[tuple[str, str, dict[str, Any]]]:
+    """The name, its file's digest and the notes of each generator in these plugins."""
+    return [
+        (name, home.digest, generator.notes._asdict())
+        for name, generator in generators().items()
+        for home in plugins_of(generator)[-1:]
+        if home in plugins
+    ]

@@ -15,7 +15,7 @@ ROOM = 4
 
 
 def labels(counted: str) -> dict[str, str]:
-    return {"n": "board size", "k": counted}
+    return {"n": "board size", "k": f"{counted} K", "free": "free rows"}
 
 
 def refuse(n: int, queens: int) -> None:

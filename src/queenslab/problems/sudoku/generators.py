@@ -13,7 +13,7 @@ Grid = list[list[int]]
 @generator(
     name="sudoku",
     title="random Sudoku",
-    labels={"n": "board size", "k": "clues"},
+    labels={"n": "grid size", "k": "clues"},
     counts=lambda n: range(n * n + 1 if n in SIDES else 0),
     planted=True,
     mix=[

@@ -1,79 +1,94 @@
 """Solvability and effort along one axis of the grid."""
 
+import json
 import math
+from collections.abc import Sequence
 from functools import partial
 
 import altair as alt
 import numpy as np
+import pandas as pd
 
 from queenslab.report.analysis import Findings
-from queenslab.report.charts.maps import UNIT_SUFFIX, axis_title, solver_control, with_units
+from queenslab.report.axes import is_number, with_free
+from queenslab.report.charts.maps import UNIT_SUFFIX, solver_control, with_units
 from queenslab.report.charts.style import (
     COUNT_LABEL,
     INK,
     SHARE_TIPS,
-    WHOLE_TICKS,
+    Choice,
     Control,
     Figure,
     Palette,
     count_level,
     data,
     key,
+    number_axis,
+    on_axes,
+    place_tips,
     quoted,
     time_label,
     tips,
     two_part,
 )
-from queenslab.report.conclusions import AXES
-from queenslab.report.difficulty import ENOUGH_SAMPLES, MEASURES, VERDICTS, with_free
-from queenslab.report.wording import stretch
+from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, MEASURES, VERDICTS, curves
+from queenslab.report.family import Family
+from queenslab.report.wording import stretch, typed
 
 SEVERAL = "several"
 CURVES_AT_ONCE = 5
 _STATISTICS = {"mean": "mean", "median": "median", "p90": "90th percentile"}
 
 
-def _series(findings: Findings) -> list[int]:
-    """The values that have a curve of two points or more."""
-    if len(findings.cells) < 2:
-        return []
-    points = with_free(findings.cells).groupby(findings.layout.series).size()
-    return list(map(int, points.index[points > 1]))
+def _curves(findings: Findings) -> dict[Choice, pd.DataFrame]:
+    """The cells of each, by the value of its series."""
+    found = curves(findings.family, findings.cells)
+    series = findings.family.layout.series if found else None
+    return {curve[series].tolist()[0] if series else "all": curve for curve in found}
 
 
-def _along(findings: Findings, axis: str) -> alt.X:
-    return alt.X(
-        f"{axis}:Q",
-        scale=alt.Scale(zero=False, nice=False, padding=8),
-        axis=alt.Axis(title=axis_title(findings, axis), grid=False, **WHOLE_TICKS),
-    )
+def _along(family: Family, axis: str, field: str = "at_x") -> alt.X:
+    values = with_free(family.cells)[axis]
+    return alt.X(f"{field}:Q", **number_axis(values, family.names.title(axis)))
+
+
+def _chosen(control: str, values: Sequence[Choice]) -> str:
+    """The typed form of the control's value."""
+    return f"{json.dumps(list(map(typed, values)))}[indexof({json.dumps(values)}, {control})]"
 
 
 def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
-    values = _series(findings)
+    family, values = findings.family, list(_curves(findings))
     if not values:
         return None
-    series, x = findings.layout
+    x, series, _ = family.layout
     picks = np.linspace(len(values) - 1, 0, min(len(values), CURVES_AT_ONCE)).round().astype(int)
-    spread = [values[i] for i in picks]
+    spread = json.dumps([typed(values[i]) for i in picks])
     shares = ["share_min", "share_max", "share_low", "share_high"]
-    table = findings.cells[["n", "k", "samples", "undecided", *shares]]
-    names = [f"{AXES[series]} = {value}" for value in values]
-    legend = key(names, labelExpr=f"'{AXES[series]} = ' + datum.label", symbolOpacity=1)
+    table = on_axes(family, findings.cells[["samples", "undecided", *shares]])
+    name = family.names.short(series) if series else ""
+    labels = [f"{name} = {typed(value)}" for value in values]
+    legend = key(labels, labelExpr=f"{quoted(f'{name} = ')} + datum.label", symbolOpacity=1)
     shade = alt.Scale(scheme=alt.SchemeParams(name="plasma", extent=[0.18, 0.8]))
     base = (
         alt.Chart()
         .transform_calculate(
-            free="datum.n - datum.k",
+            at_x="toNumber(datum.x)",
+            rank=f"indexof({json.dumps(list(map(typed, values)))}, datum.series)",
             **SHARE_TIPS,
         )
         .transform_filter(
-            f"curve == '{SEVERAL}' ? indexof({spread}, datum.{series}) >= 0 "
-            f": datum.{series} == curve"
+            f"curve == '{SEVERAL}' ? indexof({spread}, datum.series) >= 0 "
+            f": datum.series === {_chosen('curve', values)}"
         )
         .encode(
-            x=_along(findings, x),
-            color=alt.Color(f"{series}:O", scale=shade, legend=legend),
+            x=_along(family, x),
+            color=alt.Color(
+                "series:O",
+                scale=shade,
+                sort=alt.EncodingSortField("rank", op="min"),
+                legend=legend if series else None,
+            ),
         )
     )
 
@@ -81,7 +96,7 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
         axis = alt.Axis(title="Solvable", format="%", values=[0, 0.25, 0.5, 0.75, 1])
         return alt.Y(f"{column}:Q", scale=alt.Scale(domain=[0, 1]), axis=axis)
 
-    hover = tips(n="N", k="K", share="Solvable", interval="95% interval", samples="Samples")
+    hover = place_tips(family) + tips(share="Solvable", interval="95% interval", samples="Samples")
     layers = [
         base.mark_area(opacity=0.16).encode(y=y("share_low"), y2="share_high:Q"),
         base.mark_line(strokeWidth=2).encode(y=y("share_min")),
@@ -93,7 +108,7 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
         caption += (
             " The solid line takes undecided instances as unsolvable, the dashed as solvable."
         )
-    curve = Control("curve", f"Curves for {AXES[series]}", [SEVERAL, *values], SEVERAL)
+    curve = Control("curve", f"Curves for {name}", [SEVERAL, *values], SEVERAL)
     return Figure(
         alt.LayerChart(layer=layers, data=data(table)),
         quoted("Share of instances with a solution"),
@@ -106,22 +121,27 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
     thresholds = findings.thresholds
     if len(thresholds) < 2:
         return None
-    series, x = findings.layout
-    ends = with_free(findings.cells).groupby(series)[x].agg(["min", "max"]).loc[thresholds[series]]
-    shown = thresholds.copy()
-    for column in "half_min", "half_max", "half_low", "half_high":
+    family = findings.family
+    names, (x, series, _) = family.names, family.layout
+    assert series
+    ends = with_free(family.cells).groupby(series)[x].agg(["min", "max"]).loc[thresholds[series]]
+    shown = on_axes(family, thresholds[HALVES])
+    for column in HALVES:
         shown[column] = np.clip(shown[column], ends["min"].to_numpy(), ends["max"].to_numpy())
-    shown["point"] = list(map(stretch, thresholds["half_min"], thresholds["half_max"]))
-    shown["interval"] = list(map(stretch, thresholds["half_low"], thresholds["half_high"]))
+    least, most, low, high, step = (thresholds[name] for name in [*HALVES, "step"])
+    shown["point"] = list(map(stretch, least, most, step))
+    shown["interval"] = list(map(stretch, low, high, step))
+    across = alt.X("series:O", title=names.title(series)).axis(labelAngle=0)
+    if is_number(thresholds[series]):
+        across = _along(family, series, "at_series")
 
     def y(column: str) -> alt.Y:
-        axis = alt.Axis(title=axis_title(findings, x), tickCount=6)
+        axis = alt.Axis(title=names.title(x), tickCount=6)
         return alt.Y(f"{column}:Q", scale=alt.Scale(zero=False), axis=axis)
 
-    base = alt.Chart().encode(
-        x=_along(findings, series),
-        tooltip=tips(**{series: AXES[series]}, point="50% point", interval="95% interval"),
-    )
+    hover = tips(series=names.short(series), point="50% point", interval="95% interval")
+    base = alt.Chart().transform_calculate(at_series="toNumber(datum.series)")
+    base = base.encode(x=across, tooltip=hover)
     dot = base.mark_circle(color=INK, size=36 if len(shown) < 40 else 12, opacity=1)
     layers = [
         base.mark_rule(color=INK, opacity=0.45, strokeWidth=1.5).encode(
@@ -133,25 +153,25 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
     caption = "Bars are 95% bootstrap intervals, cut at the edge of the grid."
     if not thresholds["half_min"].equals(thresholds["half_max"]):
         caption += " Two dots bound a point that undecided instances leave open."
-    title = quoted(f"The {AXES[x]} at which half are solvable")
+    title = quoted(f"The {names.short(x)} at which half are solvable")
     return Figure(alt.LayerChart(layer=layers, data=data(shown)), title, caption)
 
 
 def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure | None:
-    values = _series(findings)
-    if not values or not findings.effort["verdict"].eq(verdict).any():
+    family, found = findings.family, _curves(findings)
+    if not found or not findings.effort["verdict"].eq(verdict).any():
         return None
-    series, x = findings.layout
+    values, (x, series, _) = list(found), family.layout
     table = findings.effort[findings.effort["verdict"].ne("all")].drop(columns="unit")
     measures = MEASURES if findings.family.units else ["seconds"]
     chosen = (
         alt.Chart()
-        .transform_calculate(free="datum.n - datum.k")
-        .transform_filter(f"datum.solver == solver && datum.{series} == at")
+        .transform_filter(f"datum.solver == solver && datum.series === {_chosen('at', values)}")
         .transform_calculate(
-            **{shown: f"datum['{name}_' + measure]" for name, shown in _STATISTICS.items()}
+            at_x="toNumber(datum.x)",
+            **{shown: f"datum['{name}_' + measure]" for name, shown in _STATISTICS.items()},
         )
-        .transform_window(place="dense_rank()", sort=[alt.SortField(x)])
+        .transform_window(place="dense_rank()", sort=[alt.SortField("at_x")])
         .transform_fold(list(_STATISTICS.values()), as_=["statistic", "value"])
         .transform_filter("isValid(datum.value)")
         .transform_calculate(
@@ -163,7 +183,7 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
             f"'under {ENOUGH_SAMPLES} instances' : ''",
         )
         .encode(
-            x=_along(findings, x),
+            x=_along(family, x),
             y=alt.Y(
                 "level:Q", scale=alt.Scale(zero=False, nice=False, padding=8), axis=_level_axis()
             ),
@@ -172,14 +192,14 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
     own = (
         chosen.transform_filter(f"datum.verdict == '{verdict}'")
         # A line breaks at a cell that has no instance with this verdict.
-        .transform_window(step="row_number()", sort=[alt.SortField(x)], groupby=["statistic"])
+        .transform_window(step="row_number()", sort=[alt.SortField("at_x")], groupby=["statistic"])
         .transform_calculate(stretch="datum.place - datum.step")
         .encode(color=palette.colour("solver", findings.order))
     )
     statistics = list(_STATISTICS.values())
     flags = [f"under {ENOUGH_SAMPLES} instances", "censored"]
     flags = flags if table["censored"].any() else flags[:1]
-    hover = tips(n="N", k="K", statistic="Statistic", shown="Value", samples="Instances")
+    hover = place_tips(family) + tips(statistic="Statistic", shown="Value", samples="Instances")
     layers = [
         # Unseen marks for both verdicts give the two charts the same axes.
         chosen.mark_point(opacity=0),
@@ -203,12 +223,13 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
             tooltip=hover,
         ),
     ]
-    verdicts = with_free(findings.cells).groupby(series)[VERDICTS].sum().loc[values]
-    with_both = list(map(int, verdicts.index[verdicts.all(axis=1)]))
+    with_both = [value for value, curve in found.items() if curve[VERDICTS].any().all()]
+    name = family.names.short(series) if series else ""
+    where = f"{quoted(f', {name} = ')} + {_chosen('at', values)}" if series else "''"
     figure = Figure(
-        alt.LayerChart(layer=layers, data=data(table)),
+        alt.LayerChart(layer=layers, data=data(on_axes(family, table))),
         two_part(
-            f"'{verdict.capitalize()}, {AXES[series]} = ' + at + ': ' + measure + {UNIT_SUFFIX}",
+            f"'{verdict.capitalize()}' + {where} + ': ' + measure + {UNIT_SUFFIX}",
             "'of ' + shortName",
         ),
         "Solvable and unsolvable instances apart, on the same axes. A mean is censored where a "
@@ -217,7 +238,7 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
         [
             solver_control(findings),
             Control("measure", "Measure", measures, measures[0]),
-            Control("at", AXES[series], values, max(with_both or values)),
+            Control("at", name, values, (with_both or values)[-1]),
         ],
     )
     return with_units(figure, findings, palette)

@@ -1,4 +1,4 @@
-"""Maps over the (N, K) cells."""
+"""Maps over the cells."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,18 +15,21 @@ from queenslab.report.charts.style import (
     Control,
     Figure,
     Palette,
+    axis_values,
     bounds_explained,
     count_level,
     data,
     key,
+    on_axes,
+    place_tips,
     quoted,
     tips,
     two_part,
 )
-from queenslab.report.difficulty import ENOUGH_SAMPLES, with_free
+from queenslab.report.difficulty import ENOUGH_SAMPLES
 from queenslab.report.speed import TOO_CLOSE
+from queenslab.report.wording import typed
 
-AXIS_TITLES = {"n": "Board size N", "free": "Free rows N − K"}
 MOST_LABELLED_COLUMNS = 45
 TOO_OPEN = 0.25
 
@@ -42,10 +45,6 @@ _MARKS = {
     _CENSORED: ("cross", 1, 1, "datum.censored > 0"),
 }
 _SIDE = "min(bandwidth('x'), bandwidth('y'))"
-
-
-def axis_title(findings: Findings, axis: str) -> str:
-    return AXIS_TITLES.get(axis) or f"{findings.family.givens.capitalize()} K"
 
 
 def solver_control(findings: Findings) -> Control:
@@ -92,9 +91,9 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
     if len(findings.cells) < 2 or not findings.family.units:
         return None
     effort = findings.effort[findings.effort["verdict"].eq("all")]
-    columns = ["solver", "unit", "n", "k", "samples", "censored"]
+    columns = ["solver", "unit", "samples", "censored"]
     means = effort[[*columns, "mean_branches", "mean_backtracks"]]
-    table = means.merge(findings.cells[["n", "k", "short"]], on=["n", "k"])
+    table = means.join(findings.cells["short"])
     base = (
         alt.Chart()
         .transform_filter("datum.solver == solver")
@@ -152,7 +151,7 @@ def with_units(figure: Figure, findings: Findings, palette: Palette) -> Figure:
 def placed_map(findings: Findings, palette: Palette) -> Figure | None:
     if len(findings.cells) < 2 or findings.cells["mean_placed"].isna().all():
         return None
-    givens = findings.family.givens
+    givens = findings.family.names.noun("k") or "givens"
     base = alt.Chart().transform_calculate(
         value="datum.mean_placed",
         label="format(datum.value, datum.value < 99.5 ? '.1~f' : '.0f')",
@@ -160,12 +159,12 @@ def placed_map(findings: Findings, palette: Palette) -> Figure | None:
     )
     return _map(
         findings,
-        findings.cells[["n", "k", "samples", "short", "mean_placed"]],
+        findings.cells[["samples", "short", "mean_placed"]],
         base,
         alt.Color("value:Q", scale=alt.Scale(scheme="cividis"), legend=_ramp()),
         tips(mean="Mean placed"),
         title=quoted(f"Mean {givens} really placed"),
-        caption=f"A draw that runs out of room keeps fewer than K {givens}, and stays in its cell.",
+        caption=f"A draw that runs out of room has fewer {givens} than its cell, and stays in it.",
     )
 
 
@@ -211,13 +210,13 @@ def _map(
     shade: str = "value",
 ) -> Figure:
     """`base` computes each cell's `label`, and the field `shade` that colours it."""
-    rows, columns = findings.layout
-    cells = with_free(findings.cells)
-    across, down = (sorted(cells[axis].unique().tolist()) for axis in (columns, rows))
+    family = findings.family
+    columns, rows, _ = family.layout
+    across, down = (list(map(typed, axis_values(family, axis))) for axis in (columns, rows))
 
     def axis(name: str) -> alt.Axis:
         return alt.Axis(
-            title=axis_title(findings, name),
+            title=family.names.title(name),
             labelAngle=0,
             labelOverlap=True,
             labelSeparation=4,
@@ -226,18 +225,18 @@ def _map(
             labelPadding=4,
         )
 
-    base = base.transform_calculate(free="datum.n - datum.k").encode(
-        x=alt.X(f"{columns}:O", axis=axis(columns), scale=alt.Scale(domain=across)),
-        y=alt.Y(f"{rows}:O", axis=axis(rows), scale=alt.Scale(domain=down[::-1])),
+    base = base.encode(
+        x=alt.X("x:O", axis=axis(columns), scale=alt.Scale(domain=across)),
+        y=alt.Y("series:O", axis=axis(rows) if rows else None, scale=alt.Scale(domain=down[::-1])),
     )
-    short = tips(short="Short draws") if "short" in table else []
+    short = tips(short="Short draws") if "short" in table and family.runs["placed"].count() else []
     layers = [
         base.mark_rect(invalid="show").encode(
-            color=colour, tooltip=[*tips(n="N", k="K"), *hover, *tips(samples="Samples"), *short]
+            color=colour, tooltip=[*place_tips(family), *hover, *tips(samples="Samples"), *short]
         )
     ]
     contrast = alt.ExprRef(
-        f"!isValid(datum.n) || !isValid(datum.{shade}) || datum.clear === 0 ? '{INK}' : "
+        f"!isValid(datum.x) || !isValid(datum.{shade}) || datum.clear === 0 ? '{INK}' : "
         f"luminance(scale('color', datum.{shade})) > 0.2 ? '#111' : '#fff'"
     )
     if len(across) <= MOST_LABELLED_COLUMNS:
@@ -257,7 +256,7 @@ def _map(
         subtitle = f"Every cell has {_FEW}"
     layers += _marks(marks, base, contrast)
     height = max(min(len(down) * 30, 120), min(len(down) * 21, 440))
-    chart = alt.LayerChart(layer=layers, data=data(table))
+    chart = alt.LayerChart(layer=layers, data=data(on_axes(family, table)))
     return Figure(chart, title, caption, height, controls, subtitle)
 
 

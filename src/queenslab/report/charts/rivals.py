@@ -8,6 +8,7 @@ import pandas as pd
 
 from queenslab.report import speed
 from queenslab.report.analysis import Findings
+from queenslab.report.axes import parameters_in
 from queenslab.report.charts.style import (
     GREY,
     HEADROOM,
@@ -20,13 +21,14 @@ from queenslab.report.charts.style import (
     data,
     decades,
     key,
+    number_axis,
     quoted,
     time_label,
     time_scale,
     tips,
 )
 from queenslab.report.tables import shown
-from queenslab.report.wording import duration, percent, whole
+from queenslab.report.wording import MISSING, duration, listed, percent, typed, whole
 
 MOST_POINTS = 2000
 ROW_HEIGHT = 34
@@ -83,13 +85,12 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     table = findings.sizes.dropna(subset="median_seconds")
     if table["n"].nunique() < 2:
         return None
+    names = findings.family.names
     both = pd.concat([table["median_seconds"], table["p90_seconds"]])
     table = table.assign(median=shown(table, "median_seconds"), p90=shown(table, "p90_seconds"))
     colour = palette.colour("solver", findings.order, _line_key(findings.order, palette))
     base = alt.Chart().encode(
-        x=alt.X("n:Q", title="Board size N")
-        .scale(zero=False, nice=False, padding=8)
-        .axis(grid=False, **WHOLE_TICKS),
+        x=alt.X("n:Q", **number_axis(table["n"], names.title("n"))),
         y=alt.Y("median_seconds:Q", title="Time", **_times(both)),
     )
     hover = tips(solver="Solver", n="N", median="Median", p90="90th pct.", censored="Unsolved")
@@ -106,10 +107,12 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
         ),
     ]
     caption = "Lines are medians, and bands reach the 90th percentile."
+    if mixed := [name for name in findings.family.moving if name != names.short("n")]:
+        caption += f" Each is over all values of {listed(mixed)}."
     if table["censored"].any():
         caption += " Triangles mark unsolved runs. Only time-outs count, as the limit."
     chart = alt.LayerChart(layer=layers, data=data(table))
-    return Figure(chart, quoted("Time by board size"), caption)
+    return Figure(chart, quoted(f"Time by {names.noun('n') or 'size'}"), caption)
 
 
 def scatter(findings: Findings, palette: Palette) -> Figure | None:
@@ -139,10 +142,14 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
         .set_axis([f"t{i}" for i in range(costs.shape[1])], axis=1)
     )
     instances = family.instances.loc[kept]
+    told = [name for name in parameters_in(instances) if instances[name].count()]
+    places = {f"p{i}": name for i, name in enumerate(told)}
     table = times.assign(
         name=instances["name"].fillna(instances["instance"]).str.slice(0, 80),
-        n=instances["n"],
-        k=instances["k"].astype(float),
+        **{
+            field: [MISSING if pd.isna(value) else typed(value) for value in instances[name]]
+            for field, name in places.items()
+        },
         verdict=np.select(
             [instances["solvable"], instances["unsolvable"]],
             ["solvable", "unsolvable"],
@@ -153,6 +160,7 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
     verdicts = {name: shape for name, shape in verdicts.items() if name in set(table["verdict"])}
     axes = time_scale(least, most)
     axes["axis"]["title"] = None
+    hover = {field: family.names.short(name) for field, name in places.items()}
     said = "datum.{0} < 0 ? 'unsolved' : " + time_label("datum.{0}")
     points = (
         alt.Chart(data(table))
@@ -166,7 +174,6 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             faster="datum.y <= datum.x ? first : second",
             left=said.format("a"),
             bottom=said.format("b"),
-            givens="isValid(datum.k) ? datum.k : 'n/a'",
         )
         .mark_point(size=26, strokeWidth=1.1, opacity=0.55 if len(table) > 200 else 0.9)
         .encode(
@@ -176,7 +183,7 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             shape=alt.Shape("verdict:N")
             .scale(domain=list(verdicts), range=list(verdicts.values()))
             .legend(key(list(verdicts), symbolStrokeColor=INK, symbolOpacity=1, orient="top")),
-            tooltip=tips(name="Instance", n="N", givens="K", left="Left", bottom="Bottom"),
+            tooltip=tips(name="Instance", **hover, left="Left", bottom="Bottom"),
         )
     )
     diagonal = (

@@ -11,10 +11,13 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from queenslab.report.axes import parameters_in, with_free
+from queenslab.report.family import Family
 from queenslab.report.speed import TOO_CLOSE, VIRTUAL_BEST
+from queenslab.report.wording import typed
 
 Chart = alt.LayerChart
-Choice = str | int
+Choice = str | float
 
 INK = "#1c2128"
 """For text and neutral marks. report.css knows this value, and lightens it in the dark."""
@@ -176,6 +179,45 @@ def data(table: pd.DataFrame) -> alt.InlineData:
     return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=numbers))
 
 
+def on_axes(family: Family, table: pd.DataFrame) -> pd.DataFrame:
+    """A table of cells with their places as `x` and `series`, typed, and no other parameter.
+
+    A parameter's own name could be any, and its decimals must not be rounded.
+    """
+    x, series, _ = family.layout
+    cells = with_free(family.cells)
+    axes = {"x": x, "series": series} | _more_axes(family)
+    places = pd.DataFrame(
+        {key: cells[name].map(typed) if name else "all" for key, name in axes.items()}
+    )
+    table = table.drop(columns=[*parameters_in(table), "free"], errors="ignore")
+    return table.assign(**{key: places[key].to_numpy()[table.index] for key in axes})
+
+
+def _more_axes(family: Family) -> dict[str, str]:
+    """K, where N − K stands in for it."""
+    return {"k": "k"} if "k" in family.axes and "k" not in family.layout[:2] else {}
+
+
+def place_tips(family: Family) -> list[alt.Tooltip]:
+    x, series, _ = family.layout
+    axes = {"series": series, "x": x} | _more_axes(family)
+    return tips(**{key: family.names.short(name) for key, name in axes.items() if name})
+
+
+def axis_values(family: Family, axis: str | None) -> list[Any]:
+    return sorted(with_free(family.cells)[axis].unique().tolist()) if axis else ["all"]
+
+
+def number_axis(values: "pd.Series[Any]", title: str) -> dict[str, Any]:
+    """The scale and axis of a parameter."""
+    ticks = {"format": "~r"} if (values % 1).any() else WHOLE_TICKS
+    return {
+        "scale": alt.Scale(zero=False, nice=False, padding=8),
+        "axis": alt.Axis(title=title, grid=False, **ticks),
+    }
+
+
 def _digits(value: Any) -> str:
     """Enough for any tooltip: five digits, and never fewer than two decimals."""
     return f"{value:.5g}" if abs(value) < 1000 else f"{value:.2f}".rstrip("0").rstrip(".")
@@ -247,5 +289,5 @@ def tips(**titles: str) -> list[alt.Tooltip]:
 
 
 def quoted(text: str) -> str:
-    """The report's own words as a Vega expression. Users' text travels as data instead."""
-    return repr(text)
+    """Text as a Vega expression."""
+    return json.dumps(text)

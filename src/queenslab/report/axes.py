@@ -1,0 +1,127 @@
+"""The parameters of a family: what they are called, and which of them its charts run along.
+
+A parameter goes by its column among the runs: `n`, `k` or `params.NAME`.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from queenslab.report.wording import capitalised, listed, span, typed
+
+PARAMS = "params."
+FREE = "free"
+"""N − K, which may stand in for K where the generator says that it has a meaning."""
+
+
+def parameters_in(table: pd.DataFrame) -> list[str]:
+    return [name for name in table.columns if name in ("n", "k") or name.startswith(PARAMS)]
+
+
+def is_number(values: "pd.Series[Any]") -> bool:
+    return values.dtype.kind in "iuf"
+
+
+def uniform(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Numbers, or else all words. The study's column may mix those of several generators."""
+    if is_number(values):
+        return values.astype("float64" if values.dtype.kind == "f" else "int64")
+    plain = pd.Series(values.tolist(), values.index)
+    return plain if is_number(plain) else plain.map(typed).astype(object)
+
+
+def with_free(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.assign(free=cells["n"] - cells["k"]) if {"n", "k"} <= set(cells) else cells
+
+
+class Layout(NamedTuple):
+    """Curves run along `x`, one for each value of `series`. The `others` are the same on a curve.
+
+    `series` is None if there is no second parameter.
+    """
+
+    x: str
+    series: str | None
+    others: list[str]
+
+
+def layout(cells: pd.DataFrame, free: bool) -> Layout:
+    """Along the number with most values, though along N only if no other number varies.
+
+    `cells` has a column for each parameter, and at least one.
+    """
+    sizes = {str(name): cells[name].nunique() for name in cells}
+    if free and {"n", "k"} <= sizes.keys():
+        cells = with_free(cells)
+        left = cells[FREE].nunique()
+        if left < sizes["k"] and 2 * left <= sizes["n"]:
+            del sizes["k"]
+            sizes = {FREE: left} | sizes
+
+    def fitness(name: str) -> tuple[bool, bool, bool, bool, int]:
+        return sizes[name] > 1, is_number(cells[name]), name != FREE, name != "n", sizes[name]
+
+    x = max(sizes, key=fitness)
+    others = [name for name in sizes if name != x]
+    return Layout(x, max(others, key=sizes.__getitem__, default=None), others)
+
+
+@dataclass(frozen=True)
+class Names:
+    """What parameters are called, given a generator's `labels`."""
+
+    labels: Mapping[str, str]
+
+    @classmethod
+    def shared(cls, several: Iterable["Names"]) -> "Names":
+        """The labels that all agree on, or failing that, the symbols."""
+        every = list(several)
+        labels = {}
+        for name in {name for one in every for name in one.labels}:
+            own = [one.labels.get(name, "") for one in every]
+            for agreed in set(map(_symbol, own)), set(own):
+                if len(agreed) == 1:
+                    labels[name] = agreed.pop()
+        return cls(labels)
+
+    def _label(self, column: str) -> str:
+        return self.labels.get(column.removeprefix(PARAMS), "")
+
+    def short(self, column: str) -> str:
+        """For a sentence or a table."""
+        if column == FREE:
+            return f"N − {_symbol(self._label('k')) or 'k'}"
+        label = self._label(column)
+        own = {"n": "N", "k": label or "k"}.get(column, column.removeprefix(PARAMS))
+        return _symbol(label) or own
+
+    def noun(self, column: str) -> str:
+        """Its label less the symbol, if it has one."""
+        label = self._label(column)
+        return label.removesuffix(_symbol(label)).strip()
+
+    def title(self, column: str) -> str:
+        """For an axis."""
+        short, noun = self.short(column), self.noun(column) or "size" * (column == "n")
+        if not noun:
+            return short
+        has_symbol = column in ("n", FREE) or _symbol(self._label(column))
+        return capitalised(f"{noun} {short}" if has_symbol else noun)
+
+    def place(self, row: Any, columns: Sequence[str]) -> str:
+        """As in `N = 8, density = 0.5`."""
+        known = (name for name in columns if pd.notna(row[name]))
+        return ", ".join(f"{self.short(name)} = {typed(row[name])}" for name in known)
+
+    def extent(self, column: str, values: "pd.Series[Any]") -> str:
+        """As in `N = 8 to 12`."""
+        if is_number(values):
+            return f"{self.short(column)} = {span(typed(values.min()), typed(values.max()))}"
+        return f"{self.short(column)} = {listed(sorted(values.unique()))}"
+
+
+def _symbol(label: str) -> str:
+    last = label.rpartition(" ")[2]
+    return last if len(last) == 1 and last.isupper() else ""
