@@ -54,7 +54,7 @@ def _summary(solution: Sequence[int]) -> Iterator[str]:
 
 
 def _svg(n: int, edges: Edges, solution: Sequence[int] | None, size: str) -> str:
-    side = round(4 * _RADIUS + 62 * (n - 1) ** 0.5)
+    side = round(4 * _RADIUS + 62 * max(n - 1, 1) ** 0.5)
     at = _layout(n, edges, side - 4 * _RADIUS)
     parts = []
     for a, b in edges:

@@ -16,8 +16,8 @@ def _cells(n: int) -> range:
     labels={"n": "order", "k": "clues"},
     counts=_cells,
     mix=[
-        Band("threshold", range(4, 9), lambda n: {"k": (0.4 * n * n, 0.6 * n * n)}),
-        Band("hard", range(9, 14), lambda n: {"k": (0.42 * n * n, 0.55 * n * n)}),
+        Band("threshold", range(4, 8), lambda n: {"k": (0.29 * n * n, 0.41 * n * n)}),
+        Band("hard", range(9, 14), lambda n: {"k": (0.37 * n * n, 0.44 * n * n)}),
     ],
 )
 def qcp(stream: Stream, n: int, k: int) -> Quasigroup:
@@ -41,8 +41,8 @@ def qcp(stream: Stream, n: int, k: int) -> Quasigroup:
     counts=_cells,
     planted=True,
     mix=[
-        Band("threshold", range(4, 10), lambda n: {"k": (1.3 * n**1.55, 1.7 * n**1.55)}),
-        Band("hard", range(11, 17), lambda n: {"k": (1.4 * n**1.55, 1.7 * n**1.55)}),
+        Band("threshold", range(4, 8), lambda n: {"k": (1.2 * n**1.55, 1.6 * n**1.55)}),
+        Band("hard", range(10, 15), lambda n: {"k": (1.4 * n**1.55, 1.6 * n**1.55)}),
     ],
 )
 def qwh(stream: Stream, n: int, k: int) -> Quasigroup:

@@ -9,7 +9,7 @@ from queenslab import BadLine, Line
 MAX_SIDE = 128
 
 _WORD = re.compile(r"[^\s,;|\[\]\"'\u2500-\u257f\ufe0f]+")
-_RULE = re.compile(r"[-+=_:,;|\[\]\"\s\u2500-\u257f]*+")
+_RULE = re.compile(r"[-+=_`:,;|\[\]\"\s\u2500-\u257f]*+")
 
 
 def grids(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
@@ -24,7 +24,7 @@ def grids(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
     for (line, names), (following, below) in pairwise(named):
         may_be_title = following.number and len(names) != len(below) and line.is_heading
         if not rows and may_be_title:
-            title = line.number if names else None
+            title = line.number
             continue
         if not names:
             raise BadLine(line.number, f"cannot read {line.text[:30]!r} as a row of regions")
@@ -48,7 +48,7 @@ def grids(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
 def _names(text: str) -> list[str]:
     """None at all if the line is no row. It stops soon after the limit."""
     text = re.split(r"\s#", text, maxsplit=1)[0]
-    words = [word[0] for word in islice(_WORD.finditer(text), MAX_SIDE + 1)]
+    words = [word[0].removesuffix(".0") for word in islice(_WORD.finditer(text), MAX_SIDE + 1)]
     names = list(words[0][: MAX_SIDE + 1]) if len(words) == 1 else words
     # Shared puzzles come as coloured squares, which lie beyond ASCII.
     fit = (x.isdecimal() or (len(x) == 1 and (x.isalpha() or x > "\u25a0")) for x in names)
