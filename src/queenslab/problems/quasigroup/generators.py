@@ -17,7 +17,7 @@ def _cells(n: int) -> range:
     counts=_cells,
     mix=[
         Band("threshold", range(4, 8), lambda n: {"k": (0.29 * n * n, 0.41 * n * n)}),
-        Band("hard", range(9, 14), lambda n: {"k": (0.37 * n * n, 0.44 * n * n)}),
+        Band("hard", range(9, 13), lambda n: {"k": (0.38 * n * n, 0.46 * n * n)}),
     ],
 )
 def qcp(stream: Stream, n: int, k: int) -> Quasigroup:
