@@ -28,9 +28,9 @@ from queenslab.study.inputs import Inputs, Sources
 from queenslab.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from queenslab.evidence.explanation import Explanation
-    from queenslab.evidence.outcome import Check
-    from queenslab.evidence.results import Finding
+    from queenslab.evidence.explain import Explanation
+    from queenslab.evidence.findings import Finding
+    from queenslab.evidence.summary import Check
     from queenslab.report.study import Study
 
 PathText = str | os.PathLike[str]
@@ -179,6 +179,8 @@ def check(
     seconds: float | None = None,
     seed: int = 0,
     problem: str | None = None,
+    generator: str | Generator | None = None,
+    params: Mapping[str, Values] | None = None,
     count: bool = False,
     prove: bool = False,
     time_limit: float | None = None,
@@ -187,15 +189,18 @@ def check(
 ) -> "Check":
     """Cross-check solvers on `instances`, or for half a minute on the mix that `seed` chooses.
 
+    `problem` or `generator` says what the mix draws, and `params` pins some of its parameters.
     Failing cases and proofs are saved in `folder`. The result is true if the check passed.
     """
-    from queenslab.evidence.checking import Settings, run_check
+    from queenslab.evidence.check import Settings, run_check
+    from queenslab.evidence.mix import makers_of
 
     settings = Settings(
         specs=_solver_specs(solvers),
         seconds=seconds,
         seed=seed,
-        problem=problem,
+        makers=() if instances is not None else makers_of(problem, generator),
+        params=params or {},
         count=count,
         prove=prove,
         folder=None if folder is None else Path(folder),
@@ -221,7 +226,7 @@ def explain(
 
     `seconds` bounds the whole explanation, and `time_limit` each of its runs.
     """
-    from queenslab.evidence.explaining import Explainer
+    from queenslab.evidence.explain import Explainer
 
     _require_instance(instance)
     limits = Conditions.of(False, time_limit, memory_limit)

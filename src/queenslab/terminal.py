@@ -1,15 +1,40 @@
-"""Messages and progress, on standard error."""
+"""Wording and wrapping messages, and showing them and progress on standard error."""
 
+import os
+import re
 import sys
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
+_TIE = "\N{NO-BREAK SPACE}"
 _CONTROLS = {c: f"\\x{c:02x}" for c in (*range(32), *range(127, 160)) if chr(c) not in "\n\t"}
 
 
 def printable(text: str) -> str:
     """A name from a file must not be able to steer the terminal."""
     return text.translate(_CONTROLS)
+
+
+def amount(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def width_of(stream: TextIO) -> int | None:
+    """None for a file or a pipe, where lines stay whole."""
+    return os.get_terminal_size(stream.fileno()).columns if stream.isatty() else None
+
+
+def wrap(text: str, width: int | None, indent: str = "", hang: str = "") -> str:
+    """Break lines between words, but never inside a pair such as [0, 1]."""
+    if not width:
+        return textwrap.indent(text, indent)
+    wrapper = textwrap.TextWrapper(
+        width, indent, indent + hang, break_long_words=False, break_on_hyphens=False
+    )
+    tied = re.sub(r"\[\d+, \d+\]", lambda pair: pair[0].replace(" ", _TIE), text)
+    return "\n".join(map(wrapper.fill, tied.split("\n"))).replace(_TIE, " ")
 
 
 def say(text: str) -> None:

@@ -15,9 +15,9 @@ import oracle
 import queenslab
 from queenslab import Queens, Task
 from queenslab.core.run import Conditions
-from queenslab.evidence import checking, examine, panel, runner
-from queenslab.evidence.exhaustive import Search
-from queenslab.evidence.judge import judge
+from queenslab.evidence import cases, check
+from queenslab.evidence.findings import finding_of
+from queenslab.evidence.oracle import Enumeration
 from queenslab.harness.pool import Pool
 from queenslab.plugins.solvers import load_solver
 from soak import libraries
@@ -73,11 +73,11 @@ def is_wrong(spec, board, kind):
 @pytest.fixture
 def unhurried(monkeypatch):
     """No budget and no share of the time, so that the machine's speed decides nothing."""
-    monkeypatch.setattr(checking, "SHRINK_SECONDS", math.inf)
-    monkeypatch.setattr(checking, "SLOW_SHARE", math.inf)
-    monkeypatch.setattr(checking, "candidate_limits", lambda limits, _: limits)
-    monkeypatch.setattr(examine, "QUICK_SECONDS", math.inf)
-    monkeypatch.setattr(runner, "TRIAL_SECONDS", 60)
+    monkeypatch.setattr(check, "SHRINK_SECONDS", math.inf)
+    monkeypatch.setattr(check, "SLOW_SHARE", math.inf)
+    monkeypatch.setattr(check, "candidate_limits", lambda limits, _: limits)
+    monkeypatch.setattr(cases, "QUICK_SECONDS", math.inf)
+    monkeypatch.setattr(cases, "TRIAL_SECONDS", 60)
     return {"seconds": 3600, "time_limit": 60}
 
 
@@ -122,7 +122,8 @@ def test_a_sudoku_fault_is_drawn_and_replays_without_a_folder(cli, tmp_path):
     ("queen", "evidence"), [((0, 98), "on the board mirrored"), ((0, 1), "it is a solvable board")]
 )
 def test_a_fault_that_only_a_relation_shows_replays(tmp_path, monkeypatch, queen, evidence):
-    monkeypatch.setattr(panel, "depends_on_files", lambda _: False)  # Or backtrack would join.
+    # Or backtrack would join, and find the solution.
+    monkeypatch.setattr(check, "REFERENCES", ["cpsat:max_deterministic_time=0"])
     (tmp_path / "closed.py").write_text(CLOSED_FORM)
     solvers = [tmp_path / "closed.py", faulty("gives_up")]
     [failure] = queenslab.check(Queens(100, [queen]), solvers=solvers).failures
@@ -180,7 +181,7 @@ def test_counting_refuses_a_solver_that_cannot_count(instances):
 
 
 def test_an_unsettled_count_is_saved_with_its_replay(tmp_path, monkeypatch):
-    monkeypatch.setattr(examine, "search", lambda *_: Search())
+    monkeypatch.setattr(cases, "search", lambda *_: Enumeration())
     solvers = [faulty("doubles_the_middle_column"), "textbook"]
     outcome = queenslab.check(Queens(5), tmp_path, solvers=solvers, count=True)
     [finding] = outcome.findings
@@ -236,8 +237,8 @@ def test_a_count_too_large_to_search_is_compared_on_the_boards_images(tmp_path, 
     board = Queens(15, blocked=[(0, 1)])
     with Pool(1) as pool:
         solvers = pool.describe([str(tmp_path / "lopsided.py")])
-        [case] = examine.examine([board], solvers, runner.Runner(pool, Conditions()), 1)
-    [fault] = judge(case).faults
+        [case] = cases.examine([board], solvers, cases.Runner(pool, Conditions()), 1)
+    [fault] = finding_of(case).faults
     assert (fault.kind, "on the board as it stands" in fault.evidence) == ("wrong count", True)
 
 
@@ -250,7 +251,7 @@ def test_a_replay_works_from_another_folder(cli, tmp_path):
 
 
 def test_shrinking_says_when_its_time_ran_out(monkeypatch):
-    monkeypatch.setattr(checking, "SHRINK_SECONDS", 0)
+    monkeypatch.setattr(check, "SHRINK_SECONDS", 0)
     solvers = [faulty("wrong_at_odd_sizes"), "textbook"]
     [failure] = queenslab.check(Queens(9), solvers=solvers).failures
     assert (failure.case, failure.minimal) == (Queens(9), False)
@@ -318,4 +319,4 @@ def test_proving_without_the_checker_says_how_to_get_it(cli, tmp_path):
 def test_bad_flags_are_refused(cli, flags):
     done = cli("check", *flags)
     assert (done.returncode, done.stdout) == (2, "")
-    assert flags[0] in done.stderr
+    assert flags[0].replace("-k", "needs -n") in done.stderr

@@ -11,8 +11,7 @@ import oracle
 import queenslab
 from queenslab import Queens, Sudoku
 from queenslab.core.run import Conditions
-from queenslab.evidence import explaining
-from queenslab.evidence.explaining import Explainer
+from queenslab.evidence.explain import Explainer
 from queenslab.harness.pool import Pool
 
 FAULTY = Path(__file__).parent / "faulty.py"
@@ -82,7 +81,7 @@ def test_a_guess_that_fails_the_checker_shows_no_given_to_be_needed(explain, mon
     def guesses(board, doubted):
         return ((given, list(range(board.n))) for given in doubted)
 
-    monkeypatch.setattr(explaining, "MANY_GIVENS", 0)
+    monkeypatch.setattr("queenslab.evidence.explain.MANY_GIVENS", 0)
     monkeypatch.setattr(Queens, "near_solutions", guesses)
     assert len(explain(Queens(8, [(0, 0), (1, 1), (5, 2)])).core.queens) == 2
 

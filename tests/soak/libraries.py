@@ -8,7 +8,7 @@ import sys
 from itertools import product
 
 import queenslab
-from queenslab.evidence.mix import mix
+from queenslab.evidence.mix import makers_of, mix
 from queenslab.plugins.solvers import load_solver
 from queenslab.problems import FIRST_PROBLEMS
 
@@ -42,7 +42,7 @@ def pieces():
 
 def instances(seed, count):
     distinct = {}
-    for instance in mix(seed, FIRST_PROBLEMS):
+    for instance in mix(seed, [maker for name in FIRST_PROBLEMS for maker in makers_of(name)]):
         if instance.n <= LARGEST[instance.problem]:
             distinct[instance] = None
         if len(distinct) == count:

@@ -7,7 +7,8 @@ from queenslab.cli import options
 from queenslab.cli.output import say, show, show_json
 
 if TYPE_CHECKING:
-    from queenslab.evidence.results import Finding
+    from queenslab.evidence.findings import Finding
+    from queenslab.evidence.mix import Maker
 
 MOST_LISTED = 30
 
@@ -35,27 +36,31 @@ def check(
 ) -> None:
     """Cross-check solvers: say which is wrong, and shrink the case.
 
-    With no input it spends half a minute on a seeded mix of instances. The default solvers are
-    backtrack, cpsat, sat and constraint; a lone solver is checked against ours. A run may take
-    10 s, or 2 s in the default mix.
+    With no input it spends half a minute on a seeded mix of instances: ours, or those of
+    --plugin, --problem or --generator. The default solvers are backtrack, cpsat, sat and
+    constraint; a lone solver is checked against ours. A run may take 10 s, or 2 s in a mix.
 
     \b
     Example:
       queenslab check -s mine.py -o failures
+      queenslab check --plugin seating.py
     """
     import sys
     from pathlib import Path
 
     from queenslab.cli.reading import study_inputs
-    from queenslab.evidence.checking import Settings, run_check
-    from queenslab.evidence.wording import width_of
+    from queenslab.evidence.check import Settings, run_check
     from queenslab.plugins.solvers import DEFAULT_SOLVERS
+    from queenslab.study.inputs import Inputs
+    from queenslab.terminal import width_of
 
+    makers, params = ([], {}) if files else _own_mix(reading, sampling)
     settings = Settings(
         specs=specs or DEFAULT_SOLVERS,
         seconds=seconds,
         seed=sampling.seed,
-        problem=reading.problem,
+        makers=makers,
+        params=params,
         count=count,
         prove=prove,
         folder=None if folder is None else Path(folder),
@@ -63,7 +68,7 @@ def check(
         memory_limit=memory_limit,
         jobs=jobs,
     )
-    inputs = study_inputs(files, reading, sampling)
+    inputs = Inputs() if makers else study_inputs(files, reading, sampling)
     has_input = len(inputs) > 0
     list_all = has_input and len(inputs) <= MOST_LISTED
     disputes, width = 0, width_of(sys.stderr if as_json else sys.stdout)
@@ -83,3 +88,23 @@ def check(
         outcome = run_check(inputs if has_input else None, settings, tell)
     (say if as_json else show)(outcome.summary(width))
     raise typer.Exit(int(not outcome.passed))
+
+
+def _own_mix(
+    reading: options.Reading, sampling: options.Sampling
+) -> tuple[list["Maker"], dict[str, str]]:
+    """The makers that the flags name and the parameters that they pin, unless they give a grid."""
+    from queenslab.cli.reading import parameters
+    from queenslab.core.parameters import REQUIRED
+    from queenslab.evidence.mix import makers_of, parameters_taken
+    from queenslab.plugins.problems import used_generators, used_problems
+
+    params = parameters(reading, sampling.counts)
+    if "n" in params or sampling.free is not None or reading.queens is not None:
+        return [], {}
+    makers = makers_of(reading.problem, sampling.generator)
+    makers = makers or [one for name in used_generators() for one in makers_of(None, name)]
+    makers = makers or [one for name in used_problems() for one in makers_of(name)]
+    taken = [one for maker in makers for one in parameters_taken(maker).values()]
+    whole = params and all(one.name in params or one.default is not REQUIRED for one in taken)
+    return ([], {}) if whole else (makers, params)

@@ -34,9 +34,9 @@ def explain(
 
     from queenslab.cli.reading import named_inputs
     from queenslab.core.run import Conditions
-    from queenslab.evidence.explaining import Explainer
-    from queenslab.evidence.wording import width_of
+    from queenslab.evidence.explain import Explainer
     from queenslab.harness.pool import Pool
+    from queenslab.terminal import width_of
 
     limits = Conditions.of(False, time_limit, memory_limit)
     failed, width = False, width_of(sys.stdout)

@@ -187,6 +187,13 @@ class Builder:
         """Exactly one of these (variable, value) pairs holds."""
         self.constraints.append(Choices("exactly_one", _caller(), *self._choices(choices)))
 
+    def constraints_by_variable(self) -> list[list[Constraint]]:
+        found: list[list[Constraint]] = [[] for _ in self.domains]
+        for constraint in self.constraints:
+            for variable in set(constraint.variables):
+                found[variable].append(constraint)
+        return found
+
     def fault(self, solution: Any) -> str | None:
         """The first domain or constraint that a list of values breaks."""
         size = len(self.domains)

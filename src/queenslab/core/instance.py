@@ -173,6 +173,11 @@ class Instance(ABC):
     givens_in: ClassVar[tuple[str, ...]] = ()
     """The fields whose items are givens. Or else override `givens` and `with_givens`."""
 
+    @classmethod
+    def has_givens(cls) -> bool:
+        """Whether the problem has such a thing, though this instance may have none."""
+        return bool(cls.givens_in) or cls.givens is not Instance.givens
+
     def givens(self) -> list[Given]:
         return [Given(key, item) for key in self.givens_in for item in self.content()[key]]
 
@@ -231,7 +236,7 @@ def has_own_model(problem: type) -> bool:
 class Pairwise(Instance):
     """Optional: the rules once more, as what one placement forbids another.
 
-    The exhaustive search, `trace` and `explain` then use these, and so do without `build`.
+    `trace` and `explain` then use these, and `check` holds them to `build`.
     """
 
     @property

@@ -18,6 +18,8 @@ class Kind(StrEnum):
     SOLUTION = "invalid solution"
     VERDICT = "wrong verdict"
     COUNT = "wrong count"
+    MODEL = "wrong model"
+    """No solver's fault: two parts of the problem contradict each other."""
     DISPUTED_VERDICT = "disputed verdict"
     DISPUTED_COUNT = "disputed count"
 

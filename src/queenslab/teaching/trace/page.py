@@ -14,6 +14,7 @@ def page(trace: Trace) -> str:
             for node in trace.nodes
         )
     ]
-    data = {"board": trace.board, "box": trace.box, "nodes": nodes, "steps": trace.steps}
+    drawn = {"board": trace.board, "box": trace.box, "regions": trace.regions}
+    data = drawn | {"nodes": nodes, "steps": trace.steps}
     templates = Environment(loader=PackageLoader("queenslab.teaching.trace"), autoescape=True)
     return templates.get_template("page.html").render(trace=trace, data=data)

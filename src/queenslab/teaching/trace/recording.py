@@ -3,7 +3,7 @@
 node  the root, or a candidate that was branched on or pruned; numbered in the order of the search
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple
 
@@ -35,11 +35,16 @@ class Node(NamedTuple):
 
 @dataclass
 class Trace:
-    """Each step names its node. `board` is empty where there is none to draw."""
+    """Each step names its node. `board` is empty where there is none to draw.
+
+    `picture` is the HTML of an instance that is not on a board.
+    """
 
     title: str
     board: list[list[Cell]] = field(default_factory=list)
     box: int | None = None
+    regions: Sequence[Sequence[int]] | None = None
+    picture: str = ""
     nodes: list[Node] = field(default_factory=lambda: [Node(None, 0, Look("start"))])
     steps: list[tuple[Kind, int]] = field(default_factory=list)
     outcome: str = ""

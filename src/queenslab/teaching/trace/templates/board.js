@@ -37,12 +37,13 @@ function boardAt({ time, kind, node, state, path }) {
   board.forEach((cells, row) =>
     cells.forEach(([text, style], column) => {
       const square = [row, column];
-      if (!box && !isLetterGrid && (row + column) % 2) svg.append(tile(square, "shade"));
+      if (regions) svg.append(...region(square));
+      else if (!box && !isLetterGrid && (row + column) % 2) svg.append(tile(square, "shade"));
       if (style === "closed") svg.append(tile(square, style));
       else if (style !== "empty" && !placed.has(String(square))) svg.append(glyph(square, style, piece(text)));
     }),
   );
-  svg.append(...rulesAndIndexes(height, width));
+  svg.append(...rulesAndIndexes(height, width), ...svg.querySelectorAll(".wall"));
   const colour = kind === "solution" ? "solved" : "path";
   if (isLetterGrid) svg.append(...path.map(({ square }) => tile(square, colour)));
   else svg.append(...earlierPrunings(state, node, time));
@@ -51,6 +52,15 @@ function boardAt({ time, kind, node, state, path }) {
   if (kind === "backtrack") svg.append(tile(node.square, "undone"));
   if (kind === "prune") svg.append(...pruning(node));
   return svg;
+}
+
+// A square's tint, and the walls that part it from the regions above and to its left.
+function* region([y, x]) {
+  const tint = tile([y, x], "region");
+  tint.style.color = `hsl(${(regions[y][x] * 137.5) % 360} 75% 55%)`;
+  yield tint;
+  if (y && regions[y - 1][x] !== regions[y][x]) yield line([y, x], [y, x + 1], "wall");
+  if (x && regions[y][x - 1] !== regions[y][x]) yield line([y, x], [y + 1, x], "wall");
 }
 
 function* rulesAndIndexes(height, width) {
@@ -76,6 +86,7 @@ function* pruning({ square, symbol, rival }) {
   yield tile(rival, "pruned rival");
   // The line between the two stops at their edges, to keep both symbols clear.
   const span = Math.max(...square.map((index, axis) => Math.abs(index - rival[axis])));
+  if (!span) return;
   const edge = (from, to) => centre(from).map((x, axis) => x + (to[axis] - from[axis]) / span / 2);
   yield line(edge(square, rival), edge(rival, square), "pruned link");
 }

@@ -1,6 +1,6 @@
 // The recorded search. Time t is the moment after t steps, so any time can be drawn directly.
 
-const { board, box, nodes, steps } = JSON.parse(document.getElementById("data").textContent);
+const { board, box, regions, nodes, steps } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 

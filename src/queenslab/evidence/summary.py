@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from queenslab.core.solver import Mode
-from queenslab.evidence.results import Failure, Finding, Support
-from queenslab.evidence.wording import amount, wrap
+from queenslab.evidence.findings import Failure, Finding
+from queenslab.evidence.judge import Kind, Support
+from queenslab.terminal import amount, wrap
 
 
 @dataclass
@@ -108,8 +109,11 @@ class Check:
         return {name: self.solvers[name] for name in self.named if not self.solvers[name].failed}
 
     def _objections(self) -> list[str]:
-        guilty = dict.fromkeys(failure.fault.solver for failure in self.failures)
+        faults = [failure.fault for failure in self.failures]
+        guilty = dict.fromkeys(fault.solver for fault in faults if fault.kind != Kind.MODEL)
         reasons = [f"the evidence convicts {', '.join(guilty)}"] if guilty else []
+        if problems := ", ".join(fault.solver for fault in faults if fault.kind == Kind.MODEL):
+            return [*reasons, f"the rules of {problems} contradict each other"]
         if self.unsettled:
             reasons.append(f"counts differ on {amount(self.unsettled, 'instance')}, unsettled")
         if not reasons and not self.compared:

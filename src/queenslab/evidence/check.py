@@ -1,40 +1,37 @@
 """A whole check: examine instances a round at a time, judge them, and shrink what fails."""
 
 import math
+import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from queenslab.core.generator import Generator
 from queenslab.core.instance import Instance
+from queenslab.core.parameters import Values
 from queenslab.core.run import Conditions
-from queenslab.core.solver import Mode, Status
+from queenslab.core.solver import Mode, Solver, Status
 from queenslab.errors import InputError, brief, whole_number
-from queenslab.evidence.examine import (
-    Case,
-    Relatives,
-    claimed_count,
-    examine,
-    finding_of,
-    rests_on_origin,
-)
-from queenslab.evidence.mix import mix
-from queenslab.evidence.outcome import Check, Tally
-from queenslab.evidence.panel import Panel
-from queenslab.evidence.replay import save_for_replay
-from queenslab.evidence.results import Failure, Fault, Finding, Kind, Support
-from queenslab.evidence.runner import Load, Runner
-from queenslab.evidence.shrink import candidate_limits, repeats, shrink
+from queenslab.evidence.cases import Case, Load, Relatives, Runner, claimed_count, examine
+from queenslab.evidence.findings import Failure, Fault, Finding, finding_of, rests_on_origin
+from queenslab.evidence.judge import Kind, Support
+from queenslab.evidence.mix import Maker, mix, problem_of
+from queenslab.evidence.shrink import candidate_limits, repeats, save_for_replay, shrink
+from queenslab.evidence.summary import Check, Tally
 from queenslab.harness.pool import Pool
 from queenslab.limits import LARGEST_NUMBER
-from queenslab.plugins.problems import built_in, find_problem
+from queenslab.plugins.problems import built_in, generators, plugins_of, redrawn
 from queenslab.plugins.solvers import SolverInfo, is_file
 from queenslab.study.inputs import Inputs
 from queenslab.terminal import progress_bar, say
 
+PROVER = "sat:prove=true"
+REFERENCES = ("backtrack", "sat")
 MIX_SECONDS = 28.0
 RUN_SECONDS = 10.0
 SHRINK_SECONDS = 10.0
@@ -42,20 +39,21 @@ ROUND = 36
 FEW = 10
 """Up to this many instances, as in a replay, each meets all its images."""
 SLOW_SHARE = 0.3
-QUEENS_ONLY_HINT = (
-    "It sets no `problems`, so it is given every problem. If it is meant for queens alone, "
-    'add this to its class: problems = ("queens",)'
+ONE_PROBLEM_HINT = (
+    "It sets no `problems`, so it is given every problem. If it is meant for {0} alone, "
+    'add this to its class: problems = ("{0}",)'
 )
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The arguments of `check`. `problem` narrows the mix."""
+    """The arguments of `check`. `makers` replace the usual mix, and `params` pin their values."""
 
     specs: Sequence[str]
     seconds: float | None = None
     seed: int = 0
-    problem: str | None = None
+    makers: Sequence[Maker] = ()
+    params: Mapping[str, Values] = field(default_factory=dict)
     count: bool = False
     prove: bool = False
     folder: Path | None = None
@@ -79,13 +77,14 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
     if limit is None:
         limit = min(RUN_SECONDS, max(1, seconds / 14)) if inputs is None else RUN_SECONDS
     limits = Conditions.of(settings.count, limit, settings.memory_limit)
+    notes: list[str] = []
     proofs = settings.folder and settings.folder / "proofs"
     with (
         Pool(settings.jobs, say) as pool,
         closing(Panel(pool, settings.specs, settings.prove, proofs)) as panel,
     ):
         if inputs is None:
-            instances = mix(settings.seed, _mixed_problems(panel, settings.problem, limits.mode))
+            instances = mix(settings.seed, panel.makers(settings), settings.params, notes.append)
         else:
             inputs.check_taken(panel.named, limits.mode)
             instances = inputs.instances()
@@ -94,16 +93,85 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
         if seconds < math.inf:
             panel.warm_up(pool)
         total = None if inputs is None else len(inputs)
-        return _Checker(pool, panel, settings, limits, seconds, total).run(instances, tell)
+        outcome = _Checker(pool, panel, settings, limits, seconds, total).run(instances, tell)
+        return replace(outcome, notes=(*notes, *outcome.notes))
 
 
-def _mixed_problems(panel: Panel, problem: str | None, mode: Mode) -> list[str]:
-    problems = (
-        list(built_in().FIRST_PROBLEMS) if problem is None else [find_problem(problem).problem]
-    )
-    for solver in panel.named:
-        solver.require(problems, mode)
-    return [p for p in problems if any(solver.takes(p, Mode.SOLVE) for solver in panel.named)]
+class Panel:
+    """`named` are the user's solvers. One of ours joins a lone solver, or a user's own files.
+
+    With `proofs`, the prover's files are kept in that folder. Call `close` at the end.
+    """
+
+    def __init__(self, pool: Pool, specs: Sequence[str], prove: bool, proofs: Path | None) -> None:
+        self.named = pool.describe(specs)
+        if not self.named:
+            raise InputError("there is no solver to run")
+        self.reference: SolverInfo | None = None
+        if len(self.named) == 1 or all(solver.names_files for solver in self.named):
+            ours = next(name for name in REFERENCES if name != self.named[0].name)
+            [self.reference] = pool.describe([ours])
+        self.solvers = self.named + ([self.reference] if self.reference else [])
+        self.by_label = {solver.label: solver for solver in self.solvers}
+        self.prover: SolverInfo | None = None
+        self._proofs, self._drafts = proofs, TemporaryDirectory()
+        if prove:
+            [self.prover] = pool.describe([PROVER])
+            self.by_label.setdefault(PROVER, self.prover)
+        if prove and proofs:
+            # The user's path may hold a comma, which a solver's options cannot.
+            [saving] = pool.describe([f"{PROVER},save={self._drafts.name}"])
+            self.prover = replace(saving, label=PROVER)
+
+    def close(self) -> None:
+        self._drafts.cleanup()
+
+    def makers(self, settings: Settings) -> list[Maker]:
+        """The makers of the mix whose problems a named solver takes. With none, all of ours."""
+        if not (makers := settings.makers):
+            makers = _our_generators()
+            first = built_in().FIRST_PROBLEMS
+            self.solvers = [
+                replace(s, problems=first) if s in self.named and _knows_no_kinds(s) else s
+                for s in self.solvers
+            ]
+        named = self.solvers[: len(self.named)]
+        problems = {maker: problem_of(maker, settings.params) for maker in makers}
+        for solver in named:
+            solver.require(set(problems.values()), Mode.COUNT if settings.count else Mode.SOLVE)
+        return [x for x in makers if any(s.takes(problems[x], Mode.SOLVE) for s in named)]
+
+    def warm_up(self, pool: Pool) -> None:
+        """Have solvers compile before the clock starts, by a run that has no time to last."""
+        for solver in self.solvers:
+            if taken := [
+                one for one in _our_generators() if solver.takes(problem_of(one), Mode.SOLVE)
+            ]:
+                list(pool.runs([next(mix(0, taken[:1]))], [solver], Conditions(time_limit=1e-6)))
+
+    def keep_proof(self, finding: Finding) -> None:
+        for draft in Path(self._drafts.name).glob(f"{finding.instance.id}.*"):
+            if self._proofs:
+                self._proofs.mkdir(exist_ok=True)
+                shutil.move(draft, self._proofs / draft.name)
+
+    def for_retrial(self, fault: Fault, finding: Finding) -> list[SolverInfo]:
+        """The guilty solver, and one that was right, to supply solutions as evidence."""
+        if not fault.run:
+            return []
+        guilty = {other.solver for other in finding.faults}
+        right = [run for run in finding.runs if run.status.decided and run.solver not in guilty]
+        right.sort(key=lambda run: (run.status != Status.SOLVABLE, run.solver not in REFERENCES))
+        return [self.by_label[run.solver] for run in (fault.run, *right[:1])]
+
+
+def _our_generators() -> list[Generator]:
+    return [one for one in generators().values() if not plugins_of(one)]
+
+
+def _knows_no_kinds(solver: SolverInfo) -> bool:
+    """As release 0.1.0 had none, such a solver may never have heard of later problems."""
+    return solver.problems is None and solver.kinds == Solver.kinds
 
 
 class _Checker:
@@ -123,6 +191,7 @@ class _Checker:
         self._started = time.monotonic()
         self._named = {solver.label for solver in panel.named}
         self._failures: dict[tuple[str, Kind], Failure] = {}
+        self._declined: dict[str, str] = {}
         self._totals: Counter[str] = Counter()
         self._tallies = {label: Tally() for label in panel.by_label}
 
@@ -148,21 +217,27 @@ class _Checker:
                 if not cases:
                     break
                 for case in cases:
-                    if case.runs or not runner.expired:
+                    if case.runs or case.search.mismatch or not runner.expired:
                         tell(self._conclude(case, solvers))
         return self._outcome()
 
     def _still_checked(self) -> list[SolverInfo]:
-        """A convicted solver leaves the mix, which ends when no named solver is left."""
+        """A convicted solver leaves the mix, which ends when no named solver is left.
+
+        A wrong model ends it too, as no answer can be judged by that.
+        """
         if self._total:
             return self._panel.solvers
+        if any(kind == Kind.MODEL for _, kind in self._failures):
+            return []
         left = [s for s in self._panel.solvers if not self._tallies[s.label].failed]
         return left if any(solver.label in self._named for solver in left) else []
 
     def _conclude(self, case: Case, solvers: list[SolverInfo]) -> Finding:
         finding = finding_of(case)
         self._panel.keep_proof(finding)
-        self._count(finding, solvers)
+        self._declined = case.declined | self._declined
+        self._count(finding, [solver for solver in solvers if solver.label not in case.declined])
         if finding.dispute:
             finding = self._with_replay(finding)
         fresh = {
@@ -202,18 +277,20 @@ class _Checker:
         limits = candidate_limits(self._limits, fault)
         runner = Runner(self._pool, limits, time.monotonic() + budget)
         case, fault, minimal = shrink(fault, finding.instance, solvers, runner)
-        if not rests_on_origin(fault, case):
+        # A recipe is a shorter way to name a user's instance, and a way to shrink it further.
+        if not (rests_on_origin(fault, case) or (plugins_of(type(case)) and redrawn(case))):
             case = replace(case, origin=None)
-        guilty, *witnesses = solvers
-        named = [guilty, *(solver for solver in witnesses if solver is not self._panel.reference)]
+        named = solvers[:1] + [one for one in solvers[1:] if one is not self._panel.reference]
         # A solver that came near its limit may have erred because of it.
         run = fault.run
-        pressed = run.time_limit and run.seconds > run.time_limit / 4
-        time_limit = run.time_limit if pressed else self._settings.time_limit
-        replay, path = self._save(case, fault.kind, named, time_limit)
-        again = repeats(fault, guilty, limits)
-        undeclared = is_file(guilty.name) and guilty.problems is None and case.problem != "queens"
-        hint = QUEENS_ONLY_HINT if undeclared else None
+        pressed = run and run.time_limit and run.seconds > run.time_limit / 4
+        time_limit = run.time_limit if run and pressed else self._settings.time_limit
+        replay, path = self._save(case, fault.kind, named or self._panel.named, time_limit)
+        again = repeats(fault, solvers, limits)
+        usual, hint = built_in().DEFAULT_PROBLEM, None
+        if fault.kind != Kind.MODEL and case.problem != usual and not plugins_of(type(case)):
+            undeclared = is_file(solvers[0].name) and _knows_no_kinds(solvers[0])
+            hint = ONE_PROBLEM_HINT.format(usual) if undeclared else None
         return Failure(fault, case, finding.instance, minimal, again, replay, path, hint)
 
     def _save(
@@ -223,9 +300,9 @@ class _Checker:
         return save_for_replay(case, heading, self._settings.folder, solvers, limits)
 
     def _outcome(self) -> Check:
-        totals, notes = self._totals, []
+        totals, notes = self._totals, list(self._declined.values())
         if totals["unanimous"]:
-            notes.append("All solvers that answered failed on one board: do they share a model?")
+            notes.append("All solvers that answered failed on one instance: do they share a model?")
         if self._total and totals["instances"] < self._total:
             notes.append(f"Time ran out with {self._total - totals['instances']:,} still to check.")
         return Check(
