@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -91,6 +95,24 @@ def analyse():
         return Analysis(table.astype(types), generators or {})
 
     return analysis
+
+
+@pytest.fixture(scope="session")
+def replayed(tmp_path_factory):
+    """The run that a replay command gives in an empty folder."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def run(command):
+        done = subprocess.run(
+            ["sh", "-c", f"{command} --json"],
+            cwd=tmp_path_factory.mktemp("elsewhere"),
+            env=os.environ | {"PATH": path},
+            capture_output=True,
+            check=True,
+        )
+        return json.loads(done.stdout)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from queenslab.report.analysis import TABLES
 from queenslab.report.conclusions import summary
 
 
-def odd_runs(run, rng):
+def odd_runs(run, rng, general):
     """A few runs with some of everything: gaps, failures, no limit, no counters, no time."""
 
     def some(*choices):
@@ -19,8 +19,11 @@ def odd_runs(run, rng):
     counters, times = some(None, 0, 7), some(0, 1e-6, 0.3, 4)
     sizes, counts, mode = some(1, 8, 9), some(None, 0, 1, 5), rng.choice(["solve", "count"])
     solvers, repeats, generator = some("a", "b", "c"), some(0, 1), rng.choice(["random", None])
+    params = {"p": some(None, 0.5, 2.0), "solver": some("x", "y", 3)} if general else {}
+    sizes += [None] * general
     for entry in range(rng.choice([1, 3, 12])):
         place = {"n": rng.choice(sizes), "k": rng.choice(counts), "generator": generator}
+        place["params"] = {name: rng.choice(values) for name, values in params.items()}
         for solver in some(*solvers):
             for repeat in repeats:
                 status, branches = rng.choice(statuses), rng.choice(counters)
@@ -33,9 +36,9 @@ def odd_runs(run, rng):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_every_instance_of_an_odd_study_is_accounted_for(run, analyse, seed):
-    analysis = analyse(list(odd_runs(run, random.Random(seed))))
+    analysis = analyse(list(odd_runs(run, random.Random(seed), general=seed > 4)))
     standings = analysis.table("standings")
     outcomes = standings[["solved", "undecided", "wrong", "crashed"]]
     assert outcomes.ge(0).all(axis=None)

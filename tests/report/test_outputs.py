@@ -1,11 +1,9 @@
 import csv
 import html
 import json
-import os
 import re
 import shutil
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -20,21 +18,6 @@ from queenslab import InputError, Study
 from queenslab.report import charts, files, page, replay, tables
 from queenslab.report.replay import replay_command
 from queenslab.study.results import Results
-
-
-def replayed(results, run):
-    return run_elsewhere(replay_command(results, run))
-
-
-def run_elsewhere(command):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "-c", f"{command} --json"],
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        check=True,
-    )
-    return json.loads(done.stdout)
 
 
 def test_the_summary_opens_with_the_faults(troubled):
@@ -116,15 +99,15 @@ def test_names_stay_text_in_figures(troubled):
 @pytest.mark.parametrize(
     "pick", ["sample == 4 and n == 7 and k == 3", "generator.isna() and n == 7"]
 )
-def test_a_replay_command_runs_the_same_instance(troubled, pick):
+def test_a_replay_command_runs_the_same_instance(troubled, replayed, pick):
     results = Results(troubled.folder)
     run = results.runs.query(f"solver == 'textbook' and {pick}", engine="python").iloc[0]
-    again = replayed(results, run)
+    again = replayed(replay_command(results, run))
     for field in "instance", "name", "status", "branches":
         assert again[field] == run[field]
 
 
-def test_a_fault_at_another_seed_replays_from_another_folder(cli, tmp_path):
+def test_a_fault_at_another_seed_replays_from_another_folder(cli, tmp_path, replayed):
     (tmp_path / "moody.py").write_text(
         "from queenslab import Answer\n"
         "from queenslab_solvers.textbook import Textbook\n"
@@ -135,7 +118,7 @@ def test_a_fault_at_another_seed_replays_from_another_folder(cli, tmp_path):
     cli("compare", "-n", 5, "--queens", "", "-s", "moody.py", "--repeats", 3, "-o", "s")
     card = (tmp_path / "s" / "report.html").read_text().partition('class="command"')[2]
     command = html.unescape(re.sub("<[^>]*>", "", card[1:].partition("</pre>")[0]))
-    again = run_elsewhere(command)
+    again = replayed(command)
     assert (again["status"], again["repeat"]) == ("unsolvable", 1)
     assert (
         queenslab.solve(queenslab.Queens(5), tmp_path / "moody.py", seed=1).status == "unsolvable"
@@ -150,12 +133,12 @@ def test_a_false_origin_is_not_used_for_a_replay(tmp_path):
     assert replay_command(results, results.runs.iloc[0]).startswith("printf %s '{")
 
 
-def test_a_large_instance_is_replayed_from_its_file(troubled, monkeypatch):
+def test_a_large_instance_is_replayed_from_its_file(troubled, monkeypatch, replayed):
     monkeypatch.setattr(replay, "LONGEST_INLINE", 10)
     results = Results(troubled.folder)
     run = results.runs.query("solver == 'textbook' and name == '=1+1'").iloc[0]
-    assert "boards.jsonl" in replay_command(results, run)
-    assert replayed(results, run)["instance"] == run["instance"]
+    assert "boards.jsonl" in (command := replay_command(results, run))
+    assert replayed(command)["instance"] == run["instance"]
 
 
 @pytest.mark.parametrize("name", charts.CHARTS)

@@ -163,10 +163,12 @@ def _svg(instance: Board, board: list[list[Cell]]) -> str:
                 parts.append(f'<path d="M{column} {row}h1v1h-1z" opacity=".35"/>')
             elif cell.kind != "empty":
                 style = {"given": 'font-weight="bold"', "placed": placed}
+                queen = cell.text == "Q"
                 parts.append(
-                    f'<text x="{column + 0.5}" y="{row + 0.75}" '
+                    f'<text x="{column + 0.5}" y="{row + (0.83 if queen else 0.75)}" '
+                    + 'font-size="1" ' * queen
                     + style.get(cell.kind, 'fill="#d55e00"')
-                    + f">{escape('♛' if cell.text == 'Q' else cell.text)}</text>"
+                    + f">{escape('♛' if queen else cell.text)}</text>"
                 )
     for step, opacity in (1, 0.25), (instance.box or n, 1):
         rules = "".join(f"M{i} 0v{n}M0 {i}h{n}" for i in range(0, n + 1, step))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from queenslab.report.analysis import Analysis, Findings
 from queenslab.report.axes import parameters_in
-from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, VERDICTS, ranks_by_branches
+from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, VERDICTS, curves, ranks_by_branches
 from queenslab.report.statistics import FEWEST_PAIRS, NOISE_SECONDS
 from queenslab.report.tables import Readable
 from queenslab.report.wording import (
@@ -193,8 +193,8 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
     )
     if thresholds.empty:
         share = span(percent(solvable / len(instances)), percent(1 - unsolvable / len(instances)))
-        no_crossing = "; no 50% point could be estimated"
-        detail = f"{tally}{no_crossing if len(findings.cells) > 1 else ''}."
+        has_curves = curves(findings.family, findings.cells)
+        detail = f"{tally}{'; no 50% point could be estimated' if has_curves else ''}."
         yield Conclusion("solvability", f"{share} of the instances are solvable.", detail)
         return
     names, (x, series, _) = findings.family.names, findings.family.layout

@@ -32,7 +32,10 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
 
     `solver` becomes the contender's name, and `label` keeps the stored one.
     """
-    board = pd.factorize(stored["instance"])[0]
+    # Under another version of its plugin, the same fields may have other rules.
+    board = (
+        stored.groupby(["instance", "plugin_version"], dropna=False, sort=False).ngroup().to_numpy()
+    )
     runs = stored.assign(label=stored["solver"], solver=_contenders(stored), board=board)
     # Only whether an instance's counts are equal matters, so their ranks stand in for them.
     counts = pd.Series(pd.factorize(runs["count"])[0], runs.index)

@@ -140,7 +140,7 @@ class Results:
         lone = list(self._query("SELECT COUNT(*) FROM solvers")) == [(1,)]
         for (text,) in self._query(
             f"""SELECT DISTINCT group_concat(status || ':' || IFNULL(count, '')) {_FROM}
-            WHERE {_RECALL} IS NOT 'redone' GROUP BY {"entry" if lone else "instance"}"""
+            WHERE {_RECALL} IS NOT 'redone' GROUP BY {"entry" if lone else "instance, plugins"}"""
         ):
             pairs = (said.split(":") for said in text.split(","))
             yield {(Status(status), int(count) if count else None) for status, count in pairs}
