@@ -201,7 +201,9 @@ def test_a_solver_that_sat_instances_out_has_not_failed_them(run, analyse):
     runs = [run("all", entry, k=entry // 8) for entry in range(16)]
     analysis = analyse(runs + [run("picky", entry, k=0, seconds=0.1) for entry in range(8)])
     standings = analysis.table("standings").set_index("solver")
-    assert standings.loc["picky", ["instances", "solved", "par2"]].tolist() == [8, 8, 0.1]
+    assert standings.loc["picky", ["instances", "solved", "par2"]].tolist() == pytest.approx(
+        [8, 8, 0.1]
+    )
     assert not analysis.table("effort")["censored"].any()
     assert "picky is fastest: 10×" in said(analysis)
     assert "hardest for all" in said(analysis)

@@ -54,7 +54,9 @@ def edited(tmp_path_factory):
     for text in PURSE, PURSE.replace("top = 2", "top = 3"):
         plugin.write_text(text)
         study = compare(plugin, home / "study")
-    yield study, plugin
+    with closing(sqlite3.connect(study.folder / "results.sqlite")) as store, store:
+        store.execute("UPDATE hardware SET description = 'a far abacus'")
+    yield Study(study.folder), plugin
     problems._catalogue.cache_clear()
 
 
@@ -94,13 +96,10 @@ def test_the_method_has_each_version_of_the_file_as_text(page):
     ]
 
 
-def test_the_method_has_the_hardware_of_the_runs_and_not_of_the_command(edited, tmp_path):
-    folder = shutil.copytree(edited[0].folder, tmp_path / "copy")
-    with closing(sqlite3.connect(folder / "results.sqlite")) as store, store:
-        store.execute("UPDATE hardware SET description = 'a far abacus'")
-    method = Study(folder).report().read_text().partition('id="method"')[2].partition("<foot")[0]
+def test_the_method_has_the_hardware_of_the_runs_and_not_of_the_command(edited, page):
+    method = page.partition('id="method"')[2].partition("<footer")[0]
     assert "a far abacus" in method
-    assert Results(folder).invocations[0].setup["cpu"] not in method
+    assert Results(edited[0].folder).invocations[0].setup["cpu"] not in method
 
 
 def test_a_replay_has_the_plugin_and_parameters(edited, replayed):
