@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from queenslab.plugins.problems import _catalogue
+
 REFERENCE = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 # A shell starts background jobs with Ctrl-C ignored, and some tests press it.
@@ -31,6 +33,13 @@ def pytest_runtest_setup(item):
 def reference():
     """The folder of published data. Tests that use it are marked `reference`."""
     return REFERENCE
+
+
+@pytest.fixture
+def catalogue(monkeypatch):
+    """Forget afterwards the problems and generators that a test loads into this process."""
+    for name, known in list(vars(_catalogue()).items()):
+        monkeypatch.setattr(_catalogue(), name, known.copy())
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import queenslab
 from oracle import queens_solutions, solutions
 from queenslab import InputError, Task
-from queenslab.plugins.problems import draw
+from queenslab.plugins.problems import draw, generators
 from queenslab.plugins.solvers import load_solver
 
 seeds = st.integers(0, 10**6)
@@ -26,6 +26,8 @@ seeds = st.integers(0, 10**6)
         (("shaped", 14, 2, 0, 0), "5bb1a53a69a8ebcd"),
         (("shaped", 60, 20, 3, 1), "f0d179923bbf52c9"),
         (("sudoku", 9, 30, 0, 0), "70e8c9b986af9bb4"),
+        (("qcp", 12, 60, 0, 0), "2ae006d34293d7c3"),
+        (("qwh", 10, 42, 3, 1), "51cfa5ed201a7155"),
     ],
 )
 def test_a_recipe_always_gives_the_same_instance(recipe, expected):
@@ -133,6 +135,66 @@ def test_an_instance_does_not_depend_on_the_rest_of_the_grid():
 def test_a_bad_grid_names_its_cause(settings, cause):
     with pytest.raises(InputError, match=cause):
         queenslab.generate(**settings)
+
+
+@given(st.integers(1, 8), st.data(), seeds)
+def test_qcps_clues_never_clash_and_stop_short_only_when_none_fits(n, data, seed):
+    k = data.draw(st.integers(0, n * n))
+    square = draw("qcp", n, k, seed)
+    rows = [[x for x in row if x] for row in square.grid]
+    columns = [[x for x in column if x] for column in zip(*square.grid, strict=True)]
+    assert all(len(set(line)) == len(line) for line in rows + columns)
+    assert square.origin.placed == sum(map(len, rows)) <= k
+    holes = [(r, c) for r in range(n) for c in range(n) if not square.grid[r][c]]
+    assert square.origin.placed == k or all(len({*rows[r], *columns[c]}) == n for r, c in holes)
+
+
+@given(st.integers(1, 9), st.data(), seeds)
+def test_qwh_has_k_holes_and_a_solution(n, data, seed):
+    k = data.draw(st.integers(0, n * n))
+    square = draw("qwh", n, k, seed)
+    assert sum(row.count(0) for row in square.grid) == k
+    assert queenslab.solve(square).status == "solvable"
+
+
+def test_qwh_draws_the_576_latin_squares_of_order_4_about_equally_often():
+    seen = Counter(draw("qwh", 4, 0, 0, sample).grid for sample in range(2880))
+    assert all(sorted(x) == [1, 2, 3, 4] for g in seen for x in (*g, *zip(*g, strict=True)))
+    # χ² on 575 degrees of freedom has a standard deviation of 34.
+    assert sum(times**2 for times in seen.values()) / 5 - 2880 < 575 + 3 * 34
+
+    def is_kleins(grid):
+        """Shuffles mix the squares within a class. Only the walk can give this one its 144."""
+        swaps = [dict(zip(grid[0], row, strict=True)) for row in grid]
+        return all(swap[swap[x]] == x for swap in swaps for x in swap)
+
+    assert fmean(map(is_kleins, seen.elements())) == pytest.approx(144 / 576, abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("n", "degree", "edges"), [(60, 4.5, 135), (10, 0, 0), (5, 1, 3), (6, 99, 15), (1, 4.5, 0)]
+)
+def test_a_graph_has_the_edges_that_its_mean_degree_asks_for(n, degree, edges):
+    [graph] = queenslab.generate(n, generator="graph", degree=degree, colours=4, samples=1)
+    assert (graph.n, len(set(graph.edges)), graph.colours) == (n, edges, 4)
+
+
+def test_graphs_keep_their_ids_and_favour_no_edge():
+    assert draw("graph", 60, None, 0, 2, degree=4.5, colours=3).id == "b1c45bb981b85afa"
+    graphs = queenslab.generate(5, generator="graph", degree=2, samples=400)
+    seen = Counter(edge for graph in graphs for edge in graph.edges)
+    assert list(seen.values()) == pytest.approx([200] * 10, abs=35)
+
+
+@pytest.mark.parametrize("name", ["qcp", "graph"])
+def test_a_band_of_the_mix_has_both_verdicts(name):
+    for band in generators()[name].mix:
+        for n in band.sizes[0], band.sizes[-1]:
+            middle = {key: round(fmean(ends)) for key, ends in band.ranges(n).items()}
+            if "degree" in middle:
+                middle["degree"] = fmean(band.ranges(n)["degree"])
+            drawn = queenslab.generate(n, generator=name, samples=40, **middle)
+            assert 0.15 < fmean(queenslab.solve(x).status == "solvable" for x in drawn) < 0.85
 
 
 @pytest.mark.reference

@@ -9,7 +9,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, redirect_stdout
-from dataclasses import replace
+from copy import copy
 from itertools import chain, count, islice, product, tee
 from math import prod
 from pathlib import Path
@@ -153,8 +153,8 @@ def _readings(
         yield jsonl.read(lines, hints.problem)
     elif reader := _own_reader(hints.problem, suffix, texts):
         mixes = _mixes(reader, hints)
-        for params, copy in zip(mixes, tee(lines, len(mixes)), strict=True):
-            yield _read_by(reader, copy, params)
+        for params, again in zip(mixes, tee(lines, len(mixes)), strict=True):
+            yield _read_by(reader, again, params)
     else:
         yield built_in().read_unmarked(lines, hints)
 
@@ -188,7 +188,7 @@ def _read_by(reader: Any, lines: Iterator[Line], params: dict[str, Any]) -> Iter
     k = others.pop("k") if type(others.get("k")) is int else None
     for instance in _blamed(reader, lines, params):
         if others or k is not None:
-            instance = replace(instance, origin=Origin(k=k, params=others or None))
+            instance = _labelled(instance, origin=Origin(k=k, params=others or None))
         yield Took(instance, frozenset(params))
 
 
@@ -230,4 +230,11 @@ def _named(found: Iterator[Took], stem: str) -> Iterator[Took]:
     for position, one in enumerate(chain(first, found), 1):
         name = stem if len(first) == 1 else f"{stem} #{position}"
         keeps = one.named or one.instance.name is not None
-        yield one if keeps else one._replace(instance=replace(one.instance, name=name))
+        yield one if keeps else one._replace(instance=_labelled(one.instance, name=name))
+
+
+def _labelled(instance: Instance, **labels: str | Origin) -> Instance:
+    """`dataclasses.replace` would check all its fields again, which is slow for a large one."""
+    labelled = copy(instance)
+    vars(labelled).update(labels)
+    return labelled

@@ -16,7 +16,7 @@ def _cells(n: int) -> range:
     labels={"n": "order", "k": "clues"},
     counts=_cells,
     mix=[
-        Band("threshold", range(4, 8), lambda n: {"k": (0.29 * n * n, 0.41 * n * n)}),
+        Band("threshold", range(4, 8), lambda n: {"k": (0.3 * n * n, 0.43 * n * n)}),
         Band("hard", range(9, 13), lambda n: {"k": (0.38 * n * n, 0.46 * n * n)}),
     ],
 )
