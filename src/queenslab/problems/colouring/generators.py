@@ -12,7 +12,11 @@ from queenslab.problems.colouring.rules import Colouring
     title="random graph colouring",
     labels={"n": "vertices", "degree": "mean degree", "colours": "colours"},
     mix=[
-        Band("threshold", range(6, 15), lambda n: {"degree": (2.8, 4.3), "colours": (3, 3)}),
+        Band(
+            "threshold",
+            range(6, 15),
+            lambda n: {"degree": (2.3 + n / 14, 3.3 + n / 14), "colours": (3, 3)},
+        ),
         Band("threshold", range(5, 13), lambda n: {"degree": (1.0, 2.2), "colours": (2, 2)}),
         Band("hard", range(20, 41), lambda n: {"degree": (3.6, 4.5), "colours": (3, 3)}),
         Band("hard", range(19, 25), lambda n: {"degree": (6.2, 7.3), "colours": (4, 4)}),
