@@ -1,4 +1,4 @@
-"""Random models with all six kinds of constraint, and an enumeration that shares no code with them."""
+"""Random models with all six kinds of constraint, and an enumeration of their own."""
 
 import itertools
 import operator

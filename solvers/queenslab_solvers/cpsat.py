@@ -11,7 +11,7 @@ from ortools.sat.sat_parameters_pb2 import SatParameters
 from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
 from queenslab.core.solver import Mode, OptionValue
 from queenslab.plugins.solvers import show_value
-from queenslab_solvers.cpsat_models import boolean_model, integer_model
+from queenslab_solvers.cpsat_model import encode
 
 PRESETS: dict[str, dict[str, OptionValue]] = {
     # On random boards the extras cost more than they save, and probing inflates the branches.
@@ -127,7 +127,7 @@ class CpSat(Solver):
             # To CP-SAT an empty domain is an invalid model, not an infeasible one.
             return Answer(Status.UNSOLVABLE, None, 0 if task.counting else None, 0, 0)
         boolean = self.settings["model"] == "boolean"
-        encoded = boolean_model(model, task.instance) if boolean else integer_model(model)
+        encoded = encode(task, boolean, bool(self.parameters.get("cp_model_presolve", True)))
         task.start_search()
         solver = _solver_with(self._parameters_for(task))
         counter = SolutionCounter()

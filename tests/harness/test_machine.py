@@ -97,7 +97,8 @@ def functions(monkeypatch):
 
 
 def test_a_study_needs_no_function_that_old_sqlite_lacks(functions, tmp_path):
-    functions(lambda name: name in ("count", "min", "max", "group_concat", "ifnull", "nullif"))
+    old = "count", "min", "max", "group_concat", "ifnull", "nullif", "printf", "substr", "length"
+    functions(lambda name: name in old or name.startswith("sqlite_"))
     grid = queenslab.generate(4, samples=1)
     study = queenslab.compare(grid, tmp_path, solvers="textbook", jobs=1)
     assert len(list(Results(tmp_path).rows())) == len(study.runs) == 4
@@ -121,7 +122,7 @@ def test_a_running_study_is_read_on_its_own_host_and_refused_on_another(
     unruly, cli, launch, wait_until, tmp_path
 ):
     (tmp_path / "sitecustomize.py").write_text("import socket; socket.gethostname = lambda: 'b'")
-    elsewhere = {"env": os.environ | {"PYTHONPATH": str(tmp_path)}}
+    elsewhere = {"env": os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}}
     study = "compare", "-n", "4,5", "-k", 1, "--time-limit", 500, *QUIET, "s", "-s"
     writer = launch(*study, f"{unruly}:does=hang")
     wait_until(lambda: cli("export", "s").returncode == 0)

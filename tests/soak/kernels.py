@@ -20,6 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from models import Described, deep_model, random_model, solutions, wide_model
 from queenslab import Queens, Sudoku, Task
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
@@ -92,6 +93,9 @@ KINDS = {
     "blocked": (80, sparse),
     "diagonals": (100, diagonals),
     "sudoku": (46, sudoku),
+    "model, small": (40, random_model),
+    "model, deep": (10, deep_model),
+    "model, wide": (1, wide_model),
 }
 
 
@@ -159,6 +163,13 @@ def fault(task, answer, count):
     return None
 
 
+def counted(instance):
+    """The solutions, or None if they take too long, and about how large its tree is."""
+    if isinstance(instance, Described):
+        return (count := len(solutions(instance))), 10 * count + 10
+    return count_solutions(instance, MOST_NODES)
+
+
 def soak(numbers):
     """How often each kind of instance and each path was met. It raises at the first fault."""
     met = Counter()
@@ -167,7 +178,7 @@ def soak(numbers):
         [kind] = chance.choices(list(KINDS), [weight for weight, _ in KINDS.values()])
         while count is None:
             instance = KINDS[kind][1](chance)
-            count, nodes = count_solutions(instance, MOST_NODES)
+            count, nodes = counted(instance)
         met.update(["instances", kind, "solvable" if count else "unsolvable"])
         try:
             for path, task, answer in answers(instance, chance, nodes):

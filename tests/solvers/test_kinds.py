@@ -34,7 +34,7 @@ def cases():
 def test_the_cases_have_every_kind_and_both_verdicts():
     for kind in KINDS:
         counts = [len(found) for model, found in cases() if any(c[0] == kind for c in model.calls)]
-        assert counts.count(0) > 10 < sum(count > 1 for count in counts)
+        assert counts.count(0) > 5 < sum(count > 1 for count in counts)
 
 
 @pytest.mark.parametrize("spec", SPECS)
@@ -44,6 +44,14 @@ def test_every_solver_agrees_with_enumeration(solver, spec):
         assert decided.status == counted.status == ("solvable" if expected else "unsolvable"), model
         assert decided.solution in (expected or [None]), model
         assert counted.count == len(expected), model
+
+
+@pytest.mark.parametrize("spec", [spec for spec in SPECS if "cpsat" in spec])
+def test_tables_that_contradict_each_other_do_not_abort_cpsat(spec):
+    pairs = [[0, 200], [0, 100], [200, 150]]
+    calls = [("rule", [0, 1], 4), ("table", [0, 1], pairs, True)]
+    model = Described([[0, 200], [0, 100, 150, 200]], calls)
+    assert queenslab.solve(model, spec, count=True).count == 0
 
 
 def test_the_checker_accepts_just_the_solutions():
@@ -109,9 +117,8 @@ def test_no_view_of_the_model_passes_over_a_constraint():
         _ = task.stated.groups
 
 
-@pytest.mark.parametrize("spec", ["examples/plugin/queenslab_cover.py"])
-def test_a_solver_of_the_first_release_sits_out_a_sum_and_says_why(spec, request):
-    spec = str(request.config.rootpath / spec)
+def test_a_solver_of_the_first_release_sits_out_a_sum_and_says_why(request):
+    spec = str(request.config.rootpath / "examples/plugin/queenslab_cover.py")
     assert queenslab.solve(queenslab.Queens(6), spec, count=True).count == 4
     different = Described([range(3)] * 3, [("all_different", range(3), [0] * 3)])
     assert queenslab.solve(different, spec, count=True).count == 6

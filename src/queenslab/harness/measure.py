@@ -111,7 +111,7 @@ def _counters(named: object) -> dict[str, float] | None:
     if not isinstance(named, Mapping) or len(named) > MOST_COUNTERS:
         raise BadAnswerError(f"counters is not a dictionary of up to {MOST_COUNTERS} numbers")
     for name, value in named.items():
-        finite = isinstance(value, Real) and abs(value) <= LARGEST_NUMBER
+        finite = isinstance(value, Real) and value <= LARGEST_NUMBER and -value <= LARGEST_NUMBER
         if not (isinstance(name, str) and name.isidentifier() and finite):
             raise BadAnswerError(
                 f"counters: expected a word and a number, found {brief((name, value))}"

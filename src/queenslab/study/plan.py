@@ -70,7 +70,8 @@ def run_study(
         for finished in drive(executor, conditions, missing()):
             for done in finished:
                 if not isinstance(done.outcome, str):
-                    store.add(*done.job.tag, done)
+                    rank, entry = done.job.tag
+                    store.add(rank, entry, done)
                     statuses[done.outcome.status] += 1
                 elif done.solver.label not in declined:
                     say(declined.setdefault(done.solver.label, done.outcome))

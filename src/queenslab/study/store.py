@@ -180,14 +180,14 @@ class Store:
 
     def add(self, rank: int, entry: Entry, done: Finished) -> None:
         source = entry.source
-        if isinstance(source, Recipe):
+        if not isinstance(source, Recipe):
+            generator, k, placed, seed, sample, _, params = source.origin or Origin()
+            name, n, body = source.name, size_of(source), source.canonical_json
+        else:
             assert done.drawn
             n, placed, body = done.drawn
             generator, _, k, seed, sample, pairs = source
-            name, params = None, pairs and dict(pairs)
-        else:
-            generator, k, placed, seed, sample, _, params = source.origin or Origin()
-            name, n, body = source.name, size_of(source), source.canonical_json
+            name, params = None, dict(pairs) if pairs else None
         instance = id_of(body)
         self._entries.append((
             entry.key, instance, int(done.drawn is not None), rank, entry.file, entry.position,
