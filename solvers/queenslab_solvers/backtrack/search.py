@@ -31,6 +31,8 @@ SLICE = 1 << 19
 """The work between two looks at the clock: a few milliseconds."""
 PATIENCE = 24
 """The placements for each line after which a search counts as hard."""
+WIDEST_TO_WEIGH = 32
+"""If a literal is in more groups, no search counts as hard: care would cost more than it saves."""
 PACK_BELOW = 400
 """The most live literals of a packed subtree, until the search knows better."""
 FIRST_CUTOFF = 4
@@ -59,7 +61,9 @@ class Search:
             arrays = model.starts, model.values, model.scopes, model.members, model.offsets
             self.root = whole_tree(*arrays, images, seed, PATIENCE, PACK_BELOW)
         else:
-            self.root = tree_of(network_of(model), images, seed, PATIENCE, PACK_BELOW)
+            network = network_of(model)
+            patience = PATIENCE if network.groups.shape[1] <= WIDEST_TO_WEIGH else 1 << 32
+            self.root = tree_of(network, images, seed, patience, PACK_BELOW)
         self.parts = deque([self.root])
         """The parts that are neither over nor out with a thread."""
         self.branches, self.solutions, self.progress = 0, 0, 0.0

@@ -122,7 +122,8 @@ class _Lowering:
     def _chain(self, variables: Sequence[int], steps: list[list[Step]]) -> None:
         """A table for each variable's steps, with a hidden variable for the state in between.
 
-        The first variable stands for the state after it, and no state is needed after the last.
+        The first variable stands for the state after it. The last stands for the state before it
+        if that leaves it no choice, as in an equation.
         """
         if not steps[0]:
             self._group([], exact=True)
@@ -132,9 +133,14 @@ class _Lowering:
             leading[after].append(value)
         second = [(first, *rest) for before, *rest in steps[1] for first in leading[before]]
         *middle, last = second, *steps[2:]
-        for variable, rows in zip(variables[1:], middle, strict=False):
+        needed = {before: value for before, value, _ in last}
+        for place, rows in enumerate(middle, 1):
+            if place == len(middle) and len(needed) == len(last):
+                rows = [(before, value, needed[after]) for before, value, after in rows]
+                self._table((state, *variables[-2:]), rows)
+                return
             before, state = state, self._hidden(1 + max(row[2] for row in rows))
-            self._table((before, variable, state), rows)
+            self._table((before, variables[place], state), rows)
         self._table((state, variables[-1]), [row[:2] for row in last])
 
     def _table(self, variables: Sequence[int], rows: Rows) -> None:
