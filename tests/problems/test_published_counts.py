@@ -50,6 +50,23 @@ def test_the_published_counts_hold(example, name, spec):
     assert [counted(solver, instance) for instance in instances] == PUBLISHED[name][:largest]
 
 
+def test_there_are_7040_magic_squares_of_order_4(example):
+    """To save time, 1 is pinned to a cell on a diagonal, and then to one that is not.
+
+    Turns, mirrors and swaps of lines that keep a square magic take each of the two to eight cells.
+    """
+
+    def with_1_in(cell):
+        class Pinned(example("magic").Magic):
+            def build(self, model):
+                super().build(model)
+                model.exactly_one([(cell, 1)])
+
+        return counted(load_solver("cpsat")[0], Pinned(4))
+
+    assert 8 * (with_1_in(0) + with_1_in(1)) == PUBLISHED["magic"][3]
+
+
 def test_seatings_are_counted_as_brute_force_counts_them(example):
     example("seating")
     solver, _ = load_solver("backtrack")
