@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 
-from queenslab.core.instance import Instance
+from queenslab.core.instance import Pairwise
 from queenslab.core.solver import Answer, Mode, Task
 from queenslab.errors import InputError
 from queenslab.problems import Queens, Sudoku
@@ -11,7 +11,7 @@ from queenslab.teaching.exercises.reading import Input
 
 
 class Handover(ABC):
-    instance: Instance
+    instance: Pairwise
     mode: Mode
 
     def solve(self, say: Callable[[str], None]) -> Answer:
