@@ -1,13 +1,14 @@
 """What a trace records, and its text."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle import boards, solutions
-from queenslab import Queens, Task
+from queenslab import Colouring, Queens, Regions, Task, use
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
 from queenslab.teaching.exercises import find_exercise
@@ -40,6 +41,43 @@ def test_the_text_is_a_tree_with_a_reason_for_each_pruning():
         "branches: 1, prunings: 5, backtracks: 1, solutions: 0",
         "Unsolvable.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("instance", "count"),
+    [
+        (draw("qcp", 3, 0), 12),
+        (Colouring(4, [(0, 1), (1, 2), (2, 3), (0, 3)], 3), 2**4 + 2),
+        (Colouring(2, [(0, 1)], 1), 0),
+        (Regions([[row] * 5 for row in range(5)]), 14),  # Hertzsprung's problem.
+    ],
+)
+def test_any_built_in_problem_is_traced_to_its_known_count(instance, count):
+    trace = trace_instance(instance, True, 100_000)
+    answer = Textbook({}).solve(Task(instance, Mode.COUNT))
+    assert (trace.count("solution"), trace.count("branch")) == (count, answer.branches)
+
+
+def test_a_users_problem_is_pruned_by_a_constraint_with_its_place(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2] / "examples")
+    source = Path("seating.py").read_text().splitlines()
+    different, rule = (
+        next(f"(seating.py:{i})" for i, line in enumerate(source, 1) if f"model.{kind}(" in line)
+        for kind in ("all_different", "rule")
+    )
+    trace = trace_instance(use("seating.py").Seating(3, ((0, 1),)), False, 100)
+    assert list(text_lines(trace))[2:6] == [
+        "└ variable 0 = 0",
+        f"  ├ variable 1 = 0  ✗ breaks all_different with variable 0 = 0 {different}",
+        f"  ├ variable 1 = 1  ✗ breaks rule with variable 0 = 0 {rule}",
+        "  └ variable 1 = 2",
+    ]
+
+
+def test_pairwise_rules_need_no_board():
+    rooks = use(Path(__file__).parents[1] / "evidence" / "rota.py").Rooks(2)
+    lines = list(text_lines(trace_instance(rooks, False, 100)))
+    assert "  ├ variable 1 = 0  ✗ same column as variable 0 = 0" in lines
 
 
 def test_clashing_givens_are_named():

@@ -1,10 +1,11 @@
 """The trace's page, in headless Chromium."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
-from queenslab import Queens, Sudoku
+from queenslab import Queens, Regions, Sudoku, use
 from queenslab.teaching.exercises import find_exercise
 from queenslab.teaching.trace import trace_exercise, trace_instance
 from queenslab.teaching.trace.page import page as page_of
@@ -92,6 +93,19 @@ def test_a_name_stays_text(visit):
     tab = visit(trace_instance(Queens(1, name=name), False, 100))
     assert tab.inner_text("h1").startswith(name)
     assert tab.locator("img").count() == 0
+
+
+def test_a_problem_with_no_board_shows_its_path_and_its_fields_as_text(visit):
+    rota = use(Path(__file__).parents[1] / "evidence" / "rota.py")
+    tab = visit(trace_instance(rota.Rota(2, ((1, 0),), "<img src=x>"), False, 100))
+    tab.keyboard.press("End")
+    assert tab.locator(".chip").all_inner_texts() == ["variable 0 = 1", "variable 1 = 0"]
+    assert "<img src=x>" in tab.inner_text("#picture")
+
+
+def test_regions_are_walled(visit):
+    tab = visit(trace_instance(Regions([[row] * 4 for row in range(4)]), False, 100))
+    assert tab.locator("#board .wall").count() == 3 * 4
 
 
 def test_a_cut_sudoku_says_so_and_fits_a_phone_in_light_and_dark(visit):

@@ -150,9 +150,12 @@ def save_for_replay(
     generator = recipe and generators().get(recipe.generator)
     plugins = tuple(dict.fromkeys([*plugins, *(plugins_of(generator) if generator else ())]))
     words = ["queenslab", "check", source]
-    if recipe and recipe.values and plugins and not recipe.sample and not path:
+    values = recipe.values if recipe else {}
+    # `-p` cannot spell an empty word, or one with a comma.
+    spelt = values and all(x.isidentifier() for x in values.values() if isinstance(x, str))
+    if recipe and spelt and plugins and not recipe.sample and not path:
         words[2:] = ["--generator", recipe.generator, "--seed", str(recipe.seed), "--samples", "1"]
-        words += [word for name, x in recipe.values.items() for word in flag_for(name, [x])]
+        words += [word for name, x in values.items() for word in flag_for(name, [x])]
     words += [word for plugin in plugins for word in ("--plugin", place(plugin.path))]
     for solver in solvers:
         words += ["-s", solver.spec]
