@@ -79,6 +79,11 @@ def test_noise_does_not_turn_one_curve_against_its_family(runs_of, analyse):
     assert table["half_low"][9] == -table["half_high"][9] == float("-inf")
 
 
+def test_a_curve_that_crosses_back_has_no_half_point(runs_of, analyse):
+    langford = along("n", range(3, 9), [letter * 30 for letter in "yynnyy"])
+    assert "no 50% point could be estimated" in said(analyse(runs_of(langford)))
+
+
 def test_decimals_are_shown_as_typed_and_never_rounded_together(runs_of, analyse):
     typed = ["0.00001", "0.1234561", "0.1234562", "3"]
     analysis = analyse(runs_of(along("p", map(float, typed))))

@@ -107,7 +107,7 @@ class Findings:
         """The contenders from the best PAR-2 to the worst."""
         return [name for name in self.standings["solver"] if name != speed.VIRTUAL_BEST]
 
-    @property
+    @cached_property
     def guide(self) -> str:
         """The contender whose effort is shown first: the best that counts branches.
 

@@ -237,7 +237,8 @@ def _of_one_source(runs: pd.DataFrame, stored: StoredNotes, version: int) -> Ite
         names = Names.shared(Names(one.labels) for one in _built_in(problem).values())
     else:
         name = generator if notes else f"{problem}-by-{generator}"
-        title = (notes and notes.title) or f"{problem} by {generator}"
+        title = problem if problem == generator else f"{problem} by {generator}"
+        title = (notes and notes.title) or title
         names = Names(notes.labels if notes else {})
     if mode == Mode.COUNT:
         name, title = f"{name}-count", f"{title}, counting solutions"

@@ -223,7 +223,7 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
             tooltip=hover,
         ),
     ]
-    with_both = [value for value, curve in found.items() if curve[VERDICTS].any().all()]
+    with_both = [value for value in values if all(found[value][one].any() for one in VERDICTS)]
     name = family.names.short(series) if series else ""
     where = f"{quoted(f', {name} = ')} + {_chosen('at', values)}" if series else "''"
     figure = Figure(
