@@ -70,9 +70,10 @@ def thresholds(family: Family, cells: pd.DataFrame) -> pd.DataFrame:
         rises = (score if score**2 > CLEAR_TREND**2 * variance else overall) > 1e-9
         step = float(f"{curve[along].diff().min():.6g}")
         sign, curve = (-1, curve[::-1]) if rises else (1, curve)
-        if (curve["share_high"].lt(0.5).cummax() & curve["share_low"].gt(0.5)).any():
+        below, above = curve["share_high"].to_numpy() < 0.5, curve["share_low"].to_numpy() > 0.5
+        if (np.logical_or.accumulate(below) & above).any():
             continue  # It clearly crosses back, so no one point describes it.
-        x, samples = sign * curve[along], curve["samples"]
+        x, samples = sign * curve[along].to_numpy(), curve["samples"]
         least = most = half_point(x, curve["solvable"], samples)
         if curve["undecided"].any():
             most = half_point(x, samples - curve["unsolvable"], samples)

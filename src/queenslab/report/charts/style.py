@@ -175,7 +175,10 @@ def data(table: pd.DataFrame) -> alt.InlineData:
     flags = table.select_dtypes("bool").columns
     table = table.astype(dict.fromkeys(flags, int)).replace([np.inf, -np.inf], np.nan)
     numbers = dict.fromkeys(table.select_dtypes("number").columns, "number")
-    text = table.to_csv(index=False, float_format=_digits, lineterminator="\n")
+    for name in table.select_dtypes("float").columns:
+        codes, distinct = pd.factorize(table[name])  # A gap has the code -1.
+        table[name] = np.array([*map(_digits, distinct.tolist()), ""], object)[codes]
+    text = table.to_csv(index=False, lineterminator="\n")
     return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=numbers))
 
 
