@@ -90,7 +90,7 @@ def random_model(chance):
 
 
 def wide_model(chance):
-    """Domains and partial sums so many that the lowering goes by digits."""
+    """With domains too large for a table of two variables to become forbidden pairs."""
     domains = [range(-3, chance.choice([14, 20, 70])), range(chance.choice([17, 75])), range(3)]
     domains = [*map(list, domains), [0, 1]]
     kinds = ["linear", chance.choice(["linear", "table", "rule"])]

@@ -16,7 +16,9 @@ from models import Described, deep_model, random_model, small_enough, wide_model
 from queenslab import KINDS, Task
 from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError
+from queenslab.lowering import groups
 from queenslab.lowering.writers import write_dimacs, write_minizinc
+from queenslab_solvers.backtrack import search
 
 SPECS = [
     *("textbook", "constraint", "cpsat", "cpsat:model=integer", "cpsat:preset=stock"),
@@ -54,6 +56,28 @@ def test_tables_that_contradict_each_other_do_not_abort_cpsat(spec):
     assert queenslab.solve(model, spec, count=True).count == 0
 
 
+@pytest.mark.parametrize("spec", ["backtrack", "backtrack:order=row", "sat:encoding=native"])
+def test_so_do_chains_digits_and_hidden_pairs(solver, spec, monkeypatch):
+    for name, value in {
+        "LARGEST_BASE": 3,
+        "ONE_TABLE": 1,
+        "SMALL_PAIR": 0,
+        "DENSE_PAIR": 1,
+    }.items():
+        monkeypatch.setattr(groups, name, value)
+    for model, expected in cases():
+        assert solver(spec).solve(Task(model, Mode.COUNT)).count == len(expected), model
+
+
+@pytest.mark.parametrize("spec", ["backtrack", "sat"])
+def test_a_domain_of_two_digits_is_counted(solver, spec):
+    domains = [range(700), range(-5, 300), range(4)]
+    model = Described(domains, [("linear", range(3), [3, -7, 100], "==", 1900)])
+    expected = sum((1900 + 7 * y - 100 * z) % 3 == 0 and 7 * y < 200 + 100 * z
+                   for y in domains[1] for z in domains[2])  # fmt: skip
+    assert solver(spec).solve(Task(model, Mode.COUNT)).count == expected > 50
+
+
 def test_the_checker_accepts_just_the_solutions():
     chance = random.Random(0)
     for model, expected in cases():
@@ -86,7 +110,8 @@ def test_a_long_sum_has_the_binomial_count(solver, spec):
     assert solver(spec).solve(Task(model, Mode.COUNT)).count == comb(30, 28) + 31
 
 
-def test_a_packed_search_meets_every_exactly_one(solver):
+def test_a_packed_search_meets_every_exactly_one(solver, monkeypatch):
+    monkeypatch.setattr(search, "PATIENCE", 0)
     domains, lines = [range(4)] * 8, [[(v, 0) for v in range(8)], [(v, 1) for v in range(8)]]
     model = Described(domains, [("exactly_one", line) for line in lines])
     for spec in "backtrack", "backtrack:order=row":

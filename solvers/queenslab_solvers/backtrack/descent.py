@@ -28,7 +28,7 @@ from queenslab_solvers.backtrack.packing import (
     fill_weights,
 )
 from queenslab_solvers.backtrack.part import Part
-from queenslab_solvers.backtrack.state import State, place, refute
+from queenslab_solvers.backtrack.state import ASIDE, State, place, refute
 
 MOST_TO_WEIGH = 1500
 MOST_TO_SCALE = 20_000
@@ -67,7 +67,7 @@ def advance(part: Part, order: int, values: int, counting: bool, work: int, most
             found = int(not network.loose or state.sizes[tightest(state, network.lines)] > 0)
         elif state.sizes[line] == 0:
             found = 0
-            if order in (AUTO, WEIGHTED):
+            if order in (AUTO, WEIGHTED) and state.costs[line] < ASIDE:
                 state.costs[line] /= 1 + state.costs[line]  # So it is 1 / (1 + failures).
         else:
             found = _branch(network, state, survey, pack, rules, line)

@@ -67,6 +67,12 @@ def network_of(model: Model) -> Network:
     return Network(len(model.variables), lines, starts, literals.astype(np.uint32), rows, loose)
 
 
+def hidden_lines(network: Network, first_hidden: int) -> Integers:
+    """The lines that have a literal of a hidden variable."""
+    groups = np.unique(network.groups[first_hidden:]).astype(np.int64)
+    return groups[groups < network.lines]
+
+
 @allocating
 def new_network(
     domains: Integers, values: Integers, scopes: Integers, members: Integers, offsets: Integers

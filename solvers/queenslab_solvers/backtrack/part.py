@@ -17,7 +17,7 @@ from queenslab_solvers.backtrack.invariants import check_network, check_state
 from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel
 from queenslab_solvers.backtrack.network import Indices, Network, new_network
 from queenslab_solvers.backtrack.packing import Pack, new_pack
-from queenslab_solvers.backtrack.state import State, new_state, random_fraction, refute, undo
+from queenslab_solvers.backtrack.state import ASIDE, State, new_state, random_fraction, refute, undo
 
 
 class Part(structref.StructRefProxy):
@@ -71,6 +71,12 @@ def tree_of(network: Network, images: Indices, seed: int, patience: int, pack_be
     if CHECKED:
         check_network(part.network)
     return part
+
+
+@kernel
+def set_aside(part: Part, lines: Integers) -> None:
+    for line in lines:
+        part.state.costs[line] = ASIDE
 
 
 @kernel

@@ -9,16 +9,19 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
+
 from queenslab.core.instance import Solution, has_own_model
 from queenslab.core.solver import Answer, Status, Task
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack.board import board_model, board_solution
-from queenslab_solvers.backtrack.choice import ORDERS, VALUE_ORDERS
+from queenslab_solvers.backtrack.choice import LINE, ORDERS, ROW, VALUE_ORDERS
 from queenslab_solvers.backtrack.descent import Report, advance
-from queenslab_solvers.backtrack.network import network_of
+from queenslab_solvers.backtrack.network import hidden_lines, network_of
 from queenslab_solvers.backtrack.part import (
     Part,
     restart,
+    set_aside,
     solution_values,
     split,
     standing,
@@ -61,13 +64,23 @@ class Search:
             arrays = model.starts, model.values, model.scopes, model.members, model.offsets
             self.root = whole_tree(*arrays, images, seed, PATIENCE, PACK_BELOW)
         else:
-            network = network_of(model)
-            patience = PATIENCE if network.groups.shape[1] <= WIDEST_TO_WEIGH else 1 << 32
-            self.root = tree_of(network, images, seed, patience, PACK_BELOW)
+            self.root = self._tree_from_groups(seed)
         self.parts = deque([self.root])
         """The parts that are neither over nor out with a thread."""
         self.branches, self.solutions, self.progress = 0, 0, 0.0
         self.solution: Solution | None = None
+
+    def _tree_from_groups(self, seed: int) -> Part:
+        """Hidden variables follow from the real ones, which make far better choices."""
+        network, real = network_of(self.model), len(self.task.stated.variables)
+        weighs = network.groups.shape[1] <= WIDEST_TO_WEIGH and real == network.variables
+        root = tree_of(network, NO_IMAGES, seed, PATIENCE if weighs else 1 << 32, PACK_BELOW)
+        if network.loose and self.order == ROW:  # The other lines must still force and fail.
+            self.order = LINE
+            set_aside(root, np.arange(real, network.lines))
+        else:
+            set_aside(root, hidden_lines(network, self.model.starts[real]))
+        return root
 
     def run(self) -> Answer:
         self.task.start_search()
@@ -157,4 +170,4 @@ def warm_up() -> None:
     split(search.root)
     restart(search.root)
     standing(search.root)
-    tree_of(network_of(search.model), NO_IMAGES, 0, PATIENCE, PACK_BELOW)
+    search._tree_from_groups(0)

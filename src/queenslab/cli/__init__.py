@@ -34,7 +34,9 @@ from queenslab.errors import InputError, blame
 def _with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each dataclass among the parameters, and gather them again."""
     own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: one.annotation for name, one in own.items() if is_dataclass(one.annotation)}
+    groups: dict[str, Any] = {
+        name: one.annotation for name, one in own.items() if is_dataclass(one.annotation)
+    }
 
     @wraps(command)
     def run(**arguments: object) -> None:

@@ -16,6 +16,7 @@ canonical = json.JSONEncoder(
 ).encode
 
 _NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
+_PAIR = (int, int)
 _SETS = (set, frozenset, abc.Set)
 _LISTS = (list, tuple, abc.Sequence, abc.Collection, abc.Iterable, *_SETS)
 
@@ -41,6 +42,8 @@ def conform(what: str, value: Any, wanted: Any = Any) -> Any:
         return value
     value = value.tolist() if hasattr(value, "tolist") else value
     kind, parts = get_origin(wanted) or wanted, get_args(wanted)
+    if kind is tuple and type(value) in (list, tuple) and parts == tuple(map(type, value)) == _PAIR:
+        return tuple(value)  # A large graph has a million.
     if kind in (Union, UnionType):
         for part in parts[:-1]:
             with suppress(InputError):

@@ -6,6 +6,7 @@ step   (state before, index of the variable's value, state after); states are nu
 A combination is allowed if steps lead from state 0 through all the variables.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any
@@ -75,3 +76,26 @@ def _steps(
                 number[state] = futures.setdefault(future, len(futures))
         found.append([(state, *move) for future, state in futures.items() for move in future])
     return found[::-1]
+
+
+def long_part(steps: list[list[Step]], ratio: int) -> int:
+    """How many variables come before those whose walks are at most `ratio` times their steps."""
+    ways, size = Counter([0]), 0
+    for place in reversed(range(len(steps))):
+        ways, later, size = Counter(), ways, size + len(steps[place])
+        for before, _, after in steps[place]:
+            ways[before] += later[after]
+        if ways.total() > ratio * size:
+            return place + 1
+    return 0
+
+
+def walks(steps: list[list[Step]], spend: Spend) -> list[tuple[int, ...]]:
+    """Each way to the end: the state that it starts from, and its values."""
+    rows: dict[int, list[tuple[int, ...]]] = {0: [()]}
+    for layer in reversed(steps):
+        rows, later = defaultdict(list), rows
+        for before, value, after in layer:
+            spend(len(later[after]))
+            rows[before] += [(value, *row) for row in later[after]]
+    return [(state, *row) for state, own in rows.items() for row in own]

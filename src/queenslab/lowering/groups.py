@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +18,16 @@ from queenslab.core.instance import Instance, has_own_model
 from queenslab.core.model import HIDDEN, Groups, Model
 from queenslab.errors import DeclinedError
 from queenslab.limits import MAX_ALL_DIFFERENT_SIZE, MAX_LOWERED_SIZE
-from queenslab.lowering.diagrams import Step, forbidden_steps, linear_steps
+from queenslab.lowering.diagrams import Step, forbidden_steps, linear_steps, long_part, walks
 
 Rows = Sequence[Sequence[int]]
 
-LARGEST_BASE = 16
-"""A larger domain is tied to a table digit by digit, or its groups would grow with its square."""
-SMALL_PAIR = 4096
-"""Two variables with so few combinations never get a hidden one."""
+LARGEST_BASE = 256
+"""A larger domain is tied to a table digit by digit, which takes far fewer hidden variables."""
+SMALL_PAIR, DENSE_PAIR = 4096, 16
+"""Two variables need no hidden one with so few combinations, or so few for each allowed one."""
+ONE_TABLE = 8
+"""The most rows for each step of a chain that becomes one table."""
 
 
 def lowered(model: Model, instance: Instance) -> Model:
@@ -71,6 +74,13 @@ class _TooLargeError(Exception):
         self.alone = alone
 
 
+class _Digit(NamedTuple):
+    """One place of a variable's value. Literal `negations[d]` says that the digit is not d."""
+
+    unit: int
+    negations: list[int]
+
+
 class _Lowering:
     def __init__(self, model: Model) -> None:
         self.domains = model.domains()
@@ -78,6 +88,7 @@ class _Lowering:
         self.groups: list[Sequence[int]] = []
         self.exact: list[bool] = []
         self.index = cache(lambda v: {value: i for i, value in enumerate(self.domains[v])})
+        self.digits = cache(self._digits)
         self.spent = self.spent_before = 0
 
     def add(self, constraint: Constraint) -> None:
@@ -122,51 +133,58 @@ class _Lowering:
     def _chain(self, variables: Sequence[int], steps: list[list[Step]]) -> None:
         """A table for each variable's steps, with a hidden variable for the state in between.
 
-        The first variable stands for the state after it. The last stands for the state before it
-        if that leaves it no choice, as in an equation.
+        The first variable stands for the state after it. What is left of the chain becomes one
+        table as soon as that is small, since it prunes better.
         """
         if not steps[0]:
             self._group([], exact=True)
             return
-        state, leading = variables[0], defaultdict(list)
+        leading = defaultdict(list)
         for _, value, after in steps[0]:
             leading[after].append(value)
-        second = [(first, *rest) for before, *rest in steps[1] for first in leading[before]]
-        *middle, last = second, *steps[2:]
-        needed = {before: value for before, value, _ in last}
-        for place, rows in enumerate(middle, 1):
-            if place == len(middle) and len(needed) == len(last):
-                rows = [(before, value, needed[after]) for before, value, after in rows]
-                self._table((state, *variables[-2:]), rows)
-                return
+        second = [(x, value, after) for before, value, after in steps[1] for x in leading[before]]
+        state, steps = variables[0], [second, *steps[2:]]
+        chained = long_part(steps, ONE_TABLE)
+        for variable, rows in zip(variables[1:], steps[:chained], strict=False):
             before, state = state, self._hidden(1 + max(row[2] for row in rows))
-            self._table((before, variables[place], state), rows)
-        self._table((state, variables[-1]), [row[:2] for row in last])
+            self._table((before, variable, state), rows)
+        self._table((state, *variables[1 + chained :]), walks(steps[chained:], self._spend))
 
     def _table(self, variables: Sequence[int], rows: Rows) -> None:
         """Allow just these rows, which all differ."""
         if len(variables) == 2:
             height, width = map(self._size, variables)
-            if height * width <= max(SMALL_PAIR, LARGEST_BASE * len(rows)):
+            if height * width <= max(SMALL_PAIR, DENSE_PAIR * len(rows)):
                 self._allowed_pairs(variables, rows)
                 return
         chosen = self._hidden(len(rows))
-        for place, variable in enumerate(variables):
-            self._tie(variable, chosen, [row[place] for row in rows])
+        for variable, column in zip(variables, zip(*rows, strict=True), strict=True):
+            for digit in self.digits(variable):
+                self._mirror(digit, chosen, column)
 
-    def _tie(self, variable: int, chosen: int, column: Sequence[int]) -> None:
-        """For each digit: either the variable has another, or the chosen row has this one."""
-        size, first, digits = self._size(variable), self.starts[variable], 1
-        while LARGEST_BASE**digits < size:
-            digits += 1
-        base = next(base for base in range(1, LARGEST_BASE + 1) if base**digits >= size)
-        for unit in (base**power for power in range(digits if size > 1 else 0)):
-            having: list[list[int]] = [[] for _ in range(min(base, -(-size // unit)))]
-            for literal, value in enumerate(column, self.starts[chosen]):
-                having[value // unit % base].append(literal)
-            for digit, literals in enumerate(having):
-                others = [first + value for value in range(size) if value // unit % base != digit]
-                self._group(others + literals, exact=True)
+    def _digits(self, variable: int) -> list[_Digit]:
+        """All tables share these. Through them, a value that no row has is ruled out at once."""
+        size, first, length = self._size(variable), self.starts[variable], 1
+        if size <= 2:
+            return [_Digit(1, [first + 1, first])] if size == 2 else []
+        while LARGEST_BASE**length < size:
+            length += 1
+        base = next(base for base in range(2, LARGEST_BASE + 1) if base**length >= size)
+        digits = [
+            _Digit(base**power, [self.starts[self._hidden(2)] for _ in range(base)])
+            for power in range(length)
+        ]
+        for digit in digits:
+            self._mirror(digit, variable, range(size))
+        return digits
+
+    def _mirror(self, digit: _Digit, variable: int, numbers: Sequence[int]) -> None:
+        """The digit is that of the number which the variable picks."""
+        groups = [[negation] for negation in digit.negations]
+        for literal, number in enumerate(numbers, self.starts[variable]):
+            groups[number // digit.unit % len(groups)].append(literal)
+        for group in groups:
+            self._group(group, exact=True)
 
     def _allowed_pairs(self, variables: Sequence[int], rows: Rows) -> None:
         height, width = map(self._size, variables)
