@@ -57,3 +57,7 @@ def test_every_exported_name_loads_and_is_in_the_manual():
     assert [
         n for n in queenslab.__all__ if f"`{n}" not in manual or not getattr(queenslab, n)
     ] == []
+
+
+def test_the_walk_through_prints_the_file_that_it_runs():
+    assert (ROOT / "examples/seating.py").read_text() in (ROOT / "docs/problems.md").read_text()

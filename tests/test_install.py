@@ -41,6 +41,12 @@ def test_a_wheel_built_from_the_sdist_runs_the_main_job_outside_the_checkout(tmp
     assert list(packages.glob("queenslab_solvers/**/*.nbi")), "the kernels were not cached"
     run(command, "trace", "-n", "4", "-o", "trace.html")
 
+    shutil.copy(ROOT / "examples" / "seating.py", tmp_path)
+    grid = "-n", "6", "-p", "density=0.2..0.9:0.1", "--samples", "4", "-s", "textbook"
+    run(command, "compare", "--plugin", "seating.py", *grid, "--no-report", "-o", "seats")
+    (tmp_path / "seating.py").unlink()
+    assert "crosses 50% at density" in run(command, "report", "seats")
+
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 def test_make_run_installs_no_extra_and_make_test_goes_on_without_the_proof_checker(tmp_path):

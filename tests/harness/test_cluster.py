@@ -1,5 +1,8 @@
 import json
+import os
+import platform
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -41,6 +44,16 @@ def test_dask_gives_the_local_rows_even_when_a_worker_is_lost(
     assert "1,080 new runs" in command.communicate(timeout=120)[1]
     assert rows("dask") == rows("local")
     wait_until(lambda: len(processes_here()) == 2, 10)  # the scheduler and the other worker
+
+    # A worker loads the plugin itself, and tells of its own hardware.
+    seating = Path(__file__).parents[2] / "examples" / "seating.py"
+    study = "compare", "--plugin", seating, "-n", 5, "--samples", 3, "-s", "textbook", "--no-report"
+    cli(*study, "-o", "seats")
+    (tmp_path / "sitecustomize.py").write_text("import platform; platform.machine = lambda: 'Z80'")
+    elsewhere = os.environ | {"PYTHONPATH": str(tmp_path)}
+    cli(*study, "-o", "remote", "--scheduler", address, env=elsewhere)
+    assert rows("remote") == rows("seats")
+    assert [row["hardware"].endswith(platform.machine()) for row in rows("remote")] == [True] * 3
 
     # With a client of one's own, the limits hold too, and the client stays open.
     unruly_solvers = [f"{unruly}:does={trick}" for trick in ("hang", "segfault", "eat")]

@@ -1,11 +1,16 @@
+import os
+import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from oracle import solutions
-from queenslab import Study, compare
+from queenslab import InputError, Queens, Study, compare
+from queenslab.study import database
 from queenslab.evidence.judge import any_amiss
 from queenslab.study.database import FORMAT_VERSION
 from queenslab.study.results import Results
@@ -29,6 +34,63 @@ def test_a_store_of_every_format_opens_whole_and_can_be_extended(version, tmp_pa
     cli("compare", "-n", 4, "-k", 1, "--samples", 2, "-s", "textbook", "--no-report", "-o", ".")
     study = Study(tmp_path)
     assert (len(study.runs), study.runs.entry.nunique(), study.failed) == (5, 3, False)
+
+
+def tables(folder):
+    with closing(sqlite3.connect(folder / "results.sqlite")) as db:
+        names = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        found = {name: db.execute(f"SELECT * FROM {name}").fetchall() for (name,) in names}
+        return found, db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_the_migration_keeps_every_row(tmp_path):
+    restore("format-1", tmp_path)
+    (old, _), exported = tables(tmp_path), list(Results(tmp_path).rows())
+    database.connect(tmp_path / database.FILE_NAME, create=True).close()
+    new, version = tables(tmp_path)
+    assert version == 2
+    for name, rows in old.items():
+        assert [row[: len(rows[0])] for row in new[name]] == rows
+    assert list(Results(tmp_path).rows()) == exported
+
+
+def test_a_migrated_store_has_the_columns_of_a_new_one(tmp_path):
+    def columns(folder):
+        with closing(database.connect(folder / database.FILE_NAME, create=True)) as db:
+            return {x: db.execute(f"PRAGMA table_info({x})").fetchall() for x in tables(folder)[0]}
+
+    restore("format-1", tmp_path)
+    (tmp_path / "new").mkdir()
+    assert columns(tmp_path) == columns(tmp_path / "new")
+
+
+def test_a_migration_that_fails_at_its_end_leaves_the_old_store(tmp_path, monkeypatch):
+    restore("format-1", tmp_path)
+    before = tables(tmp_path)
+    monkeypatch.setattr(database, "MIGRATION", database.MIGRATION.replace("COMMIT", "BREAK"))
+    with pytest.raises(InputError):
+        compare(Queens(4), tmp_path, solvers="textbook", report=False)
+    assert tables(tmp_path) == before
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+def test_an_old_store_is_read_without_write_access(journal, tmp_path):
+    (folder := tmp_path / "old").mkdir()
+    restore("format-1", folder)
+    with closing(sqlite3.connect(store := folder / "results.sqlite")) as db:
+        db.execute(f"PRAGMA journal_mode = {journal}")
+    before = store.read_bytes()
+    store.chmod(0o444)
+    folder.chmod(0o555)
+    if not os.geteuid() and not shutil.which("setpriv"):
+        pytest.skip("root may write anywhere")
+    humble = [] if os.geteuid() else ["setpriv", "--bounding-set=-dac_override"]
+    done = subprocess.run(
+        [*humble, sys.executable, "-m", "queenslab", "export", folder], capture_output=True
+    )
+    folder.chmod(0o755)
+    assert len(done.stdout.splitlines()) == 4, done.stderr
+    assert (store.read_bytes(), os.listdir(folder)) == (before, [store.name])
 
 
 def test_counts_by_the_first_releases_backtrack_are_doubted_until_they_are_redone(tmp_path):

@@ -76,6 +76,8 @@ def package_version(entry: EntryPoint) -> str:
 def load_file(given: Path) -> ModuleType:
     """The file's module, which is run again only if it or a neighbour has changed."""
     path = given.resolve()
+    if any(name.startswith(".") for name in _imported_names(path)):
+        return _import_from_package(path)
     try:
         source = given.read_bytes()
         plugin = _with_digest(Plugin(str(path), "", str(path.parent)), source)
@@ -109,6 +111,19 @@ def load_file(given: Path) -> ModuleType:
     return module
 
 
+def _import_from_package(path: Path) -> ModuleType:
+    """Relative imports work only under the module's full name."""
+    folder = next(parent for parent in path.parents if not (parent / "__init__.py").is_file())
+    name = ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__")
+    sys.path += [str(folder)] if str(folder) not in sys.path else []
+    try:
+        with redirect_stdout(sys.stderr):
+            return import_module(name)
+    except (Exception, SystemExit) as error:
+        unplaced = PluginError(f"{place(str(path))}: {type(error).__name__}: {error}")
+        raise blame(error, list(map(str, module_files(name, folder)))) or unplaced from None
+
+
 def plugin_of(module: ModuleType) -> Plugin:
     """As it was when first asked for, or since the module was last reloaded."""
     spec, plugin = vars(module).get(_MARK, (None, None))
@@ -140,6 +155,8 @@ def with_neighbours(files: list[Path], folder: Path) -> list[Path]:
 
 def module_files(name: str, folder: Path) -> list[Path]:
     """The module of that name in the folder, or all of the package that holds it."""
+    if name == ".":
+        return []
     top = folder / name.partition(".")[0]
     if (top / "__init__.py").is_file():
         return sorted(top.rglob("*.py"))
@@ -152,5 +169,7 @@ def _imported_names(file: Path) -> Iterator[str]:
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            elif isinstance(node, ast.ImportFrom) and node.level:
+                yield "."
+            elif isinstance(node, ast.ImportFrom) and node.module:
                 yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
