@@ -37,9 +37,9 @@ def reference():
 
 @pytest.fixture
 def catalogue(monkeypatch):
-    """Forget afterwards the problems and generators that a test loads into this process."""
-    for name, known in list(vars(_catalogue()).items()):
-        monkeypatch.setattr(_catalogue(), name, known.copy())
+    """Start from the built-in problems alone, and forget afterwards what the test has loaded."""
+    for name, known in vars(_catalogue.__wrapped__()).items():
+        monkeypatch.setattr(_catalogue(), name, known)
 
 
 @pytest.fixture

@@ -47,4 +47,4 @@ def test_the_newer_problems_use_the_public_interface_alone():
     for name in "quasigroup", "colouring", "regions":
         text = "".join(file.read_text() for file in (SOURCE / "problems" / name).glob("*.py"))
         inner = re.findall(r"^\s*(?:from|import) queenslab\.(\S+)", text, re.M)
-        assert [module for module in inner if not module.startswith(f"problems.{name}.")] == []
+        assert [module for module in inner if not module.startswith(f"problems.{name}")] == []

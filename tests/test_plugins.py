@@ -36,9 +36,13 @@ pytestmark = pytest.mark.usefixtures("catalogue")
 def test_a_mistake_is_named_with_its_line_before_anything_is_stored(old, new, cause, tmp_path):
     (file := tmp_path / "seating.py").write_text(SEATING.replace(old, new))
     line = SEATING[: SEATING.index(old)].count("\n") + 1
-    with pytest.raises(InputError, match=rf"seating\.py:{line}: .*{re.escape(cause)}"):
+
+    def study():
         grid = queenslab.generate(4, generator=queenslab.use(file).feuds, density=1.0)
         queenslab.compare(grid, tmp_path / "study", **QUICK)
+
+    with pytest.raises(InputError, match=rf"seating\.py:{line}: .*{re.escape(cause)}"):
+        study()
     assert not (tmp_path / "study").exists()
 
 

@@ -7,6 +7,7 @@ import signal
 import threading
 from functools import cache
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -190,9 +191,7 @@ def test_variables_in_many_constraints_agree_with_brute_force(each_path, order):
 @given(boards(largest=8))
 def test_the_short_cut_for_queens_builds_the_shared_model(board):
     ours, shared = vars(board_model(board)[0]), vars(board.model())
-    assert {name: ours[name].tolist() for name in ours} == {
-        name: shared[name].tolist() for name in shared
-    }
+    assert all(np.array_equal(ours[name], shared[name]) for name in shared)
 
 
 def forward_checking(rows):

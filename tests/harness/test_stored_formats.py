@@ -10,8 +10,8 @@ import pytest
 
 from oracle import solutions
 from queenslab import InputError, Queens, Study, compare
-from queenslab.study import database
 from queenslab.evidence.judge import any_amiss
+from queenslab.study import database
 from queenslab.study.database import FORMAT_VERSION
 from queenslab.study.results import Results
 

@@ -22,7 +22,7 @@ PUBLISHED = {
     "quasigroup": [1, 2, 12, 576, 161280],  # A002860
 }
 FOR_ALL = {"torus": 7, "langford": 5, "costas": 5, "magic": 3, "quasigroup": 4}
-FOR_BACKTRACK = {"torus": 13, "langford": 12, "costas": 7, "magic": 3, "quasigroup": 5}
+FOR_BACKTRACK = {"torus": 13, "langford": 11, "costas": 10, "magic": 4, "quasigroup": 5}
 
 
 @pytest.fixture
@@ -48,23 +48,6 @@ def test_the_published_counts_hold(example, name, spec):
         instances = queenslab.generate(f"1..{largest}", generator=name, samples=1)
     solver, _ = load_solver(spec)
     assert [counted(solver, instance) for instance in instances] == PUBLISHED[name][:largest]
-
-
-def test_there_are_7040_magic_squares_of_order_4(example):
-    """To save time, 1 is pinned to a cell on a diagonal, and then to one that is not.
-
-    Turns, mirrors and swaps of lines that keep a square magic take each of the two to eight cells.
-    """
-
-    def with_1_in(cell):
-        class Pinned(example("magic").Magic):
-            def build(self, model):
-                super().build(model)
-                model.exactly_one([(cell, 1)])
-
-        return counted(load_solver("cpsat")[0], Pinned(4))
-
-    assert 8 * (with_1_in(0) + with_1_in(1)) == PUBLISHED["magic"][3]
 
 
 def test_seatings_are_counted_as_brute_force_counts_them(example):

@@ -4,7 +4,7 @@ import sys
 import pytest
 from ortools.sat.python import cp_model
 
-from queenslab import InputError, Queens, Status, Sudoku
+from queenslab import InputError, Queens, Status, Sudoku, Task
 from queenslab.plugins.solvers import load_solver
 from queenslab_solvers import cpsat
 
@@ -54,7 +54,7 @@ def test_the_linear_relaxation_refutes_a_board_with_a_quarter_blocked(ask, optio
 def test_the_stock_preset_searches_as_the_library_does_by_itself(ask):
     library = cp_model.CpSolver()
     library.parameters.num_workers, library.parameters.catch_sigint_signal = 1, False
-    library.solve(cpsat._boolean_model(Queens(8).model()))
+    library.solve(cpsat.encode(Task(Queens(8)), boolean=True, presolves=True))
     assert ask("cpsat:preset=stock", Queens(8)).branches == library.num_branches
 
 

@@ -1,12 +1,12 @@
 """`order=static`: the variables in order, each one's values upward, and no look-ahead."""
 
+from importlib import import_module
 from typing import Protocol
 
 from queenslab import Queens
 from queenslab.core.solver import Answer, Status, Task
 from queenslab_solvers.backtrack.static_model import ModelSearch, fits_tables
 from queenslab_solvers.backtrack.static_queens import WIDEST, QueensSearch
-from queenslab_solvers.textbook import Textbook
 
 
 class _Search(Protocol):
@@ -21,6 +21,8 @@ def search_static(task: Task) -> Answer:
     """Decide or count any problem."""
     model, instance = task.stated, task.instance
     if model.others or not (isinstance(instance, Queens) or fits_tables(model)):
+        from queenslab_solvers.textbook import Textbook
+
         return Textbook({}).solve(task)
     size = len(model.variables)
     if size == 0:
@@ -45,6 +47,7 @@ def search_static(task: Task) -> Answer:
 
 
 def warm_up() -> None:
+    import_module("queenslab_solvers.textbook")
     model = Queens(4).model()
     for search in QueensSearch(model), ModelSearch(model):
         search.advance(0, stop_at_solution=True)

@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Collection, Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 from queenslab.core.instance import Instance, fault_in
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
@@ -111,7 +111,7 @@ def _counters(named: object) -> dict[str, float] | None:
     if not isinstance(named, Mapping) or len(named) > MOST_COUNTERS:
         raise BadAnswerError(f"counters is not a dictionary of up to {MOST_COUNTERS} numbers")
     for name, value in named.items():
-        finite = isinstance(value, Real) and value <= LARGEST_NUMBER and -value <= LARGEST_NUMBER
+        finite = isinstance(value, Real) and abs(cast(float, value)) <= LARGEST_NUMBER
         if not (isinstance(name, str) and name.isidentifier() and finite):
             raise BadAnswerError(
                 f"counters: expected a word and a number, found {brief((name, value))}"
