@@ -1,6 +1,7 @@
 """Random models with all six kinds of constraint, and an enumeration of their own."""
 
 import itertools
+import math
 import operator
 from dataclasses import dataclass
 
@@ -104,6 +105,16 @@ def deep_model(chance):
     domains = [list(range(chance.choice([2, 3, 3, 4]))) for _ in range(chance.randint(7, 9))]
     kinds = chance.choices(KINDS, [2, 1, 1, 1, 3, 3], k=chance.randint(4, 8))
     return Described(domains, [random_call(chance, domains, kind, 8) for kind in kinds])
+
+
+def cover_model(chance):
+    """An exact cover that often fails, beside free variables that may fill a pack's lane."""
+    n = chance.choice([4, 5, 6, 7, 7, 7, 8])
+    domains = [range(2 * n - k - 2) for k in range(n)]  # Langford's problem
+    lines = [[(k, x) for k in range(n) for x in (at, at - k - 2)] for at in range(2 * n)]
+    free = [range(chance.choice([2, 14, 15, 15, 16])) for _ in range(chance.choice([1, 1, 2]))]
+    count = {4: 2, 7: 52, 8: 300}.get(n, 0) * math.prod(map(len, free))  # OEIS A014552
+    return Described(domains + free, [("exactly_one", line) for line in lines]), count
 
 
 def small_enough(make, chance, most):

@@ -20,7 +20,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from models import Described, deep_model, random_model, solutions, wide_model
+from models import Described, cover_model, deep_model, random_model, solutions, wide_model
 from queenslab import Queens, Sudoku, Task
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
@@ -96,6 +96,7 @@ KINDS = {
     "model, small": (40, random_model),
     "model, deep": (10, deep_model),
     "model, wide": (1, wide_model),
+    "model, exact cover": (2, cover_model),
 }
 
 
@@ -163,11 +164,13 @@ def fault(task, answer, count):
     return None
 
 
-def counted(instance):
-    """The solutions, or None if they take too long, and about how large its tree is."""
-    if isinstance(instance, Described):
-        return (count := len(solutions(instance))), 10 * count + 10
-    return count_solutions(instance, MOST_NODES)
+def counted(made):
+    """The instance, its solutions or None if they take too long, and about its tree's size."""
+    if isinstance(made, tuple):
+        return *made, 10 * made[1] + 30_000
+    if isinstance(made, Described):
+        return made, (count := len(solutions(made))), 10 * count + 10
+    return made, *count_solutions(made, MOST_NODES)
 
 
 def soak(numbers):
@@ -177,8 +180,7 @@ def soak(numbers):
         chance, count = random.Random(number), None
         [kind] = chance.choices(list(KINDS), [weight for weight, _ in KINDS.values()])
         while count is None:
-            instance = KINDS[kind][1](chance)
-            count, nodes = counted(instance)
+            instance, count, nodes = counted(KINDS[kind][1](chance))
         met.update(["instances", kind, "solvable" if count else "unsolvable"])
         try:
             for path, task, answer in answers(instance, chance, nodes):

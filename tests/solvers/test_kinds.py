@@ -12,13 +12,13 @@ from pysat.formula import CNF
 from pysat.solvers import Solver as Engine
 
 import queenslab
-from models import Described, deep_model, random_model, small_enough, wide_model
+from models import Described, cover_model, deep_model, random_model, small_enough, wide_model
 from queenslab import KINDS, Task
 from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError
 from queenslab.lowering import groups
 from queenslab.lowering.writers import write_dimacs, write_minizinc
-from queenslab_solvers.backtrack import search
+from queenslab_solvers.backtrack import search, static_model
 
 SPECS = [
     *("textbook", "constraint", "cpsat", "cpsat:model=integer", "cpsat:preset=stock"),
@@ -116,6 +116,18 @@ def test_a_packed_search_meets_every_exactly_one(solver, monkeypatch):
     model = Described(domains, [("exactly_one", line) for line in lines])
     for spec in "backtrack", "backtrack:order=row":
         assert solver(spec).solve(Task(model, Mode.COUNT)).count == 8 * 7 * 2**6
+
+
+def test_a_pack_that_learns_from_failures_loses_no_solution(solver):
+    for seed in range(40):
+        model, count = cover_model(random.Random(seed))
+        assert solver("backtrack").solve(Task(model, Mode.COUNT)).count == count
+
+
+def test_the_static_search_takes_small_domains_far_from_zero(solver):
+    model = Described([range(10**9 - 3, 10**9)] * 3, [("all_different", range(3), [10**9] * 3)])
+    assert static_model.ModelSearch(model.model())._path.taken.nbytes < 1000
+    assert solver("backtrack:order=static").solve(Task(model, Mode.COUNT)).count == 6
 
 
 def test_a_sum_too_large_to_lower_is_named_and_left_to_others(solver):

@@ -9,7 +9,7 @@ import numpy as np
 
 from queenslab_solvers.backtrack.bits import lowest_bit, popcount
 from queenslab_solvers.backtrack.jit import CHECKED, inlined
-from queenslab_solvers.backtrack.packing import BATCH, OPEN, SLOTS, VECTOR, Pack
+from queenslab_solvers.backtrack.packing import BATCH, LEARNING_WEIGHT, OPEN, SLOTS, VECTOR, Pack
 from queenslab_solvers.backtrack.state import State
 from queenslab_solvers.backtrack.vectors import all_ones, bit_counts, least, lesser, load, store
 
@@ -140,7 +140,7 @@ def search_pack(
             if not counting:
                 return solutions
             cursors[depth, NEXT] = end
-        elif learning and end == first and pack.keys[0] > lane_mask:
+        elif learning and end == first and lane_mask < pack.keys[0] < LEARNING_WEIGHT:
             pack.weights[width + (pack.keys[0] & lane_mask)] -= lane_mask + 1
         while cursors[depth, NEXT] == cursors[depth, END]:
             depth -= 1

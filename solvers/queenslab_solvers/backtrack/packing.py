@@ -25,6 +25,8 @@ SLOTS = 16
 OPEN = 1 << SLOTS - 1
 MOST_LANES = 256
 BATCH = 128
+LEARNING_WEIGHT = (1 << 16) // (SLOTS + 1) // MOST_LANES * MOST_LANES
+"""Keys then have room for every size with its credit, and above those for a settled lane's."""
 
 Lanes = NDArray[np.uint16]
 
@@ -170,7 +172,7 @@ def fill_weights(network: Network, state: State, pack: Pack, width: int, learnin
     unit = VECTOR
     while unit < width:
         unit *= 2
-    dearest, steps = 0.0, (1 << 16) // SLOTS // unit - 1
+    dearest, steps = 0.0, LEARNING_WEIGHT // unit if learning else (1 << 16) // SLOTS // unit - 1
     for lane in range(width):
         pack.weights[lane] = steps * unit
     for line in range(0 if learning else network.lines):

@@ -44,7 +44,7 @@ class ModelSearch:
     """The search's state. The model has at least one variable."""
 
     def __init__(self, model: Model) -> None:
-        self._lowest = int(model.values.min(initial=0))
+        self._lowest = int(model.values.min()) if len(model.values) else 0
         self._tables, words = _tabulate(model, self._lowest)
         size = len(model.variables)
         self._path = _Path(*(np.zeros(length, np.uint64) for length in (size, size, size, words)))
@@ -70,7 +70,7 @@ def _tabulate(model: Model, lowest: int) -> tuple[_Tables, int]:
     width = int(values.max(initial=0)) // 64 + 1
     everyone = np.arange(size + 1)
 
-    offsets = model.offsets - model.offsets.min(initial=0)
+    offsets = model.offsets - (model.offsets.min() if len(model.offsets) else 0)
     span = 64 * width + int(offsets.max(initial=0))
     scope_sizes = np.diff(model.scopes)
     slots = np.repeat(np.arange(len(scope_sizes)) * span, scope_sizes) + offsets
