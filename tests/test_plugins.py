@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -129,3 +130,66 @@ def test_a_package_offers_its_problem_through_an_entry_point(tmp_path, cli):
     # A replay command names the file, on a machine where the package may not be installed.
     done = cli("solve", "a.json", *flags, "--plugin", package / "rules.py")
     assert json.loads(done.stdout)["count"] == 12
+
+
+def test_two_plugins_cannot_import_different_modules_of_one_name(tmp_path, cli):
+    for name, gap in ("left", 1), ("right", 2):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "gaps.py").write_text(f"GAP = {gap}")
+        text = SEATING.replace('"seating"', repr(name)).replace("feuds", name)
+        (tmp_path / name / f"{name}.py").write_text(f"from gaps import GAP\n{text}")
+    done = cli("problems", "--plugin", "left/left.py", "--plugin", "right/right.py")
+    assert (done.returncode, "right/gaps.py, but left/gaps.py" in done.stderr) == (2, True)
+
+
+def test_build_meets_sets_and_objects_in_one_order():
+    @dataclass(frozen=True)
+    class Words(queenslab.Instance):
+        problem = "words"
+        sets: frozenset[frozenset[str]]
+        sizes: dict[str, int]
+
+        def build(self, model):
+            for word in *(word for group in self.sets for word in group), *self.sizes:
+                model.variable([len(word)])
+
+    words = Words([["ffffff", "ccc"], ["dddd", "a", "bb"]], {"zz": 1, "y": 2})
+    assert words.fault([1, 2, 4, 3, 6, 1, 2]) is None
+    assert words.canonical_json.endswith(
+        '[["a","bb","dddd"],["ccc","ffffff"]],"sizes":{"y":2,"zz":1}}'
+    )
+
+
+def test_a_mistake_on_one_sample_is_named_before_anything_is_stored(tmp_path):
+    rare = "    assert stream.below(20)\n    pairs ="
+    (file := tmp_path / "seating.py").write_text(SEATING.replace("    pairs =", rare))
+    grid = queenslab.generate(4, generator=queenslab.use(file).feuds, samples=200)
+    with pytest.raises(InputError, match=r"py:24: .*sample [1-9]\d* of feuds, n=4, density=0.5"):
+        queenslab.compare(grid, tmp_path / "s", **QUICK)
+    assert not (tmp_path / "s").exists()
+
+
+def test_a_generator_with_randomness_of_its_own_is_refused(tmp_path):
+    text = SEATING.replace("stream.fraction()", "__import__('random').random()")
+    (file := tmp_path / "seating.py").write_text(text)
+    with pytest.raises(InputError, match="take every random choice from its stream"):
+        queenslab.generate(20, generator=queenslab.use(file).feuds)
+
+
+def test_instances_saved_before_an_edit_are_not_the_new_generators_samples(tmp_path):
+    (file := tmp_path / "seating.py").write_text(SEATING)
+    saved = queenslab.generate(6, generator=queenslab.use(file).feuds, samples=3)
+    (tmp_path / "old.jsonl").write_text("\n".join(json.dumps(one.to_json()) for one in saved))
+    file.write_text(SEATING.replace("< density", "> density"))
+    grid = queenslab.generate(6, generator=queenslab.use(file).feuds, samples=2)
+    runs = queenslab.compare([tmp_path / "old.jsonl", grid], tmp_path / "s", **QUICK).runs
+    assert (len(runs), (runs["generator"] == "feuds").sum()) == (5, 2)
+
+
+def test_solve_goes_on_past_an_instance_that_its_solver_sits_out(tmp_path, cli, request):
+    examples = request.config.rootpath / "examples"
+    (tmp_path / "a.jsonl").write_text('{"problem": "magic", "n": 3}\n{"n": 5}\n')
+    solver = examples / "plugin" / "queenslab_cover.py"
+    done = cli("solve", "a.jsonl", "--plugin", examples / "magic.py", "-s", solver, "--json")
+    assert (done.returncode, json.loads(done.stdout)["problem"]) == (2, "queens")
+    assert "does not take linear constraints" in done.stderr

@@ -11,6 +11,8 @@ MAX_MODEL_SIZE = 10_000_000
 MAX_RULE_COMBINATIONS = 1_000_000
 MAX_LOWERED_SIZE = 10_000_000
 """The hidden values, the literals of the added groups and the steps tried on the way, together."""
+MAX_STEPS = 1_000_000
+"""Of one constraint that is lowered as a chain: its states times the next variable's values."""
 MAX_ALL_DIFFERENT_SIZE = 40_000_000
 """The values of all members of all such constraints, for a solver that takes them as groups."""
 MAX_BOARD_SIZE = 200_000

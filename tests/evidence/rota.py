@@ -18,8 +18,7 @@ class Rota(queenslab.Instance):
     slip: str = ""
 
     def build(self, model):
-        first = int(self.slip == "short domain")
-        days = [model.variable(range(first, self.n)) for _ in range(self.n)]
+        days = [model.variable(range(self.n)) for _ in range(self.n)]
         if self.slip != "loose":
             model.all_different(days)
         for a, b in self.before:

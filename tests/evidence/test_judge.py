@@ -13,7 +13,7 @@ from queenslab.core.run import Outcome
 from queenslab.core.solver import Mode
 from queenslab.evidence.cases import MOST_PLACEMENTS_TRIED, Case
 from queenslab.evidence.findings import finding_of, rests_on_origin
-from queenslab.evidence.judge import Claim, any_amiss, judge
+from queenslab.evidence.judge import Claim, any_amiss, judge, voice_of
 from queenslab.evidence.mix import makers_of, mix
 from queenslab.evidence.oracle import Enumeration, search
 from queenslab.plugins.problems import draw
@@ -194,3 +194,8 @@ def test_the_mix_soon_has_counts_tried_on_each_of_backtracks_fast_paths(monkeypa
             branches = general.Search(task, settings).run().branches
             reached |= {"packs"} if branches > 10 * general.PATIENCE * 2 * board.n else set()
     assert reached == {"rows", "rows, with symmetry", "rows, in many parts", "packs"}
+
+
+def test_settings_of_one_solver_are_one_voice_and_two_programs_are_two():
+    assert voice_of("sat") == voice_of("sat:encoding=ladder") != voice_of("cpsat")
+    assert voice_of("external:command=./a") != voice_of("external:command=./b")

@@ -96,7 +96,6 @@ def test_the_exhaustive_search_never_folds_and_finds_published_counts(monkeypatc
     [
         ("loose", "a day is shared"),
         ("tight", "rules out: it breaks linear"),
-        ("short domain", "not one of its values"),
         ("image", 'number 3 by `build`, but its image "emptied" has 6'),
         ("dead end", "it looks hard"),
     ],
@@ -105,6 +104,17 @@ def test_a_problem_that_contradicts_itself_is_found_out(rota, slip, evidence):
     instance = rota.Rota(3, ((0, 1),), slip)
     found = search(instance)
     assert evidence in (found.mismatch or mismatch_in(instance, found)).evidence
+
+
+def test_a_checker_may_leave_the_domains_to_the_model():
+    class Purse(queenslab.Instance):
+        def build(self, model):
+            model.linear([model.variable([0, 1]) for _ in range(3)], [1, 2, 5], "==", 6)
+
+        def fault(self, solution):
+            return None if solution[0] + 2 * solution[1] + 5 * solution[2] == 6 else "not 6"
+
+    assert mismatch_in(Purse(), search(Purse())) is None
 
 
 def test_pairwise_rules_are_held_to_build(rota):

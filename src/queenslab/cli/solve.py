@@ -32,12 +32,11 @@ def solve(
     """
     from queenslab.cli.reading import named_inputs
     from queenslab.core.run import Conditions
-    from queenslab.errors import InputError
     from queenslab.evidence.judge import Claim, judge
     from queenslab.harness.pool import Pool
 
     conditions = Conditions.of(count, time_limit, memory_limit)
-    failed = False
+    failed = unanswered = False
     sat_out: set[str] = set()
     with named_inputs(files, reading) as inputs, Pool(jobs, say) as pool:
         solvers = pool.describe(specs or ["backtrack"])
@@ -47,21 +46,22 @@ def solve(
             for done, (instance, runs, declined) in enumerate(results):
                 for solver, reason in declined.items():
                     if not runs:
-                        raise InputError(reason)
-                    if solver not in sat_out:
+                        say(f"error: {reason}")
+                    elif solver not in sat_out:
                         say(reason)
+                unanswered |= bool(declined) and not runs
                 sat_out.update(declined)
                 if as_json:
                     for run in runs:
                         show_json(run.to_json())
-                else:
+                elif runs or not declined:
                     show(("\n" if done else "") + _picture(instance, runs))
                 verdict = judge(list(map(Claim.of, runs)))
                 if verdict.disagreement:
                     say(f"solvers disagree on {instance.id}; `queenslab check` says who errs")
                 failed |= bool(verdict.amiss)
                 progress(done + 1)
-    raise typer.Exit(int(failed))
+    raise typer.Exit(1 if failed else 2 * unanswered)
 
 
 def _picture(instance: "Instance", runs: list["Run"]) -> str:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import abc
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache
@@ -12,7 +13,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from queenslab.errors import InputError, as_list, brief, check_text
 
 canonical = json.JSONEncoder(
-    separators=(",", ":"), sort_keys=True, check_circular=False, default=sorted
+    separators=(",", ":"), sort_keys=True, check_circular=False, default=list
 ).encode
 
 _NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false"}
@@ -57,7 +58,7 @@ def conform(what: str, value: Any, wanted: Any = Any) -> Any:
         if not isinstance(value, abc.Mapping) or not all(type(key) is str for key in value):
             raise InputError(f"{what}: expected an object with text as keys, found {brief(value)}")
         inner = parts[1] if len(parts) == 2 else Any
-        return {key: conform(f"{what}.{key}", item, inner) for key, item in value.items()}
+        return {key: conform(f"{what}.{key}", item, inner) for key, item in sorted(value.items())}
     return _scalar(what, value, kind)
 
 
@@ -70,8 +71,21 @@ def _collection(what: str, value: Any, kind: Any, parts: tuple[Any, ...]) -> Any
             raise InputError(f"{what}: expected {len(parts)} items, found {brief(value)}")
     done = [conform(what, item, part) for item, part in zip(items, each, strict=True)]
     if kind in _SETS:
-        return frozenset(done)
-    return tuple(sorted(done) if isinstance(value, _SETS) else done)
+        return _OrderedSet(done)
+    return tuple(sorted(done, key=_order) if isinstance(value, _SETS) else done)
+
+
+class _OrderedSet(frozenset[Any]):
+    """`build` must meet its items in the same order in every process."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(sorted(super().__iter__(), key=_order))
+
+
+def _order(item: Any) -> tuple[int, Any]:
+    if isinstance(item, tuple | frozenset):
+        return 3, list(map(_order, item))
+    return (0, 0) if item is None else (1 + isinstance(item, str), item)
 
 
 def _scalar(what: str, value: Any, kind: Any) -> Any:

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, Literal, NamedTuple, overload
 
 from queenslab.core.fields import annotations, canonical, conform
-from queenslab.core.instance import Instance, Origin, Value, size_of
+from queenslab.core.instance import Instance, Origin, Value, met_on, size_of
 from queenslab.core.parameters import REQUIRED, Parameter, parameters_of
 from queenslab.errors import PluginError, brief, call_plugin, place_of
 
@@ -141,7 +141,10 @@ class Generator:
 
     def draw(self, recipe: Recipe, stream: Stream | None = None) -> Instance:
         """The function may say how many givens it really placed, in an origin of its own."""
-        made = call_plugin(self.function, stream or Stream(recipe.key), **recipe.values)
+        try:
+            made = call_plugin(self.function, stream or Stream(recipe.key), **recipe.values)
+        except PluginError as error:
+            raise met_on(error, recipe.generator, recipe.values, recipe.sample) from None
         problem = getattr(self.makes or made, "problem", None)
         if not isinstance(made, Instance) or getattr(made, "problem", None) != problem:
             wanted = f"an instance of {problem or 'a problem'}"

@@ -6,7 +6,7 @@ given     one fact that narrows the instance, so that leaving it out never loses
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -110,7 +110,7 @@ class Instance(ABC):
     def content(self) -> dict[str, Any]:
         """The fields that make the id."""
         found = self._conformed().items()
-        return {key: sorted(x) if isinstance(x, frozenset) else x for key, x in found}
+        return {key: list(x) if isinstance(x, frozenset) else x for key, x in found}
 
     @property
     def canonical_json(self) -> str:
@@ -128,10 +128,19 @@ class Instance(ABC):
     def stated(self) -> Builder:
         """What `build` states."""
         model = Builder()
-        call_plugin(self.build, model)
+        self._call(self.build, model)
         if not model.domains:
             raise PluginError(f"{place_of(self.build)}: build made no variable for {brief(self)}")
         return model
+
+    def _call(self, method: Callable[[Any], Any], argument: Any) -> Any:
+        try:
+            return call_plugin(method, argument)
+        except PluginError as error:
+            if (origin := self.origin) and origin.generator:
+                values = {"n": size_of(self), "k": origin.k, **(origin.params or {})}
+                raise met_on(error, origin.generator, values, origin.sample) from None
+            raise PluginError(f"{error} (on instance {self.name or self.id})") from None
 
     def check_sound(self) -> None:
         """Raise now the mistake that its fields or its `build` would show in a worker."""
@@ -284,11 +293,18 @@ def fault_in(instance: Instance, solution: Any) -> str | None:
         return instance.fault(solution)
     if (fault := instance.stated.fault(solution)) or type(instance).fault is Instance.fault:
         return fault
-    if not (fault := call_plugin(instance.fault, solution)):
+    if not (fault := instance._call(instance.fault, solution)):
         return None
     if not isinstance(fault, str):
         raise PluginError(f"{place_of(instance.fault)}: fault returns None or text, not {fault!r}")
     return f"{fault}; it meets every constraint, so `build` and `fault` disagree"
+
+
+def met_on(
+    error: PluginError, generator: str, values: Mapping[str, Any], sample: int | None
+) -> PluginError:
+    told = "".join(f", {name}={value}" for name, value in values.items() if value is not None)
+    return PluginError(f"{error} (on sample {sample} of {generator}{told})")
 
 
 def size_of(instance: Instance) -> int | None:

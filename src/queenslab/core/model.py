@@ -51,7 +51,7 @@ class Model:
     `values[starts[v]:starts[v + 1]]`, and an index into `values` is a literal. Constraint c
     covers `members[scopes[c]:scopes[c + 1]]`: their values plus their `offsets` all differ.
     A variable may be a member twice, with different offsets.
-    A full board has no variable and one solution. Givens that clash give one empty domain.
+    With all given, it has no variable and one solution. Givens that clash give one empty domain.
     """
 
     variables: Integers

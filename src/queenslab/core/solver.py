@@ -197,7 +197,7 @@ class Solver(ABC):
     def version(self) -> str:
         """Whatever else decides its behaviour, such as a library's version.
 
-        The registry adds the plugin package's version, or a one-file solver's digest.
+        The loader adds the plugin package's version, or a one-file solver's digest.
         """
         return ""
 

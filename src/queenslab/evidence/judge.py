@@ -50,7 +50,13 @@ class Claim:
     @classmethod
     def of(cls, run: Run) -> "Claim":
         checked = run.status == Status.SOLVABLE and run.solution is not None
-        return cls(run.status, run.count, checked, run.proved, run.solver)
+        return cls(run.status, run.count, checked, run.proved, voice_of(run.solver))
+
+
+def voice_of(label: str) -> str:
+    """Two versions or settings of one solver share its mistakes. Two programs do not."""
+    name, _, options = label.partition(":")
+    return label if name == "external" and options else name
 
 
 @dataclass(frozen=True)

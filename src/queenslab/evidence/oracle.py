@@ -1,7 +1,7 @@
 """Exhaustive search by the rules as stated, so that it shares no fault with a solver's model."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from itertools import product
@@ -199,28 +199,14 @@ def mismatch_in(instance: Instance, found: Enumeration) -> Mismatch | None:
 def _lost_solution(instance: Instance) -> list[int] | None:
     """A list that the checker passes and the model does not, if there are few enough to try."""
     stated = instance.stated
-    # A value more at each end finds a domain that is one too short.
-    lists: list[Sequence[int]] = stated.domains
-    if prod(len(domain) + 2 for domain in lists) <= MOST_LISTS:
-        lists = [[d[0] - 1, *d, d[-1] + 1] if d else d for d in lists]
-    if prod(map(len, lists)) > MOST_LISTS:
+    if prod(map(len, stated.domains)) > MOST_LISTS:
         return None
 
     def passes(values: list[int]) -> bool:
         try:
             return not instance.fault(values)
-        except Exception:  # It may count on the domains, or on a constraint.
+        except Exception:  # It may count on a constraint.
             return False
 
     with redirect_stdout(sys.stderr):
-        for values in filter(passes, map(list, product(*lists))):
-            outside = [v for v, x in enumerate(values) if x not in stated.domains[v]]
-            # A checker that also passes a wild value there leaves the domains to the model.
-            wild = (
-                [*values[:v], values[v] + far, *values[v + 1 :]]
-                for v in outside
-                for far in (-999, 999)
-            )
-            if not any(map(passes, wild)) and stated.fault(values):
-                return values
-    return None
+        return next(filter(stated.fault, filter(passes, map(list, product(*stated.domains)))), None)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from queenslab.errors import InputError, PluginError
-from queenslab.limits import MAX_SQUARES, MAX_TEXT_AT_ONCE, too_many_squares
+from queenslab.limits import MAX_SQUARES, MAX_TEXT_AT_ONCE
 
 _DATA = re.compile(r'[{}]|\[\s*\[|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q', re.I)
 _WORDLESS_TITLE = re.compile(r"\d+ *[x×] *\d+|\d{4}[-/]\d\d[-/]\d\d[T\d :.Z]*|[A-Za-z] ?\d+")
@@ -101,7 +101,7 @@ def too_long(number: int) -> BadLine:
 def check_brackets(text: str) -> None:
     """Refuse lists that would be costly to build, before building them."""
     if text.count("[") > MAX_SQUARES + 10:
-        raise too_many_squares()
+        raise InputError(f"too many squares, or other lists; the limit is {MAX_SQUARES:,}")
 
 
 def too_deep() -> InputError:

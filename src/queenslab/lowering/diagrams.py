@@ -12,6 +12,7 @@ from itertools import accumulate
 from typing import Any
 
 from queenslab.core.constraints import Linear, Table
+from queenslab.limits import MAX_STEPS
 
 Step = tuple[int, int, int]
 Spend = Callable[[int], None]
@@ -19,6 +20,10 @@ Domains = Sequence[Sequence[int]]
 
 SAFE, LOST = "safe", "lost"
 """The states after which every combination is allowed, and none is."""
+
+
+class TooLargeError(Exception):
+    pass
 
 
 def linear_steps(linear: Linear, domains: Domains, spend: Spend) -> list[list[Step]]:
@@ -57,15 +62,19 @@ def _steps(
     start: Hashable, after: Callable[[int, Any, int], Hashable], domains: Domains, spend: Spend
 ) -> list[list[Step]]:
     """Each variable's steps. No state is a dead end, and no two have the same future."""
-    layers, states = [], {start}
+    layers, states, tried = [], {start: None}, 0
     for place, domain in enumerate(domains):
+        if (tried := tried + len(states) * len(domain)) > MAX_STEPS:
+            raise TooLargeError(
+                f"it is past the limit of {MAX_STEPS:,} steps between partial results"
+            )
         spend(len(states) * len(domain))
         layer = {
             state: [SAFE if state is SAFE else after(place, state, value) for value in domain]
-            for state in sorted(states, key=str)  # The same numbers in every process.
+            for state in states
         }
         layers.append(layer)
-        states = {state for row in layer.values() for state in row} - {LOST}
+        states = {state: None for row in layer.values() for state in row if state is not LOST}
     found: list[list[Step]] = []
     number: dict[Hashable, int] = {SAFE: 0}
     for layer in reversed(layers):

@@ -18,7 +18,14 @@ from queenslab.core.instance import Instance, has_own_model
 from queenslab.core.model import HIDDEN, Groups, Model
 from queenslab.errors import DeclinedError
 from queenslab.limits import MAX_ALL_DIFFERENT_SIZE, MAX_LOWERED_SIZE
-from queenslab.lowering.diagrams import Step, forbidden_steps, linear_steps, long_part, walks
+from queenslab.lowering.diagrams import (
+    Step,
+    TooLargeError,
+    forbidden_steps,
+    linear_steps,
+    long_part,
+    walks,
+)
 
 Rows = Sequence[Sequence[int]]
 
@@ -40,12 +47,10 @@ def lowered(model: Model, instance: Instance) -> Model:
     for constraint in model.others:
         try:
             lowering.add(constraint)
-        except _TooLargeError as error:
-            whose = "it is" if error.alone else "the model, with it, is"
+        except TooLargeError as error:
             raise DeclinedError(
-                f"cannot lower {constraint}: {whose} past the limit of {MAX_LOWERED_SIZE:,} "
-                "entries. Use smaller domains or coefficients, or a solver with its own form of "
-                "the constraint, such as cpsat"
+                f"cannot lower {constraint}: {error}. Use smaller domains or coefficients, or a "
+                "solver with its own form of the constraint, such as cpsat"
             ) from None
     sizes = np.diff(lowering.starts[len(model.variables) :])
     return replace(
@@ -69,11 +74,6 @@ def _require_small_groups(model: Model, instance: Instance) -> None:
         )
 
 
-class _TooLargeError(Exception):
-    def __init__(self, alone: bool) -> None:
-        self.alone = alone
-
-
 class _Digit(NamedTuple):
     """One place of a variable's value. Literal `negations[d]` says that the digit is not d."""
 
@@ -89,10 +89,10 @@ class _Lowering:
         self.exact: list[bool] = []
         self.index = cache(lambda v: {value: i for i, value in enumerate(self.domains[v])})
         self.digits = cache(self._digits)
-        self.spent = self.spent_before = 0
+        self.spent = 0
 
     def add(self, constraint: Constraint) -> None:
-        self.spent_before, variables = self.spent, constraint.variables
+        variables = constraint.variables
         match constraint:
             case Choices():
                 choices = zip(variables, constraint.values, strict=True)
@@ -115,7 +115,9 @@ class _Lowering:
     def _spend(self, size: int) -> None:
         self.spent += size
         if self.spent > MAX_LOWERED_SIZE:
-            raise _TooLargeError(2 * self.spent_before < self.spent)
+            raise TooLargeError(
+                f"with it, the model is past the limit of {MAX_LOWERED_SIZE:,} entries"
+            )
 
     def _group(self, literals: Sequence[int], exact: bool) -> None:
         self._spend(len(literals))

@@ -91,6 +91,7 @@ def load_file(given: Path) -> ModuleType:
             file = getattr(other, "__dict__", {}).get("__file__")
             if file in stale and not name.startswith(("queenslab", "__")):
                 del sys.modules[name]
+    _refuse_namesakes(plugin)
     module = ModuleType(f"queenslab_file_{plugin.digest[-12:]}")
     vars(module).update({"__file__": str(path), _MARK: (None, plugin)})
     sys.path += [plugin.folder] if plugin.folder not in sys.path else []
@@ -109,6 +110,18 @@ def load_file(given: Path) -> ModuleType:
             sys.modules.setdefault(path.stem, module)
     _loaded[path] = module
     return module
+
+
+def _refuse_namesakes(plugin: Plugin) -> None:
+    """A process has one module of each name, so two plugins would get the same one."""
+    for file in plugin.files[1:]:
+        for folder in {path.parent for path in _loaded}:
+            other = folder / file.relative_to(plugin.folder)
+            if other.is_file() and other.read_bytes() != file.read_bytes():
+                raise PluginError(
+                    f"{place(plugin.path)}: it imports {place(str(file))}, but {place(str(other))} "
+                    "lies beside another plugin and would take its place; rename one of them"
+                )
 
 
 def _import_from_package(path: Path) -> ModuleType:

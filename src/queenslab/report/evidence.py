@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from queenslab.core.solver import Status
-from queenslab.evidence.judge import Claim, Kind, Support
+from queenslab.evidence.judge import Claim, Kind, Support, voice_of
 from queenslab.evidence.judge import judge as verdict_on
 
 DECIDED = [Status.SOLVABLE.value, Status.UNSOLVABLE.value]
@@ -33,36 +33,35 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
     `solver` becomes the contender's name, and `label` keeps the stored one.
     """
     # Under another version of its plugin, the same fields may have other rules.
-    board = (
+    subject = (
         stored.groupby(["instance", "plugin_version"], dropna=False, sort=False).ngroup().to_numpy()
     )
-    runs = stored.assign(label=stored["solver"], solver=_contenders(stored), board=board)
+    runs = stored.assign(label=stored["solver"], solver=_contenders(stored), subject=subject)
     # Only whether an instance's counts are equal matters, so their ranks stand in for them.
     counts = pd.Series(pd.factorize(runs["count"])[0], runs.index)
-    ranks = counts[counts >= 0].groupby(runs["board"]).rank("dense")
+    ranks = counts[counts >= 0].groupby(runs["subject"]).rank("dense")
     said = runs[["solver", "status", "checked", "proved"]].assign(rank=ranks).fillna({"rank": 0})
     codes = said.groupby(list(said), sort=False, observed=True).ngroup().to_numpy()
     firsts = said.assign(label=runs["label"]).iloc[np.unique(codes, return_index=True)[1]]
-    # Two versions or settings of one solver share its mistakes, so they are one voice.
     claims = [
-        Claim(Status(status), int(rank) or None, checked, proved, label.split(":")[0])
+        Claim(Status(status), int(rank) or None, checked, proved, voice_of(label))
         for _, status, checked, proved, rank, label in firsts.itertuples(index=False)
     ]
-    judged = _judged(board, codes, claims)
+    judged = _judged(subject, codes, claims)
     # The word of a solver that was caught out elsewhere settles nothing.
     if caught := set(runs["solver"][judged["fault"].isin(WRONG_ANSWERS).to_numpy()]):
         trust = zip(claims, ~firsts["solver"].isin(caught), strict=True)
-        judged = _judged(board, codes, [replace(claim, trusted=t) for claim, t in trust])
+        judged = _judged(subject, codes, [replace(claim, trusted=t) for claim, t in trust])
     return runs.assign(**{name: judged[name].array for name in judged.columns})
 
 
-def _judged(board: np.ndarray, codes: np.ndarray, claims: list[Claim]) -> pd.DataFrame:
+def _judged(subject: np.ndarray, codes: np.ndarray, claims: list[Claim]) -> pd.DataFrame:
     """A row for each run, whose claim is `claims[code]`. A set of claims is judged only once."""
-    sets = np.zeros(board.max(initial=-1) + 1, object)  # A bit for each claim.
-    np.bitwise_or.at(sets, board, np.array([1 << i for i in range(len(claims))], object)[codes])
+    sets = np.zeros(subject.max(initial=-1) + 1, object)  # A bit for each claim.
+    np.bitwise_or.at(sets, subject, np.array([1 << i for i in range(len(claims))], object)[codes])
     patterns, distinct = pd.factorize(sets)
     verdicts = [verdict_on([c for i, c in enumerate(claims) if bits >> i & 1]) for bits in distinct]
-    places, pairs = pd.factorize(patterns[board] * len(claims) + codes)
+    places, pairs = pd.factorize(patterns[subject] * len(claims) + codes)
     rows = []
     for pair in pairs:
         verdict, claim = verdicts[pair // len(claims)], claims[pair % len(claims)]

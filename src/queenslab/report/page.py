@@ -76,7 +76,7 @@ class Page:
     def card(self, run: pd.Series) -> Card:
         runs = self.analysis.runs
         # Another entry of the same instance may hold the answer that this one contradicts.
-        own = runs[runs["board"] == run["board"]].astype({"branches": float})
+        own = runs[runs["subject"] == run["subject"]].astype({"branches": float})
         answer = ["solver", "mode", "status", "count"]
         repeats = own.groupby(["entry", *answer], observed=True, dropna=False)
         middles = repeats[["seconds", "branches"]].transform("quantile", interpolation="lower")
@@ -100,7 +100,7 @@ class Page:
         """The smallest instances of each solver's each kind of fault, in turn."""
         faults = self.analysis.faults
         turn = faults.groupby(["fault", "solver"], observed=True).cumcount()
-        chosen = faults.loc[turn.sort_values(kind="stable").index].drop_duplicates("board")
+        chosen = faults.loc[turn.sort_values(kind="stable").index].drop_duplicates("subject")
         for _, run in chosen.head(FAULTS_DRAWN).iterrows():
             yield self.card(run)
 

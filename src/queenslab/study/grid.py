@@ -1,5 +1,6 @@
 """A grid of cells, one for each mix of a generator's parameters, and the instances in each."""
 
+import time
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
@@ -8,12 +9,13 @@ from typing import Any
 from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, has_own_model
 from queenslab.core.parameters import REQUIRED, Parameter, Values, as_text, flag_for
-from queenslab.errors import InputError, unknown, whole_number
+from queenslab.errors import InputError, PluginError, place_of, unknown, whole_number
 from queenslab.limits import LARGEST_NUMBER, MAX_GRID_CELLS, MAX_GRID_INSTANCES
 from queenslab.plugins.problems import built_in, find_generator, plugins_of
 
 MOST_TRIED = 50
 """So many cells of a user's problem or generator are tried before any solver starts."""
+TRIAL_SECONDS = 3
 
 
 class Grid:
@@ -119,8 +121,26 @@ class Grid:
         for index, cell in enumerate(self._cells()):
             if index % stride == 0 or index == self._cell_count - 1:
                 instance = self.method.draw(cell)
-                if plugins_of(self.method) and not has_own_model(type(instance)):
-                    instance.check_sound()
+                if plugins_of(self.method) and self._sound(cell).id != instance.id:
+                    raise PluginError(
+                        f"{place_of(self.method.function)}: it drew two different instances for "
+                        "one sample; take every random choice from its stream"
+                    )
+
+    def try_samples(self) -> None:
+        """A mistake may show on few samples, and is better met before a study begins."""
+        enough = time.monotonic() + TRIAL_SECONDS
+        for sample in range(self.samples if plugins_of(self.method) else 0):
+            for cell in self._cells():
+                self._sound(cell._replace(sample=sample))
+                if time.monotonic() > enough:
+                    return
+
+    def _sound(self, recipe: Recipe) -> Instance:
+        instance = self.method.draw(recipe)
+        if not has_own_model(type(instance)):
+            instance.check_sound()
+        return instance
 
     @property
     def problem(self) -> str:

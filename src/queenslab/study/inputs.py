@@ -1,5 +1,6 @@
 """Everything that a command was given to work on, read in full before any solving starts."""
 
+import copy
 import os
 import pickle
 import tempfile
@@ -20,10 +21,12 @@ from queenslab.plugins.problems import (
     instance_from_json,
     plugins_of,
     recipe_of,
+    redrawn,
     version_of,
 )
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.study.grid import Grid
+from queenslab.terminal import say
 
 Source = Grid | Instance | str | os.PathLike[str]
 Sources = Source | Iterable[Source]
@@ -56,6 +59,7 @@ class Inputs:
         self._grids: list[Grid] = []
         self._paths: list[str] = []
         self._files: set[str] = set()
+        self._stale: set[str] = set()
         self._twins: Counter[int] = Counter()
         self._all_named = True
         self._hints = hints or Hints()
@@ -104,6 +108,7 @@ class Inputs:
         own = plugins = plugins_of(type(instance))
         if own:
             instance.check_sound()
+        instance = self._with_true_origin(instance, file)
         if recipe := _told_recipe(instance):
             key, generator = recipe.key, generators().get(recipe.generator)
             plugins = tuple(dict.fromkeys([*own, *(plugins_of(generator) if generator else ())]))
@@ -118,6 +123,26 @@ class Inputs:
         kept = instance.to_json() if own else instance
         pickle.dump((kept, key, instance.problem, version_of(plugins), file, position), self._spool)
         self._spooled += 1
+
+    def _with_true_origin(self, instance: Instance, file: str) -> Instance:
+        """One that was saved before its generator was edited is no sample of the present one."""
+        generator = (recipe := recipe_of(instance)) and generators().get(recipe.generator)
+        if not generator or not plugins_of(generator) or redrawn(instance):
+            return instance
+        if file not in self._stale:
+            self._stale.add(file)
+            say(
+                f"warning: {file}: {generator.name} no longer draws some of these instances, so "
+                "they do not count as its samples"
+            )
+        assert instance.origin
+        changed = copy.copy(instance)
+        vars(changed)["origin"] = instance.origin._replace(generator=None, seed=None, sample=None)
+        return changed
+
+    def try_out(self) -> None:
+        for grid in self._grids:
+            grid.try_samples()
 
     def __enter__(self) -> Self:
         return self

@@ -58,6 +58,7 @@ def run_study(
         pool = stack.enter_context(Pool(jobs, say))
         solvers = pool.describe(specs)
         inputs.check_taken(solvers, conditions.mode)
+        inputs.try_out()
         executor: Executor = pool
         if scheduler is not None:
             from queenslab.harness.cluster import Cluster
