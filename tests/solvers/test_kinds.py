@@ -118,6 +118,23 @@ def test_a_packed_search_meets_every_exactly_one(solver, monkeypatch):
         assert solver(spec).solve(Task(model, Mode.COUNT)).count == 8 * 7 * 2**6
 
 
+@pytest.mark.parametrize("size", [3, 4, 5])
+def test_the_last_variable_of_a_pack_must_meet_both_lines_that_wait_for_it(solver, size):
+    lines = [[(v, x) for v in range(size) for x in values] for values in ((0, 1, 2), (1, 2, 3))]
+    model = Described([range(5)] * size, [("exactly_one", line) for line in lines])
+    # One variable takes 1 or 2, or else one takes 0 and another 3.
+    assert solver("backtrack").solve(Task(model, Mode.COUNT)).count == 2 * size + size * (size - 1)
+
+
+@pytest.mark.parametrize(("n", "count"), [(7, 28), (11, 88), (13, 4524)])  # OEIS A051906
+def test_a_full_lane_beside_queens_on_a_torus_loses_no_solution(solver, n, count):
+    rows = range(n)
+    lines = [[(r, (at + slope * r) % n) for r in rows] for at in rows for slope in (1, -1)]
+    calls = [("all_different", rows, [0] * n), *(("exactly_one", line) for line in lines)]
+    model = Described([rows] * n + [range(15)], calls)
+    assert solver("backtrack").solve(Task(model, Mode.COUNT)).count == 15 * count
+
+
 def test_a_pack_that_learns_from_failures_loses_no_solution(solver):
     for seed in range(40):
         model, count = cover_model(random.Random(seed))
