@@ -151,6 +151,13 @@ def test_a_solver_that_never_answers_is_not_blamed_and_does_not_pass(habit):
     assert "nothing could be compared" in str(outcome)
 
 
+def test_a_mix_that_is_out_of_time_at_once_still_compares_its_opening(monkeypatch):
+    monkeypatch.setattr(check, "OPENING_SECONDS", 3600)
+    outcome = queenslab.check(solvers=["sat", "cpsat"], seconds=1e-9, time_limit=60)
+    assert outcome.passed
+    assert outcome.compared == check.OPENING
+
+
 def test_a_solver_that_never_answers_does_not_pass_on_the_work_of_others():
     outcome = queenslab.check(Queens(4), solvers=[faulty("gives_up"), "textbook"])
     assert (outcome.passed, outcome.failures) == (False, ())

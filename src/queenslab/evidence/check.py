@@ -36,6 +36,8 @@ MIX_SECONDS = 28.0
 RUN_SECONDS = 10.0
 SHRINK_SECONDS = 10.0
 ROUND = 36
+OPENING, OPENING_SECONDS = 4, 15.0
+"""A shorter mix may overrun for so many instances, or on a slow machine it would compare none."""
 FEW = 10
 """Up to this many instances, as in a replay, each meets all its images."""
 SLOW_SHARE = 0.3
@@ -212,13 +214,17 @@ class _Checker:
                 progress(self._totals["instances"] if total else self._elapsed)
 
             runner = Runner(self._pool, self._limits, self._started + self._seconds, shares, tick)
+            deadline, size = runner.deadline, ROUND
+            if total is None and self._seconds < OPENING_SECONDS:
+                runner.deadline, size = self._started + OPENING_SECONDS, OPENING
             while not runner.expired and (solvers := self._still_checked()):
-                cases = examine(islice(instances, ROUND), solvers, runner, relatives, panel.prover)
+                cases = examine(islice(instances, size), solvers, runner, relatives, panel.prover)
                 if not cases:
                     break
                 for case in cases:
                     if case.runs or case.search.mismatch or not runner.expired:
                         tell(self._conclude(case, solvers))
+                runner.deadline, size = deadline, ROUND
         return self._outcome()
 
     def _still_checked(self) -> list[SolverInfo]:
