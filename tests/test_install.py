@@ -36,7 +36,9 @@ def test_a_wheel_built_from_the_sdist_runs_the_main_job_outside_the_checkout(tmp
         assert file.is_relative_to(packages)
         assert file.with_name("py.typed").exists()
     command = home / "bin" / "queenslab"
-    printed = run(command, "compare", "-n", "6..7", "--samples", "2", "-o", "study")
+    # The static order imports every kernel, and has the fewest to compile.
+    solvers = "-s", "backtrack:order=static", "-s", "cpsat", "-s", "sat", "-s", "constraint"
+    printed = run(command, "compare", "-n", "6..7", "--samples", "2", *solvers, "-o", "study")
     assert "backtrack" in (tmp_path / printed.splitlines()[-1].split()[-1]).read_text()
     assert list(packages.glob("queenslab_solvers/**/*.nbi")), "the kernels were not cached"
     run(command, "trace", "-n", "4", "-o", "trace.html")
@@ -71,6 +73,7 @@ def test_every_process_collects_the_same_tests(tmp_path, request):
     (tmp_path / "later.py").write_text("import time; t = time.time; time.time = lambda: t() + 9")
     command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-p", "later"]
     environment = os.environ | {"PYTHONHASHSEED": "1", "PYTHONPATH": str(tmp_path)}
+    environment.pop("PYTEST_ADDOPTS", None)
     printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
     assert {item.nodeid for item in request.session.items} <= set(printed.splitlines())
 
