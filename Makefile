@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install run test lint soak bench
+.PHONY: install minizinc run test lint soak bench
 
 install: $(VENV)/.installed
 
@@ -17,13 +17,20 @@ $(VENV)/.runnable: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[cluster,dev]"
+	$(INSTALL) --editable ".[solvers]" || echo "clingo or Choco has no build here; their tests will skip."
 	$(INSTALL) --editable ".[proofs]" || echo "The proof checker may need gcc; its tests will skip."
 	touch $(VENV)/.runnable $@
 
 run: $(VENV)/.runnable
 	@$(BIN)/queenslab compare -n 4..20 -o studies/default
 
-test: install
+# Only root can install it, so anyone else is told how.
+minizinc:
+	@command -v minizinc >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq minizinc >/dev/null; } \
+		|| echo "MiniZinc's tests will skip. On Debian: sudo apt-get install minizinc"
+
+test: install minizinc
 	$(BIN)/python -m pytest -n auto --dist worksteal
 
 lint: install

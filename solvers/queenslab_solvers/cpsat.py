@@ -1,6 +1,7 @@
 """OR-Tools CP-SAT."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -125,7 +126,8 @@ class CpSat(Solver):
         model = task.stated
         if not np.diff(model.starts).all():
             # To CP-SAT an empty domain is an invalid model, not an infeasible one.
-            return Answer(Status.UNSOLVABLE, None, 0 if task.counting else None, 0, 0)
+            count, none = 0 if task.counting else None, {"propagations": 0, "restarts": 0}
+            return Answer(Status.UNSOLVABLE, None, count, 0, 0, counters=none)
         boolean = self.settings["model"] == "boolean"
         encoded = encode(task, boolean, bool(self.parameters.get("cp_model_presolve", True)))
         task.start_search()
@@ -134,20 +136,31 @@ class CpSat(Solver):
         outcome = solver.solve(encoded, counter if task.counting else None)
         if outcome == cp_model.MODEL_INVALID:
             raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
-        effort = solver.num_branches, solver.num_conflicts
-        count = counter.count if task.counting else None
+        response = solver.response_proto
+        propagations = response.num_binary_propagations + response.num_integer_propagations
+        return replace(
+            self._verdict(task, solver, outcome, counter.count if task.counting else None),
+            branches=solver.num_branches,
+            backtracks=solver.num_conflicts,
+            counters={"propagations": propagations, "restarts": response.num_restarts},
+        )
+
+    def _verdict(
+        self, task: Task, solver: cp_model.CpSolver, outcome: object, count: int | None
+    ) -> Answer:
         if outcome == cp_model.INFEASIBLE:
-            return Answer(Status.UNSOLVABLE, None, count, *effort)
+            return Answer(Status.UNSOLVABLE, None, count)
         # FEASIBLE is a count cut short. After UNKNOWN the values are garbage.
         if outcome == cp_model.UNKNOWN or (task.counting and outcome == cp_model.FEASIBLE):
             # CP-SAT's clock stops it a little early. Far earlier, it was a parameter that did.
             if self.settings.keys() & PARAMETERS and task.seconds_left > 0.1 + solver.wall_time / 4:
-                return Answer(Status.UNKNOWN, None, None, *effort, "its parameters stopped it")
-            return Answer(Status.TIMEOUT, None, None, *effort)
+                return Answer(Status.UNKNOWN, message="its parameters stopped it")
+            return Answer(Status.TIMEOUT)
+        model, boolean = task.stated, self.settings["model"] == "boolean"
         found: Sequence[int] = list(solver.response_proto.solution)
         found = found[: len(model.values if boolean else model.variables)]
         values = model.values[np.flatnonzero(found)] if boolean else found
-        return Answer(Status.SOLVABLE, task.solution(values), count, *effort)
+        return Answer(Status.SOLVABLE, task.solution(values), count)
 
     def _parameters_for(self, task: Task) -> dict[str, Any]:
         chosen: dict[str, Any] = dict(self.parameters)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from queenslab import KINDS, Answer, InputError, Option, Solver, Status, Task
-from queenslab.errors import brief
+from queenslab.errors import brief, unknown
 from queenslab_solvers.program import Program, excerpt
 from queenslab_solvers.tally import SolverError
 
@@ -25,12 +25,14 @@ class External(Solver):
         super().__init__(settings)
         # With no command it can still be listed, though not run.
         self.program = Program(settings["command"]) if settings["command"] else None
+        self.say: Callable[[str], None] = lambda _: None
 
     def version(self) -> str:
         return self.program.version() if self.program else ""
 
     def warm_up(self, say: Callable[[str], None]) -> None:
         self._required_program()
+        self.say = say
 
     def solve(self, task: Task) -> Answer:
         program = self._required_program()
@@ -41,7 +43,7 @@ class External(Solver):
             stdin.seek(0)
             task.start_search()
             try:
-                return _answer(program.name, program.run(task, stdin)[0])
+                return _answer(program.name, program.run(task, stdin)[0], self.say)
             except TimeoutError:
                 return Answer(Status.TIMEOUT)
             except SolverError as error:
@@ -53,7 +55,7 @@ class External(Solver):
         return self.program
 
 
-def _answer(name: str, output: bytes) -> Answer:
+def _answer(name: str, output: bytes, say: Callable[[str], None]) -> Answer:
     """The fields go on as they came: the harness checks every solver's alike."""
     try:
         record = json.loads(output)
@@ -66,4 +68,10 @@ def _answer(name: str, output: bytes) -> Answer:
         raise SolverError(
             f"{name} gave the status {brief(status)}, not one of {', '.join(STATUSES)}"
         )
-    return Answer(Status(status), **{field: record[field] for field in FIELDS if field in record})
+    fields = {field: record[field] for field in FIELDS if field in record}
+    if strange := sorted(record.keys() - {"status", *FIELDS}):
+        warning = f"ignored in the answer of {name}: {unknown('key', strange[0], FIELDS)}"
+        warning += f", and so {brief(strange[1:])}" if strange[1:] else ""
+        say(f'warning: {warning}. Numbers of your own go in "counters"')
+        fields.setdefault("message", f"ignored the keys {brief(strange)}")  # A cluster is mute.
+    return Answer(Status(status), **fields)

@@ -7,7 +7,9 @@ import shlex
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import IO
@@ -62,7 +64,32 @@ class Program:
         good_codes: Sequence[int] = (0,),
         limit: int = OUTPUT_LIMIT,
     ) -> tuple[bytes, int]:
-        """Its output and exit code. It inherits standard error, whose end the harness keeps."""
+        """Its output and exit code."""
+        output = bytearray()
+        with self._started(task, stdin, arguments) as process:
+            for chunk in _chunks(process, task, grace=0):
+                output += chunk
+                if len(output) > limit:
+                    raise SolverError(f"{self.name} printed more than {limit // 10**6} MB")
+        code = self._exit_code(process, good_codes, bytes(output[-80:]))
+        if not output.strip() and code == 0:
+            raise SolverError(f"{self.name} exited with code 0 and printed nothing")
+        return bytes(output), code
+
+    def lines(self, task: Task, arguments: Sequence[str], grace: float) -> Iterator[bytes]:
+        """Its output as it comes, however long. It may overrun the limit by `grace` seconds."""
+        rest = b""
+        with self._started(task, subprocess.DEVNULL, arguments) as process:
+            for chunk in _chunks(process, task, grace):
+                *whole, rest = (rest + chunk).split(b"\n")
+                yield from whole
+        self._exit_code(process, (0,), rest)
+
+    @contextmanager
+    def _started(
+        self, task: Task, stdin: IO[bytes] | int, arguments: Sequence[str]
+    ) -> Iterator["subprocess.Popen[bytes]"]:
+        """It inherits standard error, whose end the harness keeps."""
         try:
             process = subprocess.Popen(
                 [*self.words, *arguments],
@@ -74,41 +101,43 @@ class Program:
             raise SolverError(f"{self.name} could not start: {error.strerror}") from None
         with process:
             try:
-                output = self._read(process, task, limit)
+                yield process
             finally:
                 process.kill()  # The harness ends whatever the program has started in turn.
+
+    def _exit_code(
+        self, process: "subprocess.Popen[bytes]", good: Sequence[int], end: bytes
+    ) -> int:
         code = process.returncode
         if code < 0:
             cause = signal.strsignal(-code)
             raise SolverError(f"{self.name} was ended by signal {-code} ({cause})")
-        if code not in good_codes:
-            last = f"; its output ends {excerpt(output[-80:])}" if output.strip() else ""
+        if code not in good:
+            last = f"; its output ends {excerpt(end)}" if end.strip() else ""
             raise SolverError(f"{self.name} exited with code {code}{last}")
-        if not output.strip() and code == 0:
-            raise SolverError(f"{self.name} exited with code 0 and printed nothing")
-        return output, code
+        return code
 
-    def _read(self, process: "subprocess.Popen[bytes]", task: Task, limit: int) -> bytes:
-        """Read until the program exits: a child of its own may hold the pipe open for longer."""
-        assert process.stdout
-        output, pipe = bytearray(), select.poll()
-        pipe.register(process.stdout, select.POLLIN)
-        pause = _LOOK_SECONDS
-        while True:
+
+def _chunks(process: "subprocess.Popen[bytes]", task: Task, grace: float) -> Iterator[bytes]:
+    """Read until the program exits: a child of its own may hold the pipe open for longer."""
+    assert process.stdout
+    pipe = select.poll()
+    pipe.register(process.stdout, select.POLLIN)
+    pause, latest = _LOOK_SECONDS, time.perf_counter() + task.seconds_left + grace
+    while True:
+        if not grace or time.perf_counter() > latest:
             check_time(task)
-            exited = process.poll() is not None
-            if not pipe.poll(0 if exited else 1000 * pause):
-                if exited:
-                    return bytes(output)
-                pause = min(2 * pause or 0.001, _LOOK_SECONDS)
-            elif chunk := os.read(process.stdout.fileno(), 1 << 16):
-                output += chunk
-                if len(output) > limit:
-                    raise SolverError(f"{self.name} printed more than {limit // 10**6} MB")
-            else:
-                # The exit is normally a moment away, and the wait is on the program's clock.
-                pipe.unregister(process.stdout)
-                pause = 0
+        exited = process.poll() is not None
+        if not pipe.poll(0 if exited else 1000 * pause):
+            if exited:
+                return
+            pause = min(2 * pause or 0.001, _LOOK_SECONDS)
+        elif chunk := os.read(process.stdout.fileno(), 1 << 16):
+            yield chunk
+        else:
+            # The exit is normally a moment away, and the wait is on the program's clock.
+            pipe.unregister(process.stdout)
+            pause = 0
 
 
 def excerpt(output: bytes) -> str:

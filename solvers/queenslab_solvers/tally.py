@@ -1,8 +1,13 @@
-"""The step that the adapters share: from a stream of solutions to an answer."""
+"""The steps that the adapters share, above all from a stream of solutions to an answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from queenslab import Answer, Status, Task
+import numpy as np
+
+from queenslab import Answer, DeclinedError, InputError, Status, Task
+from queenslab.core.constraints import Linear
+from queenslab.core.model import Integers, Model
 
 
 class SolverError(Exception):
@@ -37,3 +42,32 @@ def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
 def check_time(task: Task) -> None:
     if not task.seconds_left:
         raise TimeoutError
+
+
+def seeded_order(task: Task, size: int) -> Integers:
+    """0 to size − 1, shuffled by any seed but 0. A library's own seed often changes nothing."""
+    return np.random.default_rng(task.seed).permutation(size) if task.seed else np.arange(size)
+
+
+def require_within(model: Model, largest: int) -> None:
+    """For a library with narrow integers, which would overflow in silence."""
+    reach = [int(np.abs(model.values).max(initial=0) + np.abs(model.offsets).max(initial=0))]
+    for one in model.others:
+        if isinstance(one, Linear):
+            reach += [sum(max(map(abs, span)) for span in one.spans), *map(abs, one.coefficients)]
+    if max(reach) > largest:
+        raise DeclinedError(
+            f"it takes values and sums up to {largest:,}, and the model reaches {max(reach):,}. "
+            "The solver cpsat takes it"
+        )
+
+
+@contextmanager
+def extra(package: str) -> Iterator[None]:
+    """Around the import of a library that may not be installed."""
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise InputError(
+            f'it needs the extra `solvers`: pip install ".[solvers]", or pip install {package}'
+        ) from None

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from queenslab.core.solver import Solver as Solver
     from queenslab.core.solver import Status as Status
     from queenslab.core.solver import Task as Task
+    from queenslab.errors import DeclinedError as DeclinedError
     from queenslab.errors import InputError as InputError
     from queenslab.formats.lines import BadLine as BadLine
     from queenslab.formats.lines import Line as Line
@@ -52,6 +53,7 @@ _HOMES = {
     "Run": "core.run",
     "Study": "report.study",
     "InputError": "errors",
+    "DeclinedError": "errors",
     "BadLine": "formats.lines",
     "Line": "formats.lines",
     "Instance": "core.instance",

@@ -6,8 +6,8 @@ import operator
 import os
 import reprlib
 import sys
-from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import redirect_stdout, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout, suppress
 from traceback import walk_tb
 from typing import Any, TypeVar
 
@@ -94,12 +94,18 @@ def blame(error: BaseException, files: Collection[str]) -> PluginError | None:
 
 
 def call_plugin(function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
-    """Call a user's function. What it prints is no result, and what it raises is its mistake."""
     if (getattr(function, "__module__", None) or "").startswith("queenslab."):
         return function(*arguments, **keywords)
+    with running_plugin(function):
+        return function(*arguments, **keywords)
+
+
+@contextmanager
+def running_plugin(function: Callable[..., Any]) -> Iterator[None]:
+    """While a user's function runs, what it prints is no result, and an error is its mistake."""
     try:
         with redirect_stdout(sys.stderr):
-            return function(*arguments, **keywords)
+            yield
     except (Exception, SystemExit) as error:
         code = getattr(inspect.unwrap(function), "__code__", None)
         unplaced = PluginError(f"{place_of(function)}: {type(error).__name__}: {error}")

@@ -15,10 +15,11 @@ MAX_STEPS = 1_000_000
 """Of one constraint that is lowered as a chain: its states times the next variable's values."""
 MAX_ALL_DIFFERENT_SIZE = 40_000_000
 """The values of all members of all such constraints, for a solver that takes them as groups."""
-MAX_BOARD_SIZE = 200_000
-MAX_FREE_SQUARES = 9_000_000
+MAX_BOARD_SIZE = 10_000_000
+MAX_FREE_ROWS = 3000
+"""For whatever holds every free square of a board: its model, and most generators."""
 MAX_SQUARES = 2_000_000
-"""Queens and blocked squares together."""
+"""Queens and blocked squares together, beyond one for each row."""
 MAX_CSV_SQUARES = 250_000
 MAX_DRAWN_SIZE = 2048
 MAX_GRID_CELLS = 1_000_000
@@ -26,7 +27,7 @@ MAX_GRID_INSTANCES = 100_000_000
 MAX_FILE_BYTES = 256 * 2**20
 """After decompression."""
 MAX_TEXT_AT_ONCE = 32 * 2**20
-"""Characters in one line, one `.param` file, or JSON that is not one instance a line."""
+"""Characters in a line that is not JSON, a `.param` file, or JSON that spans lines."""
 MAX_DIMACS_CLAUSES = 200_000_000
 
 

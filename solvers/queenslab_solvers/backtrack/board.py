@@ -20,6 +20,7 @@ ROWS, COLUMNS, SUMS, DIFFERENCES = range(4)
 
 def board_model(board: Queens) -> tuple[Model, bool]:
     """The model, and whether its squares are balanced enough that it might be symmetric."""
+    board.require_small_model()
     queens, blocked = board.queens, board.blocked
     sums, differences = board.excluded_sums, board.excluded_differences
     numbers = chain(chain.from_iterable(queens), chain.from_iterable(blocked), sums, differences)

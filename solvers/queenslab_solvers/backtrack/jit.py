@@ -40,7 +40,7 @@ def allocating(function: Function) -> Function:
 
 
 @contextmanager
-def announcing_compilation(say: Callable[[str], None]) -> Iterator[None]:
+def announcing_compilation(say: Callable[[str], None], solver: str = "backtrack") -> Iterator[None]:
     """Tell the user, once, if anything inside has to be compiled instead of loaded."""
 
     class Announcer(event.Listener):
@@ -49,7 +49,7 @@ def announcing_compilation(say: Callable[[str], None]) -> Iterator[None]:
         def on_start(self, _: object) -> None:
             if not self.said:
                 self.said = True
-                say("compiling the backtrack solver; later runs start at once")
+                say(f"compiling the {solver} solver; later runs start at once")
 
         def on_end(self, _: object) -> None:
             pass

@@ -6,15 +6,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pysat
 
 from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
 from queenslab.disk import require_room
 from queenslab.lowering.cnf import more_pairwise_clauses_than
+from queenslab.plugins.solvers import is_file
 from queenslab_solvers.sat.dimacs import DimacsProgram, DimacsRun
-from queenslab_solvers.sat.encodings import ENCODINGS, Backend, Encoding
+from queenslab_solvers.sat.encodings import ENCODINGS
 from queenslab_solvers.sat.engines import ENGINES, Engine
-from queenslab_solvers.tally import tally
+from queenslab_solvers.sat.formula import Backend, Formula
+from queenslab_solvers.sat.own_encoding import OwnEncoding
+from queenslab_solvers.tally import check_time, tally
 
 AUTO = "auto"
 CLAUSE_ENGINE, NATIVE_ENGINE = "cadical195", "minicard"
@@ -36,7 +40,8 @@ class Sat(Solver):
             "encoding",
             AUTO,
             "of 'at most one'; auto is pairwise, or native past a million clauses",
-            (AUTO, *ENCODINGS),
+            (AUTO, *ENCODINGS, "native"),
+            names_files=True,
         ),
         Option("lucky", False, "let CaDiCaL first try whole assignments, which it does not count"),
         Option("prove", False, "check a DRUP proof of each 'unsolvable'"),
@@ -64,6 +69,7 @@ class Sat(Solver):
             raise InputError(f"encoding=native {self.why_not_native}")
         if settings["prove"]:
             self._prepare_proofs()
+        self.own = OwnEncoding(encoding) if is_file(encoding) else None
 
     def _has_lucky_phase(self) -> bool:
         engine = self.settings["engine"]
@@ -105,7 +111,8 @@ class Sat(Solver):
 
     def version(self) -> str:
         library = f"python-sat {pysat.__version__}"
-        return f"{self.program.version()}, {library}" if self.program else library
+        own = [self.own.digest] if self.own else []
+        return ", ".join([*own, *([self.program.version()] if self.program else []), library])
 
     def warm_up(self, say: Callable[[str], None]) -> None:
         # This also learns, outside the clock, whether a program needs a result file.
@@ -118,12 +125,13 @@ class Sat(Solver):
         if encoding == AUTO:
             huge = more_pairwise_clauses_than(MOST_PAIRWISE_CLAUSES, task.model)
             encoding = "native" if huge and not self.why_not_native else "pairwise"
+        formula = Formula(task, self.own or ENCODINGS.get(encoding))
         if self.program:
-            return _answer(task, encoding, DimacsRun(self.program, task))
+            return _answer(formula, DimacsRun(self.program, task))
         if name == AUTO:
             name = NATIVE_ENGINE if encoding == "native" else CLAUSE_ENGINE
         with Engine(name, task, self.settings["prove"], self.settings["lucky"]) as engine:
-            answer = _answer(task, encoding, engine)
+            answer = _answer(formula, engine)
             if self.settings["prove"] and answer.status == Status.UNSOLVABLE:
                 return self._proved(answer, engine, task)
         if encoding == "native" and self.settings["encoding"] == AUTO:
@@ -139,6 +147,9 @@ class Sat(Solver):
             stem = task.instance.id + (f"-{task.seed}" if task.seed else "")
             proofs.save(Path(folder, stem).expanduser(), engine.clauses, proof)
         try:
+            if self.own:  # The proof is of the formula, which is only as good as the encoding.
+                for size in np.unique(np.diff(task.model.groups.starts)).tolist():
+                    self.own.test(max(2, size), lambda: check_time(task))
             if proofs.accepts(engine.clauses, proof, task):
                 return replace(answer, proved=True)
             require_room()  # The engine writes its proof to a file, and ignores a failure.
@@ -149,7 +160,9 @@ class Sat(Solver):
         return replace(answer, status=status, count=None, message=message)
 
 
-def _answer(task: Task, encoding: str, backend: Backend) -> Answer:
-    answer = tally(task, Encoding(task, encoding).solutions(backend))
-    decisions, conflicts = backend.effort()
-    return replace(answer, branches=decisions, backtracks=conflicts)
+def _answer(formula: Formula, backend: Backend) -> Answer:
+    answer = tally(formula.task, formula.solutions(backend))
+    effort = backend.effort()
+    decisions, conflicts = effort.pop("decisions", None), effort.pop("conflicts", None)
+    counters = formula.extent | dict(sorted(effort.items()))
+    return replace(answer, branches=decisions, backtracks=conflicts, counters=counters)

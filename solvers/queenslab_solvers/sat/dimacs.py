@@ -21,7 +21,8 @@ _GAVE_UP = re.compile(rb"^c +UNKNOWN[ \t\r]*$", re.MULTILINE)
 _STATISTICS = re.compile(rb"^c -+ \[ statistics \]", re.MULTILINE)
 """CaDiCaL's heading, under which it leaves out the counters that are zero."""
 _VALUES = re.compile(rb"^v\b(.*)$", re.MULTILINE)
-_COUNTER = re.compile(rb"^(?:c +)?(decisions|conflicts) *: *(\d{1,18})\b", re.MULTILINE)
+_COUNTED = b"decisions", b"conflicts", b"propagations", b"restarts"
+_COUNTER = re.compile(rb"^(?:c +)?(%s) *: *(\d{1,18})\b" % b"|".join(_COUNTED), re.MULTILINE)
 
 
 class DimacsProgram(Program):
@@ -37,12 +38,13 @@ class DimacsRun:
         self.task = task
         self.clauses: list[Clause] = []
         self.lines: list[str] = []
-        self.variables = 0
+        self.variables = self.clause_count = 0
         self.counters: dict[bytes, int] = {}
 
     def add(self, clauses: Iterable[Clause]) -> None:
         added = list(clauses)
         self.clauses += added
+        self.clause_count += len(added)
         self.lines.append("".join(map(clause_line, added)))
         self.variables = max([self.variables, *(abs(x) for clause in added for x in clause)])
 
@@ -66,7 +68,7 @@ class DimacsRun:
         if silent and not self.program.needs_result_file:
             self.program.needs_result_file = True
             verdict, output = self._run(formula, result)
-        zeros = {b"decisions": 0, b"conflicts": 0} if _STATISTICS.search(output) else {}
+        zeros = dict.fromkeys(_COUNTED, 0) if _STATISTICS.search(output) else {}
         for name, number in (zeros | dict(_COUNTER.findall(output))).items():
             self.counters[name] = self.counters.get(name, 0) + int(number)
         if not EXIT_CODES[verdict]:
@@ -79,9 +81,8 @@ class DimacsRun:
                 values = file.read(self._output_limit).removeprefix(b"SAT")
         return self._checked(values)
 
-    def effort(self) -> tuple[int | None, int | None]:
-        """Decisions and conflicts, if the program prints them."""
-        return self.counters.get(b"decisions"), self.counters.get(b"conflicts")
+    def effort(self) -> dict[str, int]:
+        return {name.decode(): number for name, number in self.counters.items()}
 
     @property
     def _output_limit(self) -> int:

@@ -1,85 +1,94 @@
-"""The model's groups as clauses, in each encoding of "at most one"."""
+"""Encodings of "at most one of these literals is true". A user's file has one function like these.
 
-from collections.abc import Iterable, Iterator
-from typing import Protocol
+It gets two or more DIMACS variables and a function that makes a new one, and yields clauses.
+"""
 
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from math import ceil, sqrt
+
 from pysat.card import CardEnc, EncType
 
-from queenslab import Task
-from queenslab.core.model import Groups
 from queenslab.lowering.cnf import Clause, at_most_one
-from queenslab_solvers.tally import check_time
 
-ENCODINGS = ("pairwise", "seqcounter", "ladder", "bitwise", "totalizer", "native")
+NewVariable = Callable[[], int]
+Encoding = Callable[[list[int], NewVariable], Iterable[Clause]]
 
-
-class Backend(Protocol):
-    """What takes clauses and solves them: an engine or a program."""
-
-    def add(self, clauses: Iterable[Clause]) -> None: ...
-
-    def add_at_most_one(self, variables: list[int]) -> None: ...
-
-    def solve(self) -> list[int] | None:
-        """A satisfying assignment as signed variables, or None. TimeoutError at the limit."""
-
-    def effort(self) -> tuple[int | None, int | None]:
-        """Decisions and conflicts over every solve, where they are known."""
+FEW = 6
+"""Up to this many literals, a further level of helpers saves no clause over the pairs."""
 
 
-class Encoding:
-    """The model's literals are variables 1 to `size`, and auxiliary variables follow them.
+def pairwise(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
+    return at_most_one(literals)
 
-    A seed shuffles their numbers and the order of the groups. Some engines notice only the one.
-    """
 
-    def __init__(self, task: Task, name: str) -> None:
-        self.task = task
-        self.name = name
-        self.size = len(task.model.values)
-        self.literal_of = np.arange(self.size)
-        self.random = np.random.default_rng(task.seed) if task.seed else None
-        if self.random:
-            self.random.shuffle(self.literal_of)
+def commander(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
+    """Each three literals get a commander, true just if one of them is (Klieber and Kwon)."""
+    while len(literals) > FEW:
+        commanders = []
+        for start in range(0, len(literals), 3):
+            squad = literals[start : start + 3]
+            commanders.append(chief := new_variable() if len(squad) > 1 else squad[0])
+            if len(squad) > 1:
+                yield from at_most_one(squad)
+                yield from ([-literal, chief] for literal in squad)
+                yield [-chief, *squad]
+        literals = commanders
+    yield from at_most_one(literals)
 
-    def _write(self, backend: Backend) -> None:
-        groups = self.task.model.groups
-        variable_of = np.argsort(self.literal_of) + 1
-        top = self.size
-        renumbered: Iterable[tuple[list[int], bool]]
-        renumbered = Groups(groups.starts, variable_of[groups.literals], groups.exact)
-        if self.random:
-            listed = list(renumbered)
-            renumbered = (listed[index] for index in self.random.permutation(len(listed)))
-        for variables, exact in renumbered:
-            check_time(self.task)
-            if exact:
-                backend.add([variables])
-            # For fewer than two literals CardEnc reports 0 as its highest variable.
-            if self.name == "pairwise" or len(variables) < 2:
-                backend.add(at_most_one(variables))
-            elif self.name == "native":
-                backend.add_at_most_one(variables)
-            else:
-                encoded = CardEnc.atmost(
-                    variables, top_id=top, encoding=getattr(EncType, self.name)
-                )
-                top = max(top, encoded.nv)
-                backend.add(encoded.clauses)
 
-    def solutions(self, backend: Backend) -> Iterator[list[int]]:
-        """Encode, then give each solution once, as the values of all but the hidden variables."""
-        if not len(self.task.model.variables):
-            yield []  # maplesat crashes on a formula with no clause.
-            return
-        try:
-            self._write(backend)
-        finally:
-            self.task.start_search()
-        while (assignment := backend.solve()) is not None:
-            # Blocking auxiliary variables too would count a solution many times.
-            chosen = np.array([v for v in assignment if 0 < v <= self.size], np.int64)
-            chosen = chosen[self.literal_of[chosen - 1] < len(self.task.stated.values)]
-            yield self.task.model.values[np.sort(self.literal_of[chosen - 1])].tolist()
-            backend.add([(-chosen).tolist()])
+def product(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
+    """The literals fill a grid, and each implies its row and its column (Chen)."""
+    if len(literals) <= FEW:
+        yield from at_most_one(literals)
+        return
+    width = ceil(sqrt(len(literals)))
+    rows = [new_variable() for _ in range(0, len(literals), width)]
+    columns = [new_variable() for _ in range(width)]
+    for place, literal in enumerate(literals):
+        yield [-literal, rows[place // width]]
+        yield [-literal, columns[place % width]]
+    yield from product(rows, new_variable)
+    yield from product(columns, new_variable)
+
+
+def bimander(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
+    """Each two literals exclude each other, and imply their number's bits (Hölldobler, Nguyen)."""
+    couples = [literals[start : start + 2] for start in range(0, len(literals), 2)]
+    bits = [new_variable() for _ in range((len(couples) - 1).bit_length())]
+    for number, couple in enumerate(couples):
+        yield from at_most_one(couple)
+        for place, bit in enumerate(bits):
+            yield from ([-literal, bit if number >> place & 1 else -bit] for literal in couple)
+
+
+def _from_pysat(kind: int, literals: list[int], new_variable: NewVariable) -> Iterable[Clause]:
+    """The library numbers its own helpers, so those are made once it has said how many."""
+    assert isinstance(new_variable, Numbering)
+    encoded = CardEnc.atmost(literals, top_id=new_variable.top, encoding=kind)
+    new_variable.top = max(new_variable.top, encoded.nv)
+    clauses: list[Clause] = encoded.clauses
+    return clauses
+
+
+class Numbering:
+    """A `NewVariable`. `top` is the highest variable so far."""
+
+    def __init__(self, top: int) -> None:
+        self.top = top
+
+    def __call__(self) -> int:
+        self.top += 1
+        return self.top
+
+
+ENCODINGS: dict[str, Encoding] = {
+    "pairwise": pairwise,
+    **{
+        name: partial(_from_pysat, getattr(EncType, name))
+        for name in ("seqcounter", "ladder", "bitwise", "totalizer")
+    },
+    "commander": commander,
+    "product": product,
+    "bimander": bimander,
+}

@@ -32,6 +32,8 @@ class Abilities:
     incremental: bool = True
     lucky: bool = False
     """Whether it first tries some whole assignments, and counts none of their decisions."""
+    lacks: tuple[str, ...] = ()
+    """The counters that it reports, but does not keep."""
 
 
 ENGINES = {
@@ -49,9 +51,9 @@ ENGINES = {
     "kissat404": Abilities(Stop.KILL, incremental=False),
     "lingeling": Abilities(Stop.KILL, proves=True),
     "maplechrono": Abilities(Stop.INTERRUPT, proves=True),
-    "maplecm": Abilities(Stop.INTERRUPT, proves=True),
+    "maplecm": Abilities(Stop.INTERRUPT, proves=True, lacks=("propagations",)),
     # It writes proofs, but many are invalid.
-    "maplesat": Abilities(Stop.INTERRUPT),
+    "maplesat": Abilities(Stop.INTERRUPT, lacks=("propagations",)),
     "mergesat3": Abilities(Stop.INTERRUPT),
     "minicard": Abilities(Stop.INTERRUPT, native=True),
     "minisat22": Abilities(Stop.INTERRUPT),
@@ -73,6 +75,7 @@ class Engine:
         os.unsetenv("CADICAL_LUCKY")
         self.keeps_clauses = prove or not self.abilities.incremental
         self.clauses: list[Clause] = []
+        self.clause_count = 0
         self.used = False
         self.alarm: threading.Timer | None = None
 
@@ -87,8 +90,9 @@ class Engine:
         self.library.delete()
 
     def add(self, clauses: Iterable[Clause]) -> None:
+        clauses = list(clauses)
+        self.clause_count += len(clauses)
         if self.keeps_clauses:
-            clauses = list(clauses)
             self.clauses += clauses
         if self.used and not self.abilities.incremental:
             self.library.delete()
@@ -124,11 +128,9 @@ class Engine:
             verdict = self.library.solve_limited(expect_interrupt=True)
         return verdict
 
-    def effort(self) -> tuple[int | None, int | None]:
-        if not self.abilities.incremental:
-            return None, None
-        statistics = self.library.accum_stats()
-        return statistics["decisions"], statistics["conflicts"]
+    def effort(self) -> dict[str, int]:
+        statistics = self.library.accum_stats() if self.abilities.incremental else {}
+        return {name: x for name, x in statistics.items() if name not in self.abilities.lacks}
 
     def proof(self) -> list[str]:
         """The lines of the DRUP proof, after a solve that found no solution."""

@@ -44,7 +44,9 @@ def _record(spec: str) -> dict[str, Any]:
         "problems": list(problems() if solver.problems is None else solver.problems),
         "kinds": solver.kinds,
         "can_count": solver.can_count,
+        "complete": solver.complete,
         "branch_unit": solver.branch_unit,
+        "counter_units": solver.counter_units,
         "options": [asdict(option) for option in solver.options],
         "changed_defaults": solver.changed_defaults,
     }
@@ -65,18 +67,20 @@ def _entry(record: dict[str, Any]) -> str:
 
     if not record["available"]:
         return _wrap(f"{record['name']}  unavailable: {record['reason']}", 0)
+    job = "Decides and counts" if record["can_count"] else "Decides"
     lines = [
         _wrap(f"{record['name']}  {record['version']}", 0),
         _wrap(record["summary"], 2),
         _wrap(
-            f"{'Decides and counts' if record['can_count'] else 'Decides'} "
+            f"{job if record['complete'] else 'Is incomplete: only finds solutions of'} "
             f"{', '.join(record['problems'])}. Branch unit: {record['branch_unit'] or 'none'}.",
             2,
         ),
     ]
     lines.append(_wrap(f"Constraints: {', '.join(record['kinds'])}.", 2))
     for option in record["options"]:
-        choices = f" ({', '.join(option['choices'])})" if option["choices"] else ""
+        named = [*option["choices"], *["FILE.py"] * option["names_files"]]
+        choices = f" ({', '.join(named)})" if option["choices"] else ""
         setting = f"{option['name']}={show_value(option['default'])}"
         lines.append(_wrap(f"{setting}  {option['help']}{choices}", 4))
     if changes := "; ".join(record["changed_defaults"]):

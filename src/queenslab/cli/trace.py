@@ -19,6 +19,15 @@ def trace(
         str | None,
         typer.Option("--exercise", metavar="NAME", help="Trace this exercise on standard input."),
     ] = None,
+    spec: Annotated[
+        str | None,
+        typer.Option(
+            "--solver",
+            "-s",
+            metavar="SOLVER",
+            help="Trace classic[:option=value,...], and show the domains.",
+        ),
+    ] = None,
     count: Annotated[
         bool, typer.Option("--count", help="Go on past an instance's first solution.")
     ] = False,
@@ -42,13 +51,14 @@ def trace(
     \b
     Example:
       queenslab trace -n 6 -o six.html
+      queenslab trace -n 6 -s classic:inference=forward
       echo 3 2 | queenslab trace --exercise n-and-m-1
     """
     from queenslab.cli.reading import named_inputs
     from queenslab.errors import InputError
     from queenslab.teaching.exercises import find_exercise
     from queenslab.teaching.exercises.reading import standard_input
-    from queenslab.teaching.trace import trace_exercise, trace_instance
+    from queenslab.teaching.trace import trace_exercise, trace_instance, trace_solver
     from queenslab.teaching.trace.text import text_lines
 
     if output and _is_input(output, file):
@@ -62,10 +72,14 @@ def trace(
         with named_inputs([file] if file else None, reading) as inputs:
             if len(inputs) != 1:
                 raise InputError(f"{file or '-n'}: expected one instance, found {len(inputs):,}")
-            traced = trace_instance(next(inputs.instances()), count, max_steps)
-    elif file not in (None, "-") or reading.size or reading.queens or count:
+            instance = next(inputs.instances())
+            if spec is None or spec == "textbook":
+                traced = trace_instance(instance, count, max_steps)
+            else:
+                traced = trace_solver(instance, spec, count, max_steps)
+    elif file not in (None, "-") or reading.size or reading.queens or count or spec:
         raise InputError(
-            "--exercise reads standard input: leave out FILE, -n, --queens and --count"
+            "--exercise reads standard input: leave out FILE, -n, --queens, -s and --count"
         )
     else:
         traced = trace_exercise(find_exercise(exercise), standard_input(), max_steps)

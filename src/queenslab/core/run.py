@@ -56,6 +56,7 @@ class Outcome:
     cpu_seconds: float | None = None
     proved: bool = False
     counters: Mapping[str, float] | None = None
+    peak_megabytes: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +100,8 @@ class Run(Outcome):
         if self.backtracks is not None:
             undone = "conflicts" if self.branch_unit == "decisions" else "backtracks"
             parts.append(f"{self.backtracks:,} {undone}")
+        for name, value in (self.counters or {}).items():
+            parts.append(f"{value:,} {name}" if isinstance(value, int) else f"{value:g} {name}")
         parts.append(
             f"{self.seconds:.2f} s" if self.seconds >= 1 else f"{self.seconds * 1e3:.3g} ms"
         )

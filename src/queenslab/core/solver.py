@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from queenslab.core.constraints import KINDS
@@ -50,6 +51,7 @@ class Option:
 
     One that is called `command` comes last, and takes the rest of the text. That one, and any
     that `names_files`, makes the solver depend on the working folder and on what is in it.
+    With `choices` as well, it takes one of those or a `FILE.py`.
     """
 
     name: str
@@ -71,6 +73,7 @@ class Answer:
 
     Deciding, `solvable` needs a `solution`. Counting, it needs a `count`, and a solution is
     welcome. A solver that stops at the time limit says `timeout` and keeps its counters.
+    `counters` are any other numbers, each named by a word.
     `proved` says that a proof of `unsolvable` was checked, and counts from built-in solvers only.
     """
 
@@ -174,8 +177,15 @@ class Solver(ABC):
     can_count: bool = True
     """Whether it answers tasks that ask for the number of solutions."""
 
+    complete: bool = True
+    """False if it can find solutions but not rule them out. It then answers `unknown` when it
+    gives up, is judged on solvable instances only, and is never asked to count."""
+
     branch_unit: str | None = "placements"
     """What `Answer.branches` counts. Unlike units are never compared."""
+
+    counter_units: Mapping[str, str] = MappingProxyType({})
+    """The unit of any of its `Answer.counters` whose name does not say it."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         """`settings` holds a valid value for every option.
@@ -202,7 +212,7 @@ class Solver(ABC):
         return ""
 
     def warm_up(self, say: Callable[[str], None]) -> None:  # noqa: B027
-        """Compile or load, outside the clock. `say` tells the user why it takes long."""
+        """Compile or load, outside the clock. `say` tells the user something, now or in a run."""
 
     @abstractmethod
     def solve(self, task: Task) -> Answer:

@@ -100,7 +100,8 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
 
 
 class Panel:
-    """`named` are the user's solvers. One of ours joins a lone solver, or a user's own files.
+    """`named` are the user's solvers. One of ours joins a lone solver, or else a panel of
+    nothing but the user's own files and incomplete solvers.
 
     With `proofs`, the prover's files are kept in that folder. Call `close` at the end.
     """
@@ -110,7 +111,7 @@ class Panel:
         if not self.named:
             raise InputError("there is no solver to run")
         self.reference: SolverInfo | None = None
-        if len(self.named) == 1 or all(solver.names_files for solver in self.named):
+        if len(self.named) == 1 or all(s.names_files or not s.complete for s in self.named):
             ours = next(name for name in REFERENCES if name != self.named[0].name)
             [self.reference] = pool.describe([ours])
         self.solvers = self.named + ([self.reference] if self.reference else [])
@@ -266,7 +267,9 @@ class _Checker:
         )
         self._totals.update([finding.support] if finding.support else [])
         due = {s.label for s in solvers if s.takes(finding.instance.problem, Mode.SOLVE)}
-        for solver in due | {run.solver for run in finding.runs}:
+        solvable = finding.status == Status.SOLVABLE
+        excused = {s.label for s in solvers if not s.complete and not solvable} - guilty
+        for solver in (due | {run.solver for run in finding.runs}) - excused:
             self._tallies[solver].add(solver, finding)
 
     def _with_replay(self, disputed: Finding) -> Finding:
@@ -307,6 +310,8 @@ class _Checker:
 
     def _outcome(self) -> Check:
         totals, notes = self._totals, list(self._declined.values())
+        if incomplete := ", ".join(s.label for s in self._panel.named if not s.complete):
+            notes.append(f"Incomplete, so judged on solvable instances only: {incomplete}.")
         if totals["unanimous"]:
             notes.append("All solvers that answered failed on one instance: do they share a model?")
         if self._total and totals["instances"] < self._total:

@@ -16,7 +16,7 @@ from queenslab.core.instance import Given, Instance, Pairwise, Solution, fault_i
 from queenslab.core.picture import Picture, picture_of, title
 from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Status
-from queenslab.errors import PluginError, place_of
+from queenslab.errors import InputError, PluginError, place_of
 from queenslab.evidence.cases import without
 from queenslab.evidence.check import duration
 from queenslab.evidence.findings import list_givens, noun
@@ -211,6 +211,11 @@ class Explainer:
     """`seconds` is the time for each instance, and `limits` are those of each run."""
 
     def __init__(self, pool: Pool, solver: SolverInfo, limits: Conditions, seconds: float) -> None:
+        if not solver.complete:
+            raise InputError(
+                f"solver {solver.label} is incomplete, and an explanation rests on ruling "
+                "solutions out; use another, such as backtrack"
+            )
         self._pool, self._solver, self._limits = pool, solver, limits
         self._seconds = duration(seconds)
         self._deadline = math.inf

@@ -129,7 +129,9 @@ def _lines(stream: IO[bytes]) -> Iterator[Line]:
         if not line:
             return
         if len(line) > MAX_TEXT_AT_ONCE:
-            raise too_long(number)
+            if not jsonl.begins(line.lstrip()):
+                raise too_long(number)
+            line += "" if line.endswith("\n") else text.readline()
         if "\0" in line:
             raise BadLine(number, "this is not UTF-8 text; save the file as UTF-8")
         # Between cells, a tab at either end stands for an empty one.

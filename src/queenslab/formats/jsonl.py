@@ -1,6 +1,7 @@
 """JSON: one instance a line, one object over many lines, or an array of objects."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -51,7 +52,7 @@ def read(lines: Iterator[Line], problem: str | None) -> Iterator[Took]:
     first = next(line for line in lines if begins(line.text) or not is_title(line.text))
     if first.text.startswith("{") and first.text.endswith("}"):
         for number, text in chain([first], lines):
-            yield from _instances(Passage([Line(1, text)]), number - 1, problem)
+            yield from _instances(Passage([Line(1, text)], math.inf), number - 1, problem)
     else:
         yield from _instances(Passage(chain([first], lines)), 0, problem)
 

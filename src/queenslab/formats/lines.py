@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from queenslab.errors import InputError, PluginError
-from queenslab.limits import MAX_SQUARES, MAX_TEXT_AT_ONCE
+from queenslab.limits import MAX_BOARD_SIZE, MAX_SQUARES, MAX_TEXT_AT_ONCE
 
 _DATA = re.compile(r'[{}]|\[\s*\[|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q', re.I)
 _WORDLESS_TITLE = re.compile(r"\d+ *[x×] *\d+|\d{4}[-/]\d\d[-/]\d\d[T\d :.Z]*|[A-Za-z] ?\d+")
@@ -75,13 +75,13 @@ def stated_size(text: str) -> int | None:
 class Passage:
     """Lines read as one text, for formats in which a value may span lines."""
 
-    def __init__(self, lines: Iterable[Line]) -> None:
+    def __init__(self, lines: Iterable[Line], limit: float = MAX_TEXT_AT_ONCE) -> None:
         parts: list[str] = []
         last = length = 0
         for number, text in lines:
             parts.append("\n" * (number - max(last, 1)) + text)
             last, length = number, length + len(parts[-1])
-            if length > MAX_TEXT_AT_ONCE:
+            if length > limit:
                 raise too_long(number)
         self.text = "".join(parts)
         self._known = 0, 1
@@ -100,7 +100,10 @@ def too_long(number: int) -> BadLine:
 
 def check_brackets(text: str) -> None:
     """Refuse lists that would be costly to build, before building them."""
-    if text.count("[") > MAX_SQUARES + 10:
+    if (excess := text.count("[") - MAX_SQUARES - 10) <= 0:
+        return
+    size = re.search(r'"n"\s*:\s*([0-9]{1,8})', text)
+    if not size or excess > min(int(size[1]), MAX_BOARD_SIZE):
         raise InputError(f"too many squares, or other lists; the limit is {MAX_SQUARES:,}")
 
 

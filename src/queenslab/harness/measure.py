@@ -57,6 +57,7 @@ def assess(
     seconds: float,
     cpu_seconds: float,
     grown_bytes: int,
+    peak_bytes: int | None,
 ) -> Outcome:
     """Check the answer, and hold it to the limits."""
     measured = isinstance(build_seconds, float | Real) and 0 <= float(build_seconds) <= seconds
@@ -82,7 +83,8 @@ def assess(
     proved = status == Status.UNSOLVABLE and answer.proved is True
     build = float(build_seconds) if measured else None
     times = build, None if build is None else seconds - build, seconds, cpu_seconds
-    return Outcome(status, solution, count, message, branches, backtracks, *times, proved, counters)
+    last = proved, counters, peak_bytes and peak_bytes / MEGABYTE
+    return Outcome(status, solution, count, message, branches, backtracks, *times, *last)
 
 
 def _describe(error: BaseException) -> str:

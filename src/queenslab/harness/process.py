@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from queenslab.harness import wire
+from queenslab.harness import memory, wire
 from queenslab.harness.keeper import SIGNAL_EXIT_BASE
 
 TAIL_BYTES = 1000
@@ -112,6 +112,11 @@ class WorkerProcess:
                 with suppress(psutil.Error):
                     total += _own_memory(child)
         return total
+
+    def peaks(self) -> tuple[int, int]:
+        """The worker's peak of memory in this run, and the sum of its living descendants'."""
+        worker = self._worker.pid
+        return memory.peak_of(worker), sum(map(memory.peak_of, memory.below(worker)))
 
     def cpu_clock(self) -> float | None:
         with suppress(psutil.Error):

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Status
@@ -18,6 +18,8 @@ GRACE_SECONDS = 0.25
 """How long past its limit a solver has to stop by itself and keep its counters."""
 PATIENCE_SECONDS = {wire.DESCRIBE: 60, wire.WARM_UP: 900}
 _LOOK_SECONDS = 0.01
+_SAMPLE_SPACING = 1.05
+"""The memory of a solver's programs is sampled whenever a run has grown this much older."""
 _STATUSES = {status.value: status for status in Status}
 
 
@@ -25,11 +27,15 @@ class Cancelled(Exception):
     """The work is no longer wanted."""
 
 
-class _Running(NamedTuple):
+@dataclass(slots=True)
+class _Running:
     since: float
     cpu_before: float
     harness_memory: int
     drawn: Drawn | None
+    programs_peak: int = 0
+    """The most memory that the programs which the solver started were seen to need."""
+    sampled_at: float = 0.0
 
 
 class Supervisor:
@@ -78,8 +84,11 @@ class Supervisor:
                 if kind == wire.STARTED:
                     running, self._false_starts = _Running(*content), 0
                 elif kind == wire.FINISHED:
-                    results.append((_outcome(worker, *content), running and running.drawn))
+                    outcome = _outcome(worker, running, *content)
+                    results.append((outcome, running.drawn if running else None))
                     position, running = position + 1, None
+                elif kind == wire.NOTICE:
+                    self._say(*content)
                 elif kind == wire.REFUSED:
                     self._dismiss(worker)
                     yield results
@@ -110,6 +119,11 @@ class Supervisor:
             return Outcome(Status.ERROR, message=self._cause_of_death(worker), seconds=seconds)
         if running is None:
             return None
+        if seconds > running.sampled_at * _SAMPLE_SPACING:
+            seen = worker.peaks()[1]
+            if not worker.has_news():  # Or else those may be the next run's programs.
+                running.programs_peak = max(running.programs_peak, seen)
+            running.sampled_at = seconds
         time_limit, memory_limit = conditions.time_limit, conditions.memory_limit
         if time_limit and seconds > time_limit + GRACE_SECONDS:
             status = Status.TIMEOUT
@@ -119,12 +133,13 @@ class Supervisor:
             status = Status.MEMOUT
         else:
             return None
-        cpu_now = worker.cpu_clock()
+        cpu_now, (own_peak, programs_peak) = worker.cpu_clock(), worker.peaks()
         if worker.has_news():
             return None  # It was this process that was held up.
         worker.kill()
         cpu_seconds = None if cpu_now is None else max(0.0, cpu_now - running.cpu_before)
-        return Outcome(status, seconds=seconds, cpu_seconds=cpu_seconds)
+        peak = (own_peak + max(programs_peak, running.programs_peak)) / MEGABYTE or None
+        return Outcome(status, seconds=seconds, cpu_seconds=cpu_seconds, peak_megabytes=peak)
 
     def _load(self, request: str, spec: str) -> SolverInfo:
         worker = self._worker_for(spec)
@@ -180,10 +195,15 @@ class Supervisor:
             self._dismiss(worker)
 
 
-def _outcome(worker: WorkerProcess, fields: tuple[Any, ...] | str) -> Outcome | str:
+def _outcome(
+    worker: WorkerProcess, running: _Running | None, fields: tuple[Any, ...] | str
+) -> Outcome | str:
     if isinstance(fields, str):
         return fields
     outcome = Outcome(_STATUSES[fields[0]], *fields[1:])
+    if running and running.programs_peak and outcome.peak_megabytes:
+        peak = outcome.peak_megabytes + running.programs_peak / MEGABYTE
+        outcome = replace(outcome, peak_megabytes=peak)
     if outcome.status != Status.ERROR:
         return outcome
     return replace(outcome, message=worker.with_last_words(outcome.message or "no cause given"))

@@ -1,9 +1,9 @@
 """The process in which solvers are imported and run. Its supervisor enforces the limits."""
 
+import ctypes
 import gc
 import os
 import resource
-import sys
 import threading
 import time
 from collections import deque
@@ -22,6 +22,7 @@ from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
 from queenslab.harness.measure import assess, attempt
+from queenslab.harness.memory import OwnPeak
 from queenslab.harness.schedule import Drawn
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import built_in, draw, drawn, instance_from_json, restore
@@ -30,6 +31,7 @@ from queenslab.plugins.solvers import SolverInfo, load_solver
 SLICE_SECONDS = 0.5
 """After this long a worker hands back the rest of its batch, so that others can share it."""
 TOLERATED_LEAK = 300 * MEGABYTE
+_LARGE_RUN = 16 * MEGABYTE
 _PREPARE_SECONDS = 0.005
 _PROOF_CHECKERS = "queenslab_solvers."
 """Only our own code is believed when it says that a proof was checked."""
@@ -51,6 +53,7 @@ class Worker:
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
         self._load, self._restore = cache(load_solver), cache(restore)
+        self._peak = OwnPeak()
 
     def serve(self) -> None:
         for request, spec, *arguments in wire.receive(self._requests):
@@ -88,7 +91,9 @@ class Worker:
         self._helpers = keeper.descendants()
         self._threads = threading.active_count()
         self._grown = self._own_growth = 0
-        self._peak = _peak_memory()
+        self._peak.read()
+        self._peak.restart()
+        self._idle = self._peak.read()[0] or 0
         self._others_seen = self._others_cpu()
 
     def _run(
@@ -125,7 +130,6 @@ class Worker:
                 return False
             if outcome.status == Status.ERROR or time.monotonic() > pause_at:
                 break  # After an error, the supervisor reads what the solver wrote.
-        self._grown += 0 if limit else self._growth()
         return self._grown < TOLERATED_LEAK
 
     def _run_one(
@@ -143,27 +147,26 @@ class Worker:
         watched = conditions.memory_limit is not None
         os.write(self._errors, wire.NEW_RUN)
         # Memory for the instance and the checker is the harness's, not the solver's.
-        self._own_growth += self._growth() if watched else 0
+        self._own_growth += self._peak.read()[1] if watched else 0
+        self._peak.restart()
         others_before = self._others_cpu() if self._helpers else self._others_seen
         cpu_before = time.process_time() + others_before
         self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth, facts)
         answer, build_seconds, seconds = attempt(solver, info.kinds, instance, conditions, seed)
         own_after = time.process_time()
-        self._grown += self._growth() if watched else 0
+        peak, growth = self._peak.read()
+        self._grown += growth
         left_processes = keeper.end_descendants(spared=self._helpers)
         self._others_seen = self._others_cpu()
-        cost = build_seconds, seconds, own_after + self._others_seen - cpu_before, self._grown
-        outcome = assess(answer, instance, conditions, *cost)
+        cost = build_seconds, seconds, own_after + self._others_seen - cpu_before
+        outcome = assess(answer, instance, conditions, *cost, self._grown, peak)
+        if (peak or 0) > self._idle + _LARGE_RUN:
+            _give_back_memory()
         if outcome.status == Status.ERROR:
             require_room()
         if outcome.proved and not type(solver).__module__.startswith(_PROOF_CHECKERS):
             outcome = replace(outcome, proved=False)
         return outcome, left_processes
-
-    def _growth(self) -> int:
-        """How far the peak of resident memory has risen since the last look."""
-        before, self._peak = self._peak, _peak_memory()
-        return self._peak - before
 
     def _others_cpu(self) -> float:
         """CPU seconds of this process's finished children, and of its solver's helpers."""
@@ -195,7 +198,7 @@ def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn 
             return
 
 
-def _peak_memory() -> int:
-    # A forked process starts this count afresh; one made by exec would inherit it.
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else peak * 1024
+def _give_back_memory() -> None:
+    """The C library keeps what was freed, and that would be part of the next run's peak."""
+    with suppress(AttributeError):  # Only glibc has this.
+        ctypes.CDLL(None).malloc_trim(0)

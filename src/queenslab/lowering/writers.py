@@ -1,10 +1,10 @@
 """The model for other tools: DIMACS and MiniZinc. Neither is read back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from queenslab.core.constraints import Choices, Constraint, Linear, Table
 from queenslab.core.instance import Instance, Pairwise, has_own_model
-from queenslab.core.model import HIDDEN
+from queenslab.core.model import HIDDEN, Model
 from queenslab.errors import InputError, call_plugin
 from queenslab.limits import MAX_DIMACS_CLAUSES
 from queenslab.lowering.cnf import dimacs_lines, more_pairwise_clauses_than
@@ -35,25 +35,30 @@ def write_minizinc(instance: Instance) -> Iterator[str]:
     variables = model.variables.tolist()
     size, low, high, fixed = _outline(instance)
     yield f"% {instance.problem} {instance.id}; x[0] is {_name(instance, 0)}\n"
-    yield 'include "all_different.mzn";\n'
-    if any(isinstance(one, Table) and one.allowed for one in model.others):
-        yield 'include "table.mzn";\n'
     yield f"array[0..{size - 1}] of var {low}..{high}: x;\n"
     for variable, value in fixed.items():
         yield f"constraint x[{variable}] = {value};\n"
     for variable, domain in zip(variables, model.domains(), strict=True):
         yield f"constraint x[{variable}] in {{{', '.join(map(str, domain))}}};\n"
-    for members, offsets in model.constraints():
-        if len(members) > 1:
-            terms = (
-                f"x[{variables[member]}]" + (f"{offset:+}" if offset else "")
-                for member, offset in zip(members, offsets, strict=True)
-            )
-            yield f"constraint all_different([{', '.join(terms)}]);\n"
-    for constraint in model.others:
-        names = [f"x[{variables[variable]}]" for variable in constraint.variables]
-        yield from (f"constraint {text};\n" for text in _expressions(constraint, names))
+    yield from minizinc_constraints(model, [f"x[{variable}]" for variable in variables])
     yield 'solve satisfy;\noutput [show(x), "\\n"];\n'
+
+
+def minizinc_constraints(model: Model, names: Sequence[str], strength: str = "") -> Iterator[str]:
+    """`strength` is an annotation for each all-different."""
+    if different := [(members, at) for members, at in model.constraints() if len(members) > 1]:
+        yield 'include "all_different.mzn";\n'
+    if any(isinstance(one, Table) and one.allowed for one in model.others):
+        yield 'include "table.mzn";\n'
+    for members, offsets in different:
+        terms = (
+            names[member] + (f"{offset:+}" if offset else "")
+            for member, offset in zip(members, offsets, strict=True)
+        )
+        yield f"constraint all_different([{', '.join(terms)}]){strength};\n"
+    for constraint in model.others:
+        own = [names[variable] for variable in constraint.variables]
+        yield from (f"constraint {text};\n" for text in _expressions(constraint, own))
 
 
 def _name(instance: Instance, variable: int) -> str:

@@ -2,8 +2,9 @@
 
 import ast
 import hashlib
+import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from importlib import import_module, invalidate_caches
 from importlib.metadata import EntryPoint, entry_points
@@ -13,7 +14,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from queenslab import __version__
-from queenslab.errors import InputError, PluginError, blame, place
+from queenslab.errors import InputError, PluginError, blame, place, place_of
 
 
 class Plugin(NamedTuple):
@@ -61,7 +62,7 @@ def load_entry(kind: str, entry: EntryPoint) -> Any:
     try:
         return entry.load()
     except Exception as error:
-        reason = f"{type(error).__name__}: {error}"
+        reason = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         raise InputError(f"{kind} {entry.name} is unavailable: {reason}") from None
 
 
@@ -110,6 +111,19 @@ def load_file(given: Path) -> ModuleType:
             sys.modules.setdefault(path.stem, module)
     _loaded[path] = module
     return module
+
+
+def load_function(given: str, name: str, *parameters: str) -> tuple[Callable[..., Any], str]:
+    """A file's function that takes these parameters, and the file's digest."""
+    module = load_file(Path(given).expanduser())
+    wanted = f"def {name}({', '.join(parameters)})"
+    if not callable(function := getattr(module, name, None)):
+        raise PluginError(f"{given}: expected `{wanted}`; see docs/methods.md")
+    try:
+        inspect.signature(function).bind(*parameters)
+    except TypeError:
+        raise PluginError(f"{place_of(function)}: expected `{wanted}`") from None
+    return function, plugin_of(module).digest
 
 
 def _refuse_namesakes(plugin: Plugin) -> None:

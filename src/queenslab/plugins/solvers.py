@@ -38,6 +38,8 @@ class SolverInfo:
     branch_unit: str | None
     changed_defaults: tuple[str, ...]
     kinds: tuple[str, ...]
+    complete: bool
+    counter_units: Mapping[str, str]
     names_files: bool
     """Whether it names a file, a folder or a command, which may change from call to call."""
 
@@ -92,7 +94,8 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
     kinds = (solver.kinds,) if isinstance(solver.kinds, str) else tuple(solver.kinds)
     for kind in set(kinds) - set(KINDS):
         raise InputError(f"solver {shown_name}: {unknown('kind of constraint', kind, KINDS)}")
-    filed = [option for option in options if option.names_files or option.takes_rest]
+    if not isinstance(units := solver.counter_units, Mapping):
+        raise InputError(f"solver {shown_name}: counter_units is not a dictionary: {brief(units)}")
     return solver, SolverInfo(
         spec=name + changed,
         name=shown_name,
@@ -102,12 +105,19 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
         options=options,
         settings=settings,
         problems=None if problems is None else tuple(map(str, problems)),
-        can_count=bool(solver.can_count),
+        can_count=bool(solver.can_count and solver.complete),
         branch_unit=solver.branch_unit and str(solver.branch_unit),
         changed_defaults=tuple(map(str, solver.changed_defaults())),
         kinds=tuple(map(str, kinds)),
-        names_files=is_file(name) or any(settings[o.name] != o.default for o in filed),
+        complete=bool(solver.complete),
+        counter_units={str(counter): str(unit) for counter, unit in units.items()},
+        names_files=is_file(name) or any(_names_files(o, settings[o.name]) for o in options),
     )
+
+
+def _names_files(option: Option, value: OptionValue) -> bool:
+    may = option.names_files or option.takes_rest
+    return may and value != option.default and value not in option.choices
 
 
 def _portable(option: Option) -> Option:
@@ -170,7 +180,10 @@ def _parse_value(option: Option, text: str) -> OptionValue:
         return _BOOLEANS[text.lower()]
     if isinstance(option.default, str):
         if option.choices and text not in option.choices:
-            raise unknown(option.name, text, option.choices)
+            if not option.names_files:
+                raise unknown(option.name, text, option.choices)
+            if not is_file(text):
+                raise unknown(option.name, text, [*option.choices, "FILE.py"])
         return text
     try:
         number = type(option.default)(text)

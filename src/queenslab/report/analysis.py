@@ -14,6 +14,7 @@ HARDEST_SHOWN = 6
 TABLES = {
     "faults": "Wrong answers, disagreements and crashes",
     "standings": "Solved counts and times",
+    "verdicts": "Standings on solvable and on unsolvable instances",
     "ratios": "Paired speed ratios",
     "agreement": "Agreement between solvers",
     "evidence": "Evidence for unsolvable instances",
@@ -24,6 +25,7 @@ TABLES = {
     "sizes": "Time by size",
     "phases": "Encoding and search time",
     "branches": "Branch counts",
+    "counters": "The solvers' own counters, and their memory",
     "repeats": "Spread over repeats",
     "hardest": "The hardest instances",
 }
@@ -46,6 +48,10 @@ class Findings:
     @cached_property
     def standings(self) -> pd.DataFrame:
         return speed.standings(self.family)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        return speed.verdicts(self.family)
 
     @cached_property
     def ratios(self) -> pd.DataFrame:
@@ -86,6 +92,10 @@ class Findings:
     @cached_property
     def branches(self) -> pd.DataFrame:
         return speed.branches(self.family)
+
+    @cached_property
+    def counters(self) -> pd.DataFrame:
+        return speed.counters(self.family)
 
     @cached_property
     def repeats(self) -> pd.DataFrame:

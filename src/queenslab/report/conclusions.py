@@ -161,6 +161,8 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
             )
     else:
         among = "" if len(pairs) == len(ranked) - 1 else " of those that it can be compared with"
+        if leader in family.incomplete:
+            among += " on solvable instances"
         if family.timed["cost"][family.timed["solver"].eq(leader)].isna().any():
             among += " where it answered"
         elif nearest.faster_unsolved:
@@ -174,6 +176,8 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
         )
     if nearest.bound:
         detail += " Time-outs count at the limit."
+    if {nearest.faster, nearest.slower}.intersection(family.incomplete):
+        detail += " That ratio leaves out the unsolvable instances."
     if nearest.left_out:
         detail += (
             f" Left out: {counted(nearest.left_out, 'instance')} on which both timed out, "
@@ -306,10 +310,16 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
             if len(family.shared)
             else "No instance was run by all, so their standings cannot be compared.",
         )
-    if stopped := (~family.runs["solved"] & family.runs["fault"].isna()).sum():
+    for solver in family.incomplete:
         yield Conclusion(
             "caution",
-            f"{counted(stopped, 'run')} of {whole(len(family.runs))} ended undecided.",
+            f"{solver} is incomplete, and is not judged on unsolvable instances.",
+            "Its ratios and its standing rest on the other instances alone.",
+        )
+    if stopped := (~family.timed["solved"] & family.timed["fault"].isna()).sum():
+        yield Conclusion(
+            "caution",
+            f"{counted(stopped, 'run')} of {whole(len(family.timed))} ended undecided.",
             "Other runs decided every instance."
             if family.instances[VERDICTS].any(axis=1).all()
             else "Shares are given as bounds, as some instances stay undecided.",
@@ -351,7 +361,10 @@ def summary(analysis: Analysis) -> str:
     """The conclusions and standings, for a terminal."""
     blocks = [_sentences(overall(analysis))]
     for findings in analysis.families:
-        blocks.append(f"{findings.family.title}\n{_standings(findings)}")
+        blocks.append(f"{findings.family.title}\n{_standings(findings.standings)}")
+        if findings.family.incomplete and findings.family.instances["solvable"].any():
+            solvable = findings.verdicts[findings.verdicts["verdict"].eq("solvable")]
+            blocks.append(f"On the solvable instances\n{_standings(solvable)}")
         blocks.append(_sentences(of_family(findings)))
     return "\n\n".join(blocks)
 
@@ -364,8 +377,7 @@ def _sentences(found: list[Conclusion]) -> str:
     )
 
 
-def _standings(findings: Findings) -> str:
-    standings = findings.standings
+def _standings(standings: pd.DataFrame) -> str:
     mishaps = [name for name in ("undecided", "wrong", "crashed") if standings[name].any()]
     table = Readable(
         standings[["solver", "instances", "solved", *mishaps, "par2", "median_seconds", "at_least"]]

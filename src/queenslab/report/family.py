@@ -101,13 +101,32 @@ class Family:
         return instances.assign(limit=lowest.fillna(limits.groupby(runs["entry"]).max()))
 
     @cached_property
+    def excused(self) -> "pd.Series[bool]":
+        """The runs that count for nothing: an incomplete contender's where there is no solution."""
+        runs = self.runs
+        if runs["complete"].all():
+            return ~runs["complete"]
+        rivalled = runs["complete"].groupby(runs["entry"]).transform("any")
+        return ~runs["complete"] & runs["unsolvable"] & runs["fault"].isna() & rivalled
+
+    @cached_property
+    def incomplete(self) -> list[str]:
+        """The contenders that are excused from some instance."""
+        return sorted(self.runs["solver"][self.excused].unique())
+
+    def only(self, verdict: str) -> "Family":
+        """Its "solvable" or its "unsolvable" instances, and the contenders judged on those."""
+        runs = self.runs[self.runs[verdict] & ~self.excused]
+        return replace(self, runs=runs.assign(solver=runs["solver"].cat.remove_unused_categories()))
+
+    @cached_property
     def timed(self) -> pd.DataFrame:
-        """Every run with its `cost`, and a `weight` that is its share of its instance's repeats.
+        """Every run that is not excused, with its `cost` and its share of the repeats, `weight`.
 
         A run is `in_time`, or `cut_short` by the time limit so that its cost is a lower bound,
         or neither: then nothing was measured, and it has no cost.
         """
-        runs = self.runs
+        runs = self.runs[~self.excused] if self.incomplete else self.runs
         limit = self.instances["limit"].reindex(runs["entry"]).to_numpy()
         seconds = runs["seconds"].astype(float).clip(lower=SHORTEST_TIME)
         # An answer that came a moment after its own limit still counts.
@@ -161,13 +180,14 @@ class Family:
         return self._wide(self.results["cut_short"].astype(float)).eq(1)
 
     @cached_property
-    def ran(self) -> pd.DataFrame:
+    def judged(self) -> pd.DataFrame:
         return self._wide(self.results["weight"]).notna()
 
     @cached_property
     def shared(self) -> pd.Index:
         """The entries that every contender has run."""
-        return self.ran.index[self.ran.all(axis=1)]
+        ran = self.runs.groupby("entry", sort=False)["solver"].nunique()
+        return ran.index[ran.eq(len(self.solvers))]
 
     def compared(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows to set side by side: those on the shared entries, unless there are none."""

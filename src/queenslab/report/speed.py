@@ -1,5 +1,6 @@
 """Contender against contender: tables of time and effort within one family."""
 
+import json
 import math
 from itertools import combinations
 
@@ -22,6 +23,7 @@ from queenslab.report.statistics import (
 
 VIRTUAL_BEST = "virtual best"
 TOO_CLOSE = "too close to call"
+PEAK_MEMORY = "peak memory"
 CACTUS_POINTS = 150
 
 
@@ -31,8 +33,9 @@ def virtual_best(family: Family) -> pd.DataFrame:
     rivals = len(family.solvers) - len(family.distrusted)
     if rivals < 2:
         return runs.iloc[:0]
-    runs = runs[runs["trusted"] & runs["entry"].isin(family.shared)]
-    runs = runs[runs.groupby(keys)["cost"].transform("size").eq(rivals)]
+    made = family.runs[family.runs["trusted"] & family.runs["entry"].isin(family.shared)]
+    made = made[made.groupby(keys)["seconds"].transform("size").eq(rivals)]
+    runs = runs[runs.index.isin(made.index)]
     best = runs.sort_values(["in_time", "cost"], ascending=[False, True]).drop_duplicates(keys)
     repeats = best.groupby("entry")["cost"].transform("size")
     return best.assign(solver=VIRTUAL_BEST, weight=1 / repeats)
@@ -47,7 +50,10 @@ def _with_virtual_best(family: Family) -> list[tuple[str, pd.DataFrame]]:
 
 
 def standings(family: Family) -> pd.DataFrame:
-    """Solved counts and times, in order of PAR-2; contenders with wrong answers come after."""
+    """Solved counts and times, in order of PAR-2.
+
+    Those that were excused from some instances come after, and then those with wrong answers.
+    """
     rows = []
     for solver, own in _with_virtual_best(family):
         solved = own["in_time"].sum()
@@ -57,8 +63,23 @@ def standings(family: Family) -> pd.DataFrame:
         rows.append((solver, len(own), solved, len(own) - solved - wrong - crashed, wrong, crashed))
     columns = ["solver", "instances", "solved", "undecided", "wrong", "crashed"]
     table = pd.DataFrame(rows, columns=columns).join(_times(family), on="solver")
-    rank = table["solver"].isin(family.distrusted) + 2 * table["solver"].eq(VIRTUAL_BEST)
-    return table.iloc[np.lexsort((table["par2"], rank))].reset_index(drop=True)
+    later = map(table["solver"].isin, (family.incomplete, family.distrusted, [VIRTUAL_BEST]))
+    return table.iloc[np.lexsort((table["par2"], *later))].reset_index(drop=True)
+
+
+def verdicts(family: Family) -> pd.DataFrame:
+    """The standings on the solvable instances, and on the unsolvable ones."""
+    parts = [
+        standings(own).assign(verdict=verdict)
+        for verdict in ("solvable", "unsolvable")
+        if len((own := family.only(verdict)).runs)
+    ]
+    return _joined(parts, "verdict")
+
+
+def _joined(parts: list[pd.DataFrame], first: str) -> pd.DataFrame:
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[first])
+    return table[[first, *table.columns.drop(first)]]
 
 
 def _times(family: Family) -> pd.DataFrame:
@@ -99,7 +120,7 @@ def ratios(family: Family) -> pd.DataFrame:
         ratio = paired_ratio(both[slow], both[fast], len(pairs))
         stopped = family.cut_short.loc[both.index, [fast, slow]].sum()
         margin = BRIEF_MARGIN if both[slow].sum() < BRIEF_SECONDS else MARGIN
-        left_out = family.ran[[fast, slow]].all(axis=1).sum() - len(both)
+        left_out = family.judged[[fast, slow]].all(axis=1).sum() - len(both)
         verdict = ratio.low > margin, left_out, bound(*stopped)
         rows.append((fast, slow, len(both), *ratio, margin, *stopped, *verdict))
     columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high", "margin"]
@@ -114,6 +135,9 @@ def winners(family: Family) -> pd.DataFrame:
     """The trusted contender with the least geometric mean in each cell, and if that is clear."""
     logs = family.costs.drop(columns=family.distrusted).apply(np.log)
     cell = family.instances["cell"]
+    for solver in logs.columns.intersection(family.incomplete):
+        # It can win only a cell in which it is judged on every instance.
+        logs[solver] = logs[solver].where(family.judged[solver].groupby(cell).transform("all"))
     # Within a cell, compare whoever has a cost there, on the entries where all of those have
     # one and somebody finished.
     present = logs.notna().groupby(cell).transform("any")
@@ -208,6 +232,23 @@ def branches(family: Family) -> pd.DataFrame:
     table = table.reset_index()
     table.insert(1, "unit", table["solver"].astype(str).map(family.units))
     return table.sort_values(["unit", "mean_branches"], ignore_index=True)
+
+
+def counters(family: Family) -> pd.DataFrame:
+    """Each contender's own counters and its peak of memory, over the runs that have them."""
+    runs, parts = family.compared(family.timed), []
+    declared = runs.drop_duplicates("solver").set_index("solver")["counter_units"].fillna("{}")
+    units = {name: json.loads(text) | {PEAK_MEMORY: "MB"} for name, text in declared.items()}
+    names = {x: x.partition(".")[2] for x in runs.columns if x.startswith("counters.")}
+    for column, name in (names | {"peak_megabytes": PEAK_MEMORY}).items():
+        own = runs.loc[runs[column].notna(), ["solver", "weight", "censored", column]]
+        if len(own):
+            ended = own.groupby("solver", observed=True)["censored"]
+            table = ended.agg(runs="size", unfinished="sum")
+            table.insert(0, "unit", [units[solver].get(name, "") for solver in table.index])
+            table = table.join(spread(own, ["solver"], own[column]).drop(columns="p90"))
+            parts.append(table.reset_index().assign(counter=name))
+    return _joined(parts, "counter")
 
 
 def repeats(family: Family) -> pd.DataFrame:

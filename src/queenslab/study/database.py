@@ -49,8 +49,11 @@ CREATE TABLE files (                -- kept to be read, and never run
     UNIQUE (digest, part)
 );
 ALTER TABLE solvers ADD COLUMN alias TEXT;          -- a label that the user chose
+ALTER TABLE solvers ADD COLUMN complete INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE solvers ADD COLUMN counter_units TEXT;  -- JSON
 ALTER TABLE runs ADD COLUMN hardware INTEGER REFERENCES hardware;
 ALTER TABLE runs ADD COLUMN counters TEXT;          -- JSON
+ALTER TABLE runs ADD COLUMN peak_megabytes REAL;
 """
 SCHEMA = f"""
 BEGIN;
@@ -113,8 +116,10 @@ COMMIT;
 _AS_IF_MIGRATED = """
 PRAGMA temp_store = MEMORY;
 CREATE TEMP VIEW entries AS SELECT *, NULL AS params, '' AS plugins FROM main.entries;
-CREATE TEMP VIEW solvers AS SELECT *, NULL AS alias FROM main.solvers;
-CREATE TEMP VIEW runs AS SELECT *, NULL AS hardware, NULL AS counters FROM main.runs;
+CREATE TEMP VIEW solvers AS
+    SELECT *, NULL AS alias, 1 AS complete, NULL AS counter_units FROM main.solvers;
+CREATE TEMP VIEW runs AS
+    SELECT *, NULL AS hardware, NULL AS counters, NULL AS peak_megabytes FROM main.runs;
 CREATE TEMP TABLE hardware (id INTEGER PRIMARY KEY, description);
 CREATE TEMP TABLE files (digest, part, path, text);
 """

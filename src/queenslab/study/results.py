@@ -69,7 +69,8 @@ _NUMBERS: dict[Any, str] = {
     float | None: "float64",
 }
 _DTYPES = {field.name: _NUMBERS[field.type] for field in fields(Run) if field.type in _NUMBERS}
-_DTYPES |= {"entry": "int64", "checked": "bool", "count": "object"}
+_DTYPES |= {"entry": "int64", "checked": "bool", "complete": "bool", "count": "object"}
+_DECLARED = ("complete", "counter_units")
 OBJECTS = ("params", "counters")
 """In CSV and in a DataFrame, each of their keys has a column, such as `params.density`."""
 
@@ -152,7 +153,7 @@ class Results:
 
         first = [field for field in FIRST_FIELDS if field != "solution"]
         first += ["entry", "checked", "solver_options", "solver_spec", "recall"]
-        names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version"]))
+        names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version", *_DECLARED]))
         names.remove("solution")
         texts: dict[str | None, str | None] = {}
 

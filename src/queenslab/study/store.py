@@ -145,8 +145,9 @@ class Store:
         if known and solver.label.startswith(solver.name):
             changes.append(f"{solver.label} was {list(known)[-1]} and is {version}: it runs anew")
         row = (name, options, version, solver.label, solver.spec, solver.branch_unit)
+        declared = solver.complete, canonical(solver.counter_units)
         return self._db.execute(
-            f"INSERT INTO solvers VALUES (NULL{', ?' * 6}, NULL)", row
+            f"INSERT INTO solvers VALUES (NULL{', ?' * 6}, NULL, ?, ?)", (*row, *declared)
         ).lastrowid
 
     def settled(self, entry: Entry) -> set[tuple[str, int]]:

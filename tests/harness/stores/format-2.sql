@@ -23,7 +23,7 @@ CREATE TABLE entries (
     plugins TEXT NOT NULL,          -- the digests of the plugins behind it, joined by +
     UNIQUE (key, instance, plugins)
 );
-INSERT INTO "entries" VALUES(1,'nauck.jsonl #1','86cd5f2f6d7379ee',0,0,'/work/scratch/u/nauck.jsonl',1,'nauck-1850','queens',NULL,8,NULL,NULL,NULL,NULL,'{"n":8,"problem":"queens","queens":[[3,3],[4,1]]}',NULL,'');
+INSERT INTO "entries" VALUES(1,'nauck.jsonl #1','86cd5f2f6d7379ee',0,0,'/studies/nauck.jsonl',1,'nauck-1850','queens',NULL,8,NULL,NULL,NULL,NULL,'{"n":8,"problem":"queens","queens":[[3,3],[4,1]]}',NULL,'');
 INSERT INTO "entries" VALUES(2,'random 4 1 0 1','72906d051530bd61',1,2,NULL,NULL,NULL,'queens','random',4,1,1,0,1,'{"n":4,"problem":"queens","queens":[[3,1]]}',NULL,'');
 INSERT INTO "entries" VALUES(3,'random 4 1 0 0','d2a777999b4c2adc',1,1,NULL,NULL,NULL,'queens','random',4,1,1,0,0,'{"n":4,"problem":"queens","queens":[[1,0]]}',NULL,'');
 CREATE TABLE files (                -- kept to be read, and never run
@@ -64,12 +64,12 @@ CREATE TABLE runs (
     seconds REAL NOT NULL,
     cpu_seconds REAL,
     proved INTEGER NOT NULL,
-    solution TEXT, hardware INTEGER REFERENCES hardware, counters TEXT,                  -- JSON
+    solution TEXT, hardware INTEGER REFERENCES hardware, counters TEXT, peak_megabytes REAL,                  -- JSON
     UNIQUE (entry, solver, mode, repeat)
 );
-INSERT INTO "runs" VALUES(1,1,'count',0,1,'example',10.0,NULL,'solvable','2',NULL,52,52,3.91377000141801545396e-04,2.52398999691649805754e-04,6.4377599983345135115e-04,6.72889000000009840363e-04,0,'[4, 0, 7, 3, 1, 6, 2, 5]',1,NULL);
-INSERT INTO "runs" VALUES(2,1,'count',0,1,'example',10.0,NULL,'solvable','1',NULL,7,7,2.08703000225796131417e-04,6.56389997857331763952e-05,2.74342000011529307812e-04,2.9222899999997720144e-04,0,'[2, 0, 3, 1]',1,NULL);
-INSERT INTO "runs" VALUES(3,1,'count',0,1,'example',10.0,NULL,'solvable','1',NULL,5,5,4.81983000099717173725e-04,0.0006046769999557,1.08666000005541718564e-03,1.166848999999969827e-03,0,'[2, 0, 3, 1]',1,NULL);
+INSERT INTO "runs" VALUES(1,1,'count',0,1,'example',10.0,NULL,'solvable','2',NULL,52,52,3.91377000141801545396e-04,2.52398999691649805754e-04,6.4377599983345135115e-04,6.72889000000009840363e-04,0,'[4, 0, 7, 3, 1, 6, 2, 5]',1,NULL,31.5);
+INSERT INTO "runs" VALUES(2,1,'count',0,1,'example',10.0,NULL,'solvable','1',NULL,7,7,2.08703000225796131417e-04,6.56389997857331763952e-05,2.74342000011529307812e-04,2.9222899999997720144e-04,0,'[2, 0, 3, 1]',1,NULL,31.5);
+INSERT INTO "runs" VALUES(3,1,'count',0,1,'example',10.0,NULL,'solvable','1',NULL,5,5,4.81983000099717173725e-04,0.0006046769999557,1.08666000005541718564e-03,1.166848999999969827e-03,0,'[2, 0, 3, 1]',1,NULL,31.5);
 CREATE TABLE solvers (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -77,8 +77,8 @@ CREATE TABLE solvers (
     version TEXT NOT NULL,
     label TEXT NOT NULL,
     spec TEXT NOT NULL,             -- as -s takes it
-    branch_unit TEXT, alias TEXT,
+    branch_unit TEXT, alias TEXT, complete INTEGER NOT NULL DEFAULT 1, counter_units TEXT,
     UNIQUE (name, options, version)
 );
-INSERT INTO "solvers" VALUES(1,'textbook','{}','queenslab 0.2.0','textbook','textbook','placements',NULL);
+INSERT INTO "solvers" VALUES(1,'textbook','{}','queenslab 0.2.0','textbook','textbook','placements',NULL,1,'{}');
 COMMIT;

@@ -6,9 +6,9 @@ from math import sqrt
 from queenslab.core.generator import Band, Stream, generator
 from queenslab.core.instance import Given, Origin
 from queenslab.errors import whole_number
-from queenslab.limits import MAX_BOARD_SIZE
+from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS
 from queenslab.problems.board import Square
-from queenslab.problems.queens.rules import Queens, check_free_squares
+from queenslab.problems.queens.rules import Queens
 
 ROOM = 4
 """The fewest squares that excluding and blocking leave in a row or column."""
@@ -18,8 +18,13 @@ def labels(counted: str) -> dict[str, str]:
     return {"n": "board size", "k": f"{counted} K", "free": "free rows"}
 
 
-def refuse(n: int, queens: int) -> None:
-    check_free_squares(whole_number("-n", n, 1, MAX_BOARD_SIZE), queens)
+def refuse(n: int, k: int) -> None:
+    whole_number("-n", n, 1, MAX_BOARD_SIZE)
+
+
+def refuse_wide(n: int, k: int) -> None:
+    """For a generator that keeps track of every square."""
+    whole_number("-n", n, 1, MAX_FREE_ROWS)
 
 
 def _near_threshold(n: int) -> dict[str, tuple[float, float]]:
@@ -129,7 +134,7 @@ def _try_full_solution(n: int, stream: Stream) -> list[int] | None:
     title="excluded diagonals",
     labels=labels("diagonals"),
     counts=lambda n: range(4 * n - 1),
-    refuse=lambda n, k: refuse(n, 0),
+    refuse=refuse_wide,
     mix=[
         Band("threshold", range(6, 12), lambda n: {"k": (0.6 * n, 1.2 * n)}),
         Band("hard", range(12, 17), lambda n: {"k": (0.6 * n, n)}),
@@ -156,7 +161,7 @@ def excluded_diagonals(stream: Stream, n: int, k: int) -> Queens:
     title="blocked queens",
     labels=labels("blocked squares"),
     counts=lambda n: range(max(0, n * (n - ROOM)) + 1),
-    refuse=lambda n, k: refuse(n, 0),
+    refuse=refuse_wide,
     mix=[
         Band("threshold", range(6, 13), lambda n: {"k": (n * (n - 5.5), n * (n - 4))}),
         Band("hard", range(14, 27), lambda n: {"k": (n * (n - 8), n * (n - 6))}),

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from queenslab.core.constraints import Builder
 from queenslab.core.instance import Given, Pairwise
-from queenslab.errors import InputError, as_list, brief, whole_number
-from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_SQUARES, MAX_SQUARES, too_many_squares
+from queenslab.errors import DeclinedError, InputError, as_list, brief, whole_number
+from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS, MAX_SQUARES, too_many_squares
 from queenslab.problems.board import Board, Square
 from queenslab.problems.symmetry import VIEWS, View
 
@@ -47,9 +47,16 @@ class Queens(Board, Pairwise):
                 "excluded_differences", self.excluded_differences, 1 - n, n - 1
             ),
         )
-        if len(self.queens) + len(self.blocked) > MAX_SQUARES:
+        if len(self.queens) + len(self.blocked) > MAX_SQUARES + n:
             raise too_many_squares()
-        check_free_squares(n, len(self.queens))
+
+    def require_small_model(self) -> None:
+        """Call this before listing the free squares, of which there may be trillions."""
+        if (free := self.n - len(self.queens)) > MAX_FREE_ROWS:
+            raise DeclinedError(
+                f"this needs the board's full model, which may have {MAX_FREE_ROWS:,} free rows, "
+                f"and the board has {free:,}. The solver minconflicts takes it"
+            )
 
     @classmethod
     def with_diagonals(cls, n: int, order: Sequence[Given], **others: Any) -> Self:
@@ -145,6 +152,7 @@ class Queens(Board, Pairwise):
 
         from queenslab.core.model import Model
 
+        self.require_small_model()
         if self.clash():
             return Model.unsolvable()
         n = self.n
@@ -274,15 +282,6 @@ class Queens(Board, Pairwise):
             if not any(safe(row, column) for row in rows):
                 return f"column {column} has no safe square"
         return None
-
-
-def check_free_squares(n: int, queens: int) -> None:
-    free = max(0, n - queens) ** 2
-    if free > MAX_FREE_SQUARES:
-        raise InputError(
-            f"n = {n} with {queens} queens leaves {free:,} free squares; "
-            f"the limit is {MAX_FREE_SQUARES:,}"
-        )
 
 
 def _squares(what: str, squares: Any, n: int) -> tuple[Square, ...]:

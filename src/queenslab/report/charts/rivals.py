@@ -132,7 +132,7 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
         )
     least, most = costs.min().min(), costs.max().max()
     ends = [least / HEADROOM, most * HEADROOM]
-    unsolved = (family.ran & ~family.answered | family.cut_short).loc[kept, findings.order]
+    unsolved = (family.judged & ~family.answered | family.cut_short).loc[kept, findings.order]
     if unsolved.any(axis=None):
         caption += " Unsolved runs lie on the border."
     # One column of times for each contender, with a negative time for an unsolved run.

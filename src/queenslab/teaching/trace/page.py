@@ -15,6 +15,8 @@ def page(trace: Trace) -> str:
         )
     ]
     drawn = {"board": trace.board, "box": trace.box, "regions": trace.regions}
+    domains = None if trace.domains is None else [domain._asdict() for domain in trace.domains]
     data = drawn | {"nodes": nodes, "steps": trace.steps}
+    data |= {"domains": domains, "jumped": sorted(trace.jumped)}
     templates = Environment(loader=PackageLoader("queenslab.teaching.trace"), autoescape=True)
     return templates.get_template("page.html").render(trace=trace, data=data)

@@ -15,13 +15,33 @@ from queenslab.search.tree import Candidate
 MOST_SECONDS = 10
 
 
+class Domain(NamedTuple):
+    """A variable's values before the search. On a board, each has its row, column and symbol."""
+
+    name: str
+    values: Sequence[int]
+    squares: Sequence[tuple[int, int, str]] = ()
+
+
+class Lost(NamedTuple):
+    variable: int
+    values: Sequence[int]
+
+
 class Look(NamedTuple):
-    """How a candidate is shown. `rival` is the square of the placement that prunes it."""
+    """How a candidate is shown. `rival` is the square of the placement that prunes it.
+
+    In a trace with domains it is a `placement`, by which other variables have `lost` values, and
+    one may be `emptied`.
+    """
 
     label: str
     square: Square | None = None
     symbol: str = ""
     rival: Square | None = None
+    placement: tuple[int, int] | None = None
+    lost: Sequence[Lost] | None = None
+    emptied: int | None = None
 
 
 class Node(NamedTuple):
@@ -37,7 +57,8 @@ class Node(NamedTuple):
 class Trace:
     """Each step names its node. `board` is empty where there is none to draw.
 
-    `picture` is the HTML of an instance that is not on a board.
+    `picture` is the HTML of an instance that is not on a board. `jumped` has the nodes whose
+    variable's other values a backjump has passed over.
     """
 
     title: str
@@ -47,6 +68,8 @@ class Trace:
     picture: str = ""
     nodes: list[Node] = field(default_factory=lambda: [Node(None, 0, Look("start"))])
     steps: list[tuple[Kind, int]] = field(default_factory=list)
+    domains: list[Domain] | None = None
+    jumped: set[int] = field(default_factory=set)
     outcome: str = ""
     cut: bool = False
 

@@ -33,6 +33,12 @@ class Objection(NamedTuple):
     rival: Placement | None = None
 
 
+def label(instance: Instance, variable: int, value: int) -> str:
+    if not isinstance(instance, Board):
+        return f"{instance.variable_name(variable)} = {value}"
+    return f"{instance.symbol(value)} at {list(instance.square_of(variable, value))}"
+
+
 class Rules(Tree[Placement]):
     """The search of `textbook`, which also meets the values that the givens rule out."""
 
@@ -63,12 +69,8 @@ class Rules(Tree[Placement]):
         return len(self.path) == len(self.free)
 
     def label(self, placement: Placement) -> str:
-        instance = self.instance
         given = "the given " if placement.variable in self.fixed else ""
-        if not isinstance(instance, Board):
-            return f"{given}{instance.variable_name(placement.variable)} = {placement.value}"
-        square = instance.square_of(*placement)
-        return f"{given}{instance.symbol(placement.value)} at {list(square)}"
+        return given + label(self.instance, *placement)
 
     def look(self, placement: Placement) -> Look:
         if not isinstance(board := self.instance, Board):
@@ -143,14 +145,19 @@ def _needed(constraint: Constraint, values: list[int | None], last: int) -> Iter
                 yield Placement(variable, value)
 
 
-def trace_instance(instance: Instance, counting: bool, max_steps: int) -> Trace:
-    """Up to the first solution, or when counting, the whole tree."""
+def blank_trace(instance: Instance) -> Trace:
     trace = Trace(title(instance, with_id=False))
-    rules = PairwiseRules(instance) if isinstance(instance, Pairwise) else StatedRules(instance)
     if not isinstance(instance, Board):
         trace.picture = picture_of(instance).html
     elif instance.n <= LARGEST_DRAWN:
         trace.board, trace.box, trace.regions = cells(instance), instance.box, instance.regions
+    return trace
+
+
+def trace_instance(instance: Instance, counting: bool, max_steps: int) -> Trace:
+    """Up to the first solution, or when counting, the whole tree."""
+    trace = blank_trace(instance)
+    rules = PairwiseRules(instance) if isinstance(instance, Pairwise) else StatedRules(instance)
     if clash := rules.clash():
         trace.outcome = f"Unsolvable without a search: {clash}."
         return trace

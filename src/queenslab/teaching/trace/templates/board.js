@@ -44,6 +44,7 @@ function boardAt({ time, kind, node, state, path }) {
     }),
   );
   svg.append(...rulesAndIndexes(height, width), ...svg.querySelectorAll(".wall"));
+  if (domains) svg.append(...domainMarks({ kind, state, path }));
   const colour = kind === "solution" ? "solved" : "path";
   if (isLetterGrid) svg.append(...path.map(({ square }) => tile(square, colour)));
   else svg.append(...earlierPrunings(state, node, time));

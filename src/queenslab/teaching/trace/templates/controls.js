@@ -6,6 +6,16 @@ let now = 0;
 let player = null;
 
 function story({ kind, node, counts }) {
+  const struck = (node.lost ?? []).flatMap(([, values]) => values).length;
+  if (struck && (kind === "branch" || kind === "start")) {
+    const opening = kind === "start" ? "Before the search, inference" : `Branch on ${node.label}, which`;
+    const text = `${opening} strikes out ${number(struck)} value${struck > 1 ? "s" : ""}`;
+    if (node.emptied === undefined) return ["path", text];
+    return ["pruned", `${text} and leaves none for ${domains[node.emptied].name}`];
+  }
+  if (kind === "backtrack" && node.jumped) {
+    return ["undone", `Backjump over ${node.label}: it is not to blame, so no other value is tried`];
+  }
   return {
     start: ["", steps.length ? "At the root. Nothing has been tried." : "There is nothing to try."],
     branch: ["path", `Branch on ${node.label}`],
@@ -31,6 +41,7 @@ function show(time) {
   // The outcome would give the answer away. That the trace is cut gives nothing away.
   byId("outcome").classList.toggle("withheld", !atEnd && !byId("outcome").matches(".cut"));
   drawState(moment);
+  drawDomains(moment);
   drawTree(moment);
   drawOutline(moment);
   if (atEnd) pause();

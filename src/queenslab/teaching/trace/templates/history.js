@@ -1,6 +1,6 @@
 // The recorded search. Time t is the moment after t steps, so any time can be drawn directly.
 
-const { board, box, regions, nodes, steps } = JSON.parse(document.getElementById("data").textContent);
+const { board, box, regions, nodes, steps, domains, jumped } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 
@@ -9,6 +9,7 @@ for (const node of nodes) {
   node.parent?.children.push(node);
   Object.assign(node, { children: [], triedAt: 0, undoneAt: Infinity, solvedAt: Infinity });
 }
+for (const index of jumped) nodes[index].jumped = true;
 const TIME_OF = { branch: "triedAt", prune: "triedAt", backtrack: "undoneAt", solution: "solvedAt" };
 steps.forEach(([kind, index], step) => (nodes[index][TIME_OF[kind]] = step + 1));
 

@@ -1,0 +1,49 @@
+"""Local search: give every variable a value, and repair one conflict after another.
+
+repairs   for any model, in plain Python
+queens    for queens, compiled, in memory that is linear in N
+"""
+
+from collections.abc import Callable
+
+from queenslab import KINDS, Answer, Option, Queens, Solver, Status, Task
+from queenslab_solvers.backtrack.jit import announcing_compilation
+from queenslab_solvers.minconflicts.queens import QueensRepairs
+from queenslab_solvers.minconflicts.repairs import Repairs
+
+
+class MinConflicts(Solver):
+    """Local search by least conflicts. It finds solutions, and never rules them out."""
+
+    options = (
+        Option(
+            "steps",
+            0,
+            "repairs before it gives up; 0 goes by the instance's size",
+            minimum=0,
+            maximum=10**18,
+        ),
+        Option("noise", 0.02, "the share of repairs made at random", minimum=0, maximum=1),
+    )
+    kinds = KINDS
+    complete = False
+    branch_unit = "repairs"
+
+    def warm_up(self, say: Callable[[str], None]) -> None:
+        with announcing_compilation(say, "minconflicts"):
+            self.solve(Task(Queens(3)))
+
+    def solve(self, task: Task) -> Answer:
+        method = QueensRepairs if isinstance(task.instance, Queens) else Repairs
+        search = method(task, self.settings["noise"])
+        task.start_search()
+        if search.hopeless:
+            return Answer(Status.UNKNOWN, branches=0, message="no repair can help this instance")
+        budget = self.settings["steps"] or search.patience
+        while not search.advance(budget):
+            if search.steps >= budget:
+                message = "it gave up; the option steps lets it go on"
+                return Answer(Status.UNKNOWN, branches=search.steps, message=message)
+            if not task.seconds_left:
+                return Answer(Status.TIMEOUT, branches=search.steps)
+        return Answer(Status.SOLVABLE, search.solution(), branches=search.steps)

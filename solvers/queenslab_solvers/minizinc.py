@@ -1,0 +1,145 @@
+"""MiniZinc, with any installed back end. Each run compiles a model and searches it."""
+
+import json
+import math
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from queenslab import KINDS, Answer, InputError, Option, Solver, Task
+from queenslab.core.constraints import Table
+from queenslab.core.solver import SCRATCH_VARIABLE
+from queenslab.errors import unknown
+from queenslab.lowering.writers import minizinc_constraints
+from queenslab_solvers.program import Program
+from queenslab_solvers.tally import GaveUpError, SolverError, require_within, seeded_order, tally
+
+LARGEST_VALUE = 2**31 - 2
+GECODE = "org.gecode.gecode"
+# MiniZinc 2.6 does not find Gecode 6.2's library, and would state all-different pair by pair.
+GECODE_OWN = """\
+predicate all_different_offset(array[int] of int: offsets, array[int] of var int: x);
+predicate gecode_table_int(array[int] of var int: x, array[int] of int: rows);
+"""
+CONSISTENCIES = {"arc": " :: domain", "bounds": " :: bounds", "own": ""}
+SEARCHES = {"own": "", "weighted": "dom_w_deg", "domain": "first_fail", "static": "input_order"}
+GRACE_SECONDS = 0.2
+"""It prints its counters only once it has stopped itself."""
+
+
+class MiniZinc(Solver):
+    """MiniZinc, with Gecode or any other installed back end."""
+
+    options = (
+        Option("solver", "gecode", "the back end, as `minizinc --solvers` lists it"),
+        Option("search", "own", "how it picks a variable", tuple(SEARCHES)),
+        Option("consistency", "arc", "of its all-different", tuple(CONSISTENCIES)),
+    )
+    kinds = KINDS
+    branch_unit = "nodes"
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        if not shutil.which("minizinc"):
+            raise InputError("it needs the program minizinc: sudo apt-get install minizinc")
+        self.program = Program("minizinc")
+        self.back_end = _back_end(settings["solver"])
+
+    def version(self) -> str:
+        own = _ask("--version").partition("version ")[2].split()[0].rstrip(",")
+        return f"MiniZinc {own}, {self.back_end['name']} {self.back_end['version']}"
+
+    def changed_defaults(self) -> list[str]:
+        chosen = ((name, self.settings[name]) for name in ("consistency", "search"))
+        return [f"{name}={value} (default own)" for name, value in chosen if value != "own"]
+
+    def solve(self, task: Task) -> Answer:
+        require_within(task.stated, LARGEST_VALUE)
+        if not (domains := task.stated.domains()) or not all(domains):
+            return replace(tally(task, [] if domains else [[]]), branches=0, backtracks=0)
+        said: dict[str, Any] = {}
+        with tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH_VARIABLE)) as folder:
+            (file := Path(folder, "model.mzn")).write_text("".join(self._model(task)))
+            task.start_search()
+            answer = tally(task, self._solutions(task, file, said))
+        if "solveTime" in said:  # All but the search: starting up, and compiling.
+            task.build_seconds = max(0, perf_counter() - task.started - said["solveTime"])
+        else:
+            task.build_seconds += said.get("flatTime", 0)
+        return replace(
+            answer,
+            branches=said.get("nodes", 0 if said.get("status") == "UNSATISFIABLE" else None),
+            backtracks=said.get("failures"),
+            counters={name: said[name] for name in ("propagations", "restarts") if name in said},
+        )
+
+    def _model(self, task: Task) -> Iterator[str]:
+        model, domains = task.stated, task.stated.domains()
+        names = [f"x{variable}" for variable in range(len(domains))]
+        order = seeded_order(task, len(domains)).tolist()
+        yield from (f"var {{{str(domains[v])[1:-1]}}}: {names[v]};\n" for v in order)
+        strength = CONSISTENCIES[self.settings["consistency"]]
+        if self.back_end["id"] != GECODE:
+            yield from minizinc_constraints(model, names, strength)
+        else:
+            yield GECODE_OWN
+            for members, offsets in model.constraints():
+                listed = ", ".join(names[member] for member in members)
+                yield f"constraint all_different_offset({offsets}, [{listed}]){strength};\n"
+            rest = []
+            for one in model.others:
+                if isinstance(one, Table) and one.allowed:
+                    listed = ", ".join(names[variable] for variable in one.variables)
+                    rows = [value for row in sorted(one.tuples) for value in row]
+                    yield f"constraint gecode_table_int([{listed}], {rows});\n"
+                else:
+                    rest.append(one)
+            yield from minizinc_constraints(model.from_lists([], [], rest), names)
+        if pick := SEARCHES[self.settings["search"]]:
+            pick = f":: int_search([{', '.join(names[v] for v in order)}], {pick}, indomain_min) "
+        yield f"solve {pick}satisfy;\noutput [show([{', '.join(names)}])];\n"
+
+    def _solutions(self, task: Task, file: Path, said: dict[str, Any]) -> Iterator[list[int]]:
+        """It reads to the end before it gives a lone solution, as the counters come last."""
+        flags = ["--solver", self.back_end["id"], "--json-stream", "-s", str(file)]
+        flags += ["-a"] if task.counting else []
+        flags += ["-r", str(task.seed % 2**31)] if "-r" in self.back_end["stdFlags"] else []
+        if task.seconds_left < 2**21:
+            flags += ["--time-limit", str(math.ceil(1000 * task.seconds_left) or 1)]
+        found = None
+        for line in self.program.lines(task, flags, GRACE_SECONDS):
+            record: Any = json.loads(line) if line.startswith(b"{") else {"type": "comment"}
+            if record["type"] == "error":
+                raise SolverError(f"MiniZinc: {record.get('message')}")
+            said |= record.get("statistics") or (record if record["type"] == "status" else {})
+            if record["type"] == "solution":
+                found = json.loads(record["output"]["default"])
+                yield from [found] if task.counting else []
+        if found is not None and not task.counting:
+            yield found
+        elif said.get("status") not in ("UNSATISFIABLE", "ALL_SOLUTIONS"):
+            if said.get("status") == "ERROR":
+                raise SolverError(f"MiniZinc: {self.back_end['name']} failed")
+            if task.seconds_left < GRACE_SECONDS:
+                raise TimeoutError
+            raise GaveUpError(f"{self.back_end['name']} stopped with no verdict")
+
+
+def _ask(flag: str) -> str:
+    return subprocess.run(["minizinc", flag], capture_output=True, text=True, check=True).stdout
+
+
+def _back_end(name: str) -> dict[str, Any]:
+    """By its id, or the id's last word. MiniZinc also lists some whose library is missing."""
+    listed = [one for one in json.loads(_ask("--solvers-json")) if not one.get("isGUIApplication")]
+    usable = {one["id"].lower(): one for one in listed if not one.get("requiredFlags")}
+    short = {key.rpartition(".")[2]: one for key, one in usable.items()}
+    if not (found := (usable | short).get(name.lower())):
+        raise unknown("installed back end", name, short)
+    return {"stdFlags": [], **found}
