@@ -43,5 +43,6 @@ soak: install
 
 bench: install
 	$(BIN)/python bench/speed.py
+	$(BIN)/python bench/large.py
 	$(BIN)/python bench/harness.py
 	$(BIN)/python bench/exercises.py

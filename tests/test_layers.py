@@ -4,7 +4,16 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "queenslab"
-SOLVER_CODE = {"queenslab_solvers", "numba", "ortools", "pysat", "constraint", "drup"}
+SOLVER_CODE = {
+    "queenslab_solvers",
+    "numba",
+    "ortools",
+    "pysat",
+    "constraint",
+    "drup",
+    "clingo",
+    "pychoco",
+}
 
 
 def imports():

@@ -55,7 +55,14 @@ class Choco(Solver):
         model = Model()
         made = {v: model.intvar(domains[v]) for v in seeded_order(task, len(domains)).tolist()}
         for members, offsets in task.stated.constraints():
-            terms = list(map(model.int_offset_view, map(made.get, members), offsets))
+            terms, seen = [], set()
+            for member, offset in zip(members, offsets, strict=True):
+                variable = made[member]
+                if member in seen:  # Two views of one variable make its all-different crash.
+                    variable = model.intvar(domains[member])
+                    model.arithm(variable, "=", made[member]).post()
+                seen.add(member)
+                terms.append(model.int_offset_view(variable, offset))
             if len(terms) > 1:
                 model.all_different(terms, CONSISTENCIES[self.settings["consistency"]]).post()
         for constraint in task.stated.others:
@@ -82,7 +89,8 @@ def _native(model: Any, constraint: Constraint, variables: list[Any]) -> Any:
         case Table():
             return model.table(variables, sorted(map(list, constraint.tuples)), constraint.allowed)
         case Choices():
-            chosen = list(map(model.int_eq_view, variables, constraint.values))
+            choices = zip(variables, constraint.values, strict=True)
+            chosen = [model.arithm(variable, "=", value).reify() for variable, value in choices]
             return model.sum(chosen, "=" if constraint.exact else "<=", 1)
     raise TypeError(constraint)
 

@@ -78,10 +78,9 @@ def sparse(file):
     [
         (bomb, "after decompression"),
         (sparse, "after decompression"),
-        ('{"n": 1000000000000}', "outside 1..200000"),
+        ('{"n": 1000000000000}', "outside 1..10000000"),
         ('{"n": ' + "9" * 5000 + "}", "too many digits"),
-        ('{"n": 100000}', "free squares"),
-        ("letting n = 100000", "free squares"),
+        ("letting n = 10000001", "outside 1..10000000"),
         ('{"n": 8, "queens": ' + "[" * 100_000, "nested too deeply"),
         ('{"n": 8, "blocked": [' + "[0,0]," * 2_300_000 + "]}", "too many squares"),
         ("X" * 7000 + "\n", "limit for a drawn board"),

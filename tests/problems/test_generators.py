@@ -129,7 +129,7 @@ def test_an_instance_does_not_depend_on_the_rest_of_the_grid():
         ({"n": 8, "samples": 0}, "--samples"),
         ({"n": "1..3000"}, "too many cells"),
         ({"n": "1..100", "samples": 10**6}, "the limit is"),
-        ({"n": 5000, "k": 1}, "free squares"),
+        ({"n": 5000, "k": 1, "generator": "blocked"}, "outside 1..3000"),
     ],
 )
 def test_a_bad_grid_names_its_cause(settings, cause):

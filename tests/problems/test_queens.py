@@ -98,7 +98,7 @@ def test_numpy_integers_make_the_same_instance():
         ({"n": 8, "name": 3}, "expected text"),
         ({"n": 8, "origin": {"sed": 1}}, "did you mean 'seed'"),
         ({"n": 8, "problem": "queen"}, "did you mean 'queens'"),
-        ({"n": 100_000}, "free squares"),
+        ({"n": 10_000_001}, "outside 1..10000000"),
     ],
 )
 def test_a_bad_record_names_its_cause(record, cause):

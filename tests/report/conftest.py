@@ -90,7 +90,7 @@ def analyse():
         types = (
             dict.fromkeys(["n", "k", "placed", "seed", "sample", "branches", "backtracks"], "Int64")
             | dict.fromkeys(["entry", "repeat"], int)
-            | dict.fromkeys(["proved", "checked"], bool)
+            | dict.fromkeys(["proved", "checked", "complete"], bool)
             | {name: float for name in table if name.endswith(("seconds", "limit"))}
         )
         for name in table.filter(like="params."):

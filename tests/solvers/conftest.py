@@ -4,14 +4,19 @@ from functools import cache
 
 import pytest
 
-from queenslab import Task
+from queenslab import InputError, Task
 from queenslab.core.solver import Mode
 from queenslab.plugins.solvers import load_solver
 
 
 @cache
 def warmed(spec):
-    solver, _ = load_solver(spec)
+    try:
+        solver, _ = load_solver(spec)
+    except InputError as error:
+        if " install " in str(error):  # CI has them all.
+            pytest.skip(str(error))
+        raise
     solver.warm_up(print)
     return solver
 

@@ -53,10 +53,14 @@ def variants(name):
 
 
 # `external` is nothing without a program: test_examples.py holds it to the same answers.
-NAMES = [name for name in solver_names() if name != "external"]
+# test_minconflicts.py has what an incomplete solver owes.
+NAMES = [x for x in solver_names() if x not in ("external", "minconflicts") and is_usable(x)]
+COUNTERS = [name for name in NAMES if name != "mip"]
+FIELD = [name for name in ("minizinc", "choco", "clingo", "mip") if name in NAMES]
 CHANGES = {spec: changes for name in NAMES for spec, changes in variants(name).items()}
 PROGRAMS = [f"sat:command={name}" for name in ("cadical", "minisat") if shutil.which(name)]
-MAIN = [spec for spec, changes in CHANGES.items() if changes <= 1]
+MAIN = [spec for spec, changes in CHANGES.items() if changes <= (not spec.startswith("minizinc"))]
+COUNTING = [spec for spec in MAIN if spec != "mip"]
 EVERY = [*CHANGES, *PROGRAMS]
 
 
@@ -91,17 +95,18 @@ def test_the_suite_reaches_the_models_engines_and_encodings():
 
 @pytest.mark.parametrize("spec", EVERY)
 def test_verdicts_and_counts_agree_with_brute_force(ask, cases, spec):
-    # Mixes are many and programs slow to start, so each takes its own third of the cases.
-    share = cases if spec in MAIN else random.Random(spec).sample(cases, len(cases) // 3)
+    # Mixes are many and programs slow to start, so each takes its own share of the cases.
+    size = len(cases) // (9 if spec.startswith("minizinc") else 3)
+    share = cases if spec in MAIN else random.Random(spec).sample(cases, size)
     for instance, expected in share:
-        decided, counted = ask(spec, instance), ask(spec, instance, count=True)
-        assert_agrees(decided, expected, instance)
-        assert_agrees(counted, expected, instance)
+        assert_agrees(decided := ask(spec, instance), expected, instance)
         assert (decided.solution is not None) == bool(expected), instance
-        assert (counted.count or 0) == len(expected), instance
+        if spec != "mip":
+            assert_agrees(counted := ask(spec, instance, count=True), expected, instance)
+            assert (counted.count or 0) == len(expected), instance
 
 
-@pytest.mark.parametrize("spec", MAIN)
+@pytest.mark.parametrize("spec", COUNTING)
 def test_empty_boards_have_the_known_counts(ask, spec):
     largest = 7 if "kissat" in spec else 9  # It starts afresh for each solution.
     counts = [ask(spec, Queens(n), count=True).count or 0 for n in range(1, largest + 1)]
@@ -113,25 +118,27 @@ def test_a_seed_gives_the_same_search_each_time_and_the_right_count(ask, spec):
     board = Queens(8, blocked=[(0, 0), (3, 4)])
     assert ask(spec, board, seed=5) == ask(spec, board, seed=5, time_limit=600)
     assert board.fault(ask(spec, board, seed=5).solution) is None
-    assert ask(spec, NAUCK, count=True, seed=2**40).count == 2
+    assert spec == "mip" or ask(spec, NAUCK, count=True, seed=2**40).count == 2
 
 
-@pytest.mark.parametrize("spec", ["constraint", "cpsat", "cpsat:model=integer", "sat"])
+@pytest.mark.parametrize(
+    "spec", ["constraint", "cpsat", "cpsat:model=integer", "sat", "classic:values=random", *FIELD]
+)
 def test_seeds_vary_the_search(ask, spec):
     assert len({tuple(ask(spec, Queens(12), seed=seed).solution) for seed in range(4)}) > 1
 
 
-@pytest.mark.parametrize("spec", MAIN)
+@pytest.mark.parametrize("spec", COUNTING)
 def test_a_count_cut_short_is_a_timeout_that_keeps_its_counters(ask, spec):
     for limit in 0.05, 0.5, 5, 50:  # A busy machine may spend the shorter limits on encoding.
         answer = ask(spec, Queens(20), count=True, time_limit=limit)
         assert (answer.status, answer.count) == (Status.TIMEOUT, None)
-        if answer.branches != 0:
+        if answer.branches or "kissat" in spec:
             break
     assert answer.branches is None if "kissat" in spec else answer.branches > 0
 
 
-@pytest.mark.parametrize("spec", NAMES)
+@pytest.mark.parametrize("spec", COUNTERS)
 def test_naucks_puzzle_has_two_solutions_from_the_command_line(cli, spec):
     done = cli("solve", "-n", 8, "--queens", "b4 d5", "--count", "-s", spec, "--json")
     assert done.returncode == 0
@@ -155,10 +162,12 @@ def diagonal_sample(reference):
 
 
 @pytest.mark.reference
-@pytest.mark.parametrize("spec", ["backtrack", "cpsat", "cpsat:model=integer", "sat", "constraint"])
+@pytest.mark.parametrize(
+    "spec", ["backtrack", "cpsat", "cpsat:model=integer", "sat", "constraint", "classic", *FIELD]
+)
 def test_excluded_diagonals_get_the_published_verdicts(ask, diagonal_sample, spec):
     for board, row in diagonal_sample:
-        if board.n <= 12 or spec != "constraint":
+        if board.n <= 12 or spec not in ("constraint", "classic", "minizinc", "mip"):
             expected = Status.SOLVABLE if row["solvable"] == "1" else Status.UNSOLVABLE
             assert ask(spec, board).status == expected, row
 
@@ -185,13 +194,13 @@ def test_blocked_boards_get_the_published_verdicts(ask, reference, spec):
 
 
 @pytest.mark.reference
-@pytest.mark.parametrize("spec", [*NAMES, "cpsat:model=integer", "sat:encoding=native"])
+@pytest.mark.parametrize("spec", [*COUNTERS, "cpsat:model=integer", "sat:encoding=native"])
 def test_sudokus_have_the_published_counts(ask, reference, spec):
     lines = (reference / "sudoku" / "tdoku-test-puzzles.txt").read_text().split()
     # The Python searches are slow on the puzzles with few clues.
     easy = [line for line in lines if line.count(".") < 52]
     assert easy
-    for line in easy if spec in ("textbook", "constraint") else lines[::4]:
+    for line in easy if spec in ("textbook", "constraint", "classic") else lines[::4]:
         puzzle, count, *_ = line.split(":")
         digits = [int(cell) for cell in puzzle.replace(".", "0")]
         sudoku = Sudoku([digits[start : start + 9] for start in range(0, 81, 9)])

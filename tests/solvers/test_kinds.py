@@ -24,6 +24,7 @@ SPECS = [
     *("textbook", "constraint", "cpsat", "cpsat:model=integer", "cpsat:preset=stock"),
     *("cpsat:model=integer,preset=stock", "sat", "sat:encoding=ladder", "sat:encoding=native"),
     *(f"backtrack:order={order}" for order in ("auto", "static", "row", "line", "weighted")),
+    *("classic", "clingo", "sat:encoding=product"),
 ]
 
 
@@ -46,6 +47,22 @@ def test_every_solver_agrees_with_enumeration(solver, spec):
         assert decided.status == counted.status == ("solvable" if expected else "unsolvable"), model
         assert decided.solution in (expected or [None]), model
         assert counted.count == len(expected), model
+
+
+@pytest.mark.parametrize(("spec", "stride"), [("choco", 1), ("mip", 1), ("minizinc", 3)])
+def test_so_do_those_that_decline_huge_values_or_only_decide(solver, spec, stride):
+    declined = 0
+    for seed, (model, expected) in list(enumerate(cases()))[::stride]:
+        try:
+            decided = solver(spec).solve(Task(model, seed=seed % 2))
+        except DeclinedError:
+            declined += 1
+            continue
+        assert decided.status == ("solvable" if expected else "unsolvable"), model
+        assert decided.solution in (expected or [None]), model
+        if solver(spec).can_count:
+            assert solver(spec).solve(Task(model, Mode.COUNT)).count == len(expected), model
+    assert declined < 20
 
 
 @pytest.mark.parametrize("spec", [spec for spec in SPECS if "cpsat" in spec])

@@ -14,6 +14,8 @@ SPECS = [
     *(f"sat:encoding={name}" for name in ("pairwise", "seqcounter", "ladder", "bitwise")),
     *("sat:encoding=totalizer", "sat:encoding=native", "sat:encoding=native,engine=gluecard4"),
     *("sat:engine=lingeling", "sat:engine=maplesat"),
+    *("classic", "classic:inference=none", "classic:inference=arc,backjump=true"),
+    *("choco", "choco:consistency=bounds", "choco:consistency=value", "clingo", "minizinc"),
     *(["sat:command=cadical"] if shutil.which("cadical") else []),
 ]
 
@@ -21,7 +23,7 @@ SPECS = [
 @pytest.mark.parametrize("spec", SPECS)
 def test_random_models_with_repeats_agree_with_brute_force(solver, spec):
     counts = []
-    for seed in range(25 if "command" in spec else 150):
+    for seed in range(25 if spec in ("sat:command=cadical", "minizinc") else 150):
         model = random_model(random.Random(seed))
         expected = model_solutions(*model)
         decided, counted = (solver(spec).solve(ModelTask(*model, m, seed % 2)) for m in Mode)

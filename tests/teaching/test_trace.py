@@ -11,8 +11,9 @@ from oracle import boards, solutions
 from queenslab import Colouring, Queens, Regions, Task, use
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
+from queenslab.plugins.solvers import load_solver
 from queenslab.teaching.exercises import find_exercise
-from queenslab.teaching.trace import trace_exercise, trace_instance
+from queenslab.teaching.trace import trace_exercise, trace_instance, trace_solver
 from queenslab.teaching.trace.text import text_lines
 from queenslab_solvers.textbook import Textbook
 
@@ -139,3 +140,25 @@ def test_the_input_and_an_unknown_suffix_are_refused_as_output(cli, tmp_path, ou
     done = cli("trace", "in.txt", "-o", output)
     assert (done.returncode, cause in done.stderr) == (2, True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["..\n..\n"]
+
+
+@pytest.mark.parametrize("inference", ["none", "forward", "arc"])
+def test_a_trace_of_classic_has_its_solvers_counters(inference):
+    spec = f"classic:inference={inference},backjump=true,order=domain"
+    for instance in Queens(6, [(2, 0)], [(0, 3)]), draw("sudoku", 4, 4), Colouring(3, [(0, 2)], 2):
+        trace = trace_solver(instance, spec, True, 10_000)
+        answer = load_solver(spec)[0].solve(Task(instance, "count"))
+        assert (trace.count("branch"), trace.count("solution")) == (answer.branches, answer.count)
+        assert f"after {answer.counters['checks']:,} checks" in trace.outcome
+        assert len(list(text_lines(trace))) > answer.branches
+
+
+def test_a_trace_of_forward_checking_shows_the_domains_shrink(cli):
+    lines = cli("trace", "-n", 4, "-s", "classic:inference=forward").stdout.splitlines()
+    assert lines[2:6] == [
+        "├ Q at [0, 0]",
+        "│   → row 1: 2 3; row 2: 1 3; row 3: 1 2",
+        "│ ├ Q at [1, 2]",
+        "│ │   → row 2: nothing left ✗",
+    ]
+    assert "only classic can be traced" in cli("trace", "-n", 4, "-s", "constraint").stderr

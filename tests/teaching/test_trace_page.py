@@ -7,7 +7,7 @@ import pytest
 
 from queenslab import Queens, Regions, Sudoku, use
 from queenslab.teaching.exercises import find_exercise
-from queenslab.teaching.trace import trace_exercise, trace_instance
+from queenslab.teaching.trace import trace_exercise, trace_instance, trace_solver
 from queenslab.teaching.trace.page import page as page_of
 
 CHROMIUM = shutil.which("chromium")
@@ -127,3 +127,20 @@ def test_a_search_with_no_step_or_too_large_a_board_still_shows(visit):
     tab = visit(trace_instance(Queens(100), False, 1))
     tab.keyboard.press("End")
     assert tab.inner_text("#board") == "Q at [0, 0]"
+
+
+def test_the_domains_shrink_and_grow_back(visit):
+    tab = visit(trace_solver(Queens(4), "classic", False, 1000))
+
+    def values(fate):
+        rows = tab.locator("#domains li").all()
+        return ["".join(row.locator(f".{fate}").all_inner_texts()) for row in rows]
+
+    assert values("left") == ["0123"] * 4
+    tab.click("#forward")
+    assert (values("left"), values("struck")) == (["23", "13", "12"], ["01", "02", "03"])
+    assert tab.locator("#board .left").count() == 6
+    tab.click("#forward")
+    assert tab.inner_text("#story").endswith("strikes out 2 values and leaves none for row 2")
+    tab.click("#forward")
+    assert (values("left"), values("struck")) == (["23", "13", "12"], [""] * 3)

@@ -31,7 +31,7 @@ class MinConflicts(Solver):
 
     def warm_up(self, say: Callable[[str], None]) -> None:
         with announcing_compilation(say, "minconflicts"):
-            self.solve(Task(Queens(3)))
+            QueensRepairs(Task(Queens(4)), noise=0.0).advance(1)
 
     def solve(self, task: Task) -> Answer:
         method = QueensRepairs if isinstance(task.instance, Queens) else Repairs

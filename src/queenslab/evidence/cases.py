@@ -27,6 +27,8 @@ T = TypeVar("T")
 MOST_SOLUTIONS_COUNTED = 400
 MOST_PLACEMENTS_TRIED = 256
 """Up to 16 × 16 placements, a count is worth a trial. Fast counters only start near there."""
+LONGEST_WITH_RELATIVES = 200_000
+"""The length of a solution past which making the images would take minutes."""
 QUICK_SECONDS = 1.0
 """A solver that takes longer on an instance is spared its relatives."""
 SLOW_SECONDS = 0.25
@@ -170,7 +172,7 @@ def examine(
         decided = {run.solver: run.seconds for run in case.runs if run.status.decided}
         able = [solver for solver in solvers if solver.label in decided]
         quick = [solver for solver in able if decided[solver.label] < QUICK_SECONDS]
-        if relatives and quick:
+        if relatives and quick and len(case.solution or ()) <= LONGEST_WITH_RELATIVES:
             _add_relatives(case, relatives)
         deciding += [(other, quick) for other in (*case.images.values(), *case.loosened.values())]
         few = case.search.count is not None and case.search.count <= MOST_SOLUTIONS_COUNTED

@@ -242,6 +242,10 @@ class _Checker:
 
     def _conclude(self, case: Case, solvers: list[SolverInfo]) -> Finding:
         finding = finding_of(case)
+        # All that an incomplete solver claims is a solution, and the checker has seen that.
+        found = {run.solver for run in case.runs if run.status == Status.SOLVABLE}
+        if alone := {s.label for s in solvers if not s.complete} & found - {*finding.compared}:
+            finding = replace(finding, compared=tuple(sorted({*finding.compared, *alone})))
         self._panel.keep_proof(finding)
         self._declined = case.declined | self._declined
         self._count(finding, [solver for solver in solvers if solver.label not in case.declined])

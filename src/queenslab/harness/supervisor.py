@@ -36,6 +36,7 @@ class _Running:
     programs_peak: int = 0
     """The most memory that the programs which the solver started were seen to need."""
     sampled_at: float = 0.0
+    answered: bool = False
 
 
 class Supervisor:
@@ -87,6 +88,8 @@ class Supervisor:
                     outcome = _outcome(worker, running, *content)
                     results.append((outcome, running.drawn if running else None))
                     position, running = position + 1, None
+                elif kind == wire.ANSWERED and running:
+                    running.answered = True
                 elif kind == wire.NOTICE:
                     self._say(*content)
                 elif kind == wire.REFUSED:
@@ -117,7 +120,7 @@ class Supervisor:
         seconds = time.monotonic() - running.since if running else 0.0
         if worker.ended:
             return Outcome(Status.ERROR, message=self._cause_of_death(worker), seconds=seconds)
-        if running is None:
+        if running is None or running.answered:
             return None
         if seconds > running.sampled_at * _SAMPLE_SPACING:
             seen = worker.peaks()[1]

@@ -16,6 +16,7 @@ NOTICE = "notice"  # text for the user
 REFUSED = "refused"  # why the solver cannot be used, or the run cannot be made
 READY = "ready"  # the solver's description, the worker's process id
 STARTED = "started"  # the monotonic clock, the CPU clock, the harness's own memory, what was drawn
+ANSWERED = "answered"  # with a solution so long that checking it could pass the limits
 FINISHED = "finished"  # the outcome's fields, or why the solver declines
 PAUSED = "paused"  # whether the worker is fit for more
 # On standard error, the worker parts one run's words from the last one's:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
+from operator import length_hint
 from typing import Any
 
 from queenslab.core.generator import Recipe
@@ -31,6 +32,7 @@ from queenslab.plugins.solvers import SolverInfo, load_solver
 SLICE_SECONDS = 0.5
 """After this long a worker hands back the rest of its batch, so that others can share it."""
 TOLERATED_LEAK = 300 * MEGABYTE
+_LONG_SOLUTION = 10_000
 _LARGE_RUN = 16 * MEGABYTE
 _PREPARE_SECONDS = 0.005
 _PROOF_CHECKERS = "queenslab_solvers."
@@ -158,6 +160,8 @@ class Worker:
         self._grown += growth
         left_processes = keeper.end_descendants(spared=self._helpers)
         self._others_seen = self._others_cpu()
+        if length_hint(getattr(answer, "solution", None)) > _LONG_SOLUTION:
+            self._tell(wire.ANSWERED)
         cost = build_seconds, seconds, own_after + self._others_seen - cpu_before
         outcome = assess(answer, instance, conditions, *cost, self._grown, peak)
         if (peak or 0) > self._idle + _LARGE_RUN:

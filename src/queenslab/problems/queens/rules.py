@@ -17,6 +17,8 @@ from queenslab.problems.symmetry import VIEWS, View
 if TYPE_CHECKING:
     from queenslab.core.model import Model
 
+_MANY_QUEENS = 20_000
+
 
 @dataclass(frozen=True)
 class Queens(Board, Pairwise):
@@ -128,6 +130,8 @@ class Queens(Board, Pairwise):
         return self._broken_rule(range(self.n), solution)
 
     def _broken_rule(self, rows: Sequence[int], columns: Sequence[int]) -> str | None:
+        if len(rows) >= _MANY_QUEENS and self._surely_sound(rows, columns):
+            return None
         sums, differences = list(map(add, rows, columns)), list(map(sub, rows, columns))
         families = ("row", rows), ("column", columns), ("diagonal", sums), ("diagonal", differences)
         for family, lines in families:
@@ -139,6 +143,19 @@ class Queens(Board, Pairwise):
                 if ban := self.ban(row, column):
                     return f"the queen at [{row}, {column}] stands on the {ban} there"
         return None
+
+    def _surely_sound(self, rows: Sequence[int], columns: Sequence[int]) -> bool:
+        """The same rules in arrays, for a tenth of the time and memory. It names no culprit."""
+        import numpy as np
+
+        n, down, across = self.n, np.array(rows, np.int64), np.array(columns, np.int64)
+        sums = np.concatenate([down + across, np.array(self.excluded_sums, np.int64)])
+        differences = np.concatenate([down - across, np.array(self.excluded_differences, np.int64)])
+        if any(np.bincount(lines).max() > 1 for lines in (down, across, sums, differences + n)):
+            return False
+        return not np.isin(
+            [row * n + column for row, column in self.blocked], down * n + across
+        ).any()
 
     def build(self, model: Builder) -> None:
         rows = [model.variable(c for c in self.values if not self.ban(r, c)) for r in self.values]
@@ -295,7 +312,7 @@ def _squares(what: str, squares: Any, n: int) -> tuple[Square, ...]:
         plain = []
     if len(plain) < len(listed):
         plain = [_square(what, square, n) for square in listed]
-    return tuple(sorted(set(plain)))
+    return tuple(sorted(dict.fromkeys(plain)))  # Unlike a set, this keeps a sorted file sorted.
 
 
 def _square(what: str, square: Any, n: int) -> Square:
