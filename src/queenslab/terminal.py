@@ -14,7 +14,7 @@ _CONTROLS = {c: f"\\x{c:02x}" for c in (*range(32), *range(127, 160)) if chr(c) 
 
 def printable(text: str) -> str:
     """A name from a file must not be able to steer the terminal."""
-    return text.translate(_CONTROLS)
+    return "\n".join(x if x.isprintable() else x.translate(_CONTROLS) for x in text.split("\n"))
 
 
 def amount(number: int, noun: str) -> str:

@@ -21,14 +21,16 @@ FIRST_TRIES = 60
 """Columns that a row tries at the start, before it settles for a conflict."""
 SLICE = 200_000
 """Squares and swaps that are tried between two looks at the clock."""
-PLACED, WAITING, STEPS, RANDOM, UNSWEPT = range(5)
+PLACED, NEXT, WAITING, STEPS, RANDOM, UNSWEPT = range(6)
 
 
 class State(NamedTuple):
     n: int
     rows: Small
     columns: Small
-    lines: Small
+    lines: NDArray[np.int16]
+    taken: NDArray[np.uint8]
+    """While the first places are given, a bit for each line in use. Those fit in the cache."""
     blocks: Integers
     """Each blocked square as row × n + column, in ascending order."""
     suspects: Small
@@ -52,7 +54,7 @@ class QueensRepairs:
             np.array(board.excluded_sums, np.int64),
             np.array(board.excluded_differences, np.int64) + 3 * n,
         )
-        lines = np.zeros(4 * n, np.int32)
+        lines = np.zeros(4 * n, np.int16)  # Half the cache misses, and no line gets near the limit.
         for some in closed:
             lines[some] = 1
         blocks = np.dot([n, 1], _squares(board.blocked))
@@ -62,10 +64,11 @@ class QueensRepairs:
             or np.count_nonzero(lines) < sum(map(len, closed))
             or np.isin(given_rows * n + given_columns, blocks).any()
         )
-        numbers = np.zeros(5, np.int64)
+        numbers = np.zeros(6, np.int64)
         numbers[RANDOM] = np.random.default_rng(task.seed).integers(2**63)
+        taken = np.packbits(lines, bitorder="little")
         suspects, suspected = np.empty_like(rows), np.zeros(len(rows), np.bool_)
-        self.state = State(n, rows, columns, lines, blocks, suspects, suspected, numbers)
+        self.state = State(n, rows, columns, lines, taken, blocks, suspects, suspected, numbers)
 
     @property
     def steps(self) -> int:
@@ -88,9 +91,18 @@ def _squares(squares: Any) -> Integers:
 @kernel
 def _advance(state: State, budget: int, noise: float) -> bool:
     numbers, size, work = state.numbers, len(state.rows), 0
+    if numbers[PLACED] == 0:
+        for queen in range(size):
+            other = _below(state, queen + 1)
+            state.columns[queen], state.columns[other] = state.columns[other], state.columns[queen]
     while numbers[PLACED] < size and work < SLICE:
         work += _place(state, numbers[PLACED])
         numbers[PLACED] += 1
+        if numbers[PLACED] == size:
+            for queen in range(size):
+                _count(state, queen, 1)
+            for queen in range(size):
+                _suspect(state, queen)
     while numbers[WAITING] and work < SLICE:
         pick = _below(state, numbers[WAITING])
         queen = int(np.int64(state.suspects[pick]))
@@ -113,17 +125,27 @@ def _advance(state: State, budget: int, noise: float) -> bool:
 
 @inlined
 def _place(state: State, queen: int) -> int:
-    """Give the next row one of the columns that are left, a safe one if a few tries find it."""
-    columns, tries = state.columns, 0
-    while tries < FIRST_TRIES:
-        tries += 1
-        other = queen + _below(state, len(columns) - queen)
-        columns[queen], columns[other] = columns[other], columns[queen]
-        if not _attacks(state, queen):
-            break
-    _count(state, queen, 1)
-    _suspect(state, queen)
+    """Give the next row one of the columns that are left, a safe one if a few tries find it.
+
+    Those are in random order, and are tried in rotation so that the memory is read in order.
+    """
+    columns, other, row = state.columns, state.numbers[NEXT], np.int64(state.rows[queen])
+    tries, safe = 0, False
+    while tries < FIRST_TRIES and not safe:
+        other = other + 1 if queen <= other + 1 < len(columns) else queen
+        tries, column = tries + 1, columns[other]
+        taken = _taken(state, row + column) | _taken(state, row - column + 3 * state.n)
+        safe = not taken and not _blocked(state, row, column)
+    state.numbers[NEXT] = other
+    columns[queen], columns[other] = columns[other], columns[queen]
+    for line in row + columns[queen], row - columns[queen] + 3 * state.n:
+        state.taken[line >> 3] |= 1 << (line & 7)
     return tries
+
+
+@inlined
+def _taken(state: State, line: int) -> int:
+    return int(state.taken[line >> 3] >> (line & 7) & 1)
 
 
 @inlined
@@ -166,11 +188,16 @@ def _attacks(state: State, queen: int) -> int:
     """How many are counted on its two lines, and one more on a blocked square."""
     row, column = np.int64(state.rows[queen]), np.int64(state.columns[queen])
     attacks = state.lines[row + column] + state.lines[row - column + 3 * state.n]
+    return int(attacks + _blocked(state, row, column))
+
+
+@inlined
+def _blocked(state: State, row: Any, column: Any) -> bool:
     square, low, high = row * state.n + column, 0, len(state.blocks)
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if state.blocks[middle] < square else (low, middle)
-    return int(attacks + (low < len(state.blocks) and state.blocks[low] == square))
+    return bool(low < len(state.blocks) and state.blocks[low] == square)
 
 
 @inlined

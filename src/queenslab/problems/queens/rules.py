@@ -148,14 +148,22 @@ class Queens(Board, Pairwise):
         """The same rules in arrays, for a tenth of the time and memory. It names no culprit."""
         import numpy as np
 
-        n, down, across = self.n, np.array(rows, np.int64), np.array(columns, np.int64)
-        sums = np.concatenate([down + across, np.array(self.excluded_sums, np.int64)])
-        differences = np.concatenate([down - across, np.array(self.excluded_differences, np.int64)])
-        if any(np.bincount(lines).max() > 1 for lines in (down, across, sums, differences + n)):
-            return False
-        return not np.isin(
-            [row * n + column for row, column in self.blocked], down * n + across
-        ).any()
+        n, down, across = self.n, np.array(rows, np.int32), np.array(columns, np.int32)
+
+        def distinct(lines: Any, excluded: Sequence[int] = ()) -> bool:
+            taken = np.zeros(2 * n, np.bool_)  # A negative difference counts from the end.
+            taken[lines] = taken[list(excluded)] = True
+            return bool(np.count_nonzero(taken) == len(lines) + len(excluded))
+
+        column_of = np.full(n, -1, np.int32)
+        column_of[down] = across
+        return (
+            distinct(down)
+            and distinct(across)
+            and distinct(down + across, self.excluded_sums)
+            and distinct(down - across, self.excluded_differences)
+            and not any(column_of[row] == column for row, column in self.blocked)
+        )
 
     def build(self, model: Builder) -> None:
         rows = [model.variable(c for c in self.values if not self.ban(r, c)) for r in self.values]

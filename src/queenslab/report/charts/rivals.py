@@ -117,7 +117,7 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
 
 def scatter(findings: Findings, palette: Palette) -> Figure | None:
     family = findings.family
-    if len(family.solvers) < 2 or family.costs.isna().all(axis=None):
+    if len(findings.order) < 2 or family.costs.isna().all(axis=None):
         return None
     costs = family.costs[findings.order]
     kept = costs.index
