@@ -5,7 +5,6 @@ python bench/large.py [--largest 1000000]
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 import threading
@@ -15,9 +14,9 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from timing import verdict
 
 from queenslab.plugins.problems import draw
+from timing import verdict
 
 ROUNDS = 3
 MOST_SECONDS, MOST_MEGABYTES, MOST_GROWTH = 5, 500, 20

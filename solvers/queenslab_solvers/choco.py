@@ -1,14 +1,15 @@
 """Choco, through pychoco: an integer for each variable, under its own constraints."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
-from queenslab import KINDS, Answer, Option, Queens, Solver, Task
+import numpy as np
+
+from queenslab import KINDS, Answer, DeclinedError, Option, Queens, Solver, Task
 from queenslab.core.constraints import Choices, Constraint, Linear, Table
-from queenslab_solvers.tally import extra, require_within, seeded_order, tally
+from queenslab_solvers.tally import check_time, extra, require_within, seeded_order, tally
 
 with extra("pychoco"):
     from pychoco import Model, backend
@@ -16,6 +17,7 @@ with extra("pychoco"):
 
 LARGEST_VALUE = 10**7
 """Choco's integers end at about twice this."""
+WIDEST_MATCHING = 100_000
 SEARCHES = {
     "weighted": "set_dom_over_w_deg_search",
     "domain": "set_min_dom_lb_search",
@@ -52,6 +54,12 @@ class Choco(Solver):
         domains = task.stated.domains()
         if not domains or not all(domains):  # Choco takes neither.
             return replace(tally(task, [] if domains else [[]]), branches=0, backtracks=0)
+        span = int(np.ptp(task.stated.values)) if len(task.stated.members) else 0
+        if span > WIDEST_MATCHING and self.settings["consistency"] in ("arc", "adaptive"):
+            raise DeclinedError(
+                f"its all-different has a node for every number in the values' span, {span:,}, "
+                f"and the limit is {WIDEST_MATCHING:,}. choco:consistency=value takes it"
+            )
         model = Model()
         made = {v: model.intvar(domains[v]) for v in seeded_order(task, len(domains)).tolist()}
         for members, offsets in task.stated.constraints():
@@ -96,8 +104,9 @@ def _native(model: Any, constraint: Constraint, variables: list[Any]) -> Any:
 
 
 def _solutions(task: Task, solver: Any, variables: list[Any]) -> Iterator[Iterator[int]]:
-    if task.seconds_left < math.inf:
-        solver.limit_time(f"{task.seconds_left:.3f}s")
+    check_time(task)
+    if task.seconds_left < 2**21:
+        solver.limit_time(f"{max(0.001, task.seconds_left):.3f}s")  # It aborts on 0.
     while solver.solve():
         yield (variable.get_value() for variable in variables)
     if solver.get_search_state() != "TERMINATED":

@@ -12,6 +12,7 @@ from queenslab_solvers.tally import SolverError
 
 STATUSES = [status.value for status in Status if status != Status.WRONG]
 FIELDS = ("solution", "count", "branches", "backtracks", "message", "counters")
+MOST_WARNINGS = 5
 
 
 class External(Solver):
@@ -70,8 +71,7 @@ def _answer(name: str, output: bytes, say: Callable[[str], None]) -> Answer:
         )
     fields = {field: record[field] for field in FIELDS if field in record}
     if strange := sorted(record.keys() - {"status", *FIELDS}):
-        warning = f"ignored in the answer of {name}: {unknown('key', strange[0], FIELDS)}"
-        warning += f", and so {brief(strange[1:])}" if strange[1:] else ""
-        say(f'warning: {warning}. Numbers of your own go in "counters"')
+        for key in strange[:MOST_WARNINGS]:
+            say(f"warning: ignored in the answer of {name}: {unknown('key', key, FIELDS)}")
         fields.setdefault("message", f"ignored the keys {brief(strange)}")  # A cluster is mute.
     return Answer(Status(status), **fields)

@@ -24,7 +24,7 @@ class Guesser(Textbook):
         return Answer(status, answer.solution, counters={"flips": n, "heat": n / 2})
 """
 HUNGRY = """
-import subprocess, sys, time
+import os, subprocess, sys, time
 from queenslab import Answer, Solver, Status
 
 class Hungry(Solver):
@@ -36,6 +36,13 @@ class Hungry(Solver):
         if n == 3:
             code = "import time; meal = b'x' * 200 * 2**20; time.sleep(0.5)"
             subprocess.run([sys.executable, "-S", "-c", code])
+        if n == 5:
+            for _ in range(3):
+                if not os.fork():
+                    time.sleep(0.2)
+                    os._exit(0)
+            time.sleep(0.1)
+            os.wait(), os.wait(), os.wait()
         return Answer(Status.UNKNOWN)
 """
 
@@ -69,6 +76,7 @@ def test_each_run_has_its_own_peak_of_memory_with_that_of_its_programs(tmp_path)
     idle, *peaks = study.runs["peak_megabytes"]
     assert 5 < idle < 150
     assert [round((peak - idle) / 100) for peak in peaks] == [2, 0, 2, 0]
+    assert peaks[-1] < 1.5 * idle  # Copies of the worker share its pages.
 
 
 def test_an_external_programs_unknown_keys_get_one_warning(cli):

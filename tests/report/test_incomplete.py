@@ -43,6 +43,7 @@ def test_it_is_judged_on_solvable_instances_only(study):
     summary = " ".join(conclusions.summary(analysis).split())
     assert "local is fastest on solvable instances: 4.00× as fast as exact" in summary
     assert "undecided" not in summary
+    assert "By PAR-2" not in summary
     assert "Not every solver" not in summary
 
 
@@ -63,3 +64,10 @@ def test_alone_it_is_not_said_to_have_solved_everything(run, analyse):
     statuses = enumerate(["solvable", "unknown", "unknown"])
     analysis = analyse([run("local", i, complete=False, status=status) for i, status in statuses])
     assert "local solved 1 of 3 instances" in conclusions.summary(analysis)
+
+
+def test_time_by_size_goes_on_where_only_one_solver_does(run, analyse):
+    runs = [run("local", entry, n=n, complete=False) for entry, n in enumerate([10, 10, 10**6])]
+    sizes = analyse([*runs, run("exact", 0, n=10)]).table("sizes")
+    rows = sizes[["solver", "n", "instances"]].to_numpy().tolist()
+    assert rows == [["exact", 10, 1], ["local", 10, 1], ["local", 10**6, 1]]

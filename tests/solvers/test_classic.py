@@ -11,6 +11,7 @@ from oracle import solutions
 from queenslab import InputError, Instance, Queens
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
+from tasks import Hurried
 
 INFERENCES = ("none", "forward", "arc")
 CHECKS = {
@@ -170,3 +171,18 @@ def test_editing_a_heuristic_changes_the_solvers_version(tmp_path):
     assert first.version != second.version
     assert first.names_files
     assert not load_solver("classic:order=domain")[1].names_files
+
+
+@pytest.mark.parametrize("options", ["inference=arc", "values=least-constraining"])
+def test_it_notices_the_limit_inside_one_long_step(solver, options):
+    answer = solver(f"classic:{options}").solve(Hurried(Queens(60), looks=10))
+    assert (answer.status, answer.branches) == ("timeout", 0)
+    assert 0 < answer.counters["checks"] < 1000
+
+
+def test_a_heuristic_that_uses_pythons_random_repeats_itself(ask, tmp_path):
+    source = "import random\ndef choose(search): return random.choice(list(search.domains))"
+    first, again, other = (
+        ask(own(tmp_path, "order", source), Queens(9), seed=s) for s in (1, 1, 2)
+    )
+    assert first == again != other

@@ -205,3 +205,8 @@ def test_sudokus_have_the_published_counts(ask, reference, spec):
         digits = [int(cell) for cell in puzzle.replace(".", "0")]
         sudoku = Sudoku([digits[start : start + 9] for start in range(0, 81, 9)])
         assert (ask(spec, sudoku, count=True).count or 0) == int(count), line
+
+
+@pytest.mark.parametrize("spec", NAMES)
+def test_a_limit_that_has_passed_before_the_search_is_no_crash(ask, spec):
+    assert ask(spec, Queens(14), time_limit=1e-9).status in (Status.TIMEOUT, Status.SOLVABLE)

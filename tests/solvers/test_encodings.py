@@ -110,12 +110,19 @@ def test_an_encoding_may_use_up_its_argument_and_reuse_a_list(ask, tmp_path):
     assert ask(f"sat:encoding={file}", Queens(7), count=True).count == 40
 
 
-@needs_checker
-def test_an_encoding_that_is_wrong_only_on_long_rows_proves_nothing(ask, tmp_path):
-    body = "return [[]] if len(literals) > 39 else combinations([-x for x in literals], 2)"
+def test_a_clause_may_be_an_array_or_a_set(ask, tmp_path):
+    for kind in "__import__('numpy').array", "set":
+        body = f"return map({kind}, combinations([-x for x in literals], 2))"
+        (file := tmp_path / f"as_{len(kind)}.py").write_text(f"{PAIRS}    {body}\n")
+        assert ask(f"sat:encoding={file}", Queens(6), count=True).count == 4
+
+
+@pytest.mark.parametrize("clauses", ["[[]]", "[]"], ids=["too strong", "too weak"])
+def test_an_encoding_that_is_wrong_only_on_long_rows_is_caught_there(ask, tmp_path, clauses):
+    body = f"return {clauses} if len(literals) > 39 else combinations([-x for x in literals], 2)"
     (file := tmp_path / "late.py").write_text(f"{PAIRS}    {body}\n")
     with pytest.raises(InputError, match="wrong for 40 literals"):
-        ask(f"sat:encoding={file},prove=true", Queens(40))
+        ask(f"sat:encoding={file}", Queens(40))
 
 
 @needs_checker

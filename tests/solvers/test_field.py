@@ -79,3 +79,10 @@ def test_mip_tells_apart_sums_that_differ_by_one_in_a_billion(ask):
 
 def test_mip_stops_itself_at_the_limit(ask):
     assert ask("mip", draw("diagonals", 27, 25), time_limit=0.05).status == Status.TIMEOUT
+
+
+def test_choco_matches_values_only_over_a_modest_span(ask):
+    model = Described([[-(10**6), 0, 10**6]] * 3, [("all_different", range(3), [0] * 3)])
+    with pytest.raises(DeclinedError, match="consistency=value takes it"):
+        ask("choco", model)
+    assert ask("choco:consistency=value", model, count=True).count == 6

@@ -133,3 +133,18 @@ def test_it_is_not_asked_to_count_or_to_explain():
         queenslab.solve(Queens(5), "minconflicts", count=True)
     with pytest.raises(InputError, match="is incomplete"):
         queenslab.explain(Queens(3), "minconflicts")
+
+
+def test_explain_goes_on_where_fewer_givens_would_be_too_large(tmp_path):
+    (file := tmp_path / "narrow.py").write_text("""
+from queenslab import DeclinedError
+from queenslab_solvers.textbook import Textbook
+
+class Narrow(Textbook):
+    def solve(self, task):
+        if not task.instance.queens:
+            raise DeclinedError("too large")
+        return super().solve(task)
+""")
+    found = queenslab.explain(Queens(6, [(0, 0)]), file)
+    assert (found.status, "past the size limit" in found.note) == ("unsolvable", True)

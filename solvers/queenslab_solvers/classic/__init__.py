@@ -5,9 +5,12 @@ tree      backtracking, with forward checking, arc consistency and backjumping
 orders    which variable comes next, and which of its values
 """
 
+import random
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from queenslab import KINDS, Answer, Option, Solver, Status, Task
 from queenslab.plugins.loader import load_function
@@ -47,6 +50,9 @@ class Classic(Solver):
 
     def tree(self, task: Task) -> Backtracking:
         """`queenslab trace` walks this too."""
+        if self.digests:  # So that a heuristic which draws from these repeats itself too.
+            random.seed(task.seed)
+            np.random.seed(task.seed % 2**32)
         inference, backjump = self.settings["inference"], self.settings["backjump"]
         return Backtracking(task, inference, backjump, self.choose, self.arrange)
 

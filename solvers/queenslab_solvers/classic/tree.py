@@ -125,7 +125,9 @@ class Backtracking(Tree[Placement]):
     # Inference
 
     def infer_at_root(self) -> None:
-        if self.inference != "none":
+        if self.inference != "none" and [] in self.domains:
+            self.emptied = self.domains.index([])
+        elif self.inference != "none":
             self.infer(self.free())
 
     def infer(self, changed: list[int]) -> None:
@@ -135,7 +137,6 @@ class Backtracking(Tree[Placement]):
         """
         arc, queue = self.inference == "arc", dict.fromkeys(changed)
         while queue:
-            check_time(self.task)
             del queue[source := next(iter(queue))]
             for test, variable, partner in self.arcs(source, look_ahead=arc):
                 kept = self.supported(test, variable, partner)
@@ -165,6 +166,7 @@ class Backtracking(Tree[Placement]):
 
     def supported(self, test: Test, variable: int, partner: int | None = None) -> list[int]:
         """The variable's values that pass the test, with some value of the partner if given."""
+        check_time(self.task)
         kept = []
         for value in self.domains[variable]:
             self.values[variable] = value
@@ -174,6 +176,7 @@ class Backtracking(Tree[Placement]):
         return kept
 
     def passes_with(self, test: Test, partner: int) -> bool:
+        check_time(self.task)
         passes = False
         for value in self.domains[partner]:
             self.values[partner] = value

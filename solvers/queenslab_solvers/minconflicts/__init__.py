@@ -38,7 +38,8 @@ class MinConflicts(Solver):
         search = method(task, self.settings["noise"])
         task.start_search()
         if search.hopeless:
-            return Answer(Status.UNKNOWN, branches=0, message="no repair can help this instance")
+            message = task.instance.clash() or "no repair can help this instance"
+            return Answer(Status.UNKNOWN, branches=0, message=message)
         budget = self.settings["steps"] or search.patience
         while not search.advance(budget):
             if search.steps >= budget:

@@ -1,6 +1,6 @@
 """SAT solving: an encoding of the model, given to a PySAT engine or to any DIMACS program."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 import pysat
 
 from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
+from queenslab.core.instance import fault_in
 from queenslab.disk import require_room
 from queenslab.lowering.cnf import more_pairwise_clauses_than
 from queenslab.plugins.solvers import is_file
@@ -147,9 +148,6 @@ class Sat(Solver):
             stem = task.instance.id + (f"-{task.seed}" if task.seed else "")
             proofs.save(Path(folder, stem).expanduser(), engine.clauses, proof)
         try:
-            if self.own:  # The proof is of the formula, which is only as good as the encoding.
-                for size in np.unique(np.diff(task.model.groups.starts)).tolist():
-                    self.own.test(max(2, size), lambda: check_time(task))
             if proofs.accepts(engine.clauses, proof, task):
                 return replace(answer, proved=True)
             require_room()  # The engine writes its proof to a file, and ignores a failure.
@@ -161,8 +159,26 @@ class Sat(Solver):
 
 
 def _answer(formula: Formula, backend: Backend) -> Answer:
-    answer = tally(formula.task, formula.solutions(backend))
+    task, own = formula.task, formula.encoding
+    found = formula.solutions(backend)
+    answer = tally(task, _vouched(task, own, found) if isinstance(own, OwnEncoding) else found)
     effort = backend.effort()
     decisions, conflicts = effort.pop("decisions", None), effort.pop("conflicts", None)
     counters = formula.extent | dict(sorted(effort.items()))
     return replace(answer, branches=decisions, backtracks=conflicts, counters=counters)
+
+
+def _vouched(task: Task, own: OwnEncoding, found: Iterator[list[int]]) -> Iterator[list[int]]:
+    """A solution gets checked. That there is no other rests on the encoding, at these sizes."""
+
+    def test() -> None:
+        for size in np.unique(np.diff(task.model.groups.starts)).tolist():
+            check_time(task)
+            own.test(max(2, size))
+
+    for number, values in enumerate(found):
+        size = len(task.stated.variables)
+        if not number and (len(values) != size or fault_in(task.instance, task.solution(values))):
+            test()  # To blame the encoding, where the checker could only blame the solver.
+        yield values
+    test()

@@ -1,8 +1,9 @@
 """A user's encoding: loading it, and testing it on its truth table."""
 
+import operator
 import random
-from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from itertools import islice
+from typing import Any
 
 from pysat.solvers import Solver as Library
 
@@ -30,13 +31,19 @@ class OwnEncoding:
             given = self._function(list(literals), new_variable)
             if given is None:
                 raise PluginError(self._at("it returns None; it should yield clauses"))
-            clauses = [x.copy() if type(x) is list else x for x in islice(given, most + 1)]
+            clauses = [self._clause(literals, x) for x in islice(given, most + 1)]
         if len(clauses) > most:
             raise PluginError(self._at(f"over {most:,} clauses for {len(literals)} literals"))
         return clauses
 
-    def test(self, size: int, check_time: Callable[[], None] = lambda: None) -> None:
-        """The whole truth table: what refuses every two true literals also refuses more."""
+    def _clause(self, literals: list[int], given: Any) -> Clause:
+        try:
+            return list(map(operator.index, given))
+        except TypeError:
+            raise self._malformed(literals, given) from None
+
+    def test(self, size: int) -> None:
+        """The whole truth table, with one question for all the rows that start alike."""
         if size in self._tested:
             return
         # In a formula, a group's variables are neither consecutive nor in order.
@@ -45,21 +52,27 @@ class OwnEncoding:
         clauses = self(literals, numbering)
         known = {*literals, *range(3 * size + 1, numbering.top + 1)}
         for clause in clauses:
-            whole = isinstance(clause, list | tuple) and all(type(x) is int for x in clause)
-            if not whole or not known.issuperset(map(abs, clause)):
-                raise PluginError(
-                    self._at(
-                        f"for the literals {brief(literals)} it yields {brief(clause)}; a clause "
-                        "is a list of those literals and of new variables, or their negations"
-                    )
-                )
+            if not known.issuperset(map(abs, clause)):
+                raise self._malformed(literals, clause)
         with Library("minisat22", bootstrap_with=clauses) as engine:
-            for true, assumed in _rows(literals):
-                check_time()
-                if engine.solve(assumed) != (len(true) < 2):
-                    values = set(engine.get_model() or assumed)
-                    raise PluginError(self._wrong(literals, values, allows=len(true) > 1))
+            for true in 0, *literals:
+                row = [x if x == true else -x for x in literals]
+                if not engine.solve(row):
+                    raise PluginError(self._wrong(literals, set(row), allows=False))
+            for place, first in enumerate(literals[:-1]):
+                another = numbering()
+                engine.add_clause([-another, *literals[place + 1 :]])
+                if engine.solve([first, another]):
+                    raise PluginError(self._wrong(literals, set(engine.get_model()), allows=True))
         self._tested.add(size)
+
+    def _malformed(self, literals: list[int], clause: object) -> PluginError:
+        return PluginError(
+            self._at(
+                f"for the literals {brief(literals)} it yields {brief(clause)}; a clause is a "
+                "list of those literals and of new variables, or their negations"
+            )
+        )
 
     def _wrong(self, literals: list[int], values: set[int], allows: bool) -> str:
         row = " ".join(str(int(literal in values)) for literal in literals)
@@ -72,10 +85,3 @@ class OwnEncoding:
 
     def _at(self, mistake: str) -> str:
         return f"{place_of(self._function)}: at_most_one: {mistake}"
-
-
-def _rows(literals: list[int]) -> Iterator[tuple[tuple[int, ...], list[int]]]:
-    """The true literals, and what to assume. With two true, the others are left open."""
-    for true in (), *combinations(literals, 1):
-        yield true, [x if x in true else -x for x in literals]
-    yield from ((pair, list(pair)) for pair in combinations(literals, 2))

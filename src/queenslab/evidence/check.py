@@ -273,6 +273,8 @@ class _Checker:
         due = {s.label for s in solvers if s.takes(finding.instance.problem, Mode.SOLVE)}
         solvable = finding.status == Status.SOLVABLE
         excused = {s.label for s in solvers if not s.complete and not solvable} - guilty
+        for solver in excused & due:
+            self._tallies[solver].excused = True
         for solver in (due | {run.solver for run in finding.runs}) - excused:
             self._tallies[solver].add(solver, finding)
 

@@ -16,7 +16,7 @@ from queenslab.core.instance import Given, Instance, Pairwise, Solution, fault_i
 from queenslab.core.picture import Picture, picture_of, title
 from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Status
-from queenslab.errors import InputError, PluginError, place_of
+from queenslab.errors import DeclinedError, InputError, PluginError, place_of
 from queenslab.evidence.cases import without
 from queenslab.evidence.check import duration
 from queenslab.evidence.findings import list_givens, noun
@@ -283,7 +283,10 @@ class Explainer:
         def unsolvable(candidate: Instance) -> bool:
             nonlocal core
             dropped = set(core.givens()) - set(candidate.givens())
-            status = Status.UNSOLVABLE if candidate.dead_end() else self._ask(candidate).status
+            try:
+                status = Status.UNSOLVABLE if candidate.dead_end() else self._ask(candidate).status
+            except DeclinedError:  # With fewer givens it is too large for the solver.
+                return False
             if status == Status.UNSOLVABLE:
                 core = candidate
             elif status == Status.SOLVABLE and len(dropped) == 1:

@@ -22,6 +22,8 @@ class Tally:
     missed: Counter[str] = field(default_factory=Counter)
     counted: int = 0
     uncounted: Counter[str] = field(default_factory=Counter)
+    excused: bool = False
+    """Whether it is incomplete, and had instances on which it is not judged."""
 
     @property
     def instances(self) -> int:
@@ -93,7 +95,8 @@ class Check:
         doubts = {}
         for solver, tally in self._unconvicted().items():
             if not tally.instances:
-                doubts[solver] = f"{solver} met no instance that it takes."
+                kind = "solvable instance" if tally.excused else "instance"
+                doubts[solver] = f"{solver} met no {kind} that it takes."
                 continue
             what, done, causes = solver, tally.passed, tally.missed
             if self.counting and 2 * done >= tally.instances:

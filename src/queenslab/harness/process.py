@@ -115,8 +115,16 @@ class WorkerProcess:
 
     def peaks(self) -> tuple[int, int]:
         """The worker's peak of memory in this run, and the sum of its living descendants'."""
-        worker = self._worker.pid
-        return memory.peak_of(worker), sum(map(memory.peak_of, memory.below(worker)))
+        own, others = memory.peak_of(self._worker.pid), 0
+        for child in memory.below(self._worker.pid):
+            with suppress(psutil.Error):
+                if (process := psutil.Process(child)).cmdline() != self._worker.cmdline():
+                    others += memory.peak_of(child)
+                # A copy of the worker shares its pages: all of them, until it runs a program.
+                elif 0 < memory.peak_of(child) != own:
+                    used = _own_memory(process)
+                    others += used if process.cmdline() == self._worker.cmdline() else 0
+        return own, others
 
     def cpu_clock(self) -> float | None:
         with suppress(psutil.Error):

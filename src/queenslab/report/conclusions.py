@@ -183,6 +183,9 @@ def _speed(findings: Findings) -> Iterator[Conclusion]:
             f" Left out: {counted(nearest.left_out, 'instance')} on which both timed out, "
             "or one crashed, gave up or ran out of memory."
         )
+    if leader in family.incomplete:
+        solvable = findings.verdicts["solver"][findings.verdicts["verdict"].eq("solvable")]
+        ranked = [name for name in solvable if name in ranked] or ranked
     if not close and ranked[0] != leader and len(family.shared):
         detail += f" By PAR-2, which weighs the hard instances most, {ranked[0]} leads."
     yield Conclusion("speed", headline, detail)
@@ -314,7 +317,7 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
         yield Conclusion(
             "caution",
             f"{solver} is incomplete, and is not judged on unsolvable instances.",
-            "Its ratios and its standing rest on the other instances alone.",
+            "All figures on it leave those out.",
         )
     if stopped := (~family.timed["solved"] & family.timed["fault"].isna()).sum():
         yield Conclusion(

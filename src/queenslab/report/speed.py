@@ -31,7 +31,7 @@ def virtual_best(family: Family) -> pd.DataFrame:
     """For each entry and repeat that all the trusted contenders have run, their best run."""
     keys, runs = ["entry", "repeat"], family.timed
     rivals = len(family.solvers) - len(family.distrusted)
-    if rivals < 2:
+    if rivals < 2 or family.judged.any().sum() < 2:
         return runs.iloc[:0]
     made = family.runs[family.runs["trusted"] & family.runs["entry"].isin(family.shared)]
     made = made[made.groupby(keys)["seconds"].transform("size").eq(rivals)]
@@ -191,9 +191,14 @@ def cactus(family: Family) -> pd.DataFrame:
 
 
 def sizes(family: Family) -> pd.DataFrame:
-    """Each contender's time at each N."""
-    keys, runs = ["solver", "n"], family.compared(family.timed)
-    results = family.compared(family.results)
+    """Each contender's time at each N, on the entries that were run by all who ran that N."""
+    keys, runs, results = ["solver", "n"], family.timed, family.results
+    if len(family.shared) < len(family.instances):
+        made = family.runs
+        by_entry, by_size = (made.groupby(x)["solver"].transform("nunique") for x in ("entry", "n"))
+        shared = by_entry.eq(by_size)
+        kept = made["entry"][shared | ~shared.groupby(made["n"]).transform("any").eq(True)]
+        runs, results = (table[table["entry"].isin(kept)] for table in (runs, results))
     groups = results.assign(censored=results["censored"] | results["stopped"]).groupby(
         keys, observed=True
     )

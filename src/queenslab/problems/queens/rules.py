@@ -57,7 +57,7 @@ class Queens(Board, Pairwise):
         if (free := self.n - len(self.queens)) > MAX_FREE_ROWS:
             raise DeclinedError(
                 f"this needs the board's full model, which may have {MAX_FREE_ROWS:,} free rows, "
-                f"and the board has {free:,}. The solver minconflicts takes it"
+                f"and the board has {free:,}. Local search needs none: solve -s minconflicts"
             )
 
     @classmethod

@@ -73,6 +73,8 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
     caption = "Lower and further right is better."
     if speed.VIRTUAL_BEST in names:
         caption += " The virtual best takes the fastest solver on each instance."
+    if findings.family.incomplete:
+        caption += " An incomplete solver can reach only the solvable instances."
     chart = alt.LayerChart(layer=[_lines(base, names, palette), hover], data=data(table))
     return Figure(chart, quoted("Instances solved within a time (cactus plot)"), caption)
 

@@ -36,6 +36,9 @@ def trace_solver(instance: Instance, spec: str, counting: bool, max_steps: int) 
         try:
             tree.infer_at_root()
             trace.nodes[0] = trace.nodes[0]._replace(look=recorder.narrowed(Look("start")))
+            if tree.emptied is not None:
+                name = instance.variable_name(recorder.variables[tree.emptied])
+                return f"Unsolvable without a search: no value is left for {name}."
             solvable = search.count() > 0 if counting else search.first() is not None
         except TimeoutError:
             raise LimitReached(f"stopped after {MOST_SECONDS} seconds") from None
