@@ -39,14 +39,14 @@ FAMILIES = {
     ),
     "shaped": (
         "Shaped boards",
-        "N = 32, with two or three shapes blocked, such as rectangles and stripes.",
-        queenslab.generate(32, "2,3", samples=10, generator="shaped"),
+        "N = 48, with two shapes blocked, such as rectangles and stripes.",
+        queenslab.generate(48, 2, samples=16, generator="shaped"),
         SOLVERS,
     ),
     "quasigroups": (
         "Quasigroups",
-        "Order 30 with 360 holes, near the peak of difficulty.",
-        queenslab.generate(30, 360, samples=10, generator="qwh"),
+        "Order 36 with 470 holes, near the peak of difficulty.",
+        queenslab.generate(36, 470, samples=10, generator="qwh"),
         SOLVERS,
     ),
 }
@@ -167,7 +167,8 @@ Here it needed over 10 ms, and another solver took under half its time:
 PAR-2 is the mean time, with a time-out charged at twice the limit. Times are compared as geometric
 means, with 95% intervals that hold for all pairs together. There a time-out counts as the limit,
 which makes a ratio a bound (≥ or ≤), or leaves it open (≈) if both solvers had some. An instance on
-which both timed out is left out. † marks a mean over runs of which some did not finish. Branches in
+which both timed out is left out, and an interval needs six instances.
+† marks a mean over runs of which some did not finish. Branches in
 unlike units cannot be compared.
 
 {body}

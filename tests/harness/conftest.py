@@ -63,7 +63,7 @@ def rows(tmp_path):
 
     def read(folder):
         return [
-            {key: value for key, value in row.items() if not key.endswith("seconds")}
+            {key: value for key, value in row.items() if not key.endswith(("seconds", "megabytes"))}
             for row in json.loads(json.dumps(list(Results(tmp_path / folder).rows())))
         ]
 
