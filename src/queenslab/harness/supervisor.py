@@ -122,7 +122,7 @@ class Supervisor:
             return Outcome(Status.ERROR, message=self._cause_of_death(worker), seconds=seconds)
         if running is None or running.answered:
             return None
-        if seconds > running.sampled_at * _SAMPLE_SPACING:
+        if seconds > max(_LOOK_SECONDS, running.sampled_at * _SAMPLE_SPACING):
             seen = worker.peaks()[1]
             if not worker.has_news():  # Or else those may be the next run's programs.
                 running.programs_peak = max(running.programs_peak, seen)
