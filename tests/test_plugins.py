@@ -10,6 +10,7 @@ import pytest
 
 import queenslab
 from queenslab import InputError
+from queenslab.plugins.loader import load_file
 
 SEATING = (Path(__file__).parents[1] / "examples" / "seating.py").read_text()
 QUICK = {"solvers": "textbook", "report": False, "jobs": 1}
@@ -193,3 +194,12 @@ def test_solve_goes_on_past_an_instance_that_its_solver_sits_out(tmp_path, cli, 
     done = cli("solve", "a.jsonl", "--plugin", examples / "magic.py", "-s", solver, "--json")
     assert (done.returncode, json.loads(done.stdout)["problem"]) == (2, "queens")
     assert "does not take linear constraints" in done.stderr
+
+
+def test_a_file_can_be_used_again_after_a_copy_of_it_was_loaded(catalogue, tmp_path, request):
+    text = (request.config.rootpath / "examples" / "seating.py").read_text() + "# A copy.\n"
+    for name in "first.py", "second.py":
+        (tmp_path / name).write_text(text)
+        load_file(tmp_path / name)
+    seating = queenslab.use(tmp_path / "first.py").Seating(3, ((0, 1),))
+    assert queenslab.solve(seating, "textbook", count=True).count == 2

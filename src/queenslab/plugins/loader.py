@@ -86,6 +86,8 @@ def load_file(given: Path) -> ModuleType:
         raise InputError(f"{given}: {error.strerror}") from None
     if path in _loaded:
         if plugin_of(_loaded[path]) == plugin:
+            # A copy of the file has the same module name, and may have taken it since.
+            sys.modules[_loaded[path].__name__] = _loaded[path]
             return _loaded[path]
         stale = set(map(str, plugin.files))
         for name, other in list(sys.modules.items()):
