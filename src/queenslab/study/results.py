@@ -41,7 +41,8 @@ EXPORT_FIELDS = tuple(
 )
 _COLUMNS = {
     "name": "entries.name",
-    "solver": "solvers.label",
+    "solver": "COALESCE(alias, solvers.label)",
+    "solver_name": "solvers.label",
     "solver_version": "solvers.version",
     "solver_options": "solvers.options",
     "solver_spec": "solvers.spec",
@@ -152,7 +153,7 @@ class Results:
         import pandas as pd
 
         first = [field for field in FIRST_FIELDS if field != "solution"]
-        first += ["entry", "checked", "solver_options", "solver_spec", "recall"]
+        first += ["entry", "checked", "solver_name", "solver_options", "solver_spec", "recall"]
         names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version", *_DECLARED]))
         names.remove("solution")
         texts: dict[str | None, str | None] = {}
@@ -203,6 +204,10 @@ class Results:
             setup = json.loads(text)
             setup.pop("generators", None)
             yield row[0], row[1], setup, setup.pop("solvers", {})
+
+    @cached_property
+    def title(self) -> str:
+        return self.folder.resolve().name
 
     def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
         """Those on the run's solver. Release 0.1.0 kept none."""
