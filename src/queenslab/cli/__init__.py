@@ -26,6 +26,7 @@ from queenslab.cli import (
     solve,
     solvers,
     trace,
+    versus,
 )
 from queenslab.cli.output import say
 from queenslab.errors import InputError, blame
@@ -106,6 +107,7 @@ for command in (
     check.check,
     compare.compare,
     report.report,
+    versus.versus,
     export.export,
     convert.convert,
     explain.explain,

@@ -1,0 +1,44 @@
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from queenslab.cli import options
+from queenslab.cli.output import show, show_json
+
+
+def versus(
+    folder: options.StudyFolder,
+    first: Annotated[str, Argument(metavar="A", help="The solver to measure against.")],
+    second: Annotated[str, Argument(metavar="B", help="The solver to measure.")],
+    measure: Annotated[
+        str,
+        Option(
+            "--measure",
+            metavar="M",
+            help="seconds, cpu_seconds, branches, backtracks or counters.NAME.",
+        ),
+    ] = "seconds",
+    fail_above: Annotated[
+        float | None,
+        Option("--fail-above", metavar="FACTOR", help="Exit 1 if the whole interval is above it."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """B's cost over A's on the same instances, with its 95% interval.
+
+    Name a solver as the report does. Two versions of one are "NAME #1" and "NAME #2", from the
+    oldest.
+
+    \b
+    Example:
+      queenslab versus studies/first backtrack sat --fail-above 1.2
+    """
+    from queenslab.report.study import Study
+
+    found = Study(folder).versus(first, second, measure=measure, fail_above=fail_above)
+    if as_json:
+        show_json(found.to_json())
+    else:
+        show(str(found))
+    raise typer.Exit(int(found.failed))
