@@ -43,6 +43,7 @@ _COLUMNS = {
     "name": "entries.name",
     "solver": "COALESCE(alias, solvers.label)",
     "solver_name": "solvers.label",
+    "solver_id": "solvers.id",
     "solver_version": "solvers.version",
     "solver_options": "solvers.options",
     "solver_spec": "solvers.spec",
@@ -71,7 +72,8 @@ _NUMBERS: dict[Any, str] = {
 }
 _DTYPES = {field.name: _NUMBERS[field.type] for field in fields(Run) if field.type in _NUMBERS}
 _DTYPES |= {"entry": "int64", "checked": "bool", "complete": "bool", "count": "object"}
-_DECLARED = ("complete", "counter_units")
+_DTYPES |= {"solver_id": "int64"}
+_LAST = ("complete", "counter_units", "solver_id")
 OBJECTS = ("params", "counters")
 """In CSV and in a DataFrame, each of their keys has a column, such as `params.density`."""
 
@@ -149,12 +151,12 @@ class Results:
 
     @cached_property
     def runs(self) -> "pd.DataFrame":
-        """One row a run, without the solutions. `entry` numbers the study's entries."""
+        """One row a run, without the solutions. `entry` and `solver_id` count from the oldest."""
         import pandas as pd
 
         first = [field for field in FIRST_FIELDS if field != "solution"]
         first += ["entry", "checked", "solver_name", "solver_options", "solver_spec", "recall"]
-        names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version", *_DECLARED]))
+        names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version", *_LAST]))
         names.remove("solution")
         texts: dict[str | None, str | None] = {}
 
