@@ -24,6 +24,11 @@ MAX_CSV_SQUARES = 250_000
 MAX_DRAWN_SIZE = 2048
 MAX_GRID_CELLS = 1_000_000
 MAX_GRID_INSTANCES = 100_000_000
+MAX_CURVES = 10_000
+"""Of one grid with `auto`."""
+MAX_SOLVERS = 1000
+"""Of one study file, with its sweeps spelt out."""
+MAX_STUDY_FILE_BYTES = 16 * 2**20
 MAX_FILE_BYTES = 256 * 2**20
 """After decompression."""
 MAX_TEXT_AT_ONCE = 32 * 2**20

@@ -1,21 +1,41 @@
 """A grid of cells, one for each mix of a generator's parameters, and the instances in each."""
 
 import time
-from collections.abc import Iterator, Mapping
-from itertools import product
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice, product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, has_own_model
-from queenslab.core.parameters import REQUIRED, Parameter, Values, as_text, flag_for
+from queenslab.core.parameters import REQUIRED, Parameter, Values, flag_for
 from queenslab.errors import InputError, PluginError, place_of, unknown, whole_number
-from queenslab.limits import LARGEST_NUMBER, MAX_GRID_CELLS, MAX_GRID_INSTANCES
+from queenslab.limits import LARGEST_NUMBER, MAX_CURVES, MAX_GRID_CELLS, MAX_GRID_INSTANCES
 from queenslab.plugins.problems import built_in, find_generator, plugins_of
+from queenslab.study.auto import USUAL_CELLS
+from queenslab.study.values import Auto, Axis, Following, read_axis, text_of
+from queenslab.terminal import amount
 
 MOST_TRIED = 50
 """So many cells of a user's problem or generator are tried before any solver starts."""
 TRIAL_SECONDS = 3
+_FREE = "--free"
+"""Its key among the axes, which no parameter can have."""
+
+
+class Curve(NamedTuple):
+    """The cells among which `auto` looks for a 50% point: one for each of its `values`."""
+
+    values: Sequence[Any]
+    cell: Callable[[Any], Recipe]
+    from_top: bool
+    """Whether the instances grow costly towards the first value."""
+
+    @property
+    def ends(self) -> tuple[Recipe, Recipe]:
+        return self.cell(self.values[0]), self.cell(self.values[-1])
 
 
 class Grid:
@@ -42,21 +62,26 @@ class Grid:
                 error = unknown("parameter", name, method.parameters)
                 raise InputError(f"the {method.name} generator: {error}")
         self._given = {
-            name: one.values(params[name])
+            name: read_axis(one, params[name])
             for name, one in method.parameters.items()
             if name in params
         }
-        self._free = None if free is None else Parameter("free").listed("--free", free)
-        self._axes = self._given | dict(self._defaults())
+        if free is not None:
+            self._given[_FREE] = read_axis(Parameter("free"), free, _FREE)
+        self._axes: dict[str, Axis] = self._given | dict(self._defaults())
         self._check_signs()
-        self._cell_count = self._count_cells()
+        self.curves = self._curves()
+        """Empty unless a parameter is `auto`."""
+        self._cell_count = self._within_limits(
+            len(self.curves) * USUAL_CELLS or self._count_cells()
+        )
         self._try_out()
 
     def _defaults(self) -> Iterator[tuple[str, list[Any]]]:
-        method = self.method
-        if self._free is not None and "k" in self._given:
+        method, by_free = self.method, _FREE in self._given
+        if by_free and "k" in self._given:
             raise InputError("give -k or --free, not both")
-        implied = method.usual_counts if self._free is None else method.free
+        implied = method.free if by_free else method.usual_counts
         for name, one in method.parameters.items():
             if name in self._given or (name == "k" and implied):
                 continue
@@ -66,45 +91,59 @@ class Grid:
                 example = forms.get(one.kind or str, "")
                 raise InputError(f"the {method.name} generator needs {one.flag}{example}")
             yield name, [one.default]
-        if self._free is not None and not method.free:
+        if by_free and not method.free:
             raise InputError(f"the {method.name} generator does not take --free")
 
     def _check_signs(self) -> None:
-        if self.method.counts:
-            whole_number("-n", min(self._axes["n"]), 1, LARGEST_NUMBER)
-            whole_number("-k", min(self._axes.get("k", [0])), 0, LARGEST_NUMBER)
-            whole_number("--free", min(self._free or [0]), 0, LARGEST_NUMBER)
+        if isinstance(self._axes.get("n"), Following):
+            raise InputError("-n: N cannot follow itself")
+        for name, flag, least in ("n", "-n", 1), ("k", "-k", 0), (_FREE, _FREE, 0):
+            if self.method.counts and isinstance(values := self._axes.get(name), list):
+                whole_number(flag, min(values), least, LARGEST_NUMBER)
 
-    def _counts_at(self, n: Any) -> list[Any]:
+    @property
+    def _sizes(self) -> list[Any]:
+        sizes = self._axes.get("n")
+        return sizes if isinstance(sizes, list) else [None]
+
+    def _at(self, n: Any, axes: Mapping[str, Axis]) -> dict[str, list[Any]]:
+        """The other parameters' values at one size: first K, as far as the generator takes it."""
+        found = {
+            name: axis if isinstance(axis, list) else list(axis.at(n))
+            for name, axis in axes.items()
+            if name != "n"
+        }
+        counts = [n - x for x in found.pop(_FREE)] if _FREE in found else found.pop("k", None)
         if not self.method.counts:
-            return [n - free for free in self._free] if self._free else self._axes.get("k", [None])
+            return {"k": [None] if counts is None else counts} | found
         allowed = self.method.counts(n)
-        if self._free is not None:
-            return [n - free for free in self._free if n - free in allowed]
-        if "k" not in self._axes:
-            return list(allowed[self.method.usual_counts or slice(0)])
-        return [k for k in self._axes["k"] if k in allowed]
+        if counts is None:
+            return {"k": list(allowed[self.method.usual_counts or slice(0)])} | found
+        return {"k": [k for k in counts if k in allowed]} | found
 
     def _count_cells(self) -> int:
-        too_many = InputError(f"the grid has too many cells; the limit is {MAX_GRID_CELLS:,}")
-        if prod(map(len, self._axes.values())) * len(self._free or [0]) > 10 * MAX_GRID_CELLS:
-            raise too_many
-        others = prod(len(values) for name, values in self._axes.items() if name not in ("n", "k"))
+        if prod(len(x) for x in self._axes.values() if isinstance(x, list)) > 10 * MAX_GRID_CELLS:
+            raise _too_many_cells()
         cells = 0
-        for n in self._axes.get("n", [None]):
-            counts = self._counts_at(n)
-            cells += len(counts) * others
+        for n in self._sizes:
+            axes = self._at(n, self._axes)
+            cells += prod(map(len, axes.values()))
             if cells > MAX_GRID_CELLS:
-                raise too_many
-            if counts and self.method.refuse:
-                self.method.refuse(n, min(counts))
+                raise _too_many_cells()
+            if axes["k"] and self.method.refuse:
+                self.method.refuse(n, min(axes["k"]))
         if not cells:
-            assert self.method.counts
-            allowed = self.method.counts(n := self._axes["n"][0])
-            takes = (
-                f"takes K from {allowed[0]} to {allowed[-1]}" if allowed else "makes no instance"
-            )
-            raise InputError(f"the grid is empty: at N = {n}, {self.generator} {takes}")
+            raise self._empty(self._sizes[0])
+        return cells
+
+    def _empty(self, n: Any) -> InputError:
+        if not self.method.counts or n is None:
+            return InputError("the grid is empty: its values leave nothing to draw")
+        allowed = self.method.counts(n)
+        takes = f"takes K from {allowed[0]} to {allowed[-1]}" if allowed else "makes no instance"
+        return InputError(f"the grid is empty: at N = {n}, {self.generator} {takes}")
+
+    def _within_limits(self, cells: int) -> int:
         if cells * self.samples > MAX_GRID_INSTANCES:
             raise InputError(
                 f"the grid has {cells * self.samples:,} instances; "
@@ -112,14 +151,64 @@ class Grid:
             )
         return cells
 
+    def _curves(self) -> list[Curve]:
+        searched = [(name, axis) for name, axis in self._axes.items() if isinstance(axis, Auto)]
+        if not searched:
+            return []
+        (name, auto), *more = searched
+        if more:
+            raise InputError(f"only one parameter can be auto, but {more[0][1].flag} is too")
+        if self.method.planted:
+            raise InputError(
+                f"{auto.flag}: auto looks for the 50% point, but every instance of "
+                f"{self.generator} is solvable"
+            )
+        if auto.bounds is None and not (self.method.counts and name in ("k", _FREE)):
+            raise InputError(
+                f"{auto.flag}: the {self.generator} generator states no range for it; "
+                "write auto:LOW..HIGH"
+            )
+        if name not in ("k", _FREE) and self.method.counts and not {"k", _FREE} & self._axes.keys():
+            raise InputError(f"{auto.flag}: auto needs K to go with it; give -k or --free")
+        found = list(islice(self._each_curve(name, auto), MAX_CURVES + 1))
+        if len(found) > MAX_CURVES:
+            raise InputError(f"auto has too many curves to search; the limit is {MAX_CURVES:,}")
+        if not found:
+            raise self._empty(self._sizes[0])
+        for end in (cell for curve in found for cell in curve.ends):
+            if self.method.refuse:
+                self.method.refuse(end.values.get("n", 0), end.values.get("k", 0))
+        return found
+
+    def _each_curve(self, name: str, auto: Auto) -> Iterator[Curve]:
+        for n in self._sizes:
+            others = {x: _singly(axis, n) for x, axis in self._axes.items() if x not in ("n", name)}
+            for mix in product(*others.values()):
+                cell = partial(self._cell, n, dict(zip(others, mix, strict=True)), name)
+                if auto.bounds is not None:
+                    values = auto.at(n)
+                else:
+                    assert self.method.counts
+                    values = self.method.counts(n)
+                    if name == _FREE and values:
+                        values = range(n - values[-1], n - values[0] + 1, values.step)
+                if values := _trimmed(values, cell):
+                    from_top = self.method.free and name in ("k", _FREE)
+                    yield Curve(values[::-1] if name == _FREE else values, _sure(cell), from_top)
+
+    def _cell(self, n: Any, others: Mapping[str, Axis], name: str, value: Any) -> Recipe | None:
+        """The cell of a curve at which the parameter of this `name` has this value."""
+        n = value if name == "n" else n
+        return next(self._cells_at(n, {**others, name: [value]}), None)
+
     def _try_out(self) -> None:
         """Bring a plugin's mistakes to light, and learn which problem the generator makes."""
         makes = self.method.makes
         if makes and has_own_model(makes) and not plugins_of(self.method):
             return
-        stride = self._cell_count // MOST_TRIED + 1
+        count = 2 * len(self.curves) or self._cell_count
         for index, cell in enumerate(self._cells()):
-            if index % stride == 0 or index == self._cell_count - 1:
+            if index % (count // MOST_TRIED + 1) == 0 or index == count - 1:
                 instance = self.method.draw(cell)
                 if plugins_of(self.method) and self._sound(cell).id != instance.id:
                     raise PluginError(
@@ -148,13 +237,27 @@ class Grid:
         return self.method.makes.problem
 
     def _cells(self) -> Iterator[Recipe]:
-        others = {name: values for name, values in self._axes.items() if name not in ("n", "k")}
-        for n in self._axes.get("n", [None]):
-            for k, *rest in product(self._counts_at(n), *others.values()):
-                values = {"n": n, "k": k} | dict(zip(others, rest, strict=True))
-                yield Recipe.of(self.generator, values, self.seed, 0)
+        """With `auto`, the ends of its curves."""
+        for curve in self.curves:
+            yield from curve.ends
+        for n in () if self.curves else self._sizes:
+            yield from self._cells_at(n, self._axes)
+
+    def _cells_at(self, n: Any, axes: Mapping[str, Axis]) -> Iterator[Recipe]:
+        lists = self._at(n, axes)
+        for mix in product(*lists.values()):
+            values = {"n": n} | dict(zip(lists, mix, strict=True))
+            yield Recipe.of(self.generator, values, self.seed, 0)
+
+    def require_fixed(self) -> None:
+        if self.curves:
+            raise InputError(
+                "auto chooses its instances by the solvers' verdicts, so it needs a study: use "
+                "`compare` or `run`, and `convert` to get the instances out"
+            )
 
     def recipes(self) -> Iterator[Recipe]:
+        self.require_fixed()
         for generator, n, k, seed, _, params in self._cells():
             for sample in range(self.samples):
                 yield Recipe(generator, n, k, seed, sample, params)
@@ -162,15 +265,72 @@ class Grid:
     def flags(self) -> list[str]:
         """The same grid on a command line."""
         words = ["--generator", self.generator]
-        words += [word for name, values in self._given.items() for word in flag_for(name, values)]
-        words += ["--free", as_text(self._free)] if self._free else []
+        for name, axis in self._given.items():
+            text = text_of(axis)
+            words += [_FREE, text] if name == _FREE else flag_for(name, [text])
         return [*words, "--samples", str(self.samples), "--seed", str(self.seed)]
+
+    def table(self) -> dict[str, Any]:
+        """The same grid in a study file, with all its parameters under `params`."""
+        params = {name: _written(axis) for name, axis in self._given.items()}
+        free = {"free": params.pop(_FREE)} if _FREE in params else {}
+        sampling = {"samples": self.samples, "seed": self.seed}
+        return {"generator": self.generator, "params": params, **free, **sampling}
 
     def __iter__(self) -> Iterator[Instance]:
         return map(self.method.draw, self.recipes())
 
     def __len__(self) -> int:
+        """With `auto`, about how many it will take."""
         return self._cell_count * self.samples
 
     def __repr__(self) -> str:
+        if self.curves:
+            return f"<Grid of {self.generator} instances on {amount(len(self.curves), 'curve')}>"
         return f"<Grid of {len(self):,} {self.generator} instances in {self._cell_count:,} cells>"
+
+
+def _too_many_cells() -> InputError:
+    return InputError(f"the grid has too many cells; the limit is {MAX_GRID_CELLS:,}")
+
+
+def _singly(axis: Axis, n: Any) -> list[Axis]:
+    """An axis for each of its values. While N is being searched, those that follow it stay so."""
+    if isinstance(axis, Following) and n is None:
+        if ".." in axis.text:
+            raise InputError(f"{axis.flag}: with no fixed N, list its values, as in n-2,n-1")
+        return [axis._replace(text=text) for text in axis.text.split(",")]
+    return [[value] for value in (axis if isinstance(axis, list) else axis.at(n))]
+
+
+def _trimmed(values: Sequence[Any], cell: Callable[[Any], Recipe | None]) -> Sequence[Any]:
+    """Without the values at either end that make no cell. Those that do lie in one stretch."""
+    inside = (i for i in _spread(len(values)) if cell(values[i]))
+    if (found := next(inside, None)) is None:
+        return []
+    start = bisect_left(values, True, hi=found, key=lambda value: bool(cell(value)))
+    return values[start : bisect_left(values, True, lo=found, key=lambda value: not cell(value))]
+
+
+def _spread(size: int) -> Iterator[int]:
+    """Indices near both ends, and ever farther from them."""
+    for step in (2**power - 1 for power in range(size.bit_length())):
+        yield from (step, size - 1 - step)
+
+
+def _sure(cell: Callable[[Any], Recipe | None]) -> Callable[[Any], Recipe]:
+    def made(value: Any) -> Recipe:
+        if not (recipe := cell(value)):
+            raise InputError(f"auto: the generator makes no instance at {value}; narrow the range")
+        return recipe
+
+    return made
+
+
+def _written(axis: Axis) -> Any:
+    """Words stay in a list, where a comma in one does no harm."""
+    if not isinstance(axis, list):
+        return axis.text
+    if len(axis) == 1 and not isinstance(axis[0], str):
+        return axis[0]
+    return text if ".." in (text := text_of(axis)) and type(axis[0]) is int else axis
