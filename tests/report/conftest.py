@@ -66,6 +66,8 @@ def _run(solver, entry, params=None, **given):
     given |= {f"params.{name}": value for name, value in (params or {}).items()}
     run = _RUN | {"solver": solver, "entry": entry, "instance": f"board {entry}"} | given
     follows = {
+        "solver_name": solver,
+        "solver_spec": solver,
         "placed": run["k"],
         "sample": entry,
         "checked": run["status"] == "solvable",
@@ -87,6 +89,8 @@ def analyse():
 
     def analysis(runs, generators=None):
         table = pd.DataFrame(runs, dtype=object)
+        versions = table.groupby(["solver", "solver_version", "solver_options"], sort=False)
+        table["solver_id"] = versions.ngroup()
         types = (
             dict.fromkeys(["n", "k", "placed", "seed", "sample", "branches", "backtracks"], "Int64")
             | dict.fromkeys(["entry", "repeat"], int)

@@ -139,7 +139,7 @@ def test_a_ratio_over_time_outs_has_its_sign_everywhere(run, analyse, stopped, s
     assert f": {words} " in said(analysis, "speed")
     for name in "ratios", "winners":
         assert cell(analysis.table(name), "Ratio").startswith(sign)
-        assert any(text.startswith(sign) for text in texts(analysis, name))
+        assert any(text.removeprefix("A ").startswith(sign) for text in texts(analysis, name))
     assert tables.latex(analysis.table("ratios")).isascii()
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from queenslab.report import conclusions
 from queenslab.report.charts import Palette, figures
+from queenslab.report.summary import summary
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_it_is_judged_on_solvable_instances_only(study):
     [ratio] = analysis.table("ratios").itertuples()
     assert (ratio.instances, ratio.ratio, ratio.left_out, ratio.bound) == (12, 4, 0, "")
     assert analysis.table("winners")[["k", "faster"]].to_numpy().tolist() == [[1, "local"]]
-    summary = " ".join(conclusions.summary(analysis).split())
+    summary = " ".join(summary(analysis).split())
     assert "local is fastest on solvable instances: 4.00× as fast as exact" in summary
     assert "undecided" not in summary
     assert "By PAR-2" not in summary
@@ -49,7 +49,7 @@ def test_it_is_judged_on_solvable_instances_only(study):
 
 def test_a_family_with_no_solvable_instance_still_has_its_report(study):
     analysis = study(0, 8)
-    assert "local is incomplete" in conclusions.summary(analysis)
+    assert "local is incomplete" in summary(analysis)
     assert dict(figures(analysis.families[0], Palette(analysis.solvers)))
 
 
@@ -63,7 +63,7 @@ def test_its_wrong_verdict_is_still_a_fault(run, analyse):
 def test_alone_it_is_not_said_to_have_solved_everything(run, analyse):
     statuses = enumerate(["solvable", "unknown", "unknown"])
     analysis = analyse([run("local", i, complete=False, status=status) for i, status in statuses])
-    assert "local solved 1 of 3 instances" in conclusions.summary(analysis)
+    assert "local solved 1 of 3 instances" in summary(analysis)
 
 
 def test_time_by_size_goes_on_where_only_one_solver_does(run, analyse):

@@ -6,7 +6,7 @@ import queenslab
 from queenslab.core.solver import Status
 from queenslab.report import charts, tables
 from queenslab.report.analysis import TABLES
-from queenslab.report.conclusions import summary
+from queenslab.report.summary import summary
 
 
 def odd_runs(run, rng, general):

@@ -8,7 +8,7 @@ import pytest
 
 from queenslab.core.generator import GeneratorNotes
 from queenslab.report import charts, files, tables
-from queenslab.report.conclusions import summary
+from queenslab.report.summary import summary
 
 FALLING = ["yyyy", "yyyn", "ynnn", "nnnn"]
 STATUSES = {"y": "solvable", "n": "unsolvable"}
@@ -191,7 +191,7 @@ def test_only_queens_are_spoken_of_as_queens(runs_of, analyse, problem, generato
     runs = runs_of(along("k", [1, 2, 3, 4], n=8), problem=problem, generator=generator)
     analysis = analyse(runs)
     assert axes <= set(texts(drawn(analysis)["solvable-map"]))
-    text = said(analysis) + tables.latex(analysis.table("cells"), analysis.names)
+    text = said(analysis) + tables.markdown(analysis.table("cells"), analysis.names)
     assert bool(re.search(r"\bK\b|ueen|oard", text)) == (problem == "queens")
 
 

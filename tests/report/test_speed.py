@@ -145,7 +145,7 @@ def test_each_cell_has_its_own_winner(run, analyse):
 def test_the_cactus_counts_what_is_solved_within_each_time(run, analyse):
     times = np.random.default_rng(1).lognormal(-5, 1, 1000)
     curve = speed.cactus(analyse(timed(run, "a", [*times, None])).families[0].family)
-    assert list(curve["solved"]) == [np.sum(times <= limit) for limit in curve["seconds"]]
+    assert list(curve["solved"]) == [np.sum(times <= limit) for limit in curve["cost"]]
     assert curve["solved"].iloc[[0, -1]].tolist() == [1, 1000]
     assert len(curve) <= 300
 

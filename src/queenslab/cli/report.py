@@ -5,6 +5,7 @@ from typer import Option
 
 from queenslab.cli import options
 from queenslab.cli.output import show
+from queenslab.cli.versus import Measure
 
 
 def report(
@@ -18,23 +19,41 @@ def report(
         Option("--tables", metavar="md|csv|latex", help="Also write each table to DIR/tables."),
     ] = None,
     plugins: options.Plugins = None,
+    solvers: Annotated[
+        list[str] | None,
+        Option("--solver", "-s", metavar="SOLVER", help="Show only this solver. Repeat for more."),
+    ] = None,
+    labels: Annotated[
+        list[str] | None,
+        Option("--label", metavar="OLD=NEW", help="Rename a solver. Repeat for more."),
+    ] = None,
+    measure: Measure = "seconds",
+    charts: Annotated[
+        list[str] | None,
+        Option(
+            "--chart",
+            metavar="NAME:CHOICE=VALUE,...",
+            help="Add a view to the figures, as in effort-solvable:solver=sat,at=12. Repeats.",
+        ),
+    ] = None,
 ) -> None:
     """Rebuild a study's report from its stored runs, solving nothing.
 
     It needs no plugin, but only with --plugin can it draw that problem's instances.
 
     \b
-    Example:
+    Examples:
       queenslab report studies/first --figures pdf --tables latex
+      queenslab report studies/first --measure branches --label backtrack=ours
     """
     from queenslab.cli.reading import use_plugins
     from queenslab.report.study import Study
 
     use_plugins(plugins)
-    study = Study(folder)
-    path = study.report(figures=figures, tables=tables)
+    study = Study(folder, solvers=solvers or (), labels=labels or (), measure=measure)
+    path = study.report(figures=figures, tables=tables, charts=charts or ())
     show(f"{study.summary()}\n")
-    for subfolder, wanted in ("figures", figures), ("tables", tables):
+    for subfolder, wanted in ("figures", figures or charts), ("tables", tables):
         if wanted:
             show(str(study.folder / subfolder))
     show(str(path))

@@ -6,19 +6,21 @@ from typer import Argument, Option
 from queenslab.cli import options
 from queenslab.cli.output import show, show_json
 
+Measure = Annotated[
+    str,
+    Option(
+        "--measure",
+        metavar="M",
+        help="Compare by seconds, cpu_seconds, branches, backtracks or counters.NAME.",
+    ),
+]
+
 
 def versus(
     folder: options.StudyFolder,
     first: Annotated[str, Argument(metavar="A", help="The solver to measure against.")],
     second: Annotated[str, Argument(metavar="B", help="The solver to measure.")],
-    measure: Annotated[
-        str,
-        Option(
-            "--measure",
-            metavar="M",
-            help="seconds, cpu_seconds, branches, backtracks or counters.NAME.",
-        ),
-    ] = "seconds",
+    measure: Measure = "seconds",
     fail_above: Annotated[
         float | None,
         Option("--fail-above", metavar="FACTOR", help="Exit 1 if the whole interval is above it."),

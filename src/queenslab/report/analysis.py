@@ -1,45 +1,76 @@
 """A study's tables, each computed once and only when asked for."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from queenslab.report import difficulty, evidence, speed
+from queenslab.errors import InputError, unknown
+from queenslab.report import difficulty, evidence, growth, pairs, speed
 from queenslab.report.axes import FREE, Names, parameters_in
+from queenslab.report.contenders import VIRTUAL_BEST, Labels, selected
 from queenslab.report.family import Family, StoredNotes, split
+from queenslab.report.measures import BRANCHES, SECONDS, TIME, Measure, measures_of
 
 HARDEST_SHOWN = 6
 
-TABLES = {
-    "faults": "Wrong answers, disagreements and crashes",
-    "standings": "Solved counts and times",
-    "verdicts": "Standings on solvable and on unsolvable instances",
-    "ratios": "Paired speed ratios",
-    "agreement": "Agreement between solvers",
-    "evidence": "Evidence for unsolvable instances",
-    "cells": "Solvability in each cell",
-    "thresholds": "Where half the instances are solvable",
-    "effort": "Effort in each cell",
-    "winners": "The fastest solver in each cell",
-    "sizes": "Time by size",
-    "phases": "Encoding and search time",
-    "branches": "Branch counts",
-    "counters": "The solvers' own counters, and their memory",
-    "repeats": "Spread over repeats",
-    "hardest": "The hardest instances",
-}
+MEASURED = ("standings", "verdicts", "ratios", "winners", "sizes", "growth", "repeats")
+"""The tables that each measure has."""
+TABLES = (
+    *MEASURED,
+    *("faults", "agreement", "evidence", "cells", "thresholds", "effort", "phases", "branches"),
+    *("counters", "hardest"),
+)
 
 
 class Findings:
     """The tables of one family: an attribute for each of `TABLES`, empty where it has no sense."""
 
-    def __init__(self, family: Family) -> None:
+    def __init__(self, family: Family, lead: str = SECONDS) -> None:
         self.family = family
+        self.measure = family.measure
+        self.lead = lead
+        self._views = {self.measure: self}
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        """Those that lead the report come first."""
+        return sorted(measures_of(self.family.runs), key=lambda one: one.name != self.lead)
+
+    def view(self, measure: Measure) -> "Findings":
+        if measure not in self._views:
+            self._views[measure] = Findings(self.family.by(measure))
+        return self._views[measure]
+
+    def views(self, name: str) -> list["Findings"]:
+        """One for each unit of this measure."""
+        return [self.view(measure) for measure in self.measures if measure.name == name]
+
+    @property
+    def main_views(self) -> list["Findings"]:
+        """Those that conclusions and files are about: the lead, time, and branches with a rival."""
+        return [
+            self.view(one)
+            for one in self.measures
+            if one.name in (self.lead, SECONDS) or (one.name == BRANCHES and len(one.solvers) > 1)
+        ]
+
+    @property
+    def page_views(self) -> list["Findings"]:
+        """Those that a reader can switch to: the main ones, branches, and any with a rival."""
+        return [
+            self.view(one)
+            for one in self.measures
+            if one.name in (self.lead, SECONDS, BRANCHES)
+            or len(one.solvers or self.family.solvers) > 1
+        ]
 
     def table(self, name: str) -> pd.DataFrame:
         table: pd.DataFrame = getattr(self, name)
-        return table
+        if self.measure.is_clock:
+            return table
+        return table.assign(unit=self.measure.unit)[["unit", *table.columns]]
 
     @cached_property
     def faults(self) -> pd.DataFrame:
@@ -55,7 +86,7 @@ class Findings:
 
     @cached_property
     def ratios(self) -> pd.DataFrame:
-        return speed.ratios(self.family)
+        return pairs.ratios(self.family)
 
     @cached_property
     def agreement(self) -> pd.DataFrame:
@@ -79,11 +110,15 @@ class Findings:
 
     @cached_property
     def winners(self) -> pd.DataFrame:
-        return speed.winners(self.family)
+        return pairs.winners(self.family)
 
     @cached_property
     def sizes(self) -> pd.DataFrame:
         return speed.sizes(self.family)
+
+    @cached_property
+    def growth(self) -> pd.DataFrame:
+        return growth.growth(self.sizes, self.measure)
 
     @cached_property
     def phases(self) -> pd.DataFrame:
@@ -114,8 +149,12 @@ class Findings:
 
     @cached_property
     def order(self) -> list[str]:
-        """The contenders from the best PAR-2 to the worst."""
-        return [name for name in self.standings["solver"] if name != speed.VIRTUAL_BEST]
+        """The contenders in the order of the standings."""
+        return [name for name in self.standings["solver"] if name != VIRTUAL_BEST]
+
+    @cached_property
+    def outliers(self) -> pd.Index:
+        return pairs.outliers(self.family, self.order)
 
     @cached_property
     def guide(self) -> str:
@@ -131,13 +170,29 @@ class Findings:
 class Analysis:
     """The judged runs of a whole study, and the findings for each of its families."""
 
-    def __init__(self, stored: pd.DataFrame, generators: StoredNotes) -> None:
+    def __init__(
+        self,
+        stored: pd.DataFrame,
+        generators: StoredNotes,
+        solvers: Iterable[str] = (),
+        labels: Labels = (),
+        lead: str = SECONDS,
+    ) -> None:
         redone = stored["recall"].eq("redone")
         self.redone = int(redone.sum())
         """How many recalled counts are left out, as a later version has made them again."""
-        self.runs = evidence.judge(stored[~redone] if self.redone else stored)
-        self.families = [Findings(family) for family in split(self.runs, generators)]
+        # A solver that is not shown still bears witness.
+        judged = evidence.judge(stored[~redone] if self.redone else stored)
+        self.runs = selected(judged, solvers, labels)
+        self.families = [Findings(family, lead) for family in split(self.runs, generators)]
         self.names = Names.shared(findings.family.names for findings in self.families)
+        self.lead = lead
+        self.check_measure(lead)
+
+    def check_measure(self, name: str) -> None:
+        known = {TIME.name, *(x.name for findings in self.families for x in findings.measures)}
+        if name not in known:
+            raise unknown("measure", name, known)
 
     @property
     def solvers(self) -> list[str]:
@@ -147,15 +202,27 @@ class Analysis:
     def faults(self) -> pd.DataFrame:
         return evidence.faults(self.runs)
 
+    def only(self, family: str | None = None) -> Findings:
+        """The family with this name, which a lone one can do without."""
+        families = {findings.family.name: findings for findings in self.families}
+        if not families:
+            raise InputError("the study holds no runs yet")
+        if family is None and len(families) > 1:
+            raise InputError(f"the study has several families; choose from {', '.join(families)}")
+        if family is not None and family not in families:
+            raise unknown("family", family, families)
+        return families[family or next(iter(families))]
+
     def family_of(self, run: "pd.Series[Any]") -> Family:
         return next(one.family for one in self.families if run.name in one.family.runs.index)
 
-    def table(self, name: str) -> pd.DataFrame:
+    def table(self, name: str, measure: str = SECONDS) -> pd.DataFrame:
         """One of `TABLES` for all families, which its first column names."""
         parts = [
-            _plain(table).assign(family=findings.family.name)[["family", *table.columns]]
+            _plain(table).assign(family=view.family.name)[["family", *table.columns]]
             for findings in self.families
-            for table in [findings.table(name)]
+            for view in findings.views(measure if name in MEASURED else SECONDS)
+            for table in [view.table(name)]
         ]
         parts = [part for part in parts if len(part)] or parts[:1]
         return _stacked(parts) if parts else pd.DataFrame(columns=["family"])

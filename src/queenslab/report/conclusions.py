@@ -1,9 +1,7 @@
-"""What a study shows, in sentences: faults first, then speed, solvability and difficulty."""
+"""What a study shows, in sentences: faults first, then the leaders, solvability and difficulty."""
 
-import shutil
-import textwrap
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +9,12 @@ import pandas as pd
 from queenslab.report.analysis import Analysis, Findings
 from queenslab.report.axes import parameters_in
 from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, VERDICTS, curves, ranks_by_branches
-from queenslab.report.statistics import FEWEST_PAIRS, NOISE_SECONDS
-from queenslab.report.tables import Readable
+from queenslab.report.leaders import leader_of
+from queenslab.report.statistics import NOISE_SECONDS
 from queenslab.report.wording import (
+    Conclusion,
     counted,
     duration,
-    factor,
     listed,
     number,
     percent,
@@ -27,23 +25,13 @@ from queenslab.report.wording import (
 )
 
 BUSY = 0.85
-WIDEST = 80
 
-_BOUNDS = {"": "", "≥": "at least ", "≤": "at most ", "≈": "about "}
 _UNRANKED = "The solver is left out of the speed ranking."
 _CHARGES = {
     "invalid solution": ("gave an invalid solution on", _UNRANKED),
     "refuted": ("gave a wrong verdict on", f"A checked solution or proof disagrees. {_UNRANKED}"),
     "crash": ("crashed on", "A crash counts as unsolved; `compare --retry-errors` runs it again."),
 }
-
-
-class Conclusion(NamedTuple):
-    """`topic` is fault, agreement, speed, solvability, difficulty or caution."""
-
-    topic: str
-    headline: str
-    detail: str = ""
 
 
 def overall(analysis: Analysis) -> list[Conclusion]:
@@ -73,7 +61,7 @@ def _recall(analysis: Analysis) -> Iterator[Conclusion]:
 
 def of_family(findings: Findings) -> list[Conclusion]:
     return [
-        *_speed(findings),
+        *(x for view in findings.main_views for x in leader_of(view, findings.family.solvers)),
         *_solvability(findings),
         *_difficulty(findings),
         *_cautions(findings),
@@ -108,87 +96,6 @@ def _agreement(runs: pd.DataFrame) -> Conclusion:
         return Conclusion("agreement", "No wrong answer, disagreement or crash.", detail)
     detail = "No instance was answered by two solvers, so nothing was cross-checked."
     return Conclusion("agreement", "No invalid solution and no crash.", detail)
-
-
-def _interval(pair: Any) -> str:
-    of_what = " of that figure" if pair.bound else ""
-    return f"95% interval{of_what} {factor(pair.ratio_low)} to {factor(pair.ratio_high)}"
-
-
-def _alone(own: Any, runs: pd.DataFrame) -> Conclusion:
-    solved, detail = (
-        runs["in_time"][runs["solver"].eq(own["solver"])],
-        "There is no time to compare.",
-    )
-    if solved.any():
-        median, longest = (
-            "at least " * (name in own["at_least"].split()) + duration(own[name])
-            for name in ("median_seconds", "max_seconds")
-        )
-        detail = f"Its median time is {median} and its longest {longest}."
-    instances = counted(own["instances"], "instance")
-    if len(solved) > own["instances"] and not solved.all():
-        instances += f" in every repeat ({whole(solved.sum())} of {whole(len(solved))} runs)"
-    return Conclusion(
-        "speed", f"{own['solver']} solved {whole(own['solved'])} of {instances}.", detail
-    )
-
-
-def _speed(findings: Findings) -> Iterator[Conclusion]:
-    ratios, standings = findings.ratios, findings.standings.set_index("solver", drop=False)
-    family = findings.family
-    ranked = [name for name in findings.order if name not in family.distrusted]
-    if ratios.empty:
-        runs = family.compared(family.timed)
-        yield from (_alone(standings.loc[solver], runs) for solver in ranked)
-        return
-    leader = ratios["faster"].iloc[0]
-    pairs = list(ratios[ratios["faster"].eq(leader) | ratios["slower"].eq(leader)].itertuples())
-    close = [pair for pair in pairs if not (pair.clear and pair.faster == leader)]
-    beaten = set(ratios["slower"][ratios["clear"]]) - {leader}
-    close = [pair for pair in close if not beaten & {pair.faster, pair.slower}] or close
-    nearest: Any = (close or pairs)[0]
-    ratio = _BOUNDS[nearest.bound] + factor(nearest.ratio)
-    if close:
-        names = [leader, *(str(p.slower if p.faster == leader else p.faster) for p in close)]
-        headline = f"Too close to call between {listed(names)}."
-        if nearest.instances < FEWEST_PAIRS:
-            detail = f"{counted(nearest.instances, 'shared instance')}: too few for an interval."
-        else:
-            detail = (
-                f"{nearest.slower} takes {ratio} as long as {nearest.faster} "
-                f"({_interval(nearest)}); a lead must clear {factor(nearest.margin)}."
-            )
-    else:
-        among = "" if len(pairs) == len(ranked) - 1 else " of those that it can be compared with"
-        if leader in family.incomplete:
-            among += " on solvable instances"
-        if family.timed["cost"][family.timed["solver"].eq(leader)].isna().any():
-            among += " where it answered"
-        elif nearest.faster_unsolved:
-            among += " within the time limit"
-        headline = (
-            f"{leader} is fastest{among}: {ratio} as fast as "
-            f"{nearest.slower}{', the runner-up' if len(pairs) > 1 else ''}."
-        )
-        detail = (
-            f"{_interval(nearest)}; geometric mean over {counted(nearest.instances, 'instance')}."
-        )
-    if nearest.bound:
-        detail += " Time-outs count at the limit."
-    if {nearest.faster, nearest.slower}.intersection(family.incomplete):
-        detail += " That ratio leaves out the unsolvable instances."
-    if nearest.left_out:
-        detail += (
-            f" Left out: {counted(nearest.left_out, 'instance')} on which both timed out, "
-            "or one crashed, gave up or ran out of memory."
-        )
-    if leader in family.incomplete:
-        solvable = findings.verdicts["solver"][findings.verdicts["verdict"].eq("solvable")]
-        ranked = [name for name in solvable if name in ranked] or ranked
-    if not close and ranked[0] != leader and len(family.shared):
-        detail += f" By PAR-2, which weighs the hard instances most, {ranked[0]} leads."
-    yield Conclusion("speed", headline, detail)
 
 
 def _solvability(findings: Findings) -> Iterator[Conclusion]:
@@ -351,43 +258,13 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
             f"No solver had the processor for more than {percent(share)} of its time, "
             "so small differences mean little.",
         )
-    hardware = family.runs["hardware"]
-    if (kinds := hardware.nunique()) > 1:
-        detail = "Their times may not be comparable. Method lists them."
+    yield from unlike_machines(family.runs)
+
+
+def unlike_machines(runs: pd.DataFrame) -> Iterator[Conclusion]:
+    if (kinds := runs["hardware"].nunique()) > 1:
+        detail = "Their times may not be comparable. The report's Method lists them."
         yield Conclusion("caution", f"The runs were timed on {kinds} kinds of machine.", detail)
-    elif hardware.hasnans and (hosts := family.runs["host"].nunique()) > 1:
+    elif runs["hardware"].hasnans and (hosts := runs["host"].nunique()) > 1:
         detail = "Times are comparable only if those machines are alike."
         yield Conclusion("caution", f"The runs were timed on {hosts} hosts.", detail)
-
-
-def summary(analysis: Analysis) -> str:
-    """The conclusions and standings, for a terminal."""
-    blocks = [_sentences(overall(analysis))]
-    for findings in analysis.families:
-        blocks.append(f"{findings.family.title}\n{_standings(findings.standings)}")
-        if findings.family.incomplete and findings.family.instances["solvable"].any():
-            solvable = findings.verdicts[findings.verdicts["verdict"].eq("solvable")]
-            blocks.append(f"On the solvable instances\n{_standings(solvable)}")
-        blocks.append(_sentences(of_family(findings)))
-    return "\n\n".join(blocks)
-
-
-def _sentences(found: list[Conclusion]) -> str:
-    width = max(20, min(WIDEST, shutil.get_terminal_size().columns))
-    texts = (f"{one.headline} {one.detail}" for one in found)
-    return "\n".join(
-        textwrap.fill(text, width, subsequent_indent="  ", break_on_hyphens=False) for text in texts
-    )
-
-
-def _standings(standings: pd.DataFrame) -> str:
-    mishaps = [name for name in ("undecided", "wrong", "crashed") if standings[name].any()]
-    table = Readable(
-        standings[["solver", "instances", "solved", *mishaps, "par2", "median_seconds", "at_least"]]
-    )
-    rows = [table.headings, *table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
-        for row in rows
-    )

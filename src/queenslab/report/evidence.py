@@ -9,6 +9,7 @@ import pandas as pd
 from queenslab.core.solver import Status
 from queenslab.evidence.judge import Claim, Kind, Support, voice_of
 from queenslab.evidence.judge import judge as verdict_on
+from queenslab.report.contenders import contenders
 
 DECIDED = [Status.SOLVABLE.value, Status.UNSOLVABLE.value]
 _FAULTS = {
@@ -36,13 +37,13 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
     subject = (
         stored.groupby(["instance", "plugin_version"], dropna=False, sort=False).ngroup().to_numpy()
     )
-    runs = stored.assign(label=stored["solver"], solver=_contenders(stored), subject=subject)
+    runs = stored.assign(label=stored["solver"], solver=contenders(stored), subject=subject)
     # Only whether an instance's counts are equal matters, so their ranks stand in for them.
     counts = pd.Series(pd.factorize(runs["count"])[0], runs.index)
     ranks = counts[counts >= 0].groupby(runs["subject"]).rank("dense")
     said = runs[["solver", "status", "checked", "proved"]].assign(rank=ranks).fillna({"rank": 0})
     codes = said.groupby(list(said), sort=False, observed=True).ngroup().to_numpy()
-    firsts = said.assign(label=runs["label"]).iloc[np.unique(codes, return_index=True)[1]]
+    firsts = said.assign(label=runs["solver_name"]).iloc[np.unique(codes, return_index=True)[1]]
     claims = [
         Claim(Status(status), int(rank) or None, checked, proved, voice_of(label))
         for _, status, checked, proved, rank, label in firsts.itertuples(index=False)
@@ -75,19 +76,6 @@ def _judged(subject: np.ndarray, codes: np.ndarray, claims: list[Claim]) -> pd.D
     table = pd.DataFrame(rows, columns=["fault", *flags, "evidence"])
     levels = {"fault": pd.CategoricalDtype(FAULTS), "evidence": pd.CategoricalDtype(EVIDENCE)}
     return table.astype(dict.fromkeys(flags, bool)).astype(levels).take(places)
-
-
-def _contenders(runs: pd.DataFrame) -> pd.Categorical:
-    """The labels, numbered where one label covers several versions or sets of options."""
-    keys = ["solver", "solver_version", "solver_options"]
-    codes = runs.groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
-    labels = runs["solver"].iloc[np.unique(codes, return_index=True)[1]]
-    turns = labels.groupby(labels).cumcount() + 1
-    names = [
-        f"{label} #{turn}" if shared else label
-        for label, turn, shared in zip(labels, turns, labels.duplicated(keep=False), strict=True)
-    ]
-    return pd.Categorical.from_codes(codes, pd.Index(names)).reorder_categories(sorted(names))
 
 
 def faults(runs: pd.DataFrame) -> pd.DataFrame:

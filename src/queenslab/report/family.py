@@ -13,10 +13,8 @@ from queenslab.core.generator import GeneratorNotes
 from queenslab.core.solver import Mode, Status
 from queenslab.plugins.problems import generators, plugins_of
 from queenslab.report.axes import Layout, Names, layout, parameters_in, uniform, with_free
+from queenslab.report.measures import SHORTEST_TIME, TIME, Measure
 from queenslab.report.wording import capitalised, typed
-
-SHORTEST_TIME = 1e-7
-"""A time of zero has no logarithm."""
 
 StoredNotes = Mapping[tuple[str, str], GeneratorNotes]
 
@@ -33,6 +31,19 @@ class Family:
     """A row for each cell in order, and a column for each parameter."""
     runs: pd.DataFrame
     """Judged runs, an entry's side by side. `cell` is a row of `cells`, or -1."""
+    measure: Measure = TIME
+
+    def by(self, measure: Measure) -> "Family":
+        """With costs in another measure, and only the contenders that have it."""
+        if 0 < len(measure.solvers) < len(self.solvers):
+            own = self._with(self.runs[self.runs["solver"].isin(measure.solvers)])
+            return replace(own, measure=measure)
+        family = replace(self, measure=measure)
+        vars(family).update(instances=self.instances, shared=self.shared)  # The same, and slow.
+        return family
+
+    def _with(self, runs: pd.DataFrame) -> "Family":
+        return replace(self, runs=runs.assign(solver=runs["solver"].cat.remove_unused_categories()))
 
     @cached_property
     def layout(self) -> Layout:
@@ -101,46 +112,45 @@ class Family:
         return instances.assign(limit=lowest.fillna(limits.groupby(runs["entry"]).max()))
 
     @cached_property
-    def excused(self) -> "pd.Series[bool]":
-        """The runs that count for nothing: an incomplete contender's where there is no solution."""
-        runs = self.runs
-        if runs["complete"].all():
-            return ~runs["complete"]
-        rivalled = runs["complete"].groupby(runs["entry"]).transform("any")
-        return ~runs["complete"] & runs["unsolvable"] & runs["fault"].isna() & rivalled
-
-    @cached_property
     def incomplete(self) -> list[str]:
         """The contenders that are excused from some instance."""
-        return sorted(self.runs["solver"][self.excused].unique())
+        return sorted(self.runs["solver"][self.runs["excused"]].unique())
 
     def only(self, verdict: str) -> "Family":
         """Its "solvable" or its "unsolvable" instances, and the contenders judged on those."""
-        runs = self.runs[self.runs[verdict] & ~self.excused]
-        return replace(self, runs=runs.assign(solver=runs["solver"].cat.remove_unused_categories()))
+        return self._with(self.runs[self.runs[verdict] & ~self.runs["excused"]])
 
     @cached_property
     def timed(self) -> pd.DataFrame:
         """Every run that is not excused, with its `cost` and its share of the repeats, `weight`.
 
-        A run is `in_time`, or `cut_short` by the time limit so that its cost is a lower bound,
+        A run is `in_time`, or `cut_short` by a limit so that its cost is a lower bound,
         or neither: then nothing was measured, and it has no cost.
         """
-        runs = self.runs[~self.excused] if self.incomplete else self.runs
+        runs = self.runs[~self.runs["excused"]] if self.incomplete else self.runs
         limit = self.instances["limit"].reindex(runs["entry"]).to_numpy()
-        seconds = runs["seconds"].astype(float).clip(lower=SHORTEST_TIME)
-        # An answer that came a moment after its own limit still counts.
-        late = runs["solved"] & (seconds > limit) & (runs["time_limit"].astype(float) > limit)
-        in_time, cut_short = runs["solved"] & ~late, late | runs["status"].eq(Status.TIMEOUT.value)
+        values, in_time = runs[self.measure.name].astype(float), runs["solved"]
+        cut_short, full = (runs["status"].eq(x.value) for x in (Status.TIMEOUT, Status.MEMOUT))
+        if self.measure.is_limited:
+            # An answer that came a moment after its own limit still counts.
+            late = in_time & (values > limit) & (runs["time_limit"].astype(float) > limit)
+            in_time, cut_short, reached = (
+                in_time & ~late,
+                cut_short | late,
+                values.clip(upper=limit),
+            )
+        else:
+            # Of a run that was killed, all that is known is that it counted zero or more.
+            cut_short, reached = cut_short | full, values.fillna(0)
         repeats = runs.groupby(["solver", "entry"], observed=True)["seconds"].transform("size")
         return runs.assign(
             in_time=in_time,
             cut_short=cut_short,
-            cost=seconds.where(in_time, seconds.clip(upper=limit).where(cut_short)),
+            cost=values.where(in_time, reached.where(cut_short)).clip(lower=self.measure.floor),
             limit=limit,
             weight=1 / repeats,
             censored=~runs["solved"],
-            stopped=cut_short | runs["status"].eq(Status.MEMOUT.value),
+            stopped=cut_short | full,
         )
 
     @cached_property
@@ -264,6 +274,7 @@ def _of_one_source(runs: pd.DataFrame, stored: StoredNotes, version: int) -> Ite
         name, title = f"{name}-count", f"{title}, counting solutions"
     if version:
         name, title = f"{name}-v{version}", f"{title}, version {version}"
+    runs = runs.assign(excused=_excused(runs))
     whole = Family(
         name, capitalised(title), mode, names, bool(notes and notes.free), pd.DataFrame(), runs
     )
@@ -286,6 +297,14 @@ def _of_one_source(runs: pd.DataFrame, stored: StoredNotes, version: int) -> Ite
             runs=part,
         )
         yield from _with_cells(family, [x for x in parameters if part[x].count()], from_files)
+
+
+def _excused(runs: pd.DataFrame) -> "pd.Series[bool]":
+    """The runs that count for nothing: an incomplete contender's where there is no solution."""
+    if runs["complete"].all():
+        return ~runs["complete"]
+    rivalled = runs["complete"].groupby(runs["entry"]).transform("any")
+    return ~runs["complete"] & runs["unsolvable"] & runs["fault"].isna() & rivalled
 
 
 def _with_cells(family: Family, parameters: list[str], from_files: bool) -> Iterator[Family]:

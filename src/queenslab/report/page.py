@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -15,31 +15,21 @@ import vl_convert
 from markupsafe import Markup
 
 from queenslab import __version__
-from queenslab.core.picture import listing, picture_of
 from queenslab.report import conclusions, statistics, wording
 from queenslab.report.analysis import Analysis, Findings, fault_table
-from queenslab.report.axes import parameters_in
+from queenslab.report.cards import Cards
 from queenslab.report.charts import Control, Figure, Palette, figures, for_paper, named
 from queenslab.report.charts.style import axis_values
 from queenslab.report.family import Family
 from queenslab.report.files import picture, write_whole
-from queenslab.report.replay import replay_command
+from queenslab.report.measures import TIME
 from queenslab.report.tables import Readable
 from queenslab.study.results import Results, StoredFile
 
-FAULTS_DRAWN = 6
 FAULTS_LISTED = 200
+CELLS_LISTED = 200
+_SCRIPTS = ("report.js", "outliers.js", "charts.js")
 _OF_THE_MACHINE = ("system", "cpu", "cores", "memory", "host")
-
-
-class Card(NamedTuple):
-    """An instance to draw, with the runs to list beside it and the command that replays one."""
-
-    run: pd.Series
-    place: str
-    drawing: Markup
-    runs: pd.DataFrame
-    command: str
 
 
 class Page:
@@ -49,17 +39,26 @@ class Page:
         self.results = results
         self.analysis = analysis
         self.palette = Palette(analysis.solvers)
+        self.cards = Cards(results, analysis)
+        self.shown: set[str] = set()
+        """The names of the charts so far, for the Method to explain."""
+        self._figures: dict[Findings, dict[str, Figure]] = {}
         self.specs: list[dict[str, Any]] = []
         self.datasets: dict[str, str] = {}
 
-    def figures(self, findings: Findings) -> dict[str, Figure]:
-        return dict(figures(findings, self.palette))
+    def figures(self, view: Findings) -> dict[str, Figure]:
+        if view not in self._figures:
+            self._figures[view] = {x: one for x, one in figures(view, self.palette) if not one.dull}
+        return self._figures[view]
 
-    def add(self, figure: Figure) -> int:
+    def add(self, name: str, figure: Figure) -> int:
+        self.shown.add(name)
         spec = figure.finished("container", {}).to_dict(validate=False)
         own = spec.pop("datasets")
         self.datasets |= own
-        self.specs.append({"spec": spec, "datasets": list(own)})
+        self.specs.append(
+            {"spec": spec, "datasets": list(own), "columns": [*figure.columns.items()]}
+        )
         return len(self.specs) - 1
 
     @staticmethod
@@ -73,46 +72,21 @@ class Page:
         across, down = (len(axis_values(family, axis)) for axis in family.layout[:2])
         return across > 22 or (down == 1 and across > 8)
 
-    def card(self, run: pd.Series) -> Card:
-        runs = self.analysis.runs
-        # Another entry of the same instance may hold the answer that this one contradicts.
-        own = runs[runs["subject"] == run["subject"]].astype({"branches": float})
-        answer = ["solver", "mode", "status", "count"]
-        repeats = own.groupby(["entry", *answer], observed=True, dropna=False)
-        middles = repeats[["seconds", "branches"]].transform("quantile", interpolation="lower")
-        own = own.assign(**middles, foreign=own["entry"] != run["entry"])
-        own = own.sort_values(["foreign", "seconds"]).drop_duplicates(answer)
-        place = self.analysis.family_of(run).names.place(run, parameters_in(runs))
-        return Card(run, place, self._drawing(run["entry"]), own, replay_command(self.results, run))
+    @staticmethod
+    def cell_table(findings: Findings) -> pd.DataFrame:
+        """Empty if it would be too long."""
+        cells = findings.cells.drop(columns=["mean_placed", "short"])
+        if not cells["undecided"].any():
+            cells = cells.drop(columns=["undecided", "share_max"])
+            cells = cells.rename(columns={"share_min": "share"})
+        return cells if len(cells) <= CELLS_LISTED else cells.iloc[:0]
 
-    def _drawing(self, entry: int) -> Markup:
-        note = Markup()
-        try:
-            if (instance := self.results.instance(entry)) is not None:
-                return Markup(picture_of(instance).html)
-        except Exception as error:  # A user's picture is not worth the report.
-            note = Markup('<p class="caption">No picture: {}</p>').format(error)
-        fields = self.results.record(entry)
-        own = {key: x for key, x in fields.items() if key not in ("problem", "name", "origin")}
-        return Markup(listing(own).html) + note
-
-    def fault_cards(self) -> Iterator[Card]:
-        """The smallest instances of each solver's each kind of fault, in turn."""
-        faults = self.analysis.faults
-        turn = faults.groupby(["fault", "solver"], observed=True).cumcount()
-        chosen = faults.loc[turn.sort_values(kind="stable").index].drop_duplicates("subject")
-        for _, run in chosen.head(FAULTS_DRAWN).iterrows():
-            yield self.card(run)
+    @property
+    def views(self) -> list[Findings]:
+        return [view for findings in self.analysis.families for view in findings.page_views]
 
     def fault_table(self) -> pd.DataFrame:
         return fault_table(self.analysis.faults).head(FAULTS_LISTED).dropna(axis=1, how="all")
-
-    def hardest_cards(self, findings: Findings) -> Iterator[Card]:
-        """Each replays the best contender that ran it."""
-        place = {solver: i for i, solver in enumerate(findings.order)}
-        for _, own in findings.hardest.groupby("rank"):
-            best = own["solver"].astype(str).map(place).argmin()
-            yield self.card(findings.family.results.loc[own.index].iloc[best])
 
     def contenders(self) -> pd.DataFrame:
         own = self.analysis.runs.drop_duplicates("solver").sort_values("solver")
@@ -188,6 +162,7 @@ def _templates() -> jinja2.Environment:
     templates.globals |= {
         "version": __version__,
         "readable": Readable,
+        "TIME": TIME,
         "conclusions": conclusions,
         "statistics": statistics,
     }
@@ -213,9 +188,9 @@ def render(results: Results, analysis: Analysis) -> str:
         .get_template("report.html")
         .render(
             page=Page(results, analysis),
-            name=results.folder.resolve().name,
+            name=results.title,
             style=Markup((assets / "report.css").read_text("utf-8")),
-            script=Markup((assets / "report.js").read_text("utf-8")),
+            script=Markup("\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS)),
             vega=Markup(_vega()),
         )
     )
@@ -229,6 +204,7 @@ def render_brief(results: Results, analysis: Analysis) -> str:
         if findings.standings["solved"].max() < 2:
             return Markup()
         name = "solvable-map" if len(findings.cells) > 1 else "cactus"
-        return Markup(picture(for_paper(named(name, findings, page.palette), {}), "svg"))
+        figure = named(name, findings, page.palette)
+        return Markup(picture(for_paper(figure, {}).properties(title=figure.title), "svg"))
 
     return _templates().get_template("notebook.html").render(page=page, drawn=drawn)

@@ -1,4 +1,4 @@
-"""The shell command that runs one solver on one stored instance again."""
+"""The shell command that runs a solver on a stored instance again, and its parts."""
 
 import json
 import math
@@ -23,25 +23,54 @@ LONGEST_INLINE = 30_000
 
 
 def replay_command(results: Results, run: pd.Series) -> str:
-    digests = run["plugin_version"].split("+") if pd.notna(run["plugin_version"]) else []
-    files = [file for digest in digests for file in results.plugin_files if file.digest == digest]
-    plugins = [word for file in files if not file.part for word in ("--plugin", file.path)]
-    notes = results.notes(run)
-    solve = ["queenslab", "solve", "-", *plugins, "-s", notes.spec if notes else run["solver_spec"]]
-    if run["repeat"]:
-        solve += ["--seed", str(run["repeat"])]
+    cd, flag = solver(results, run)
+    seed = f" --seed {run['repeat']}" if run["repeat"] else ""
+    return f"{cd}{source(results, run)} | {solve(results, run)} {flag}{seed}"
+
+
+def source(results: Results, run: pd.Series) -> str:
+    """What prints the run's instance, with no need of the study."""
+    files, plugins = _files(results, run), _plugin_flags(results, run)
+    by_plugin = pd.notna(run["plugin_version"])
+    recipe = _plugins_recipe(results, run, files) if by_plugin else _own_recipe(results, run)
+    steps = _generated(recipe, plugins) if recipe else _written(results, run["entry"], plugins)
+    return " | ".join(map(shlex.join, steps))
+
+
+def stored(results: Results, run: pd.Series) -> str:
+    """What prints one of the study's instances, once its id is added."""
+    folder = str(results.folder.resolve())
+    return shlex.join(["queenslab", "convert", folder, *_plugin_flags(results, run), "--instance"])
+
+
+def solve(results: Results, run: pd.Series) -> str:
+    """What solves an instance as the run did, once a solver is added."""
+    words = ["queenslab", "solve", "-", *_plugin_flags(results, run)]
     if run["mode"] == Mode.COUNT:
-        solve.append("--count")
+        words.append("--count")
     for flag, limit in ("--time-limit", run["time_limit"]), ("--memory-limit", run["memory_limit"]):
         if math.isfinite(limit):
-            solve += [flag, f"{limit:g}"]
-    recipe = _plugins_recipe(results, run, files) if digests else _own_recipe(results, run)
-    steps = _generated(recipe, plugins) if recipe else _written(results, run["entry"], plugins)
-    command = " | ".join(map(shlex.join, [*steps, solve]))
+            words += [flag, f"{limit:g}"]
+    return shlex.join(words)
+
+
+def solver(results: Results, run: pd.Series) -> tuple[str, str]:
+    """What goes before the command, and the flag that names the run's solver."""
+    notes = results.notes(run)
+    flag = shlex.join(["-s", notes.spec if notes else run["solver_spec"]])
     # The solver's files may be named from there. If that has moved, the reader knows where to.
     if notes and notes.folder and os.path.isdir(notes.folder):
-        return f"cd {shlex.quote(notes.folder)} && {command}"
-    return command
+        return f"cd {shlex.quote(notes.folder)} && ", flag
+    return "", flag
+
+
+def _files(results: Results, run: pd.Series) -> list[StoredFile]:
+    digests = run["plugin_version"].split("+") if pd.notna(run["plugin_version"]) else []
+    return [file for digest in digests for file in results.plugin_files if file.digest == digest]
+
+
+def _plugin_flags(results: Results, run: pd.Series) -> list[str]:
+    return [word for x in _files(results, run) if not x.part for word in ("--plugin", x.path)]
 
 
 def _own_recipe(results: Results, run: pd.Series) -> Recipe | None:

@@ -1,30 +1,18 @@
-"""Contender against contender: tables of time and effort within one family."""
+"""What each contender spends within one family: standings, curves and spreads."""
 
 import json
-import math
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from queenslab.core.solver import Status
+from queenslab.report.contenders import VIRTUAL_BEST
 from queenslab.report.evidence import WRONG_ANSWERS
 from queenslab.report.family import Family, over_repeats
-from queenslab.report.statistics import (
-    BRIEF_MARGIN,
-    BRIEF_SECONDS,
-    CELL_MARGIN,
-    MARGIN,
-    least_mean,
-    paired_ratio,
-    spread,
-    with_bounds,
-)
+from queenslab.report.statistics import spread, with_bounds
 
-VIRTUAL_BEST = "virtual best"
-TOO_CLOSE = "too close to call"
 PEAK_MEMORY = "peak memory"
-CACTUS_POINTS = 150
+CURVE_POINTS = 150
 
 
 def virtual_best(family: Family) -> pd.DataFrame:
@@ -50,7 +38,7 @@ def _with_virtual_best(family: Family) -> list[tuple[str, pd.DataFrame]]:
 
 
 def standings(family: Family) -> pd.DataFrame:
-    """Solved counts and times, in order of PAR-2.
+    """Solved counts and costs: times by PAR-2, others by the unsolved and the geometric mean.
 
     Those that were excused from some instances come after, and then those with wrong answers.
     """
@@ -62,9 +50,13 @@ def standings(family: Family) -> pd.DataFrame:
         wrong = 0 if status.empty else own["fault"].isin(WRONG_ANSWERS).sum()
         rows.append((solver, len(own), solved, len(own) - solved - wrong - crashed, wrong, crashed))
     columns = ["solver", "instances", "solved", "undecided", "wrong", "crashed"]
-    table = pd.DataFrame(rows, columns=columns).join(_times(family), on="solver")
+    costs = _costs(family)
+    table = pd.DataFrame(rows, columns=columns).join(costs, on="solver")
+    unsolved = (table["instances"] - table["solved"]) * (not family.measure.is_limited)
     later = map(table["solver"].isin, (family.incomplete, family.distrusted, [VIRTUAL_BEST]))
-    return table.iloc[np.lexsort((table["par2"], *later))].reset_index(drop=True)
+    return table.iloc[np.lexsort((table[costs.columns[0]], unsolved, *later))].reset_index(
+        drop=True
+    )
 
 
 def verdicts(family: Family) -> pd.DataFrame:
@@ -82,116 +74,64 @@ def _joined(parts: list[pd.DataFrame], first: str) -> pd.DataFrame:
     return table[[first, *table.columns.drop(first)]]
 
 
-def _times(family: Family) -> pd.DataFrame:
-    """Over every run."""
+def _costs(family: Family) -> pd.DataFrame:
+    """Over every run. The first column ranks them."""
     columns = ["solver", "weight", "in_time", "cut_short", "cost", "limit"]
     parts = family.compared(family.timed), virtual_best(family)
     runs = pd.concat([part[columns].astype({"solver": str}) for part in parts], ignore_index=True)
     runs["solver"], cost = runs["solver"].astype("category"), runs["cost"]
-    names = {"median": "median_seconds", "p90": "p90_seconds", "max": "max_seconds"}
-    table = with_bounds(runs, ["solver"], cost, runs["cut_short"], names)
-    # What raises the longest time raises the geometric mean.
-    table["at_least"] = table["at_least"].str.replace("max_", "geometric_mean max_")
-    charged = cost.where(runs["in_time"], 2 * runs["limit"])
-    table.insert(0, "geometric_mean", np.exp(spread(runs, ["solver"], np.log(cost))["mean"]))
-    table.insert(0, "par2", spread(runs, ["solver"], charged)["mean"])
+    measure = family.measure
+    figures = ["mean"] * (not measure.is_limited) + ["median", "p90", "max"]
+    names = {name: f"{name}_{measure.kind}" for name in figures}
+    table = with_bounds(runs, ["solver"], measure.amounts(cost), runs["cut_short"], names)
+    typical = "geometric_mean" if measure.is_clock else "geometric_mean_count"
+    # What raises the highest cost raises the geometric mean.
+    table["at_least"] = table["at_least"].str.replace("max_", f"{typical} max_")
+    table.insert(0, typical, np.exp(spread(runs, ["solver"], np.log(cost))["mean"]))
+    if not measure.is_clock:
+        table[typical] = table[typical].mask(table["max_count"].eq(0), 0)
+    if measure.is_limited:
+        charged = cost.where(runs["in_time"], 2 * runs["limit"])
+        table.insert(0, "par2", spread(runs, ["solver"], charged)["mean"])
     return table.set_axis(table.index.astype(str))
 
 
-def bound(faster_cut_short: int, slower_cut_short: int) -> str:
-    """How the true ratio stands to one in which so many time-outs count as the limit."""
-    return [["", "≥"], ["≤", "≈"]][bool(faster_cut_short)][bool(slower_cut_short)]
-
-
-def ratios(family: Family) -> pd.DataFrame:
-    """Each pair of trusted contenders that can be compared, the faster named first.
-
-    An entry is left out if either has no cost there, or if neither answered in time.
-    """
-    costs = family.costs.drop(columns=family.distrusted)
-    pairs = list(combinations(costs.columns, 2))
-    rows = []
-    for fast, slow in pairs:
-        both = costs.loc[family.answered[[fast, slow]].any(axis=1), [fast, slow]].dropna()
-        if both.empty:
-            continue
-        if np.log(both[slow] / both[fast]).mean() < 0:
-            fast, slow = slow, fast
-        ratio = paired_ratio(both[slow], both[fast], len(pairs))
-        stopped = family.cut_short.loc[both.index, [fast, slow]].sum()
-        margin = BRIEF_MARGIN if both[slow].sum() < BRIEF_SECONDS else MARGIN
-        left_out = family.judged[[fast, slow]].all(axis=1).sum() - len(both)
-        verdict = ratio.low > margin, left_out, bound(*stopped)
-        rows.append((fast, slow, len(both), *ratio, margin, *stopped, *verdict))
-    columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high", "margin"]
-    columns += ["faster_unsolved", "slower_unsolved", "clear", "left_out", "bound"]
-    table = pd.DataFrame(rows, columns=columns)
-    wins = table["faster"].map(table["faster"].value_counts())
-    order = table.assign(wins=-wins).sort_values(["wins", "faster", "ratio"]).index
-    return table.loc[order].reset_index(drop=True)
-
-
-def winners(family: Family) -> pd.DataFrame:
-    """The trusted contender with the least geometric mean in each cell, and if that is clear."""
-    logs = family.costs.drop(columns=family.distrusted).apply(np.log)
-    cell = family.instances["cell"]
-    for solver in logs.columns.intersection(family.incomplete):
-        # It can win only a cell in which it is judged on every instance.
-        logs[solver] = logs[solver].where(family.judged[solver].groupby(cell).transform("all"))
-    # Within a cell, compare whoever has a cost there, on the entries where all of those have
-    # one and somebody finished.
-    present = logs.notna().groupby(cell).transform("any")
-    rivals = present.sum(axis=1)
-    complete = rivals.gt(1) & logs.notna().sum(axis=1).eq(rivals)
-    logs = logs[cell.ge(0) & complete & family.answered[logs.columns].any(axis=1)]
-    if logs.empty:
-        columns = [
-            *family.cells.columns,
-            "samples",
-            "faster",
-            "runner_up",
-            "ratio",
-            "clear",
-            "bound",
-        ]
-        return pd.DataFrame(columns=columns)
-    keys = cell.loc[logs.index]
-    best = np.nanargmin(logs.groupby(keys).transform("mean").to_numpy(), axis=1)
-    is_best = np.arange(logs.shape[1]) == best[:, None]
-    behind = logs.sub(logs.to_numpy()[is_best], axis=0).mask(is_best).groupby(keys)
-    gaps, size = behind.mean(), behind.size()
-    low = least_mean(gaps, behind.std(), size.to_numpy()[:, None], math.comb(logs.shape[1], 2))
-    table = pd.DataFrame(
-        {
-            "samples": size,
-            "faster": logs.groupby(keys).mean().idxmin(axis=1),
-            "runner_up": gaps.idxmin(axis=1),
-            "ratio": np.exp(gaps.min(axis=1)),
-            "clear": ((low > math.log(CELL_MARGIN)) | gaps.isna()).all(axis=1),
-        }
-    )
-    stopped = family.cut_short.loc[logs.index].groupby(keys).sum().to_dict("records")
-    pairs = zip(stopped, table["faster"], table["runner_up"], strict=True)
-    table["bound"] = [bound(own[faster], own[slower]) for own, faster, slower in pairs]
-    return family.located(table.reset_index())
-
-
 def cactus(family: Family) -> pd.DataFrame:
-    """How many instances each contender solves within a time, thinned to what a plot shows."""
+    """How many instances each contender solves within a cost, thinned to what a plot shows."""
     curves = []
     for solver, own in _with_virtual_best(family):
-        times = np.sort(own["cost"][own["in_time"]])
-        if len(times):
-            evenly = np.linspace(0, len(times) - 1, CACTUS_POINTS).round().astype(int)
-            by_time = np.searchsorted(times, np.geomspace(times[0], times[-1], CACTUS_POINTS))
-            kept = np.union1d(evenly, np.minimum(by_time, len(times) - 1))
-            curve = {"solver": solver, "solved": kept + 1, "seconds": times[kept]}
-            curves.append(pd.DataFrame(curve))
+        costs = np.sort(own["cost"][own["in_time"]].dropna())
+        if len(costs):
+            kept = _thinned(costs, np.linspace(0, len(costs) - 1, CURVE_POINTS))
+            curves.append(pd.DataFrame({"solver": solver, "solved": kept + 1, "cost": costs[kept]}))
     return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
 
 
+def survival(runs: pd.DataFrame) -> pd.DataFrame:
+    """The share of each contender's timed runs that need a cost or more.
+
+    An unfinished run is taken to need more than any finished one, so that it cannot hide a tail.
+    """
+    curves = []
+    for solver, own in runs[runs["cost"].notna()].groupby("solver", observed=True):
+        costs, ties = np.unique(own["cost"][own["in_time"]], return_counts=True)
+        if len(costs):
+            left = len(own) - np.cumsum(ties) + ties
+            kept = _thinned(costs, len(costs) - np.geomspace(1, len(costs), CURVE_POINTS))
+            curve = {"solver": solver, "cost": costs[kept], "share": left[kept] / len(own)}
+            unfinished = len(own) - ties.sum()
+            curves.append(pd.DataFrame(curve).assign(runs=len(own), unfinished=unfinished))
+    return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+
+
+def _thinned(costs: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """These places among the sorted costs, and as many that are even on a logarithmic axis."""
+    by_cost = np.searchsorted(costs, np.geomspace(costs[0], costs[-1], CURVE_POINTS))
+    return np.union1d(places.round().astype(int), np.minimum(by_cost, len(costs) - 1))
+
+
 def sizes(family: Family) -> pd.DataFrame:
-    """Each contender's time at each N, on the entries that were run by all who ran that N."""
+    """Each contender's cost at each N, on the entries that were run by all who ran that N."""
     keys, runs, results = ["solver", "n"], family.timed, family.results
     if len(family.shared) < len(family.instances):
         made = family.runs
@@ -202,10 +142,10 @@ def sizes(family: Family) -> pd.DataFrame:
     groups = results.assign(censored=results["censored"] | results["stopped"]).groupby(
         keys, observed=True
     )
-    names = {name: f"{name}_seconds" for name in ("mean", "median", "p90")}
-    times = with_bounds(runs, keys, runs["cost"], runs["cut_short"], names)
+    names = {name: f"{name}_{family.measure.kind}" for name in ("mean", "median", "p90")}
+    costs = with_bounds(runs, keys, family.measure.amounts(runs["cost"]), runs["cut_short"], names)
     counts = groups.agg(instances=("cost", "size"), censored=("censored", "sum"))
-    return counts.join(times).reset_index()
+    return counts.join(costs).reset_index()
 
 
 def phases(family: Family) -> pd.DataFrame:
@@ -257,10 +197,10 @@ def counters(family: Family) -> pd.DataFrame:
 
 
 def repeats(family: Family) -> pd.DataFrame:
-    """The slowest repeat of an instance over its fastest, by contender."""
-    solved = family.runs[family.runs["solved"] & family.runs["seconds"].gt(0)]
-    times = solved.groupby(["solver", "entry"], observed=True)["seconds"].agg(
-        ["size", "min", "max"]
+    """The costliest finished repeat of an instance over its cheapest, by contender."""
+    solved = family.timed[family.timed["weight"].lt(1) & family.timed["in_time"]]
+    times = solved.groupby(["solver", "entry"], observed=True).agg(
+        size=("cost", "count"), min=("cost", "min"), max=("cost", "max")
     )
     times = times[times["size"] > 1]
     groups = times.assign(spread=times["max"] / times["min"]).groupby("solver", observed=True)

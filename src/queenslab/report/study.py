@@ -1,11 +1,12 @@
 """A stored study, as its user sees it."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from queenslab.errors import InputError, unknown
+from queenslab.errors import unknown
 from queenslab.study.results import Results
 
 if TYPE_CHECKING:
@@ -13,16 +14,29 @@ if TYPE_CHECKING:
 
     from queenslab.report.analysis import Analysis
     from queenslab.report.charts import Chart
+    from queenslab.report.contenders import Labels
+    from queenslab.report.versus import Versus
 
 
 class Study:
     """The runs that `compare` stored in a folder, with the report's tables and charts.
 
-    It reads the store once: open the folder again to see runs added since.
+    It reads the store once: open the folder again to see runs added since. It can keep to some
+    `solvers`, rename them by `labels`, and be led by another `measure`. None of that is stored.
     """
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
+    def __init__(
+        self,
+        folder: str | PathLike[str],
+        *,
+        solvers: str | Iterable[str] = (),
+        labels: "Labels" = (),
+        measure: str = "seconds",
+    ) -> None:
         self._results = Results(folder)
+        self._solvers = [solvers] if isinstance(solvers, str) else list(solvers)
+        self._labels = [labels] if isinstance(labels, str) else labels
+        self._measure = measure
 
     @property
     def folder(self) -> Path:
@@ -31,7 +45,10 @@ class Study:
     @cached_property
     def runs(self) -> "pd.DataFrame":
         """One row a run. It is yours to change: the report does not read this copy."""
-        return self._results.runs.copy()
+        if not self._solvers and not self._labels:
+            return self._results.runs.copy()
+        labels = self._analysis.runs["label"]
+        return self._results.runs.loc[labels.index].assign(solver=labels).reset_index(drop=True)
 
     @property
     def failed(self) -> bool:
@@ -40,32 +57,39 @@ class Study:
 
     def summary(self) -> str:
         """The conclusions and standings, as plain text."""
-        from queenslab.report.conclusions import summary
+        from queenslab.report.summary import summary
 
         return summary(self._analysis)
 
-    def report(self, *, figures: str | None = None, tables: str | None = None) -> Path:
+    def report(
+        self,
+        *,
+        figures: str | None = None,
+        tables: str | None = None,
+        charts: str | Iterable[str] = (),
+    ) -> Path:
         """Write `report.html` into the study's folder, and return its path.
 
         `figures` (svg, pdf or png) also fills the subfolder figures/, and `tables` (md, csv or
-        latex) the subfolder tables/.
+        latex) the subfolder tables/. `charts` adds figures such as "effort-map:solver=sat".
         """
         from queenslab.report import files, page
-        from queenslab.report.tables import FORMATS
 
         if figures is not None and figures not in files.FIGURE_FORMATS:
             raise unknown("figure format", figures, files.FIGURE_FORMATS)
-        if tables is not None and tables not in FORMATS:
-            raise unknown("table format", tables, FORMATS)
+        if tables is not None and tables not in files.TABLE_FORMATS:
+            raise unknown("table format", tables, files.TABLE_FORMATS)
+        asked = [charts] if isinstance(charts, str) else charts
+        more = [one for text in asked for one in files.asked_for(self._analysis, text)]
         path = self.folder / "report.html"
         files.write_whole(path, page.render(self._results, self._analysis))
         if tables:
             files.write_tables(self._analysis, self.folder / "tables", tables)
-        if figures:
-            files.write_figures(self._analysis, self.folder / "figures", figures)
+        if figures or more:
+            files.write_figures(self._analysis, self.folder / "figures", figures or "svg", more)
         return path
 
-    def table(self, name: str) -> "pd.DataFrame":
+    def table(self, name: str, *, measure: str | None = None) -> "pd.DataFrame":
         """One of the report's tables, such as "standings", "ratios" or "cells".
 
         Its first column names the family of instances. docs/reports.md lists the tables.
@@ -74,32 +98,38 @@ class Study:
 
         if name not in TABLES:
             raise unknown("table", name, TABLES)
-        return self._analysis.table(name)
+        self._analysis.check_measure(measure := measure or self._measure)
+        return self._analysis.table(name, measure)
 
     def chart(self, name: str, *, family: str | None = None, **choices: str | float) -> "Chart":
         """One of the report's charts, such as "cactus", as an Altair chart.
 
-        `choices` set what the report's controls set, as in `chart("effort-map", solver="sat")`.
-        A study of several families of instances needs `family`.
+        `choices` set what the report's controls set, as in `chart("effort-map", solver="sat")`
+        or `chart("cactus", measure="branches")`. A study of several families needs `family`.
         """
         from queenslab.report import charts
 
-        families = {findings.family.name: findings for findings in self._analysis.families}
-        if not families:
-            raise InputError(f"{self.folder}: the study holds no runs yet")
-        if family is None and len(families) > 1:
-            raise InputError(f"the study has several families; choose from {', '.join(families)}")
-        if family is not None and family not in families:
-            raise unknown("family", family, families)
-        findings = families[family or next(iter(families))]
-        palette = charts.Palette(self._analysis.solvers)
-        return charts.for_paper(charts.named(name, findings, palette), choices)
+        view, rest = charts.picked(name, self._analysis.only(family), choices)
+        figure = charts.named(name, view, charts.Palette(self._analysis.solvers))
+        titled: Chart = charts.for_paper(figure, rest).properties(title=figure.title)
+        return titled
+
+    def versus(
+        self, a: str, b: str, *, measure: str | None = None, fail_above: float | None = None
+    ) -> "Versus":
+        """B's cost over A's on the same instances, with its 95% interval."""
+        from queenslab.report.versus import versus
+
+        return versus(self._analysis, a, b, measure or self._measure, fail_above)
 
     @cached_property
     def _analysis(self) -> "Analysis":
         from queenslab.report.analysis import Analysis
 
-        return Analysis(self._results.runs, self._results.generators)
+        results = self._results
+        return Analysis(
+            results.runs, results.generators, self._solvers, self._labels, self._measure
+        )
 
     def _repr_html_(self) -> str:
         from queenslab.report.page import render_brief

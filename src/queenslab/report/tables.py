@@ -1,4 +1,4 @@
-"""Tables for reading, and as Markdown, CSV and LaTeX. Users' text stays text in each."""
+"""Tables for reading, and as Markdown and CSV. Users' text stays text in each."""
 
 import re
 from collections.abc import Callable
@@ -7,10 +7,13 @@ from typing import Any
 import pandas as pd
 
 from queenslab.report.axes import FREE, Names, is_number, parameters_in
+from queenslab.report.contenders import TOO_CLOSE
+from queenslab.report.measures import TIME, Measure
 from queenslab.report.wording import (
     MISSING,
     duration,
     factor,
+    fine_factor,
     number,
     percent,
     position,
@@ -33,15 +36,27 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "build_share": ("Encoding share", percent),
     "p90_branches": ("90th pct. branches", number),
     "p90_backtracks": ("90th pct. backtracks", number),
+    "geometric_mean_count": ("Geometric mean", number),
+    "mean_count": ("Mean", number),
+    "median_count": ("Median", number),
+    "p90_count": ("90th pct.", number),
+    "max_count": ("Most", number),
+    "from_n": ("From N", whole),
+    "to_n": ("To N", whole),
+    "factor": ("Factor", fine_factor),
+    "factor_low": ("95% from", fine_factor),
+    "factor_high": ("95% to", fine_factor),
+    "worst_miss": ("Worst miss", factor),
     "ratio": ("Ratio", factor),
     "ratio_low": ("95% from", factor),
     "ratio_high": ("95% to", factor),
     "faster_unsolved": ("Faster timed out", whole),
     "slower_unsolved": ("Slower timed out", whole),
     "margin": ("Must clear", factor),
-    "clear": ("Verdict", lambda clear: "faster" if clear else "too close to call"),
+    "clear": ("Verdict", lambda clear: "clear" if clear else TOO_CLOSE),
     "median_spread": ("Median spread", factor),
     "p90_spread": ("90th pct. spread", factor),
+    "share": ("Share solvable", percent),
     "share_min": ("Share at least", percent),
     "share_max": ("Share at most", percent),
     "share_low": ("95% from", percent),
@@ -53,22 +68,21 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "half_high": ("95% to", position),
 }
 
+_OF_COUNTS = {
+    "faster": "Fewer",
+    "slower": "More",
+    "faster_unsolved": "Fewer stopped",
+    "slower_unsolved": "More stopped",
+}
 _UNLABELLED = Names({})
-
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"×": r"$\times$", "µ": r"$\mu$", "∞": r"$\infty$", "−": "$-$"}
-    | {"≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$"}
-)
 
 
 class Readable:
     """A table as text: headings, rows, and which columns hold numbers."""
 
-    def __init__(self, table: pd.DataFrame, names: Names = _UNLABELLED) -> None:
+    def __init__(
+        self, table: pd.DataFrame, names: Names = _UNLABELLED, measure: Measure = TIME
+    ) -> None:
         if "half_min" in table and table["half_min"].equals(table["half_max"]):
             table = table.drop(columns="half_max").rename(columns={"half_min": "half"})
         if "along" in table:
@@ -76,7 +90,9 @@ class Readable:
         blank = [name for name in parameters_in(table) if not table[name].count()]
         self.columns = table.columns.drop(["at_least", "bound", "step", *blank], errors="ignore")
         self.numeric = [is_number(table[name]) for name in self.columns]
-        self.headings = [_column(table, name, names)[0] for name in self.columns]
+        own = {} if measure.is_clock else _OF_COUNTS
+        self.table = table
+        self.headings = [own.get(name) or _column(table, name, names)[0] for name in self.columns]
         texts = (shown(table, name) for name in self.columns)
         self.rows: list[tuple[str, ...]] = list(zip(*texts, strict=True))
 
@@ -105,36 +121,22 @@ def shown(table: pd.DataFrame, name: str) -> "pd.Series[str]":
     return pd.Series(texts, table.index, dtype=str)
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
-def markdown(table: pd.DataFrame, names: Names = _UNLABELLED) -> str:
+def markdown(table: pd.DataFrame, names: Names = _UNLABELLED, measure: Measure = TIME) -> str:
     def line(cells: Any) -> str:
-        escaped = (re.sub(r"([\\`*_\[\]|~$])", r"\\\1", _one_line(cell)) for cell in cells)
+        escaped = (re.sub(r"([\\`*_\[\]|~$])", r"\\\1", one_line(cell)) for cell in cells)
         text = " | ".join(escaped).replace("&", "&amp;").replace("<", "&lt;")
         return f"| {text} |\n"
 
-    shown = Readable(table, names)
+    shown = Readable(table, names, measure)
     rule = "".join("|--:" if numeric else "|---" for numeric in shown.numeric)
     return f"{line(shown.headings)}{rule}|\n{''.join(map(line, shown.rows))}"
 
 
-def latex(table: pd.DataFrame, names: Names = _UNLABELLED) -> str:
-    """A `tabular` that needs no package."""
-
-    def line(cells: Any) -> str:
-        return " & ".join(_one_line(cell).translate(_LATEX) for cell in cells) + " \\\\\n"
-
-    shown = Readable(table, names)
-    columns = "".join("r" if numeric else "l" for numeric in shown.numeric)
-    return (
-        f"\\begin{{tabular}}{{{columns}}}\n\\hline\n{line(shown.headings)}\\hline\n"
-        f"{''.join(map(line, shown.rows))}\\hline\n\\end{{tabular}}\n"
-    )
-
-
-def csv(table: pd.DataFrame, names: Names = _UNLABELLED) -> str:
+def csv(table: pd.DataFrame) -> str:
     """Unrounded, under the DataFrame's own column names."""
     texts = table.select_dtypes(exclude=["number", "bool"]).drop(columns="count", errors="ignore")
     guarded = {name: texts[name].map(_guarded, na_action="ignore") for name in texts.columns}
@@ -144,6 +146,3 @@ def csv(table: pd.DataFrame, names: Names = _UNLABELLED) -> str:
 def _guarded(cell: object) -> object:
     """A parameter may be a word in one family, and a number in another."""
     return as_text(cell) if isinstance(cell, str) else cell
-
-
-FORMATS = {"md": ("md", markdown), "csv": ("csv", csv), "latex": ("tex", latex)}

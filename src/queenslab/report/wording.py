@@ -1,12 +1,31 @@
-"""Numbers and lists as a reader wants them."""
+"""Numbers, lists and sentences as a reader wants them."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+import shutil
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 MISSING = "n/a"
+WIDEST = 80
+
+
+class Conclusion(NamedTuple):
+    """`topic` is fault, agreement, speed, search, solvability, difficulty or caution."""
+
+    topic: str
+    headline: str
+    detail: str = ""
+
+
+def wrapped(texts: Iterable[str]) -> str:
+    """A paragraph each, for a terminal."""
+    width = max(20, min(WIDEST, shutil.get_terminal_size().columns))
+    return "\n".join(
+        textwrap.fill(text, width, subsequent_indent="  ", break_on_hyphens=False) for text in texts
+    )
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -30,7 +49,16 @@ def duration(seconds: float) -> str:
 
 
 def factor(ratio: float) -> str:
+    if 0 < ratio < 0.095:
+        return f"{np.format_float_positional(ratio, 2, fractional=False)}×"
     return f"{ratio:.2f}×" if ratio < 9.995 else f"{number(float(f'{ratio:.3g}'))}×"
+
+
+def fine_factor(ratio: float) -> str:
+    """With two digits of its distance from 1, which can be tiny for one step among thousands."""
+    if not 0 < abs(ratio - 1) < 0.1:
+        return factor(ratio)
+    return f"{ratio:.{min(8, 1 - math.floor(math.log10(abs(ratio - 1))))}f}×"
 
 
 def percent(share: float) -> str:

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 
 from queenslab.errors import InputError, unknown
 from queenslab.report.analysis import Findings
-from queenslab.report.charts import curves, maps, rivals
-from queenslab.report.charts.style import Chart, Choice, Control, Figure, Palette
+from queenslab.report.charts import curves, lines, maps, rows, scatter
+from queenslab.report.charts.figure import Chart, Choice, Control, Figure
+from queenslab.report.charts.style import Palette
+from queenslab.report.measures import SECONDS
 
 __all__ = [
     "CHARTS",
+    "MEASURED",
     "Chart",
     "Choice",
     "Control",
@@ -17,12 +20,24 @@ __all__ = [
     "figures",
     "for_paper",
     "named",
+    "picked",
 ]
 
 PAPER_WIDTH = 560
 
-# Each gives None for a family where it has nothing to show.
-CHARTS: dict[str, Callable[[Findings, Palette], Figure | None]] = {
+# Each gives None for a family where it does not apply.
+_Draw = Callable[[Findings, Palette], Figure | None]
+MEASURED: dict[str, _Draw] = {
+    "cactus": lines.cactus,
+    "sizes": lines.sizes,
+    "growth": lines.growth,
+    "survival": lines.survival,
+    "ratios": rows.ratios,
+    "scatter": scatter.scatter,
+    "winners": maps.winner_map,
+}
+"""The charts that each measure has."""
+CHARTS: dict[str, _Draw] = {
     "solvable-map": maps.solvable_map,
     "effort-map": maps.effort_map,
     "placed-map": maps.placed_map,
@@ -30,38 +45,48 @@ CHARTS: dict[str, Callable[[Findings, Palette], Figure | None]] = {
     "thresholds": curves.threshold_curve,
     "effort-solvable": curves.solvable_effort,
     "effort-unsolvable": curves.unsolvable_effort,
-    "cactus": rivals.cactus,
-    "sizes": rivals.sizes,
-    "ratios": rivals.ratios,
-    "scatter": rivals.scatter,
-    "winners": maps.winner_map,
-    "phases": rivals.phases,
-    "branches": rivals.branches,
+    **MEASURED,
+    "phases": rows.phases,
+    "branches": rows.branches,
 }
 
 
-def figures(findings: Findings, palette: Palette) -> Iterator[tuple[str, Figure]]:
-    for name, draw in CHARTS.items():
-        if figure := draw(findings, palette):
+def figures(view: Findings, palette: Palette) -> Iterator[tuple[str, Figure]]:
+    """The view by time also has the charts that belong to no measure."""
+    for name, draw in (CHARTS if view.measure.name == SECONDS else MEASURED).items():
+        if figure := draw(view, palette):
             yield name, figure
 
 
-def named(name: str, findings: Findings, palette: Palette) -> Figure:
+def named(name: str, view: Findings, palette: Palette) -> Figure:
     if name not in CHARTS:
         raise unknown("chart", name, CHARTS)
-    figure = CHARTS[name](findings, palette)
+    figure = CHARTS[name](view, palette)
     if figure is None:
-        others = ", ".join(name for name, _ in figures(findings, palette))
+        others = ", ".join(name for name, _ in figures(view, palette))
         raise InputError(f"the chart {name} does not apply to this study; these do: {others}")
     return figure
 
 
+def picked(
+    name: str, findings: Findings, choices: Mapping[str, Choice]
+) -> tuple[Findings, dict[str, Choice]]:
+    """The view that the choices `measure` and `unit` pick for a chart, and the other choices."""
+    rest = dict(choices)
+    if name not in MEASURED:
+        return findings, rest
+    measure = str(rest.pop("measure", findings.measures[0].name))
+    views = {view.measure.unit: view for view in findings.views(measure)}
+    if not views:
+        raise unknown("measure", measure, {one.name for one in findings.measures})
+    named_solvers = {rest[side] for side in ("first", "second") if side in rest}
+    having = (unit for unit, view in views.items() if named_solvers <= {*view.family.solvers})
+    unit = str(rest.pop("unit", next(having, next(iter(views)))))
+    if unit not in views:
+        raise unknown("unit", unit, views)
+    return views[unit], rest
+
+
 def for_paper(figure: Figure, choices: Mapping[str, Choice]) -> Chart:
     """The chart at a fixed width, with its controls set."""
-    controls = {control.name: control for control in figure.controls}
-    for name, value in choices.items():
-        if name not in controls:
-            raise unknown("choice", name, controls)
-        if value not in controls[name].options:
-            raise unknown(name, value, map(str, controls[name].options))
     return figure.finished(PAPER_WIDTH, choices)

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -11,25 +12,36 @@ import pandas as pd
 
 from queenslab.report.analysis import Findings
 from queenslab.report.axes import is_number, with_free
-from queenslab.report.charts.maps import UNIT_SUFFIX, solver_control, with_units
-from queenslab.report.charts.style import (
-    COUNT_LABEL,
-    INK,
-    SHARE_TIPS,
+from queenslab.report.charts.figure import (
+    BAND,
+    DOT,
+    LINE,
+    THIN_LINE,
+    TICK,
     Choice,
     Control,
     Figure,
+    axis_title,
+)
+from queenslab.report.charts.maps import EFFORT, OF_SOLVER, is_flat, solver_control, with_units
+from queenslab.report.charts.style import (
+    COUNT_LABEL,
+    DASHES,
+    INK,
+    LINE_KEY,
+    SHARE_COLUMNS,
+    SHARE_TIPS,
     Palette,
     count_level,
     data,
     key,
     number_axis,
     on_axes,
+    place_columns,
     place_tips,
     quoted,
     time_label,
     tips,
-    two_part,
 )
 from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, MEASURES, VERDICTS, curves
 from queenslab.report.family import Family
@@ -68,7 +80,11 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
     table = on_axes(family, findings.cells[["samples", "undecided", *shares]])
     name = family.names.short(series) if series else ""
     labels = [f"{name} = {typed(value)}" for value in values]
-    legend = key(labels, labelExpr=f"{quoted(f'{name} = ')} + datum.label", symbolOpacity=1)
+    legend = key(labels, labelExpr=f"{quoted(f'{name} = ')} + datum.label", **LINE_KEY)
+    by_series: dict[str, Any] = {
+        "sort": alt.EncodingSortField("rank", op="min"),
+        "legend": legend if series else None,
+    }
     shade = alt.Scale(scheme=alt.SchemeParams(name="plasma", extent=[0.18, 0.8]))
     base = (
         alt.Chart()
@@ -81,15 +97,10 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
             f"curve == '{SEVERAL}' ? indexof({spread}, datum.series) >= 0 "
             f": datum.series === {_chosen('curve', values)}"
         )
-        .encode(
-            x=_along(family, x),
-            color=alt.Color(
-                "series:O",
-                scale=shade,
-                sort=alt.EncodingSortField("rank", op="min"),
-                legend=legend if series else None,
-            ),
-        )
+        .encode(x=_along(family, x), color=alt.Color("series:O", scale=shade, **by_series))
+    )
+    dashed = base.encode(
+        strokeDash=alt.StrokeDash("series:O", scale=alt.Scale(range=list(DASHES)), **by_series)
     )
 
     def y(column: str) -> alt.Y:
@@ -99,21 +110,26 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
     hover = place_tips(family) + tips(share="Solvable", interval="95% interval", samples="Samples")
     layers = [
         base.mark_area(opacity=0.16).encode(y=y("share_low"), y2="share_high:Q"),
-        base.mark_line(strokeWidth=2).encode(y=y("share_min")),
+        dashed.mark_line(strokeWidth=2).encode(y=y("share_min")),
         base.mark_circle(size=24, opacity=1).encode(y=y("share_min"), tooltip=hover),
     ]
-    caption = "Bands are 95% Wilson intervals."
+    caption, signs = (
+        "Bands are 95% Wilson intervals.",
+        {"share in a cell": DOT, "95% interval": BAND},
+    )
     if table["undecided"].any():
-        layers.append(base.mark_line(strokeDash=[3, 3], strokeWidth=1.5).encode(y=y("share_max")))
-        caption += (
-            " The solid line takes undecided instances as unsolvable, the dashed as solvable."
-        )
+        layers.append(dashed.mark_line(strokeWidth=0.8).encode(y=y("share_max")))
+        signs |= {"undecided as unsolvable": LINE, "undecided as solvable": THIN_LINE}
+        caption += " The thick line takes undecided instances as unsolvable, the thin as solvable."
     curve = Control("curve", f"Curves for {name}", [SEVERAL, *values], SEVERAL)
     return Figure(
         alt.LayerChart(layer=layers, data=data(table)),
-        quoted("Share of instances with a solution"),
+        "Share of instances with a solution",
         caption,
+        place_columns(family) | SHARE_COLUMNS,
         controls=[curve] if len(values) > 1 else [Control("curve", "", [SEVERAL], SEVERAL)],
+        signs=signs,
+        dull=is_flat(findings.cells),
     )
 
 
@@ -127,7 +143,9 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
     ends = with_free(family.cells).groupby(series)[x].agg(["min", "max"]).loc[thresholds[series]]
     shown = on_axes(family, thresholds[HALVES])
     for column in HALVES:
-        shown[column] = np.clip(shown[column], ends["min"].to_numpy(), ends["max"].to_numpy())
+        shown[f"{column}_drawn"] = np.clip(
+            shown[column], ends["min"].to_numpy(), ends["max"].to_numpy()
+        )
     least, most, low, high, step = (thresholds[name] for name in [*HALVES, "step"])
     shown["point"] = list(map(stretch, least, most, step))
     shown["interval"] = list(map(stretch, low, high, step))
@@ -137,7 +155,7 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
 
     def y(column: str) -> alt.Y:
         axis = alt.Axis(title=names.title(x), tickCount=6)
-        return alt.Y(f"{column}:Q", scale=alt.Scale(zero=False), axis=axis)
+        return alt.Y(f"{column}_drawn:Q", scale=alt.Scale(zero=False), axis=axis)
 
     hover = tips(series=names.short(series), point="50% point", interval="95% interval")
     base = alt.Chart().transform_calculate(at_series="toNumber(datum.series)")
@@ -145,7 +163,7 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
     dot = base.mark_circle(color=INK, size=36 if len(shown) < 40 else 12, opacity=1)
     layers = [
         base.mark_rule(color=INK, opacity=0.45, strokeWidth=1.5).encode(
-            y=y("half_low"), y2="half_high:Q"
+            y=y("half_low"), y2="half_high_drawn:Q"
         ),
         dot.encode(y=y("half_min")),
         dot.encode(y=y("half_max")),
@@ -153,8 +171,13 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
     caption = "Bars are 95% bootstrap intervals, cut at the edge of the grid."
     if not thresholds["half_min"].equals(thresholds["half_max"]):
         caption += " Two dots bound a point that undecided instances leave open."
-    title = quoted(f"The {names.short(x)} at which half are solvable")
-    return Figure(alt.LayerChart(layer=layers, data=data(shown)), title, caption)
+    return Figure(
+        alt.LayerChart(layer=layers, data=data(shown)),
+        f"The {names.short(x)} at which half are solvable",
+        caption,
+        {"series": series} | {name: name for name in HALVES},
+        signs={"50% point": DOT, "95% interval": TICK},
+    )
 
 
 def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure | None:
@@ -225,15 +248,13 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
     ]
     with_both = [value for value in values if all(found[value][one].any() for one in VERDICTS)]
     name = family.names.short(series) if series else ""
-    where = f"{quoted(f', {name} = ')} + {_chosen('at', values)}" if series else "''"
     figure = Figure(
         alt.LayerChart(layer=layers, data=data(on_axes(family, table))),
-        two_part(
-            f"'{verdict.capitalize()}' + {where} + ': ' + measure + {UNIT_SUFFIX}",
-            "'of ' + shortName",
-        ),
+        f"Effort on {verdict} instances",
         "Solvable and unsolvable instances apart, on the same axes. A mean is censored where a "
         "run that belongs in it, or might, did not finish.",
+        place_columns(family)
+        | {x: x for x in ("solver", "statistic", "value", "samples", "censored")},
         260,
         [
             solver_control(findings),
@@ -241,7 +262,10 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
             Control("at", name, values, (with_both or values)[-1]),
         ],
     )
-    return with_units(figure, findings, palette)
+    where = f"{quoted(f', {name} = ')} + {_chosen('at', values)}" if series else "''"
+    lines = f"[{EFFORT}, {OF_SOLVER} + {where}]"
+    label = axis_title(lines, x="-62", y="height / 2", angle=270)
+    return with_units(figure, label, findings, palette)
 
 
 def _level_axis() -> alt.Axis:

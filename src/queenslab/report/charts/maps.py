@@ -1,19 +1,20 @@
 """Maps over the cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
 from queenslab.report.analysis import Findings
+from queenslab.report.charts.figure import Control, Figure, Sign, axis_title
 from queenslab.report.charts.style import (
     COUNT_LABEL,
     INK,
+    SHARE_COLUMNS,
     SHARE_TIPS,
-    Control,
-    Figure,
     Palette,
     axis_values,
     bounds_explained,
@@ -21,17 +22,19 @@ from queenslab.report.charts.style import (
     data,
     key,
     on_axes,
+    place_columns,
     place_tips,
-    quoted,
+    relabelled,
     tips,
-    two_part,
 )
-from queenslab.report.difficulty import ENOUGH_SAMPLES
-from queenslab.report.speed import TOO_CLOSE
+from queenslab.report.contenders import TOO_CLOSE
+from queenslab.report.difficulty import ENOUGH_SAMPLES, curves
 from queenslab.report.wording import typed
 
 MOST_LABELLED_COLUMNS = 45
 TOO_OPEN = 0.25
+LEAST_FILLED = 0.25
+"""A map that is emptier says less than its curves do."""
 
 _SHORT, _FEW, _CENSORED = (
     "generator fell short",
@@ -70,7 +73,7 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
     colour = alt.Color(
         "value:Q",
         scale=alt.Scale(scheme="viridis", domain=[0, 1]),
-        legend=_ramp(format="%", values=[0, 0.5, 1]),
+        legend=_ramp("Solvable", format="%", values=[0, 0.5, 1]),
     )
     hover = tips(share="Solvable", interval="95% interval", undecided="Undecided")
     return _map(
@@ -79,12 +82,21 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
         base,
         colour,
         hover,
-        title=quoted("Share of instances with a solution (%)"),
+        title="Share of instances with a solution (%)",
         caption="With undecided instances a share is a range, coloured by its middle, or grey "
         f"if over {TOO_OPEN:.0%} are undecided."
         if cells["undecided"].any()
-        else "Point at a cell for its 95% interval and its number of samples.",
+        else "Each cell holds the instances with the same parameters.",
+        columns=SHARE_COLUMNS,
+        grey=f"over {TOO_OPEN:.0%} undecided"
+        * bool(cells["undecided"].gt(TOO_OPEN * cells["samples"]).any()),
+        dull=is_flat(cells),
     )
+
+
+def is_flat(cells: pd.DataFrame) -> bool:
+    """Whether every instance has the same verdict."""
+    return any(cells[x].eq(cells["samples"]).all() for x in ("solvable", "unsolvable", "undecided"))
 
 
 def effort_map(findings: Findings, palette: Palette) -> Figure | None:
@@ -107,7 +119,9 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
         )
     )
     levels = alt.ExprRef("sequence(0, domain('color')[1] + 0.001)")
-    legend = _ramp(values=levels, labelExpr=COUNT_LABEL)
+    legend = _ramp(
+        None, values=levels, labelExpr=COUNT_LABEL, offset=alt.ExprRef("room < 520 ? 40 : 26")
+    )
     # Short of black, which a dark page would swallow.
     scheme = alt.SchemeParams(name="magma", extent=[0.12, 1])
     colour = alt.Color("level:Q", scale=alt.Scale(scheme=scheme, zero=True), legend=legend)
@@ -121,30 +135,39 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
         base,
         colour,
         tips(mean="Mean", unit="Branch unit", censored="With an unfinished run"),
-        title=two_part(f"'Mean ' + measure + {UNIT_SUFFIX}", "'of ' + shortName"),
+        title="Search effort",
         caption=caption,
+        columns={"solver": "solver", "unit": "unit", "samples": "samples", "censored": "censored"}
+        | {name: name for name in ("mean_branches", "mean_backtracks")},
         controls=[solver_control(findings), measure],
         shade="level",
+        grey="not counted" * bool(table["mean_branches"].hasnans),
+        dull=not table["mean_branches"].any(),
     )
-    return with_units(figure, findings, palette)
+    words = (
+        f"room < 520 ? ['Mean ' + {EFFORT}, {OF_SOLVER}] : 'Mean ' + {EFFORT} + ' ' + {OF_SOLVER}"
+    )
+    label = axis_title(words, x="0", y="height + 50", align="left")
+    return with_units(figure, label, findings, palette)
 
 
-UNIT_SUFFIX = (
-    "(measure == 'seconds' ? '' : !unit ? ' (not counted)' : measure == 'branches' ? "
+EFFORT = (
+    "measure + (measure == 'seconds' ? '' : !unit ? ' (not counted)' : measure == 'branches' ? "
     "' (' + unit + ')' : unit == 'decisions' ? ' (conflicts)' : '')"
 )
+"""What the controls have chosen, in words."""
+OF_SOLVER = "'of ' + shortNames[indexof(solvers, solver)]"
 
 
-def with_units(figure: Figure, findings: Findings, palette: Palette) -> Figure:
-    """Give the chart the parameters `unit` and `shortName`: those of the chosen solver."""
+def with_units(figure: Figure, label: alt.Chart, findings: Findings, palette: Palette) -> Figure:
+    """Add a label that has `EFFORT` in it."""
     solvers = findings.order
     chart = figure.chart.add_params(
-        alt.param(name="solvers", value=solvers),
+        *palette.parameters(solvers),
         alt.param(name="units", value=[findings.family.units.get(s, "") for s in solvers]),
         alt.param(name="unit", expr="units[indexof(solvers, solver)]"),
-        alt.param(name="shortNames", value=[palette.short[s] for s in solvers]),
-        alt.param(name="shortName", expr="shortNames[indexof(solvers, solver)]"),
     )
+    chart.layer = [*chart.layer, label]
     return replace(figure, chart=chart)
 
 
@@ -161,10 +184,14 @@ def placed_map(findings: Findings, palette: Palette) -> Figure | None:
         findings,
         findings.cells[["samples", "short", "mean_placed"]],
         base,
-        alt.Color("value:Q", scale=alt.Scale(scheme="cividis"), legend=_ramp()),
+        alt.Color(
+            "value:Q", scale=alt.Scale(scheme="cividis"), legend=_ramp(f"Mean {givens} placed")
+        ),
         tips(mean="Mean placed"),
-        title=quoted(f"Mean {givens} really placed"),
+        title=f"Mean {givens} really placed",
         caption=f"A draw that runs out of room has fewer {givens} than its cell, and stays in it.",
+        columns={name: name for name in ("samples", "short", "mean_placed")},
+        dull=not findings.cells["short"].any(),
     )
 
 
@@ -174,27 +201,39 @@ def winner_map(findings: Findings, palette: Palette) -> Figure | None:
         return None
     table = winners.assign(winner=winners["faster"].where(winners["clear"], TOO_CLOSE))
     names = [name for name in [*findings.order, TOO_CLOSE] if name in set(table["winner"])]
-    base = alt.Chart().transform_calculate(
-        label="!datum.clear ? '' : datum.bound + (datum.ratio >= 999.5 ? "
-        "format(datum.ratio, '.2~s') : format(datum.ratio, datum.ratio < 9.95 ? '.1f' : '.0f'))",
-        lead="datum.bound + format(datum.ratio, ',.3~r') + '×' + "
-        "(datum.clear ? '' : ', too close to call')",
+    # Letters tell the winners apart in grey.
+    letters = dict(
+        zip(names[: table["winner"][table["clear"]].nunique()], ascii_uppercase, strict=False)
     )
+    labels = [": ".join(filter(None, [letters.get(x), palette.short[x]])) for x in names]
+    columns = len(axis_values(findings.family, findings.family.layout.x))
+    base = alt.Chart().transform_calculate(
+        label=f"!datum.clear ? '' : datum.letter + (room < {44 * columns + 60} ? '' : ' ' + "
+        "datum.bound + (datum.ratio >= 999.5 ? format(datum.ratio, '.2~s') : "
+        "format(datum.ratio, datum.ratio < 9.95 ? '.1f' : '.0f')))",
+        lead="datum.bound + format(datum.ratio, ',.3~r') + '×' + "
+        f"(datum.clear ? '' : ', {TOO_CLOSE}')",
+    )
+    measure = findings.measure
+    best = f"The solver with the {'least' if measure.is_clock else 'fewest'} {measure.noun}"
+    legend = key(labels, symbolType="square", labelExpr=relabelled(names, labels))
     return _map(
         findings,
-        table,
+        table.assign(letter=table["winner"].map(letters)),
         base,
-        palette.colour("winner", names, palette.key(names, symbolType="square")),
-        tips(faster="Fastest", runner_up="Runner-up", lead="Lead"),
-        title=quoted("The fastest solver in each cell"),
-        caption="By geometric mean time. The number is its lead over the runner-up, as a factor."
-        + bounds_explained(winners),
+        palette.colour("winner", names, legend),
+        tips(faster="Best", runner_up="Runner-up", lead="Lead"),
+        title=f"{'The fastest solver' if measure.is_limited else best} in each cell",
+        caption="By geometric mean. A number is the lead over the runner-up, as a factor."
+        + bounds_explained(winners, measure),
+        columns={x: x for x in ("samples", "faster", "runner_up", "ratio", "clear", "bound")},
         shade="winner",
+        dull=not winners["clear"].any(),
     )
 
 
-def _ramp(**more: Any) -> alt.Legend:
-    return alt.Legend(title=None, gradientLength=220, gradientThickness=9, **more)
+def _ramp(title: str | None, **more: Any) -> alt.Legend:
+    return alt.Legend(title=title, titleLimit=0, gradientLength=220, gradientThickness=9, **more)
 
 
 def _map(
@@ -206,13 +245,19 @@ def _map(
     *,
     title: str,
     caption: str,
+    columns: Mapping[str, str],
+    dull: bool,
+    grey: str = "",
     controls: Sequence[Control] = (),
     shade: str = "value",
 ) -> Figure:
-    """`base` computes each cell's `label`, and the field `shade` that colours it."""
+    """`base` computes each cell's `label`, and the field `shade` that colours it.
+
+    `grey` is what a cell without a colour means, if there is one.
+    """
     family = findings.family
-    columns, rows, _ = family.layout
-    across, down = (list(map(typed, axis_values(family, axis))) for axis in (columns, rows))
+    x, series, _ = family.layout
+    across, down = (list(map(typed, axis_values(family, axis))) for axis in (x, series))
 
     def axis(name: str) -> alt.Axis:
         return alt.Axis(
@@ -226,8 +271,10 @@ def _map(
         )
 
     base = base.encode(
-        x=alt.X("x:O", axis=axis(columns), scale=alt.Scale(domain=across)),
-        y=alt.Y("series:O", axis=axis(rows) if rows else None, scale=alt.Scale(domain=down[::-1])),
+        x=alt.X("x:O", axis=axis(x), scale=alt.Scale(domain=across)),
+        y=alt.Y(
+            "series:O", axis=axis(series) if series else None, scale=alt.Scale(domain=down[::-1])
+        ),
     )
     short = tips(short="Short draws") if "short" in table and family.runs["placed"].count() else []
     layers = [
@@ -249,15 +296,24 @@ def _map(
                 dy=1,
             ).encode(text="label:N")
         )
-    marks, subtitle = _marks_needed(table), ""
+    marks = _marks_needed(table)
     if len(across) > MOST_LABELLED_COLUMNS and table["samples"].lt(ENOUGH_SAMPLES).all():
         # A mark in each of thousands of small cells would hide the map.
         marks.remove(_FEW)
-        subtitle = f"Every cell has {_FEW}"
-    layers += _marks(marks, base, contrast)
-    height = max(min(len(down) * 30, 120), min(len(down) * 21, 440))
-    chart = alt.LayerChart(layer=layers, data=data(on_axes(family, table)))
-    return Figure(chart, title, caption, height, controls, subtitle)
+        caption += f" Every cell has {_FEW}."
+    layers += [_mark(name, base, contrast) for name in marks]
+    signs = {name: Sign(_MARKS[name][0]) for name in marks}
+    sparse = len(findings.cells) < LEAST_FILLED * len(across) * len(down)
+    return Figure(
+        alt.LayerChart(layer=layers, data=data(on_axes(family, table))),
+        title,
+        caption,
+        place_columns(family) | dict(columns),
+        max(min(len(down) * 30, 120), min(len(down) * 21, 440)),
+        controls,
+        signs | ({grey: Sign("square", 0.25)} if grey else {}),
+        dull or (sparse and bool(curves(family, findings.cells))),
+    )
 
 
 def _marks_needed(table: pd.DataFrame) -> list[str]:
@@ -269,25 +325,16 @@ def _marks_needed(table: pd.DataFrame) -> list[str]:
     return [name for name in _MARKS if applies[name]]
 
 
-def _marks(names: list[str], base: alt.Chart, contrast: alt.ExprRef) -> list[alt.Chart]:
+def _mark(name: str, base: alt.Chart, contrast: alt.ExprRef) -> alt.Chart:
+    shape, right, down, applies = _MARKS[name]
     side = f"clamp({_SIDE} * 0.28, 2, 6)"
-    return [
-        base.transform_filter(_MARKS[name][3])
-        .transform_calculate(flag=quoted(name))
-        .mark_point(
-            filled=True,
-            color=contrast,
-            opacity=0.8,
-            size=alt.ExprRef(f"pow({side}, 2)"),
-            xOffset=alt.ExprRef(f"{_MARKS[name][1]} * (bandwidth('x') - {side} - 1) / 2"),
-            yOffset=alt.ExprRef(f"{_MARKS[name][2]} * (bandwidth('y') - {side} - 1) / 2"),
-        )
-        .encode(
-            shape=alt.Shape(
-                "flag:N",
-                scale=alt.Scale(domain=names, range=[_MARKS[n][0] for n in names]),
-                legend=key(names, symbolFillColor=INK, symbolSize=50, orient="top"),
-            )
-        )
-        for name in names
-    ]
+    mark: alt.Chart = base.transform_filter(applies).mark_point(
+        shape=shape,
+        filled=True,
+        color=contrast,
+        opacity=0.8,
+        size=alt.ExprRef(f"pow({side}, 2)"),
+        xOffset=alt.ExprRef(f"{right} * (bandwidth('x') - {side} - 1) / 2"),
+        yOffset=alt.ExprRef(f"{down} * (bandwidth('y') - {side} - 1) / 2"),
+    )
+    return mark

@@ -1,10 +1,9 @@
-"""What all charts share: colours, the theme, their data's form, and their controls."""
+"""What all charts share: colours, the theme, their scales and their data's form."""
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import cycle, islice
+from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import altair as alt
@@ -12,12 +11,10 @@ import numpy as np
 import pandas as pd
 
 from queenslab.report.axes import parameters_in, with_free
+from queenslab.report.contenders import TOO_CLOSE, VIRTUAL_BEST
 from queenslab.report.family import Family
-from queenslab.report.speed import TOO_CLOSE, VIRTUAL_BEST
+from queenslab.report.measures import Measure
 from queenslab.report.wording import typed
-
-Chart = alt.LayerChart
-Choice = str | float
 
 INK = "#1c2128"
 """For text and neutral marks. report.css knows this value, and lightens it in the dark."""
@@ -30,8 +27,15 @@ _COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#7b68c8", "#999933", "#aa4499", "#44aa99", "#a6761d", "#cc6677"),
 )
-_DASHES = ([1, 0], [7, 3], [2, 2], [7, 2, 2, 2])
-_SAFE_TOGETHER = 6
+DASHES = ([1, 0], [7, 3], [2, 2], [8, 2, 2, 2], [14, 4], [4, 6], [8, 2, 2, 2, 2, 2])
+"""For print in grey. Their number shares no factor with that of the colours."""
+LINE_KEY: dict[str, Any] = {
+    "symbolType": "M-2.6,0H2.6",
+    "symbolSize": 150,
+    "symbolStrokeWidth": 2,
+    "symbolOpacity": 1,
+    "rowPadding": 3,
+}
 
 WHOLE_TICKS: dict[str, Any] = {
     "tickMinStep": 1,
@@ -43,54 +47,10 @@ WHOLE_TICKS: dict[str, Any] = {
 HEADROOM = 1.5
 LONGEST_NAME = 40
 
-
-@dataclass(frozen=True)
-class Control:
-    """A choice that a reader makes. Charts read it as the parameter `name`."""
-
-    name: str
-    label: str
-    options: Sequence[Choice]
-    default: Choice
-
-
-@dataclass(frozen=True)
-class Figure:
-    chart: Chart
-    title: str
-    """A Vega expression, so that it can follow the controls."""
-    caption: str
-    height: int = 300
-    controls: Sequence[Control] = ()
-    subtitle: str = ""
-
-    def finished(self, width: Any, choices: Mapping[str, Choice]) -> Chart:
-        parameters = [
-            alt.param(name=control.name, value=choices.get(control.name, control.default))
-            for control in self.controls
-        ]
-        # Unlike `width`, this does not move while the chart is laid out. It follows the window.
-        room = "0 * width + containerSize()[0]" if width == "container" else str(width)
-        parameters.append(alt.param(name="room", expr=room))
-        chart: Chart = (
-            self.chart.add_params(*parameters)
-            .properties(
-                width=width,
-                height=self.height,
-                title=alt.TitleParams(
-                    alt.ExprRef(self.title), subtitle=self.subtitle, limit=alt.ExprRef("room - 10")
-                ),
-                autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
-            )
-            .configure(**THEME)
-        )
-        return chart
-
-
 THEME: dict[str, Any] = {
     "font": FONT,
     "view": {"stroke": None},
-    "title": {"anchor": "start", "fontSize": 14, "color": INK, "subtitleColor": INK, "offset": 10},
+    "title": {"anchor": "start", "fontSize": 14, "color": INK, "offset": 10},
     "axis": {
         "labelColor": INK,
         "titleColor": INK,
@@ -121,26 +81,41 @@ class Palette:
     """One colour, dash and short name for each contender of a study, the same in every chart."""
 
     def __init__(self, solvers: Sequence[str]) -> None:
-        self.colours = dict(zip(solvers, islice(cycle(_COLOURS), len(solvers)), strict=True))
-        self.colours |= {VIRTUAL_BEST: INK, TOO_CLOSE: BLANK}
-        self._dashes = {
-            solver: _DASHES[i // _SAFE_TOGETHER % len(_DASHES)] for i, solver in enumerate(solvers)
-        } | {VIRTUAL_BEST: [1, 3]}
+        self.colours = dict(zip(solvers, cycle(_COLOURS))) | {VIRTUAL_BEST: INK, TOO_CLOSE: BLANK}
+        self._dashes = dict(zip(solvers, cycle(DASHES))) | {VIRTUAL_BEST: [1, 4]}
         self.short = short_names([*solvers, VIRTUAL_BEST, TOO_CLOSE])
 
-    def key(self, names: Sequence[str], **more: Any) -> alt.Legend:
-        shown = [self.short[name] for name in names]
+    def key(self, names: Sequence[str], suffix: str = "", **more: Any) -> alt.Legend:
+        shown = [self.short[name] + suffix for name in names]
         if shown != list(names):
-            more["labelExpr"] = f"{json.dumps(shown)}[indexof({json.dumps(names)}, datum.value)]"
+            more["labelExpr"] = relabelled(names, shown)
         return key(shown, **more)
+
+    def line_key(self, names: Sequence[str]) -> alt.Legend:
+        return self.key(names, **LINE_KEY)
 
     def colour(self, column: str, names: Sequence[str], legend: Any = None) -> alt.Color:
         scale = alt.Scale(domain=list(names), range=[self.colours[name] for name in names])
         return alt.Color(f"{column}:N", scale=scale, legend=legend)
 
-    def dash(self, names: Sequence[str], legend: Any) -> alt.StrokeDash:
+    def dash(self, names: Sequence[str]) -> alt.StrokeDash:
         scale = alt.Scale(domain=list(names), range=[self._dashes[name] for name in names])
-        return alt.StrokeDash("solver:N", scale=scale, legend=legend)
+        return alt.StrokeDash("solver:N", scale=scale, legend=self.line_key(names))
+
+    def parameters(self, names: Sequence[str]) -> list[alt.Parameter]:
+        """For expressions that name a chosen solver."""
+        short = [self.short[name] for name in names]
+        return [alt.param(name="solvers", value=names), alt.param(name="shortNames", value=short)]
+
+
+def relabelled(values: Sequence[str], labels: Sequence[str], wrap: str = "") -> str:
+    """A legend's labels as an expression. One that has no room breaks at its last `wrap`."""
+    place = f"[indexof({json.dumps(list(values))}, datum.value)]"
+    label = json.dumps(list(labels)) + place
+    if not wrap:
+        return label
+    broken = json.dumps([text.rsplit(wrap, 1) for text in labels]) + place
+    return f"room < 6 * length({label}) + 80 ? {broken} : {label}"
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:
@@ -165,7 +140,7 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
 
 def key(names: Sequence[str], **more: Any) -> alt.Legend:
     """A legend in as many columns as fit."""
-    widest = 6 * max(map(len, names)) + 36
+    widest = 6 * max(map(len, names)) + (50 if more.keys() >= LINE_KEY.keys() else 36)
     columns = alt.ExprRef(f"max(1, floor((room - 60) / {widest}))")
     return alt.Legend(title=None, columns=columns, **more)
 
@@ -202,10 +177,15 @@ def _more_axes(family: Family) -> dict[str, str]:
     return {"k": "k"} if "k" in family.axes and "k" not in family.layout[:2] else {}
 
 
-def place_tips(family: Family) -> list[alt.Tooltip]:
+def place_columns(family: Family) -> dict[str, str]:
+    """The parameter behind each field that `on_axes` adds."""
     x, series, _ = family.layout
     axes = {"series": series, "x": x} | _more_axes(family)
-    return tips(**{key: family.names.short(name) for key, name in axes.items() if name})
+    return {key: name for key, name in axes.items() if name}
+
+
+def place_tips(family: Family) -> list[alt.Tooltip]:
+    return tips(**{key: family.names.short(name) for key, name in place_columns(family).items()})
 
 
 def axis_values(family: Family, axis: str | None) -> list[Any]:
@@ -240,12 +220,21 @@ SHARE_TIPS = {
 }
 
 
-def bounds_explained(ratios: pd.DataFrame) -> str:
+SHARE_COLUMNS = {x: x for x in ("samples", "share_min", "share_max", "share_low", "share_high")}
+
+
+def bounds_explained(ratios: pd.DataFrame, measure: Measure) -> str:
     meanings = {
         "≥": "the slower solver timed out, so the true ratio is higher",
         "≤": "the faster solver timed out, so the true ratio is lower",
         "≈": "both timed out, and are counted at the limit",
     }
+    if not measure.is_limited:
+        meanings = {
+            "≥": "the solver that needs more was stopped, so the true ratio is higher",
+            "≤": "the solver that needs less was stopped, so the true ratio is lower",
+            "≈": "both were stopped, and count as far as they came",
+        }
     shown = set(ratios["bound"])
     return "".join(f" {sign}: {text}." for sign, text in meanings.items() if sign in shown)
 
@@ -256,15 +245,29 @@ def decades(low: float, high: float) -> list[float]:
     return [10.0**power for power in range(first, max(last, first + 1) + 1)]
 
 
-def time_scale(low: float, high: float) -> dict[str, Any]:
-    """The scale and axis of a logarithmic time channel."""
+def cost_scale(measure: Measure, costs: "pd.Series[float]") -> dict[str, Any]:
+    """The scale and axis of a logarithmic channel. A count of zero stands just below the rest."""
+    low, high = costs.min(), costs.max()
     steps = (1,) if high > 100 * low else (1, 2, 5) if high > 4 * low else (1, 1.5, 2, 3, 5, 7)
     low, high = low / HEADROOM, high * HEADROOM
     ticks = [step * power for power in decades(low, high) for step in steps]
+    if not measure.is_clock:
+        fractions = measure.floor < 0.5
+        ticks = [x for x in ticks if x >= 2 * measure.floor and (fractions or x % 1 == 0)]
+        ticks.insert(0, measure.floor)
+    label = cost_label(measure, "datum.value", "~s" if high > 20_000 else ",~r")
     return {
         "scale": alt.Scale(type="log", domain=[low, high], nice=False),
-        "axis": alt.Axis(values=ticks, labelExpr=time_label("datum.value"), labelOverlap=True),
+        "axis": alt.Axis(values=ticks, labelExpr=label, labelOverlap=True, labelSeparation=3),
     }
+
+
+def cost_label(measure: Measure, cost: str, form: str = ",.2~f") -> str:
+    if measure.is_clock:
+        return time_label(cost)
+    return (
+        f"({cost} < {measure.floor * 1.001} ? '0' : format({cost}, {cost} < 1 ? '~r' : '{form}'))"
+    )
 
 
 def time_label(seconds: str) -> str:
@@ -280,11 +283,6 @@ def count_level(count: str) -> str:
 
 
 COUNT_LABEL = "format(datum.value < 1 ? 0 : pow(10, datum.value - 1), '.1~s')"
-
-
-def two_part(first: str, second: str) -> str:
-    """A title from two expressions, on two lines where there is little room."""
-    return f"room < 520 ? [{first}, {second}] : {first} + ' ' + {second}"
 
 
 def tips(**titles: str) -> list[alt.Tooltip]:

@@ -1,0 +1,248 @@
+"""Charts with a line for each contender's cost: cactus, survival, by size, and growth."""
+
+from itertools import cycle
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from queenslab.report import speed
+from queenslab.report.analysis import Findings
+from queenslab.report.charts.figure import BAND, DOT, LINE, TRIANGLE, Control, Figure
+from queenslab.report.charts.style import (
+    WHOLE_TICKS,
+    Palette,
+    cost_scale,
+    data,
+    decades,
+    key,
+    number_axis,
+    relabelled,
+    tips,
+)
+from queenslab.report.contenders import VIRTUAL_BEST
+from queenslab.report.growth import FITS, exact_medians
+from queenslab.report.tables import shown
+from queenslab.report.wording import fine_factor, listed
+
+ALL = "all"
+FEWEST_REPEATS = 3
+REPEATS_FOR_ONE = 20
+"""From so many, one instance has a curve of its own that is worth showing first."""
+INSTANCES_OFFERED = 12
+_SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left")
+
+
+def _colour(names: list[str], palette: Palette) -> alt.Color:
+    return palette.colour("solver", names, palette.line_key(names))
+
+
+def _lines(chart: alt.Chart, names: list[str], palette: Palette, **style: Any) -> alt.Chart:
+    lines: alt.Chart = chart.mark_line(strokeWidth=2, **style).encode(
+        color=_colour(names, palette), strokeDash=palette.dash(names)
+    )
+    return lines
+
+
+def cactus(findings: Findings, palette: Palette) -> Figure | None:
+    table, measure = speed.cactus(findings.family), findings.measure
+    if table.empty or table["solved"].max() < 2:
+        return None
+    names, costs = list(findings.standings["solver"]), table["cost"]
+    base = alt.Chart().encode(
+        x=alt.X("solved:Q", title="Instances solved")
+        .scale(domain=[0, int(findings.standings["instances"].max())], nice=False)
+        .axis(tickCount=5, **WHOLE_TICKS),
+        y=alt.Y("cost:Q", title=f"{measure.title} allowed for each", **cost_scale(measure, costs)),
+    )
+    # Among many instances the marks are only there to point at.
+    few = table["solved"].max() <= 60
+    hover = base.mark_circle(size=16 if few else 60).encode(
+        opacity=alt.condition(
+            f"datum.solver == '{VIRTUAL_BEST}'", alt.value(0), alt.value(int(few))
+        ),
+        color=_colour(names, palette),
+        tooltip=tips(solver="Solver", solved="Solved", within="Within"),
+    )
+    table = table.assign(within=costs.map(measure.show), amount=measure.amounts(costs))
+    caption = "Lower and further right is better."
+    if VIRTUAL_BEST in names:
+        caption += " The virtual best takes the best solver on each instance."
+    if findings.family.incomplete:
+        caption += " An incomplete solver can reach only the solvable instances."
+    return Figure(
+        alt.LayerChart(layer=[_lines(base, names, palette), hover], data=data(table)),
+        f"Instances solved, by the {measure.noun} allowed (cactus plot)",
+        caption,
+        {"solver": "solver", "solved": "solved", "amount": measure.name},
+        dull=measure.is_zero(costs.max()),
+    )
+
+
+def survival(findings: Findings, palette: Palette) -> Figure | None:
+    family, measure = findings.family, findings.measure
+    runs = family.compared(family.timed)
+    if runs.empty or (repeats := round(1 / runs["weight"].min())) < FEWEST_REPEATS:
+        return None
+    finished = runs["cost"][runs["in_time"]].groupby(runs["entry"])
+    unfinished = (~runs["in_time"]).groupby(runs["entry"]).sum()
+    ranked = pd.DataFrame({"unfinished": unfinished, "most": finished.max()}).dropna()
+    if ranked.empty:
+        return None
+    hardest = family.instances.loc[ranked.nlargest(INSTANCES_OFFERED, ["unfinished", "most"]).index]
+    offered = hardest["name"].mask(hardest["name"].duplicated(keep=False) | hardest["name"].eq(ALL))
+    offered = offered.fillna(hardest["instance"]).drop_duplicates()
+    parts = {ALL: runs} if len(ranked) > 1 else {}
+    parts |= {name: runs[runs["entry"] == entry] for entry, name in offered.items()}
+    table = pd.concat([speed.survival(own).assign(of=name) for name, own in parts.items()])
+    table = table.assign(
+        needs=table["cost"].map(measure.show),
+        amount=measure.amounts(table["cost"]),
+        stops=~table.duplicated(["of", "solver"], keep="last") & table["unfinished"].gt(0),
+    )
+    names = [name for name in findings.order if name in set(table["solver"])]
+    shares = alt.Axis(
+        title="Share of runs that need so much or more",
+        values=[step * x for x in decades(table["share"].min(), 1) for step in (1, 2, 5)],
+        format="~%",
+        labelOverlap=True,
+    )
+    base = (
+        alt.Chart()
+        .transform_filter("datum.of === instance")
+        .transform_calculate(part="format(datum.share, '.3~%') + ' of ' + datum.runs")
+        .encode(
+            x=alt.X("cost:Q", title=measure.title, **cost_scale(measure, table["cost"])),
+            y=alt.Y("share:Q", scale=alt.Scale(type="log", nice=False, padding=8), axis=shares),
+        )
+    )
+    ends = base.mark_point(filled=True, size=70, shape=TRIANGLE.shape).encode(
+        opacity=alt.condition("datum.stops", alt.value(1), alt.value(0)),
+        color=_colour(names, palette),
+        tooltip=tips(solver="Solver", needs="At least", part="Runs", unfinished="Unfinished"),
+    )
+    lines = _lines(base, names, palette, interpolate="step-before")
+    caption = (
+        "Both axes are logarithmic, so a heavy tail is a line that stays straight, and a light one "
+        "bends down. All instances together also show how they differ from each other."
+    )
+    if stops := table["stops"].any():
+        caption += " An unfinished run is taken to need more than any finished one."
+    first = offered.iloc[0] if repeats >= REPEATS_FOR_ONE else next(iter(parts))
+    return Figure(
+        alt.LayerChart(layer=[lines, ends], data=data(table)),
+        f"The distribution of {measure.noun} over repeats (survival plot)",
+        caption,
+        {"solver": "solver", "amount": measure.name, "share": "share", "runs": "runs"},
+        controls=[Control("instance", "Instance", list(parts), first)],
+        signs={"the other runs did not finish": TRIANGLE} if stops else {},
+        dull=not finished.nunique().gt(len(family.solvers)).any(),
+    )
+
+
+def _by_size(findings: Findings) -> tuple[alt.X, str]:
+    """The axis, and a sentence if other parameters vary too."""
+    names = findings.family.names
+    mixed = [name for name in findings.family.moving if name != names.short("n")]
+    axis = alt.X("n:Q", **number_axis(findings.sizes["n"], names.title("n")))
+    return axis, f" Each is over all values of {listed(mixed)}." if mixed else ""
+
+
+def sizes(findings: Findings, palette: Palette) -> Figure | None:
+    measure, order = findings.measure, findings.order
+    median, p90 = f"median_{measure.kind}", f"p90_{measure.kind}"
+    table = findings.sizes.dropna(subset=median)
+    if table["n"].nunique() < 2:
+        return None
+    low, high = (table[name].clip(lower=measure.floor) for name in (median, p90))
+    table = table.assign(low=low, high=high, median=shown(table, median), p90=shown(table, p90))
+    across, mixed = _by_size(findings)
+    down = alt.Y("low:Q", title=measure.title, **cost_scale(measure, pd.concat([low, high])))
+    base, colour = alt.Chart().encode(x=across, y=down), _colour(order, palette)
+    layers = [
+        base.mark_area(opacity=0.15 if len(order) < 6 else 0.05).encode(y2="high:Q", color=colour),
+        _lines(base, order, palette),
+        base.mark_point(filled=True, opacity=1).encode(
+            color=colour,
+            shape=alt.condition("datum.censored", alt.value(TRIANGLE.shape), alt.value(DOT.shape)),
+            size=alt.condition("datum.censored", alt.value(90), alt.value(20)),
+            tooltip=tips(
+                solver="Solver", n="N", median="Median", p90="90th pct.", censored="Unsolved"
+            ),
+        ),
+    ]
+    caption = f"Lines are medians, and bands reach the 90th percentile.{mixed}"
+    signs = {"median": DOT, "up to the 90th percentile": BAND}
+    if table["censored"].any():
+        signs["with unsolved runs"] = TRIANGLE
+        caption += (
+            " Of the unsolved runs only time-outs count, as the limit."
+            if measure.is_limited
+            else " A stopped run counts as far as it came."
+        )
+    return Figure(
+        alt.LayerChart(layer=layers, data=data(table)),
+        f"{measure.title} by {findings.family.names.noun('n') or 'size'}",
+        caption,
+        {name: name for name in ("solver", "n", median, p90, "instances", "censored")},
+        signs=signs,
+        dull=measure.is_zero(high.max()),
+    )
+
+
+def growth(findings: Findings, palette: Palette) -> Figure | None:
+    fits, measure = findings.growth.set_index("solver"), findings.measure
+    if fits.empty:
+        return None
+    names = [name for name in findings.order if name in fits.index]
+    table = exact_medians(findings.sizes, measure).astype({"solver": str})
+    table = table[table["solver"].isin(names)].join(fits, on="solver")
+    # A least-squares line passes through the mean of its points.
+    points = table[["n"]].assign(log=np.log(table["median"])).astype(float)
+    mean = points.groupby(table["solver"]).transform("mean")
+    fitted = np.exp(mean["log"] + (points["n"] - mean["n"]) * np.log(table["factor"]))
+    verdicts = {
+        name: f"{fine_factor(fit['factor'])} "
+        f"({fine_factor(fit['factor_low'])} to {fine_factor(fit['factor_high'])})"
+        if fit["fit"] == FITS
+        else "no one factor fits"
+        for name, fit in fits.iterrows()
+    }
+    table = table.assign(
+        fitted=fitted.where(table["fit"].eq(FITS)),
+        shown=table["median"].map(measure.show),
+        step=table["solver"].map(verdicts),
+    )
+    across, mixed = _by_size(findings)
+    axes = cost_scale(measure, pd.concat([table["median"], table["fitted"]]))
+    title = f"Median {measure.noun}"
+    labels = [f"{palette.short[name]}: {verdicts[name]}" for name in names]
+    legend = key(
+        labels,
+        labelExpr=relabelled(names, labels, wrap=": "),
+        symbolFillColor=alt.ExprRef("scale('color', datum.value)"),
+        symbolOpacity=1,
+    )
+    shapes = alt.Scale(domain=names, range=[x for x, _ in zip(cycle(_SHAPES), names)])
+    base = alt.Chart().encode(x=across, color=palette.colour("solver", names))
+    layers = [
+        base.mark_line(strokeWidth=1.5).encode(y=alt.Y("fitted:Q", title=title, **axes)),
+        base.mark_point(filled=True, opacity=1, size=40).encode(
+            y=alt.Y("median:Q", title=title, **axes),
+            shape=alt.Shape("solver:N", scale=shapes, legend=legend),
+            tooltip=tips(solver="Solver", n="N", shown="Median", step="Factor", fit="Fit"),
+        ),
+    ]
+    caption = (
+        "The key has the factor by which the median grows when N grows by one, with its 95% "
+        f"interval. Medians that are zero, or only lower bounds, are left out.{mixed}"
+    )
+    columns = ["solver", "n", "median", "fitted", "factor", "factor_low", "factor_high", "fit"]
+    return Figure(
+        alt.LayerChart(layer=layers, data=data(table[[*columns, "shown", "step"]])),
+        f"The growth of {measure.noun} with each step in N",
+        caption,
+        {name: name for name in columns},
+        signs={"fitted line": LINE} if table["fitted"].count() else {},
+    )

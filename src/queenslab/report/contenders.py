@@ -1,0 +1,86 @@
+"""Naming a study's contenders, and finding those that a user names."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from queenslab.errors import InputError, brief, check_text, unknown
+
+VIRTUAL_BEST = "virtual best"
+TOO_CLOSE = "too close to call"
+
+Labels = Mapping[str, str] | Iterable[str]
+"""New names by the old, or texts such as `OLD=NEW`."""
+
+_KNOWN_AS = ("solver", "label", "solver_name", "solver_spec")
+
+
+def contenders(stored: pd.DataFrame) -> pd.Categorical:
+    """The labels, numbered from the oldest where one covers several versions or sets of options."""
+    keys = ["solver", "solver_name", "solver_version", "solver_options"]
+    codes = stored.groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
+    firsts = stored[["solver", "solver_id"]].iloc[np.unique(codes, return_index=True)[1]]
+    labels = firsts["solver"]
+    turns = firsts["solver_id"].groupby(labels).rank("first").astype(int)
+    shared = labels.duplicated(keep=False) | labels.isin([VIRTUAL_BEST, TOO_CLOSE])
+    names = [
+        f"{label} #{turn}" if numbered else label
+        for label, turn, numbered in zip(labels, turns, shared, strict=True)
+    ]
+    while len(set(names)) < len(names):  # A user's own label may end in such a number.
+        names = [name + "'" * (name in names[:i]) for i, name in enumerate(names)]
+    return pd.Categorical.from_codes(codes, pd.Index(names)).reorder_categories(sorted(names))
+
+
+def _known(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs.drop_duplicates("solver").sort_values("solver_id")[list(_KNOWN_AS)].astype(str)
+
+
+def called(runs: pd.DataFrame, name: str) -> list[str]:
+    """The contenders with this name, label or spec, the oldest first."""
+    known = _known(runs)
+    for column in _KNOWN_AS:
+        if found := known["solver"][known[column].eq(name)].tolist():
+            return found
+    raise unknown("solver", name, known["solver"])
+
+
+def only_one(runs: pd.DataFrame, name: str) -> str:
+    found = called(runs, name)
+    if len(found) > 1:
+        choices = ", ".join(map(repr, found))
+        raise InputError(f"the study has several solvers called {brief(name)}; name one: {choices}")
+    return found[0]
+
+
+def selected(runs: pd.DataFrame, solvers: Iterable[str], labels: Labels) -> pd.DataFrame:
+    """The judged runs of these solvers, or of all, under their new names."""
+    pairs = labels.items() if isinstance(labels, Mapping) else [_split(runs, x) for x in labels]
+    new = {only_one(runs, old): label for old, label in pairs}
+    for old, label in new.items():
+        check_text(f"the label for {old}", label)
+        if not label.strip() or label in (VIRTUAL_BEST, TOO_CLOSE):
+            raise InputError(f"the label for {old} cannot be {label!r}")
+    solvers = list(solvers)
+    old_names = {label: old for old, label in new.items()}
+    if kept := [x for name in solvers for x in called(runs, old_names.get(name, name))]:
+        runs = runs[runs["solver"].isin(kept)]
+    if not kept and not new:
+        return runs
+    present = runs["solver"].cat.remove_unused_categories()
+    names = [new.get(name, name) for name in present.cat.categories]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two solvers would be called {brief(twice[0])}")
+    renamed = present.cat.rename_categories(names).cat.reorder_categories(sorted(names))
+    label = runs["label"].mask(present.isin(list(new)), renamed.astype(str))
+    return runs.assign(solver=renamed, label=label)
+
+
+def _split(runs: pd.DataFrame, text: str) -> tuple[str, str]:
+    """Both sides may hold an equals sign, so the longest name that the study knows is taken."""
+    if "=" not in text:
+        raise InputError(f"label {brief(text)}: expected OLD=NEW")
+    known = [name for name in _known(runs).to_numpy().ravel() if text.startswith(f"{name}=")]
+    old = max(known, key=len, default=text.rpartition("=")[0])
+    return old, text[len(old) + 1 :]
