@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from queenslab.api import explain as explain
     from queenslab.api import generate as generate
     from queenslab.api import load as load
+    from queenslab.api import merge as merge
+    from queenslab.api import run as run
     from queenslab.api import solve as solve
     from queenslab.core.constraints import KINDS as KINDS
     from queenslab.core.constraints import Builder as Builder
@@ -38,12 +40,15 @@ if TYPE_CHECKING:
     from queenslab.problems import Sudoku as Sudoku
     from queenslab.problems.board import Board as Board
     from queenslab.report.study import Study as Study
+    from queenslab.report.versus import Versus as Versus
 
 __version__ = "0.2.0"
 
 # Names load on first use, so that `--help` and the workers import only what they need.
 _HOMES = {
     "compare": "api",
+    "run": "api",
+    "merge": "api",
     "generate": "api",
     "load": "api",
     "solve": "api",
@@ -52,6 +57,7 @@ _HOMES = {
     "use": "plugins.problems",
     "Run": "core.run",
     "Study": "report.study",
+    "Versus": "report.versus",
     "InputError": "errors",
     "DeclinedError": "errors",
     "BadLine": "formats.lines",

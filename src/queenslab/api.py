@@ -7,10 +7,11 @@ import shlex
 import sys
 import threading
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any
 
 from queenslab.core.generator import Generator
@@ -25,15 +26,18 @@ from queenslab.plugins.problems import plugins_of
 from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, is_file, split_spec
 from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs, Sources
-from queenslab.terminal import progress_bar, say
+from queenslab.study.results import study_at
+from queenslab.terminal import say
 
 if TYPE_CHECKING:
     from queenslab.evidence.explain import Explanation
     from queenslab.evidence.findings import Finding
     from queenslab.evidence.summary import Check
     from queenslab.report.study import Study
+    from queenslab.study.description import Stage
 
 PathText = str | os.PathLike[str]
+Solvers = PathText | Mapping[str, Any] | Iterable[PathText | Mapping[str, Any]]
 
 
 def load(
@@ -47,10 +51,13 @@ def load(
     params: Mapping[str, Values] | None = None,
     **more: Values,
 ) -> list[Instance]:
-    """The instances in a file or folder. The keywords are the reading flags of the commands.
+    """The instances in a file, a folder or a study. The keywords are the commands' reading flags.
 
     A reader's parameters, which `-p` gives there, go in `params` or are keywords too.
     """
+    if study_at(path):
+        with Inputs(path) as inputs:
+            return list(inputs.instances())
     own = {**(params or {}), **more}
     flags = _given(diagonals=diagonals, n=n, base=base, alphabet=alphabet)
     found = list(read_instances(path, Hints(problem, own | flags)))
@@ -128,14 +135,15 @@ def _shared_pool(process: int) -> Pool:
 
 
 def compare(
-    instances: Sources,
+    instances: Sources | None,
     folder: PathText,
     *,
-    solvers: PathText | Iterable[PathText] = DEFAULT_SOLVERS,
+    solvers: Solvers = DEFAULT_SOLVERS,
     count: bool = False,
-    time_limit: float | None = 10,
+    time_limit: float | EllipsisType | None = ...,
     memory_limit: float | None = None,
-    repeats: int = 1,
+    repeats: int | None = None,
+    title: str | None = None,
     retry_errors: bool = False,
     jobs: int | None = None,
     scheduler: Any = None,
@@ -143,28 +151,79 @@ def compare(
 ) -> "Study":
     """Run what the study in `folder` still lacks, and write its report.
 
-    `instances` is a grid from `generate`, a path, an instance, or several of these.
+    `instances` is a grid from `generate`, a path, an instance, or several of these. None takes
+    those in the folder, and also its limits and repeats, which otherwise default to 10 s and 1.
+    A solver may be a dictionary with the keys of a study file's `[[solvers]]`.
     `scheduler` is a Dask scheduler's address, or a `distributed.Client`.
     """
-    from queenslab.report.study import Study
+    from queenslab.study.description import Description, checked_line, choices, stage_of
     from queenslab.study.plan import run_study
+    from queenslab.study.tables import Table
 
-    specs = _solver_specs(solvers)
-    conditions = Conditions.of(count, time_limit, memory_limit)
-    with Inputs(instances) as inputs, progress_bar("comparing", len(inputs)) as progress:
+    listed = [solvers] if isinstance(solvers, str | os.PathLike | Mapping) else solvers
+    chosen = choices(Table(x) if isinstance(x, Mapping) else os.fspath(x) for x in listed)
+    settings = _given(count=count or None, memory_limit=memory_limit, repeats=repeats)
+    settings |= {} if time_limit is ... else {"time_limit": time_limit}
+    with ExitStack() as opened:
+        inputs = None if instances is None else opened.enter_context(Inputs(instances))
+        stage = stage_of(inputs, chosen, settings, Path(folder), opened)
         run_study(
-            inputs,
-            specs,
-            conditions,
+            Description([stage], checked_line("title", title)),
             Path(folder),
-            command=_command(inputs, folder, specs, conditions, repeats),
-            repeats=repeats,
+            command=_command(stage, folder),
             retry_errors=retry_errors,
             jobs=jobs,
             scheduler=scheduler,
-            say=say,
-            progress=progress,
         )
+    return _finished(folder, report)
+
+
+def run(
+    study: PathText | Mapping[str, Any],
+    folder: PathText,
+    *,
+    retry_errors: bool = False,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    report: bool = True,
+) -> "Study":
+    """As `compare`, from a study file or from a dictionary with the same keys."""
+    from queenslab.study.plan import run_study
+    from queenslab.study.study_file import read_study
+    from queenslab.study.tables import Table
+
+    if isinstance(study, Mapping):
+        table, words = Table(study), ["python", *sys.argv]
+    else:
+        table = Table.read(os.fspath(study))
+        words = ["queenslab", "run", table.file, "-o", os.fspath(folder)]
+    with ExitStack() as opened:
+        run_study(
+            read_study(table, Path(folder), opened),
+            Path(folder),
+            command=shlex.join(words),
+            retry_errors=retry_errors,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+    return _finished(folder, report)
+
+
+def merge(
+    studies: Iterable[PathText], folder: PathText, *, title: str | None = None, report: bool = True
+) -> "Study":
+    """Add the runs of these studies, each once, to the one in `folder`, which may be new."""
+    from queenslab.study.merge import merge_studies
+
+    sources = _texts(studies)
+    command = shlex.join(["queenslab", "merge", *sources, "-o", os.fspath(folder)])
+    merge_studies(list(map(Path, sources)), Path(folder), command, title)
+    return _finished(folder, report)
+
+
+def _finished(folder: PathText, report: bool) -> "Study":
+    from queenslab.report.study import Study
+
     study = Study(folder)
     if report:
         study.report()
@@ -196,7 +255,7 @@ def check(
     from queenslab.evidence.mix import makers_of
 
     settings = Settings(
-        specs=_solver_specs(solvers),
+        specs=_texts(solvers),
         seconds=seconds,
         seed=seed,
         makers=() if instances is not None else makers_of(problem, generator),
@@ -242,22 +301,19 @@ def _require_instance(instance: object) -> None:
         instance.check_sound()
 
 
-def _solver_specs(solvers: PathText | Iterable[PathText]) -> list[str]:
-    return [
-        os.fspath(s) for s in ([solvers] if isinstance(solvers, str | os.PathLike) else solvers)
-    ]
+def _texts(paths: PathText | Iterable[PathText]) -> list[str]:
+    return [os.fspath(x) for x in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
-def _command(
-    inputs: Inputs, folder: PathText, specs: list[str], conditions: Conditions, repeats: int
-) -> str:
+def _command(stage: "Stage", folder: PathText) -> str:
     """The command that does the same, or failing that, the script that was running."""
+    inputs, conditions = stage.inputs, stage.conditions
     if inputs.arguments is None:
         return shlex.join(["python", *sys.argv])
     words = ["queenslab", "compare", *inputs.arguments, "-o", os.fspath(folder)]
-    words += [word for spec in specs for word in ("-s", spec)]
+    words += [word for solver in stage.solvers for word in ("-s", solver.spec)]
     words += ["--time-limit", f"{conditions.time_limit or math.inf:g}"]
     words += ["--memory-limit", f"{conditions.memory_limit:g}"] if conditions.memory_limit else []
     words += ["--count"] if conditions.mode == Mode.COUNT else []
-    words += ["--repeats", str(repeats)] if repeats > 1 else []
+    words += ["--repeats", str(stage.repeats)] if stage.repeats > 1 else []
     return shlex.join(words)

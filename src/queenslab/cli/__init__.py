@@ -21,8 +21,10 @@ from queenslab.cli import (
     explain,
     export,
     generate,
+    merge,
     problems,
     report,
+    run,
     solve,
     solvers,
     trace,
@@ -40,7 +42,7 @@ def _with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     }
 
     @wraps(command)
-    def run(**arguments: object) -> None:
+    def wrapped(**arguments: object) -> None:
         for name, group in groups.items():
             arguments[name] = group(*(arguments.pop(field.name) for field in fields(group)))
         command(**arguments)
@@ -52,17 +54,17 @@ def _with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
             inspect.signature(groups[name]).parameters.values() if name in groups else [one]
         )
     ]
-    shown: Any = run
+    shown: Any = wrapped
     shown.__signature__ = inspect.Signature(flags)
     shown.__annotations__ = {flag.name: flag.annotation for flag in flags}
-    return run
+    return wrapped
 
 
 def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
     """Turn what is no fault of the program into a message and an exit status."""
 
     @wraps(command)
-    def run(**arguments: object) -> None:
+    def wrapped(**arguments: object) -> None:
         try:
             try:
                 command(**arguments)
@@ -90,7 +92,7 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
             say(f"error: {mistake}")
             sys.exit(2)
 
-    return run
+    return wrapped
 
 
 app = typer.Typer(
@@ -106,6 +108,8 @@ for command in (
     generate.generate,
     check.check,
     compare.compare,
+    run.run,
+    merge.merge,
     report.report,
     versus.versus,
     export.export,

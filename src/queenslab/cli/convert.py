@@ -4,31 +4,38 @@ from typing import Annotated
 from typer import Option
 
 from queenslab.cli import options
-from queenslab.cli.output import output_to
+from queenslab.cli.output import output_to, show_json
 
 FORMATS = ("jsonl", "param", "board", "dimacs", "minizinc")
 
 
 def convert(
-    to: Annotated[str, Option("--to", metavar="FORMAT", help=", ".join(FORMATS) + ".")],
     files: options.Files = None,
     *,
+    to: Annotated[str, Option("--to", metavar="FORMAT", help=", ".join(FORMATS) + ".")] = "jsonl",
+    wanted: Annotated[
+        str | None, Option("--instance", metavar="ID", help="Only the instance with this id.")
+    ] = None,
     reading: options.Reading,
     output: options.OutputFile = None,
 ) -> None:
-    """Rewrite instances in another format.
+    """Rewrite instances in another format, or get them out of a study.
 
     \b
     Example:
       queenslab convert -n 8 --queens "b4 d5" --to dimacs -o nauck.cnf
+      queenslab convert studies/first -o boards.jsonl
     """
-    from queenslab.cli.reading import named_inputs
+    from queenslab.cli.reading import named_inputs, use_plugins
     from queenslab.errors import InputError, unknown
     from queenslab.formats import jsonl
     from queenslab.lowering import writers
     from queenslab.plugins.problems import redrawn
     from queenslab.problems import unmarked
     from queenslab.problems.queens import param
+    from queenslab.study.database import FILE_NAME
+    from queenslab.study.inputs import Inputs
+    from queenslab.study.results import Results, study_at
 
     by_format = (
         jsonl.write,
@@ -40,7 +47,25 @@ def convert(
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
     write = by_format[FORMATS.index(to)]
-    with named_inputs(files, reading) as inputs:
+    if output and output.endswith(FILE_NAME):
+        raise InputError(f"-o {output}: that would overwrite a store")
+    if wanted is not None:
+        if not files or len(files) > 1:
+            raise InputError("--instance takes its instance from a study; give one study's folder")
+        results: Results | None = Results(files[0])
+    else:
+        results = study_at(files[0]) if files and len(files) == 1 else None
+    if results:
+        use_plugins(reading.plugins)
+        entries = [results.entry_of(wanted)] if wanted is not None else results.entries()
+        if to == "jsonl":  # The store holds JSON, so this needs no plugin.
+            with output_to(output):
+                for entry in entries:
+                    show_json(entry.record)
+            return
+    with Inputs() if results else named_inputs(files, reading) as inputs:
+        if results:
+            inputs.add_stored(results, entries)
         if len(inputs) > 1 and to not in ("jsonl", "board"):
             raise InputError(f"{to} holds one instance, not {len(inputs):,}; use --to jsonl")
         if len(inputs.problems) > 1 and to == "board":

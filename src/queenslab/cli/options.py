@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 Files = Annotated[
     list[str] | None,
-    Argument(metavar="[FILE]...", help="Instance files or folders; - reads standard input."),
+    Argument(
+        metavar="[FILE]...", help="Instance files, folders or studies; - reads standard input."
+    ),
 ]
 File = Annotated[
     str | None, Argument(metavar="[FILE]", help="An instance file; - reads standard input.")
@@ -63,7 +65,11 @@ class Reading(Parameters):
 class Sampling:
     counts: Annotated[
         str | None,
-        Option("-k", metavar="COUNTS", help="Givens to draw, written like sizes. [default: 1..N]"),
+        Option(
+            "-k",
+            metavar="COUNTS",
+            help="Givens to draw, written like sizes; or n-2, 0.8n, auto. [default: 1..N]",
+        ),
     ] = None
     free: Annotated[
         str | None, Option("--free", metavar="COUNTS", help="Free rows instead: K = N - FREE.")
@@ -96,3 +102,19 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object a line, and 
 OutputFile = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
 ]
+OutputFolder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The study's folder.")]
+Title = Annotated[str | None, Option("--title", metavar="TEXT", help="The study's title.")]
+NoReport = Annotated[bool, Option("--no-report", help="Only store the runs.")]
+
+
+@dataclass(frozen=True)
+class Running:
+    retry_errors: Annotated[
+        bool, Option("--retry-errors", help="Make the stored runs that crashed again.")
+    ] = False
+    jobs: Jobs = None
+    scheduler: Annotated[
+        str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None
+    no_report: NoReport = False
+    as_json: Json = False

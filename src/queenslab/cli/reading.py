@@ -1,20 +1,14 @@
 """From a command's arguments to what it works on."""
 
-from collections.abc import Iterator
-from itertools import product
-from typing import Any
-
 from queenslab.cli.options import Parameters, Reading, Sampling
-from queenslab.core.fields import own_fields
 from queenslab.core.instance import Instance, size_of
-from queenslab.core.parameters import Parameter
-from queenslab.errors import InputError, brief, unknown
+from queenslab.errors import InputError, brief
 from queenslab.formats import Hints
 from queenslab.plugins import problems as known
-from queenslab.problems import FIRST_PROBLEMS
 from queenslab.problems.queens.notation import typed_instance
 from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs
+from queenslab.study.makers import Fields, generator_for, own_problem, problem_of_fields
 
 
 def use_plugins(files: list[str] | None) -> None:
@@ -48,8 +42,8 @@ def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
     if not files and not params and flags.queens is None:
         raise InputError('give a FILE (- for standard input), or a board: -n 8 --queens "b4 d5"')
     inputs = _files(files, flags, params)
-    if not files and flags.queens is None and (problem := _own_problem(flags)):
-        inputs.add(_from_fields(problem, params))
+    if not files and flags.queens is None and (problem := own_problem(flags.problem)):
+        inputs.add(Fields(problem, params))
         return inputs
     _refuse_unused(params.keys() - inputs.took - {"n"})
     if not files or flags.queens is not None:
@@ -74,9 +68,9 @@ def study_inputs(files: list[str] | None, flags: Reading, sampling: Sampling) ->
         _refuse_unused(unused - {"n"})
         inputs.add(_typed(params, flags.queens))
     elif asked or "n" in unused or (unused and not files):
-        problem = None if sampling.generator else _own_problem(flags)
-        if problem and not _generators_of(problem):
-            inputs.add(_from_fields(problem, params))
+        problem = None if sampling.generator else own_problem(flags.problem)
+        if problem and problem_of_fields(problem):
+            inputs.add(Fields(problem, params))
         else:
             inputs.add(grid(params, sampling, problem, spare=inputs.took))
     else:
@@ -90,44 +84,10 @@ def grid(
     problem: str | None = None,
     spare: set[str] | None = None,
 ) -> Grid:
-    """With no --generator it takes the plugins' or the problem's, if there is just one."""
-    offered = _generators_of(problem) if problem else known.used_generators()
-    if not flags.generator and len(offered) > 1:
-        raise InputError(f"choose with --generator: {' or '.join(offered)}")
-    if not flags.generator and not offered and known.used_problems():
-        raise InputError("the plugins have no @queenslab.generator; name one with --generator")
-    name = flags.generator or next(iter(offered), known.built_in().DEFAULT_GENERATOR)
+    name = generator_for(flags.generator, problem)
     takes = known.find_generator(name).parameters
     own = {key: text for key, text in params.items() if key in takes or key not in (spare or ())}
     return Grid(own, free=flags.free, samples=flags.samples, seed=flags.seed, generator=name)
-
-
-def _generators_of(problem: str) -> list[str]:
-    """A user's generator that does not say what it makes may make anything."""
-    made = {name: one.makes and one.makes.problem for name, one in known.generators().items()}
-    return [name for name in made if made[name] in (problem, None)]
-
-
-def _own_problem(flags: Reading) -> str | None:
-    """The problem that --problem or --plugin names, where a typed board cannot be meant."""
-    named = [flags.problem] if flags.problem else known.used_problems()
-    if len(named) > 1:
-        raise InputError(f"choose with --problem: {' or '.join(named)}")
-    return next((name for name in named if name not in FIRST_PROBLEMS), None)
-
-
-def _from_fields(problem: str, params: dict[str, str]) -> Iterator[Instance]:
-    """An instance for each mix of the values, which are those of the problem's own fields."""
-    kinds = own_fields(known.find_problem(problem))
-    plain = {name: kind for name, kind in kinds.items() if kind in (int, float, str, bool)}
-    for name in params.keys() - plain.keys():
-        raise InputError(f"{problem}: {unknown('number or word among its fields', name, plain)}")
-    lists = [Parameter(name, plain[name]).values(text) for name, text in params.items()]
-    for values in product(*lists):
-        record: dict[str, Any] = dict(zip(params, values, strict=True))
-        others = {name: value for name, value in record.items() if name != "n"}
-        origin = {"params": others} if others else None
-        yield known.instance_from_json(record | {"problem": problem, "origin": origin})
 
 
 def _refuse_unused(names: set[str]) -> None:

@@ -28,9 +28,11 @@ IDLE_SECONDS = 10
 class Cluster:
     """Use it in a `with` block. `scheduler` is an address, or a client that stays open."""
 
-    def __init__(self, scheduler: "str | distributed.Client", say: Callable[[str], None]) -> None:
+    def __init__(
+        self, scheduler: "str | distributed.Client", say: Callable[[str], None], folder: str
+    ) -> None:
         self.reports: queue.SimpleQueue[Report | BaseException] = queue.SimpleQueue()
-        self._say = say
+        self._say, self._folder = say, folder
         self._study = uuid.uuid4().hex
         self._futures: set[Any] = set()
         self._threads: int | None = None
@@ -80,7 +82,7 @@ class Cluster:
             self._futures.discard(future)
 
         # Wrapped, or Dask would search every tuple in the batch for tasks.
-        work = _Work(self._study, os.getcwd(), batch.order())
+        work = _Work(self._study, self._folder, batch.order())
         future = self._client.submit(work.run, key=f"queenslab-{uuid.uuid4().hex}", pure=False)
         self._futures.add(future)
         future.add_done_callback(deliver)

@@ -30,18 +30,24 @@ class Runs(NamedTuple):
 class Pool:
     """Up to `jobs` runs at a time, in workers that start when needed and stay warm.
 
-    Use it in a `with` block. `say` receives what solvers have to tell the user.
+    Use it in a `with` block. `say` receives what solvers have to tell the user, and
+    `folder` is the one that they work in.
     """
 
     def __init__(
-        self, jobs: int | None = None, say: Callable[[str], None] = lambda _: None
+        self,
+        jobs: int | None = None,
+        say: Callable[[str], None] = lambda _: None,
+        folder: str | None = None,
     ) -> None:
         jobs = usable_cores() if jobs is None else whole_number("--jobs", jobs, 1, MOST_JOBS)
         self.reports: queue.SimpleQueue[Report | BaseException] = queue.SimpleQueue()
         self._say = say
         self._said: set[str] = set()
         self._stopping = threading.Event()
-        self._supervisors = [Supervisor(self._say_once, self._stopping.is_set) for _ in range(jobs)]
+        self._supervisors = [
+            Supervisor(self._say_once, self._stopping.is_set, folder) for _ in range(jobs)
+        ]
         self._lock = threading.Lock()
         self._waiting: deque[Batch] = deque()
         self._threads: dict[Supervisor, threading.Thread] = {}

@@ -73,6 +73,19 @@ def split_spec(spec: str) -> tuple[str, str]:
     return name.strip(), options
 
 
+def with_options(spec: str, options: Mapping[str, str]) -> str:
+    """The spec with more options. One that takes the rest of the text goes last."""
+    name, own = split_spec(spec)
+    first, last = list[str](), list[str]()
+    for key, value in options.items():
+        takes_rest = Option(key, "", "").takes_rest
+        if re.search("[,=]", key) or ("," in value and not takes_rest):
+            raise InputError(f"{key}: {brief(value)} has a comma; a sweep is a list, in brackets")
+        (last if takes_rest else first).append(f"{key}={value}")
+    text = ",".join(filter(None, [*first, own, *last]))
+    return f"{name}:{text}" if text else name
+
+
 def is_file(name: str) -> bool:
     return name.lower().endswith(".py")
 
@@ -206,5 +219,5 @@ def _changed_options(options: tuple[Option, ...], settings: Mapping[str, OptionV
     return f":{text}" if text else ""
 
 
-def show_value(value: OptionValue) -> str:
+def show_value(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)

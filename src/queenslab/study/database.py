@@ -14,6 +14,8 @@ FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"qlab")
 OLDEST_SQLITE = (3, 24)
 """For writing, which needs upserts. Older cluster systems ship 3.26: use nothing newer."""
+NOTES = ("solvers", "generators", "title", "stage")
+"""The keys of an invocation's `setup` that say what it ran, and not what it ran on."""
 
 _ENTRIES = """(
     id INTEGER PRIMARY KEY,
@@ -61,7 +63,7 @@ CREATE TABLE invocations (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL,
     command TEXT NOT NULL,
-    setup TEXT NOT NULL             -- JSON: versions and hardware, and notes on its solvers
+    setup TEXT NOT NULL             -- JSON: versions and hardware, and the NOTES
 );
 CREATE TABLE solvers (
     id INTEGER PRIMARY KEY,

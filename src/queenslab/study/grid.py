@@ -256,10 +256,15 @@ class Grid:
                 "`compare` or `run`, and `convert` to get the instances out"
             )
 
-    def recipes(self) -> Iterator[Recipe]:
+    def recipes(self, taken: dict[Recipe, int] | None = None) -> Iterator[Recipe]:
+        """`taken` counts the samples of each cell, so that overlapping grids give each once."""
         self.require_fixed()
-        for generator, n, k, seed, _, params in self._cells():
-            for sample in range(self.samples):
+        for cell in self._cells():
+            generator, n, k, seed, first, params = cell
+            if taken is not None:
+                first = taken.get(cell, 0)
+                taken[cell] = max(first, self.samples)
+            for sample in range(first, self.samples):
                 yield Recipe(generator, n, k, seed, sample, params)
 
     def flags(self) -> list[str]:

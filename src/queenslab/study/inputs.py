@@ -6,13 +6,14 @@ import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from queenslab.core.fields import canonical
+from queenslab.core.fields import canonical, conform
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance
+from queenslab.core.parameters import as_text
 from queenslab.core.solver import Mode
-from queenslab.errors import InputError, brief
+from queenslab.errors import InputError, brief, place
 from queenslab.formats import Hints, read_instances
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import (
@@ -20,15 +21,19 @@ from queenslab.plugins.problems import (
     generators,
     instance_from_json,
     plugins_of,
+    problems,
     recipe_of,
     redrawn,
     version_of,
 )
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.study.database import FILE_NAME
 from queenslab.study.grid import Grid
+from queenslab.study.makers import Fields
+from queenslab.study.results import Results, StoredEntry, study_at
 from queenslab.terminal import say
 
-Source = Grid | Instance | str | os.PathLike[str]
+Source = Grid | Fields | Instance | str | os.PathLike[str]
 Sources = Source | Iterable[Source]
 _KEPT_IN_MEMORY = 2**24
 
@@ -56,12 +61,14 @@ class Inputs:
     def __init__(self, sources: Sources = (), hints: Hints | None = None) -> None:
         self._spool = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
         self._spooled = 0
-        self._grids: list[Grid] = []
+        self.grids: list[Grid] = []
         self._paths: list[str] = []
         self._files: set[str] = set()
         self._stale: set[str] = set()
         self._twins: Counter[int] = Counter()
-        self._all_named = True
+        self.tables: list[dict[str, Any]] | None = []
+        """The same inputs in a study file, if one can name them."""
+        self._typeable = True
         self._hints = hints or Hints()
         self.problems: set[str] = set()
         self.plugins: dict[Plugin, None] = {}
@@ -70,7 +77,7 @@ class Inputs:
         self.add(sources)
 
     def add(self, sources: Sources) -> None:
-        if isinstance(sources, Grid | str) or not isinstance(sources, Iterable):
+        if isinstance(sources, Grid | Fields | str) or not isinstance(sources, Iterable):
             sources = [sources]
         try:
             self._spool.seek(0, os.SEEK_END)
@@ -82,25 +89,93 @@ class Inputs:
 
     def _add_source(self, source: object, number: int) -> None:
         if isinstance(source, Grid):
-            self._grids.append(source)
+            self.grids.append(source)
             self.problems.add(source.problem)
             self.plugins |= dict.fromkeys(plugins_of(source.method))
+            self._note(source.table())
+        elif isinstance(source, Fields):
+            self._typeable = False
+            for position, instance in enumerate(source, 1):
+                self._add_instance(instance, "-", position, may_have_twins=False)
+            self._note({"problem": source.problem, "params": source.lists})
         elif isinstance(source, Instance):
-            self._all_named = False
+            self._typeable, self.tables = False, None
             self._add_instance(source, "-", number, may_have_twins=False)
         elif isinstance(source, str | os.PathLike):
-            self._paths.append(os.fspath(source))
-            repeated = False
-            for file, position, instance, took in read_instances(source, self._hints):
-                self.took |= took
-                if position == 1:
-                    reading = f"{file} {instance.origin}"
-                    repeated = reading in self._files and file != "-"
-                    self._files.add(reading)
-                if not repeated:
-                    self._add_instance(instance, file, position, may_have_twins=True)
+            self.add_files([os.fspath(source)], self._hints)
         else:
             raise InputError(f"expected an instance, a Grid or a path, found {brief(source)}")
+
+    def _note(self, table: dict[str, Any]) -> None:
+        if self.tables is None:
+            return
+        last = self.tables[-1] if self.tables else {}
+        if "files" in table and "files" in last and last | {"files": table["files"]} == table:
+            last["files"] += table["files"]
+        else:
+            self.tables.append(table)
+
+    def add_files(
+        self, paths: Sequence[str], hints: Hints, entries: Iterable[int] | None = None
+    ) -> set[str]:
+        """A study stands for its instances, or those `entries`. Returns the parameters needed."""
+        took: set[str] = set()
+        self._spool.seek(0, os.SEEK_END)
+        self._paths += paths
+        wanted = None if entries is None else set(entries)
+        for path in paths:
+            if results := study_at(path):
+                self.add_stored(
+                    results, (x for x in results.entries() if not wanted or x.id in wanted)
+                )
+                some = {"entries": as_text(sorted(wanted))} if wanted else {}
+                self._note({"files": [str(results.folder / FILE_NAME)], **some})
+                continue
+            if wanted:
+                raise InputError(f"entries: {path} is no study")
+            took |= (own := self._add_file(path, hints))
+            params = {name: conform(name, x) for name, x in hints.params.items() if name in own}
+            told = {"problem": hints.problem, "params": params}
+            self._note({"files": [path], **{key: x for key, x in told.items() if x}})
+        self.took |= took
+        return took
+
+    def _add_file(self, path: str, hints: Hints) -> set[str]:
+        repeated, needed = False, set[str]()
+        for file, position, instance, took in read_instances(path, hints):
+            needed |= took
+            if position == 1:
+                reading = f"{file} {instance.origin}"
+                repeated = reading in self._files and file != "-"
+                self._files.add(reading)
+            if file == "-":
+                self.tables = None
+            if not repeated:
+                self._add_instance(instance, file, position, may_have_twins=True)
+        return needed
+
+    def add_stored(self, results: Results, entries: Iterable[StoredEntry]) -> None:
+        """Each stays the entry that it was, unless its problem's plugin has changed since."""
+        before, seen = self._spooled, set[tuple[str, str]]()
+        for id, key, instance, version, file, position, record in entries:
+            if (problem := record["problem"]) not in problems():
+                raise _needs_plugin(results, problem, version)
+            own = plugins_of(problems()[problem])
+            if own and (key, instance) in seen:
+                continue  # It is stored under several versions of the plugin.
+            seen.update([(key, instance)] if own else [])
+            if any(plugin.digest not in version for plugin in own):
+                self._add_instance(instance_from_json(record), file or "-", position or id, False)
+                continue
+            self.problems.add(problem)
+            self.plugins |= dict.fromkeys(own)
+            self._keep(record, key, problem, version, file, position)
+        if self._spooled == before:
+            raise InputError(f"{results.folder}: found no instance in this study")
+
+    def _keep(self, *entry: Any) -> None:
+        pickle.dump(entry, self._spool)
+        self._spooled += 1
 
     def _add_instance(
         self, instance: Instance, file: str, position: int, may_have_twins: bool
@@ -121,8 +196,7 @@ class Inputs:
         self.problems.add(instance.problem)
         self.plugins |= dict.fromkeys(plugins)
         kept = instance.to_json() if own else instance
-        pickle.dump((kept, key, instance.problem, version_of(plugins), file, position), self._spool)
-        self._spooled += 1
+        self._keep(kept, key, instance.problem, version_of(plugins), file, position)
 
     def _with_true_origin(self, instance: Instance, file: str) -> Instance:
         """One that was saved before its generator was edited is no sample of the present one."""
@@ -141,7 +215,7 @@ class Inputs:
         return changed
 
     def try_out(self) -> None:
-        for grid in self._grids:
+        for grid in self.grids:
             grid.try_samples()
 
     def __enter__(self) -> Self:
@@ -154,26 +228,30 @@ class Inputs:
         self._spool.close()
 
     def __len__(self) -> int:
-        return self._spooled + sum(map(len, self._grids))
+        return self._spooled + sum(map(len, self.grids))
 
     @property
     def arguments(self) -> list[str] | None:
         """The same inputs on a command line, if one can express them."""
-        if not self._all_named or len(self._grids) > 1:
+        if not self._typeable or len(self.grids) > 1:
             return None
         plugins = [word for plugin in self.plugins for word in ("--plugin", plugin.path)]
-        return plugins + self._paths + [word for grid in self._grids for word in grid.flags()]
+        return plugins + self._paths + [word for grid in self.grids for word in grid.flags()]
 
     def entries(self) -> Iterator[Entry]:
+        """All but those of `auto`, which a study chooses as it goes."""
         self._spool.seek(0)
         for _ in range(self._spooled):
             kept, *rest = pickle.load(self._spool)
             yield Entry(instance_from_json(kept) if isinstance(kept, dict) else kept, *rest)
-        for grid in self._grids:
-            problem, version = grid.problem, version_of(plugins_of(grid.method))
-            yield from (Entry(recipe, recipe.key, problem, version) for recipe in grid.recipes())
+        fixed = [grid for grid in self.grids if not grid.curves]
+        taken: dict[Recipe, int] = {}
+        for grid in fixed:
+            yield from entries_of(grid, grid.recipes(taken if len(fixed) > 1 else None))
 
     def instances(self) -> Iterator[Instance]:
+        for grid in self.grids:
+            grid.require_fixed()
         for source, *_ in self.entries():
             yield drawn(source) if isinstance(source, Recipe) else source
 
@@ -186,6 +264,18 @@ class Inputs:
         for problem in self.problems:
             if not any(solver.takes(problem, mode) for solver in solvers):
                 raise InputError(f"none of the solvers takes {problem}")
+
+
+def entries_of(grid: Grid, recipes: Iterable[Recipe]) -> Iterator[Entry]:
+    problem, version = grid.problem, version_of(plugins_of(grid.method))
+    return (Entry(recipe, recipe.key, problem, version) for recipe in recipes)
+
+
+def _needs_plugin(results: Results, problem: str, version: str) -> InputError:
+    """The store has the plugin's text, but only a file that the user names may run."""
+    paths = [x.path for x in results.plugin_files if not x.part and x.digest in version]
+    where = f"; it was {place(paths[0])}" if paths else ""
+    return InputError(f"{results.folder}: its instances of {problem} need --plugin FILE.py{where}")
 
 
 def _told_recipe(instance: Instance) -> Recipe | None:

@@ -9,7 +9,8 @@ import fcntl
 import os
 import socket
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from queenslab.errors import InputError
@@ -54,6 +55,21 @@ class WriterLock:
         with suppress(OSError):
             os.ftruncate(self._file, 0)
         os.close(self._file)
+
+
+@contextmanager
+def without_writer(folder: Path) -> Iterator[None]:
+    """Keep writers out meanwhile, and write nothing."""
+    refuse_foreign_writer(folder)
+    with ExitStack() as opened:
+        with suppress(FileNotFoundError, PermissionError):
+            if not _can_lock(
+                opened.enter_context(open(folder / FILE_NAME)).fileno(), fcntl.LOCK_SH
+            ):
+                raise InputError(
+                    f"{folder}: another queenslab is writing to this study; wait for it"
+                )
+        yield
 
 
 def refuse_foreign_writer(folder: Path) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -17,8 +17,9 @@ from queenslab.core.generator import GeneratorNotes
 from queenslab.core.instance import Instance, Origin, record_of
 from queenslab.core.run import FIRST_FIELDS, RUN_FIELDS, Run
 from queenslab.core.solver import Status
+from queenslab.errors import InputError, brief
 from queenslab.plugins.problems import instance_from_json, plugins_of, problems
-from queenslab.study.database import FILE_NAME, connect, explained
+from queenslab.study.database import FILE_NAME, NOTES, connect, explained
 from queenslab.study.lock import refuse_foreign_writer
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ EXPORT_FIELDS = tuple(
 )
 _COLUMNS = {
     "name": "entries.name",
-    "solver": "COALESCE(alias, solvers.label)",
+    "solver": "IFNULL(alias, solvers.label)",
     "solver_name": "solvers.label",
     "solver_id": "solvers.id",
     "solver_version": "solvers.version",
@@ -62,6 +63,7 @@ _ENTRY_ORDER = (
     )
     + "rank, key, instance, plugins"
 )
+_RECORD = f"body, name, {', '.join(Origin._fields)}"
 _FROM = "FROM entries CROSS JOIN runs ON entry = entries.id JOIN solvers ON solver = solvers.id"
 _NUMBERS: dict[Any, str] = {
     int: "int64",
@@ -78,6 +80,18 @@ OBJECTS = ("params", "counters")
 """In CSV and in a DataFrame, each of their keys has a column, such as `params.density`."""
 
 
+class StoredEntry(NamedTuple):
+    """`version` is that of its plugins, and `record` its instance as JSON."""
+
+    id: int
+    key: str
+    instance: str
+    version: str
+    file: str | None
+    position: int | None
+    record: dict[str, Any]
+
+
 class StoredFile(NamedTuple):
     """A plugin's text (`part` 0), or that of a file which it imports."""
 
@@ -89,7 +103,7 @@ class StoredFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Invocation:
-    """One `compare` that wrote to the study."""
+    """One command that wrote to the study."""
 
     started: str
     command: str
@@ -195,27 +209,38 @@ class Results:
     def invocations(self) -> list[Invocation]:
         """Resuming with the same command on the same set-up adds none."""
         first: dict[tuple[str, str], Invocation] = {}
-        for started, command, setup, _ in self._invocations():
+        for started, command, record in self._invocations():
+            setup = {name: value for name, value in record.items() if name not in NOTES}
             first.setdefault((command, str(setup)), Invocation(started, command, setup))
         return list(first.values())
 
-    def _invocations(self) -> Iterator[tuple[str, str, dict[str, str], dict[str, Any]]]:
-        for *row, text in self._query(
-            "SELECT started, command, setup FROM invocations ORDER BY id"
-        ):
-            setup = json.loads(text)
-            setup.pop("generators", None)
-            yield row[0], row[1], setup, setup.pop("solvers", {})
+    def _invocations(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        rows = self._query("SELECT started, command, setup FROM invocations ORDER BY id")
+        return ((started, command, json.loads(text)) for started, command, text in rows)
 
     @cached_property
     def title(self) -> str:
-        return self.folder.resolve().name
+        """The one that it was given, or else its folder's name."""
+        return title_in(setup for *_, setup in self._invocations()) or self.folder.resolve().name
+
+    def latest_settings(self, count: bool) -> dict[str, Any]:
+        """Those of the latest counts if `count`, or else of the latest verdicts, if it has any."""
+        rows = self._query(
+            """SELECT mode = 'count', time_limit, memory_limit, MAX(repeat) + 1 FROM runs
+            GROUP BY mode, invocation ORDER BY (mode = 'count') = ? DESC, invocation DESC""",
+            count,
+        )
+        for counts, time_limit, memory_limit, repeats in list(rows)[:1]:
+            limits = {"time_limit": time_limit, "memory_limit": memory_limit}
+            return {"count": bool(counts), **limits, "repeats": repeats}
+        return {}
 
     def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
         """Those on the run's solver. Release 0.1.0 kept none."""
         query = "SELECT id FROM solvers WHERE spec = ? AND options = ? AND version = ?"
         [(solver,)] = self._query(query, *run[["solver_spec", "solver_options", "solver_version"]])
-        kept = [notes[str(solver)] for *_, notes in self._invocations() if str(solver) in notes]
+        notes = (setup.get("solvers", {}) for *_, setup in self._invocations())
+        kept = [own[str(solver)] for own in notes if str(solver) in own]
         return SolverNotes(**kept[-1]) if kept else None
 
     @cached_property
@@ -223,24 +248,41 @@ class Results:
         """Those of the plugins, by name and the digest of their file."""
         return {
             (name, digest): GeneratorNotes(**notes)
-            for (text,) in self._query("SELECT setup FROM invocations ORDER BY id")
-            for name, digest, notes in json.loads(text).get("generators", ())
+            for *_, setup in self._invocations()
+            for name, digest, notes in setup.get("generators", ())
         }
 
     def record(self, entry: int) -> dict[str, Any]:
         """The entry's instance as JSON, which takes no plugin."""
-        [(body, name, *told, params)] = self._query(
-            f"SELECT body, name, {', '.join(Origin._fields)} FROM entries WHERE id = ?", int(entry)
+        [row] = self._query(f"SELECT {_RECORD} FROM entries WHERE id = ?", int(entry))
+        return _record(*row)
+
+    def entries(self, instance: str | None = None) -> Iterator[StoredEntry]:
+        """In the order of the runs: all, or those of the instance with this id."""
+        rows = self._query(
+            f"""SELECT id FROM entries WHERE ?1 IS NULL OR instance = ?1 ORDER BY {_ENTRY_ORDER}""",
+            instance,
         )
-        content, origin = (
-            json.loads(body),
-            Origin(*told)._replace(params=params and json.loads(params)),
+        columns = f"id, key, instance, plugins, file, position, {_RECORD}"
+        # Sorting the ids alone spares SQLite a copy of every instance.
+        ids = [id for (id,) in rows]
+        with closing(connect(self._path, create=False)) as db, explained(self._path):
+            for id in ids:
+                row = db.execute(f"SELECT {columns} FROM entries WHERE id = ?", [id]).fetchone()
+                yield StoredEntry._make([*row[:6], _record(*row[6:])])
+
+    def entry_of(self, instance: str) -> StoredEntry:
+        """The first that has the instance with this id."""
+        for entry in self.entries(instance.strip().lower().encode(errors="replace").decode()):
+            return entry
+        raise InputError(
+            f"{self.folder}: it has no instance {brief(instance)}; the ids are in the column "
+            "`instance` of `queenslab export`"
         )
-        problem = content.pop("problem")
-        tells_n = "n" in content and content["n"] == origin.n
-        if origin.generator is None or tells_n or hasattr(problems().get(problem), "n"):
-            origin = origin._replace(n=None)
-        return record_of(problem, name, content, None if origin == Origin() else origin)
+
+    def files(self) -> list[str]:
+        """Those that its entries were read from."""
+        return [x for (x,) in self._query("SELECT DISTINCT file FROM entries WHERE file != '-'")]
 
     def instance(self, entry: int) -> Instance | None:
         """None unless its problem is built in, or the user has loaded it as it was then."""
@@ -278,6 +320,36 @@ class Results:
     def drawn(self, entry: int) -> bool:
         """Whether the study made it from its recipe, where a file could claim any."""
         return next(self._query("SELECT drawn FROM entries WHERE id = ?", int(entry))) == (1,)
+
+
+def _record(body: str, name: str | None, *told: Any) -> dict[str, Any]:
+    content, origin = (
+        json.loads(body),
+        Origin(*told)._replace(params=told[-1] and json.loads(told[-1])),
+    )
+    problem = content.pop("problem")
+    tells_n = "n" in content and content["n"] == origin.n
+    if origin.generator is None or tells_n or hasattr(problems().get(problem), "n"):
+        origin = origin._replace(n=None)
+    return record_of(problem, name, content, None if origin == Origin() else origin)
+
+
+def title_in(setups: Iterable[Mapping[str, Any]]) -> str | None:
+    """The latest that these invocations gave. An empty one takes the title away."""
+    titles = [setup["title"] for setup in setups if setup.get("title") is not None]
+    return titles[-1] or None if titles else None
+
+
+def study_at(path: str | PathLike[str]) -> Results | None:
+    """The study that a path names, unless its folder also holds the files that it was read from."""
+    path = Path(path)
+    if path.name == FILE_NAME and path.is_file():
+        return Results(path)
+    if not os.path.isfile(path / FILE_NAME):
+        return None
+    results = Results(path)
+    beside = any((path / os.path.basename(file)).is_file() for file in results.files())
+    return None if beside else results
 
 
 def _has_log(path: Path) -> bool:

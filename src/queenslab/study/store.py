@@ -3,12 +3,9 @@
 import json
 import math
 import os
-import sqlite3
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
 from dataclasses import fields
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,22 +14,18 @@ from queenslab.core.generator import Recipe
 from queenslab.core.instance import Origin, id_of, size_of
 from queenslab.core.run import Conditions, Outcome
 from queenslab.core.solver import Status
-from queenslab.disk import full_disk, is_full
-from queenslab.errors import InputError, place
+from queenslab.errors import place
+from queenslab.harness.machine import current_setup
 from queenslab.harness.schedule import Finished
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import drawn, generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.study.database import FILE_NAME, connect, explained
+from queenslab.study.database import NOTES
 from queenslab.study.inputs import Entry
-from queenslab.study.lock import WriterLock
+from queenslab.study.writer import Writer
 
 COMMIT_SECONDS = 0.25
 
-# With a log, a reader never holds the writer up. A long one spares waiting for the disk.
-_SETTINGS = """
-    PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-    PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000"""
 _ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 17})"
 _OUTCOME = [field.name for field in fields(Outcome)]
 # A solution is lists of integers, whose text is JSON already.
@@ -64,64 +57,55 @@ _FIND_RUNS = """
 
 
 class Store:
-    """The one writer of a study's folder. Use it in a `with` block."""
+    """One invocation's share of the store. `begin` it, and add runs in a `with` block."""
 
-    def __init__(self, folder: Path, conditions: Conditions, retry_errors: bool = False) -> None:
-        self._path = folder / FILE_NAME
+    def __init__(self, writer: Writer, conditions: Conditions, retry_errors: bool = False) -> None:
+        self._writer, self._db = writer, writer.db
         self._conditions, self._retry_errors = conditions, retry_errors
         self._entries: list[tuple[Any, ...]] = []
         self._runs: list[tuple[Any, ...]] = []
         self._hardware: dict[str, int] = {}
         self._committed = time.monotonic()
-        with ExitStack() as opened:
-            try:
-                self._lock = opened.enter_context(closing(WriterLock(folder)))
-            except OSError as error:
-                if is_full(error):
-                    raise full_disk(error, folder) from None
-                raise InputError(f"{folder}: cannot keep a study here: {error.strerror}") from None
-            self._db = connect(self._path, create=True, thorough=True)
-            opened.callback(self._db.close)
-            with explained(self._path):
-                self._db.executescript(_SETTINGS)
-            self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._opened:
-            self.commit()
-            with suppress(sqlite3.OperationalError):  # A reader has it open: the log stays.
-                self._db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
+        self.commit()
 
     def begin(
         self,
         command: str,
-        setup: Mapping[str, str],
+        notes: Mapping[str, Any],
         solvers: Sequence[SolverInfo],
         plugins: Sequence[Plugin],
+        base: Path,
     ) -> list[str]:
         """Record this invocation, its solvers and plugins. Returns what has changed."""
-        with explained(self._path), self._db:
+        setup = current_setup()
+        with self._writer.transaction():
             last = self._db.execute("SELECT setup FROM invocations ORDER BY id DESC").fetchone()
             changes = [
                 f"{name} was {value} and is {setup.get(name, 'missing')}"
                 for name, value in (json.loads(last[0]) if last else {}).items()
-                if name not in ("solvers", "generators") and setup.get(name) != value
+                if name not in NOTES and setup.get(name) != value
             ]
             self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
             for plugin in plugins:
                 self._keep_text(plugin, changes)
-            notes = {self._solver_ids[solver.spec]: _notes(solver) for solver in solvers}
-            record = json.dumps({**setup, "solvers": notes, "generators": _generators(plugins)})
-            started = datetime.now(UTC).isoformat(timespec="seconds")
-            self._invocation = self._db.execute(
-                "INSERT INTO invocations VALUES (NULL, ?, ?, ?)",
-                (started, command.encode(errors="replace").decode(), record),
-            ).lastrowid
+            own = {self._solver_ids[solver.spec]: _notes(solver, base) for solver in solvers}
+            record = {**setup, **notes, "solvers": own, "generators": _generators(plugins)}
+            self.invocation = self._writer.add_invocation(command, record)
             self._is_new = last is None
         return changes
+
+    def label(self, labels: Mapping[tuple[str, ...], str]) -> None:
+        """By the solvers' identities. An empty label removes the stored one."""
+        with self._writer.transaction():
+            self._db.executemany(
+                "UPDATE solvers SET alias = ? WHERE name = ? AND options = ? AND version = ?",
+                [(label or None, *identity) for identity, label in labels.items()],
+            )
 
     def _keep_text(self, plugin: Plugin, changes: list[str]) -> None:
         known = dict(self._db.execute("SELECT digest, path FROM files WHERE part = 0"))
@@ -150,23 +134,20 @@ class Store:
             f"INSERT INTO solvers VALUES (NULL{', ?' * 6}, NULL, ?, ?)", (*row, *declared)
         ).lastrowid
 
-    def settled(self, entry: Entry) -> set[tuple[str, int]]:
-        """The solvers (by spec) and repeats that this entry does not need again."""
+    def settled(self, entry: Entry) -> dict[tuple[str, int], str]:
+        """The status for each solver (by spec) and repeat that this entry does not need again."""
         if self._is_new:
-            return set()
-        with explained(self._path):
-            rows = self._db.execute(
-                _FIND_RUNS, (entry.key, entry.version, self._conditions.mode.value)
-            ).fetchall()
+            return {}
+        rows = self._writer.query(_FIND_RUNS, entry.key, entry.version, self._conditions.mode.value)
         if not rows:
-            return set()
+            return {}
         source = entry.source
         if isinstance(source, Recipe):
             instance = next((row[0] for row in rows if row[1]), None) or drawn(source).id
         else:
             instance = source.id
         return {
-            (spec, repeat)
+            (spec, repeat): result[0]
             for row_instance, _, solver_id, repeat, *result in rows
             for spec, wanted_id in self._solver_ids.items()
             if row_instance == instance and solver_id == wanted_id and self._stands(*result)
@@ -202,40 +183,46 @@ class Store:
         conditions, (host, hardware) = self._conditions, done.machine
         self._runs.append((
             entry.key, instance, entry.version, self._solver_ids[done.solver.spec],
-            str(conditions.mode), done.seed, self._invocation, host, self._hardware_id(hardware),
+            str(conditions.mode), done.seed, self.invocation, host, self._hardware_id(hardware),
             conditions.time_limit, conditions.memory_limit, *outcome,
         ))  # fmt: skip
 
     def _hardware_id(self, description: str) -> int:
         if description not in self._hardware:
-            with explained(self._path), self._db:
+            with self._writer.transaction():
                 self._db.execute("INSERT OR IGNORE INTO hardware VALUES (NULL, ?)", [description])
                 self._hardware = dict(self._db.execute("SELECT description, id FROM hardware"))
         return self._hardware[description]
 
     def drop_replaced_crashes(self, solver: SolverInfo) -> None:
-        self.commit()
+        if not self._retry_errors:
+            return
         names = {"id": self._solver_ids[solver.spec], "label": solver.label, "name": solver.name}
-        with explained(self._path), self._db:
+        with self._writer.transaction():
             self._db.execute(_DROP_CRASHES, names | {"mode": self._conditions.mode.value})
 
     def commit_if_due(self) -> None:
-        self._lock.sign_if_due()
+        self._writer.lock.sign_if_due()
         if time.monotonic() > self._committed + COMMIT_SECONDS:
             self.commit()
 
+    def catch_up(self) -> None:
+        """From here on, `settled` knows of all the runs that were added."""
+        self.commit()
+        self._is_new = False
+
     def commit(self) -> None:
         if self._runs:
-            with explained(self._path), self._db:
+            with self._writer.transaction():
                 self._db.executemany(_ADD_ENTRY, self._entries)
                 self._db.executemany(_ADD_RUN, self._runs)
         self._entries, self._runs = [], []
         self._committed = time.monotonic()
 
 
-def _notes(solver: SolverInfo) -> dict[str, Any]:
+def _notes(solver: SolverInfo, base: Path) -> dict[str, Any]:
     """The fields of `results.SolverNotes`."""
-    folder = os.getcwd() if solver.names_files else None
+    folder = os.path.realpath(base) if solver.names_files else None
     return {"spec": solver.spec, "folder": folder, "changed_defaults": solver.changed_defaults}
 
 

@@ -1,0 +1,147 @@
+"""What a study is to run, whether flags, Python or a study file said so."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from queenslab.core.run import Conditions
+from queenslab.errors import InputError, brief, check_text, unknown, whole_number
+from queenslab.limits import MAX_SOLVERS
+from queenslab.plugins.solvers import show_value, with_options
+from queenslab.study.database import FILE_NAME
+from queenslab.study.inputs import Inputs
+from queenslab.study.results import Results
+from queenslab.study.tables import Table
+
+MOST_REPEATS = 1000
+USUAL_SETTINGS: Mapping[str, Any] = {
+    "count": False,
+    "time_limit": 10,
+    "memory_limit": None,
+    "repeats": 1,
+}
+_FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+
+
+class Choice(NamedTuple):
+    """A solver as `-s` takes it. A `label` of None leaves the stored one, and "" removes it."""
+
+    spec: str
+    label: str | None = None
+    table: Table = Table({})
+    """Where it was written."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Some solvers on some instances: what one `compare` runs. Relative paths start at `base`."""
+
+    inputs: Inputs
+    solvers: Sequence[Choice]
+    conditions: Conditions
+    repeats: int = 1
+    base: Path = field(default_factory=Path)
+
+
+class Description(NamedTuple):
+    """A `title` of None leaves the stored one."""
+
+    stages: Sequence[Stage]
+    title: str | None = None
+
+
+def stage_of(
+    inputs: Inputs | None,
+    solvers: Sequence[Choice],
+    settings: Mapping[str, Any],
+    folder: Path,
+    opened: ExitStack,
+    base: Path = Path(),
+) -> Stage:
+    """With no inputs, it takes the folder's instances, and its settings where none are given."""
+    usual = USUAL_SETTINGS
+    if inputs is None:
+        if not (folder / FILE_NAME).is_file():
+            raise InputError(
+                f"give instance files, or a grid such as -n 8..16: {folder} holds no study yet"
+            )
+        usual = {**usual, **Results(folder).latest_settings(bool(settings.get("count")))}
+        inputs = opened.enter_context(Inputs(folder / FILE_NAME))
+    return Stage(inputs, solvers, *checked_settings({**usual, **settings}), base)
+
+
+def checked_settings(settings: Mapping[str, Any]) -> tuple[Conditions, int]:
+    """The conditions and the number of repeats."""
+    conditions = Conditions.of(settings["count"], settings["time_limit"], settings["memory_limit"])
+    return conditions, whole_number("--repeats", settings["repeats"], 1, MOST_REPEATS)
+
+
+def checked_line(what: str, text: Any) -> str | None:
+    """A title or a label, on one line."""
+    if text is None:
+        return None
+    check_text(what, text)
+    return " ".join(text.split())
+
+
+def choices(solvers: Iterable[str | Table]) -> list[Choice]:
+    """Each table's lists are spelt out, the last one running fastest."""
+    found: list[Choice] = []
+    for one in solvers:
+        if isinstance(one, str):
+            found.append(Choice(one))
+        else:
+            with one.blamed():
+                found += _swept(one, MAX_SOLVERS - len(found))
+    return found
+
+
+def _swept(table: Table, room: int) -> list[Choice]:
+    given = dict(table.values)
+    template = checked_line("label", given.pop("label", None))
+    if "solver" not in given:
+        for key in difflib.get_close_matches("solver", map(str, given), n=1):
+            raise unknown("key", key, ["solver", "label"])
+        raise InputError('this table names no solver; add a line such as solver = "sat"')
+    lists = {key: _options(key, value) for key, value in given.items()}
+    if prod(map(len, lists.values())) > room:
+        raise InputError(f"the sweeps make too many solvers; the limit is {MAX_SOLVERS:,}")
+    found = []
+    for mix in product(*lists.values()):
+        options = dict(zip(lists, mix, strict=True))
+        label = template and _filled(template, options)
+        found.append(Choice(with_options(options.pop("solver"), options), label, table))
+    return found
+
+
+def _options(key: str, given: Any) -> list[str]:
+    values = list(given[: MAX_SOLVERS + 1]) if isinstance(given, list | tuple | range) else [given]
+    if not values:
+        raise InputError(f"{key}: the list is empty")
+    for value in values:
+        if not isinstance(value, str | int | float | os.PathLike):
+            raise InputError(f"{key}: expected text, a number, true or false, not {brief(value)}")
+    return list(dict.fromkeys(map(show_value, values)))
+
+
+def _filled(template: str, options: Mapping[str, str]) -> str:
+    def text(field: re.Match[str]) -> str:
+        if field[1] is None:
+            return field[0][0]
+        if field[1] not in options:
+            raise InputError(f"label: {unknown('key in braces', field[1], options)}")
+        return options[field[1]]
+
+    return _FIELD.sub(text, template)
+
+
+def as_template(label: str) -> str:
+    """The template that gives this very label."""
+    return label.replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,168 @@
+"""TOML: reading it so that errors have a place, and writing it."""
+
+import json
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from queenslab.errors import InputError, PluginError, brief, unknown
+from queenslab.limits import MAX_STUDY_FILE_BYTES
+
+Address = tuple[str | int, ...]
+"""The keys and indices that lead from the top of a file to a table or a value."""
+
+_HEADER = re.compile(r"""\s*(\[\[?)([\w\s."'-]+)\]\]?\s*(?:#.*)?""")
+_KEY = re.compile(r"""\s*["']?([\w -]*\w)["']?\s*[=.]""")
+_FLAG = re.compile(r"(?<!\S)(?:-p |--|-(?=[nk]\b))([a-z][\w-]*)(?:[ =]([0-9][0-9.]*[0-9]))?")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Part of a study file, or a dictionary in its place."""
+
+    values: Mapping[str, Any]
+    file: str = ""
+    address: Address = ()
+    lines: Mapping[Address, int] = field(default_factory=dict)
+    top_keys: Collection[str] = ()
+
+    @classmethod
+    def read(cls, file: str) -> Self:
+        try:
+            with open(file, "rb") as stream:
+                data = stream.read(MAX_STUDY_FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"{file}: {error.strerror}") from None
+        if len(data) > MAX_STUDY_FILE_BYTES:
+            raise InputError(f"{file}: too large; the limit is {MAX_STUDY_FILE_BYTES // 2**20} MB")
+        try:
+            text = "\n".join(line.decode("utf-8-sig") for line in data.splitlines())
+            return cls(tomllib.loads(text), file, (), _lines_of(text))
+        except UnicodeDecodeError:
+            raise InputError(f"{file}: this is not UTF-8 text; save the file as UTF-8") from None
+        except tomllib.TOMLDecodeError as error:
+            raise _not_toml(file, text, str(error)) from None
+        except (ValueError, RecursionError):
+            raise InputError(f"{file}: a number is too long, or lists nest too deeply") from None
+
+    def only(self, keys: Collection[str]) -> None:
+        for key in self.values:
+            if key not in keys:
+                with self.blamed(key):
+                    raise unknown("key", key, keys)
+
+    def tables(self, key: str, short: str | None = None) -> list[Self]:
+        """Those under this key. Text stands for a table with that text under `short`."""
+        given = self.values.get(key, [])
+        several = isinstance(given, list | tuple)
+        found = []
+        for index, one in enumerate(given if several else [given]):
+            one = {short: one} if short and isinstance(one, str) else one
+            if not isinstance(one, Mapping):
+                with self.blamed(key):
+                    raise InputError(f"{key}: expected [[{key}]] tables, found {brief(one)}")
+            address = (*self.address, key, *[index] * several)
+            found.append(replace(self, values=one, address=address))
+        return found
+
+    @contextmanager
+    def blamed(self, key: str | None = None) -> Iterator[None]:
+        """Give an error its place, and speak of keys where it speaks of flags."""
+        try:
+            yield
+        except PluginError:
+            raise
+        except InputError as error:
+            text = _FLAG.sub(_as_key, str(error))
+            key = key or self._key_in(text)
+            if self.address and key in self.top_keys and "unknown" in text:
+                text += f"; the study's {key} belongs above the first table"
+            place = self._place(key)
+            raise InputError(f"{place}: {text}" if place else text) from None
+
+    def _key_in(self, message: str) -> str | None:
+        """The key that a message is most likely about."""
+        quoted = re.search(r"'(.*?)'", message)
+        for key, given in self.values.items() if quoted else ():
+            if quoted and quoted[1] in (key, *(given if isinstance(given, list) else [given])):
+                return key
+        words = re.findall(r"\w+", message)
+        return next((x for x in words if x in self.values.keys() - {"solver", "generator"}), None)
+
+    def _place(self, key: str | None) -> str:
+        address = (*self.address, key or "")
+        prefixes = (address[:end] for end in range(len(address), 0, -1))
+        line = next((self.lines[x] for x in prefixes if x in self.lines), None)
+        parts = [f"{self.file}:{line}" if line else self.file]
+        if self.address and self.address not in self.lines:
+            parts.append(" ".join(str(x + 1 if isinstance(x, int) else x) for x in self.address))
+        return ": ".join(filter(None, parts))
+
+
+def _as_key(flag: re.Match[str]) -> str:
+    key, example = flag[1].replace("-", "_"), flag[2]
+    if example is None:
+        return key
+    return f'{key} = "{example}"' if ".." in example else f"{key} = {example}"
+
+
+def _not_toml(file: str, text: str, message: str) -> InputError:
+    cause, _, where = message.rpartition(" (at ")
+    lines = text.split("\n")
+    number = int(found[1]) if (found := re.match(r"line (\d+)", where)) else len(lines)
+    line = lines[number - 1].strip()
+    hint = '; text and ranges go in straight quotes, as in n = "8..12"'
+    unquoted = "=" in line and cause.startswith(("Invalid value", "Expected newline"))
+    return InputError(f"{file}:{number}: not TOML ({cause}) in {brief(line)}{hint * unquoted}")
+
+
+def _lines_of(text: str) -> dict[Address, int]:
+    """Where each table and key stands, which Python's parser does not tell."""
+    lines: dict[Address, int] = {}
+    repeats: Counter[Address] = Counter()
+    table: Address = ()
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := _HEADER.fullmatch(line):
+            table = ()
+            for name in header[2].split("."):
+                table += (repeats[table] - 1,) if table in repeats else ()
+                table += (name.strip("\"' \t"),)
+            lines.setdefault(table, number)
+            if header[1] == "[[":
+                repeats[table] += 1
+                lines[table := (*table, repeats[table] - 1)] = number
+        elif key := _KEY.match(line.lstrip()):
+            lines.setdefault((*table, key[1]), number)
+    return lines
+
+
+def toml_lines(table: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    """Keys that hold None or an empty list are left out."""
+    nested = {}
+    for key, value in table.items():
+        if value and isinstance(value, list) and isinstance(value[0], Mapping):
+            nested[prefix + key] = value
+        elif value is not None and value != []:
+            yield _pair(key, value)
+    for name, tables in nested.items():
+        for one in tables:
+            yield from ("", f"[[{name}]]", *toml_lines(one, f"{name}."))
+
+
+def _pair(key: str, value: Any) -> str:
+    return f"{key if re.fullmatch('[A-Za-z0-9_]+', key) else _value(key)} = {_value(value)}"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(_pair(*pair) for pair in value.items())} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, float):
+        return repr(value)
+    # TOML's strings are JSON's, except that the delete character must be escaped too.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
