@@ -13,6 +13,7 @@ from queenslab import Queens
 from queenslab.report import charts, files, tables
 from queenslab.report.charts.style import LONGEST_NAME, short_names
 from queenslab.report.conclusions import of_family
+from queenslab.report.latex import latex
 
 TIMEOUT = {"status": "timeout", "seconds": 10.2}
 
@@ -140,7 +141,7 @@ def test_a_ratio_over_time_outs_has_its_sign_everywhere(run, analyse, stopped, s
     for name in "ratios", "winners":
         assert cell(analysis.table(name), "Ratio").startswith(sign)
         assert any(text.removeprefix("A ").startswith(sign) for text in texts(analysis, name))
-    assert tables.latex(analysis.table("ratios")).isascii()
+    assert latex(tables.Readable(analysis.table("ratios"))).isascii()
 
 
 def test_one_slow_moment_does_not_make_the_hardest_instance(run, analyse):

@@ -40,11 +40,11 @@ def test_it_is_judged_on_solvable_instances_only(study):
     [ratio] = analysis.table("ratios").itertuples()
     assert (ratio.instances, ratio.ratio, ratio.left_out, ratio.bound) == (12, 4, 0, "")
     assert analysis.table("winners")[["k", "faster"]].to_numpy().tolist() == [[1, "local"]]
-    summary = " ".join(summary(analysis).split())
-    assert "local is fastest on solvable instances: 4.00× as fast as exact" in summary
-    assert "undecided" not in summary
-    assert "By PAR-2" not in summary
-    assert "Not every solver" not in summary
+    text = " ".join(summary(analysis).split())
+    assert "local is fastest on solvable instances: 4.00× as fast as exact" in text
+    assert "undecided" not in text
+    assert "By PAR-2" not in text
+    assert "Not every solver" not in text
 
 
 def test_a_family_with_no_solvable_instance_still_has_its_report(study):

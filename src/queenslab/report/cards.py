@@ -18,7 +18,7 @@ from queenslab.report.axes import parameters_in
 from queenslab.study.results import Results
 
 FAULTS_DRAWN = 6
-OUTLIERS_DRAWN = 400
+OUTLIERS_DRAWN = 200
 OUTLIER_BYTES = 4 * 2**20
 """Before they are compressed, mostly to a twentieth."""
 OUTLIER_SECONDS = 3

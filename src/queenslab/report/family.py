@@ -13,10 +13,15 @@ from queenslab.core.generator import GeneratorNotes
 from queenslab.core.solver import Mode, Status
 from queenslab.plugins.problems import generators, plugins_of
 from queenslab.report.axes import Layout, Names, layout, parameters_in, uniform, with_free
+from queenslab.report.contenders import VIRTUAL_BEST
 from queenslab.report.measures import SHORTEST_TIME, TIME, Measure
 from queenslab.report.wording import capitalised, typed
 
 StoredNotes = Mapping[tuple[str, str], GeneratorNotes]
+
+_FACTS = ["instance", "name", "cell", "placed", "solvable", "unsolvable", "evidence"]
+_FOR_COSTS = ["solver", "entry", "repeat", "status", "fault", "trusted", "solved", "excused"]
+_FOR_COSTS += ["seconds", "time_limit", "n", "solvable", "unsolvable"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +37,17 @@ class Family:
     runs: pd.DataFrame
     """Judged runs, an entry's side by side. `cell` is a row of `cells`, or -1."""
     measure: Measure = TIME
+    whole: "Family | None" = None
+    """The family that this is a part of, or a view of. Its runs then tell only their costs."""
 
     def by(self, measure: Measure) -> "Family":
         """With costs in another measure, and only the contenders that have it."""
-        if 0 < len(measure.solvers) < len(self.solvers):
-            own = self._with(self.runs[self.runs["solver"].isin(measure.solvers)])
-            return replace(own, measure=measure)
-        family = replace(self, measure=measure)
-        vars(family).update(instances=self.instances, shared=self.shared)  # The same, and slow.
-        return family
+        return self._part(self.runs["solver"].isin(measure.solvers or self.solvers), measure)
 
-    def _with(self, runs: pd.DataFrame) -> "Family":
-        return replace(self, runs=runs.assign(solver=runs["solver"].cat.remove_unused_categories()))
+    def _part(self, kept: "pd.Series[bool]", measure: Measure) -> "Family":
+        runs = self.runs[list(dict.fromkeys([*_FOR_COSTS, measure.name]))][kept]
+        runs = runs.assign(solver=runs["solver"].cat.remove_unused_categories())
+        return replace(self, runs=runs, measure=measure, whole=self)
 
     @cached_property
     def layout(self) -> Layout:
@@ -102,9 +106,11 @@ class Family:
         nobody knows what the stopped solver would have done with the others' time.
         """
         runs = self.runs
-        facts = ["instance", "name", "cell", "placed", "solvable", "unsolvable", "evidence"]
-        facts += parameters_in(runs)
-        instances = runs.drop_duplicates("entry").set_index("entry")[facts]
+        if self.whole:
+            instances: pd.DataFrame = self.whole.instances.loc[runs["entry"].unique()]
+        else:
+            facts = runs[["entry", *_FACTS, *parameters_in(runs)]]
+            instances = facts.drop_duplicates("entry").set_index("entry")
         limits = runs["time_limit"].astype(float).replace(np.inf, np.nan)
         limits = limits.fillna(max(SHORTEST_TIME, runs["seconds"].fillna(0).max()))
         stopped = limits.where(runs["status"].eq(Status.TIMEOUT.value))
@@ -118,7 +124,7 @@ class Family:
 
     def only(self, verdict: str) -> "Family":
         """Its "solvable" or its "unsolvable" instances, and the contenders judged on those."""
-        return self._with(self.runs[self.runs[verdict] & ~self.runs["excused"]])
+        return self._part(self.runs[verdict] & ~self.runs["excused"], self.measure)
 
     @cached_property
     def timed(self) -> pd.DataFrame:
@@ -170,10 +176,29 @@ class Family:
             place = ranked.groupby(keys, observed=True).cumcount()
             return ranked[place == (1 / ranked["weight"]).round() // 2].sort_values(keys)
 
-        others = {name: middle(name)[name].array for name in ("seconds", "backtracks")}
+        usual = runs
+        if not self.whole:
+            others = {name: middle(name)[name].array for name in ("seconds", "backtracks")}
+            usual = middle("branches").assign(**others)
         faulty = runs[runs["fault"].notna()].sort_values(["fault", "repeat"])
-        chosen = pd.concat([faulty, middle("branches").assign(**others)]).drop_duplicates(keys)
+        chosen = (pd.concat([faulty, usual]) if len(faulty) else usual).drop_duplicates(keys)
         return chosen.assign(**over_repeats(runs).loc[chosen.index]).sort_index()
+
+    @cached_property
+    def virtual_best(self) -> pd.DataFrame:
+        """For each entry and repeat that all the trusted contenders have run, their best run."""
+        keys = ["entry", "repeat"]
+        runs = self.timed[[*keys, "in_time", "cut_short", "censored", "stopped", "cost", "limit"]]
+        rivals = len(self.solvers) - len(self.distrusted)
+        if rivals < 2 or self.judged.any().sum() < 2:
+            runs = runs.iloc[:0]
+        else:
+            made = self.runs[keys][self.runs["trusted"] & self.runs["entry"].isin(self.shared)]
+            made = made[made.groupby(keys)["entry"].transform("size").eq(rivals)]
+            runs = runs[runs.index.isin(made.index)]
+        best = runs.sort_values(["in_time", "cost"], ascending=[False, True]).drop_duplicates(keys)
+        repeats = best.groupby("entry")["cost"].transform("size")
+        return best.assign(solver=VIRTUAL_BEST, weight=1 / repeats)
 
     @cached_property
     def costs(self) -> pd.DataFrame:
@@ -217,7 +242,9 @@ def over_repeats(runs: pd.DataFrame) -> pd.DataFrame:
     That is `in_time` if every repeat is, and `answered` if any is. Its cost is their geometric
     mean, so one repeat that is `cut_short` makes that a lower bound.
     """
-    logs = runs.assign(answered=runs["in_time"], cost=np.log(runs["cost"]))
+    logs = runs[["solver", "entry", "in_time", "cut_short", "censored", "stopped"]].assign(
+        answered=runs["in_time"], cost=np.log(runs["cost"])
+    )
     repeats = logs.groupby(["solver", "entry"], observed=True)
     found = repeats[["answered", "cut_short", "censored", "stopped"]].transform("any")
     return found.assign(

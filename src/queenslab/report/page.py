@@ -22,12 +22,13 @@ from queenslab.report.charts import Control, Figure, Palette, figures, for_paper
 from queenslab.report.charts.style import axis_values
 from queenslab.report.family import Family
 from queenslab.report.files import picture, write_whole
-from queenslab.report.measures import TIME
+from queenslab.report.measures import BRANCHES, SECONDS, TIME
 from queenslab.report.tables import Readable
 from queenslab.study.results import Results, StoredFile
 
 FAULTS_LISTED = 200
 CELLS_LISTED = 200
+_IN_FULL_VIEWS = ("sizes", "growth", "survival")
 _SCRIPTS = ("report.js", "outliers.js", "charts.js")
 _OF_THE_MACHINE = ("system", "cpu", "cores", "memory", "host")
 
@@ -46,9 +47,14 @@ class Page:
         self.specs: list[dict[str, Any]] = []
         self.datasets: dict[str, str] = {}
 
+    def is_full(self, view: Findings) -> bool:
+        """The other views have the standings, and what sets one contender beside another."""
+        return view.measure.name in (self.analysis.lead, SECONDS, BRANCHES)
+
     def figures(self, view: Findings) -> dict[str, Figure]:
         if view not in self._figures:
-            self._figures[view] = {x: one for x, one in figures(view, self.palette) if not one.dull}
+            found = figures(view, self.palette, () if self.is_full(view) else _IN_FULL_VIEWS)
+            self._figures[view] = {name: one for name, one in found if not one.dull}
         return self._figures[view]
 
     def add(self, name: str, figure: Figure) -> int:

@@ -15,26 +15,15 @@ PEAK_MEMORY = "peak memory"
 CURVE_POINTS = 150
 
 
-def virtual_best(family: Family) -> pd.DataFrame:
-    """For each entry and repeat that all the trusted contenders have run, their best run."""
-    keys, runs = ["entry", "repeat"], family.timed
-    rivals = len(family.solvers) - len(family.distrusted)
-    if rivals < 2 or family.judged.any().sum() < 2:
-        return runs.iloc[:0]
-    made = family.runs[family.runs["trusted"] & family.runs["entry"].isin(family.shared)]
-    made = made[made.groupby(keys)["seconds"].transform("size").eq(rivals)]
-    runs = runs[runs.index.isin(made.index)]
-    best = runs.sort_values(["in_time", "cost"], ascending=[False, True]).drop_duplicates(keys)
-    repeats = best.groupby("entry")["cost"].transform("size")
-    return best.assign(solver=VIRTUAL_BEST, weight=1 / repeats)
-
-
 def _with_virtual_best(family: Family) -> list[tuple[str, pd.DataFrame]]:
-    by_solver = family.compared(family.results).groupby("solver", observed=True)
-    groups, best = [(str(name), own) for name, own in by_solver], virtual_best(family)
+    results = family.results[["solver", "entry", "status", "fault", "in_time", "cost"]]
+    by_solver = family.compared(results).groupby("solver", observed=True)
+    groups, best = [(str(name), own) for name, own in by_solver], family.virtual_best
     if best.empty:
         return groups
-    return [*groups, (VIRTUAL_BEST, over_repeats(best)[~best["entry"].duplicated()])]
+    if best["weight"].lt(1).any():
+        best = over_repeats(best)[~best["entry"].duplicated()]
+    return [*groups, (VIRTUAL_BEST, best)]
 
 
 def standings(family: Family) -> pd.DataFrame:
@@ -77,7 +66,7 @@ def _joined(parts: list[pd.DataFrame], first: str) -> pd.DataFrame:
 def _costs(family: Family) -> pd.DataFrame:
     """Over every run. The first column ranks them."""
     columns = ["solver", "weight", "in_time", "cut_short", "cost", "limit"]
-    parts = family.compared(family.timed), virtual_best(family)
+    parts = family.compared(family.timed), family.virtual_best
     runs = pd.concat([part[columns].astype({"solver": str}) for part in parts], ignore_index=True)
     runs["solver"], cost = runs["solver"].astype("category"), runs["cost"]
     measure = family.measure
@@ -112,16 +101,17 @@ def survival(runs: pd.DataFrame) -> pd.DataFrame:
 
     An unfinished run is taken to need more than any finished one, so that it cannot hide a tail.
     """
-    curves = []
-    for solver, own in runs[runs["cost"].notna()].groupby("solver", observed=True):
-        costs, ties = np.unique(own["cost"][own["in_time"]], return_counts=True)
+    rows = []
+    solvers, spent, finished = (runs[x].to_numpy() for x in ("solver", "cost", "in_time"))
+    for solver in runs["solver"].unique():
+        own = (solvers == solver) & ~np.isnan(spent)
+        costs, ties = np.unique(spent[own & finished], return_counts=True)
         if len(costs):
-            left = len(own) - np.cumsum(ties) + ties
+            total = own.sum()
+            shares = (total - np.cumsum(ties) + ties) / total
             kept = _thinned(costs, len(costs) - np.geomspace(1, len(costs), CURVE_POINTS))
-            curve = {"solver": solver, "cost": costs[kept], "share": left[kept] / len(own)}
-            unfinished = len(own) - ties.sum()
-            curves.append(pd.DataFrame(curve).assign(runs=len(own), unfinished=unfinished))
-    return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+            rows += [(solver, costs[i], shares[i], total, total - ties.sum()) for i in kept]
+    return pd.DataFrame(rows, columns=["solver", "cost", "share", "runs", "unfinished"])
 
 
 def _thinned(costs: np.ndarray, places: np.ndarray) -> np.ndarray:

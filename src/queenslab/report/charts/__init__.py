@@ -1,6 +1,8 @@
 """The report's charts. One Altair definition serves the page, a notebook and a paper."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from altair.utils.schemapi import debug_mode
 
 from queenslab.errors import InputError, unknown
 from queenslab.report.analysis import Findings
@@ -51,10 +53,15 @@ CHARTS: dict[str, _Draw] = {
 }
 
 
-def figures(view: Findings, palette: Palette) -> Iterator[tuple[str, Figure]]:
+def figures(
+    view: Findings, palette: Palette, without: Collection[str] = ()
+) -> Iterator[tuple[str, Figure]]:
     """The view by time also has the charts that belong to no measure."""
     for name, draw in (CHARTS if view.measure.name == SECONDS else MEASURED).items():
-        if figure := draw(view, palette):
+        # Altair's check of every part as it is made takes longer than all the rest.
+        with debug_mode(False):
+            figure = None if name in without else draw(view, palette)
+        if figure:
             yield name, figure
 
 

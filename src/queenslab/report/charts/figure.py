@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import altair as alt
+from altair.utils.schemapi import debug_mode
 
 from queenslab.errors import unknown
 from queenslab.report.charts.style import INK, THEME, key
@@ -21,18 +22,17 @@ class Sign(NamedTuple):
     shape: str
     opacity: float = 1
     hollow: bool = False
+    size: int = 50
 
 
-def _oblong(width: float, height: float) -> str:
-    return f"M{-width},{-height}H{width}V{height}H{-width}Z"
+def _oblong(width: float, height: float, opacity: float = 1) -> Sign:
+    return Sign(f"M{-width},{-height}H{width}V{height}H{-width}Z", opacity, size=220)
 
 
 DOT, RING = Sign("circle"), Sign("circle", hollow=True)
 TRIANGLE = Sign("triangle-up")
-BAND = Sign(_oblong(1.8, 1.1), 0.25)
-BAR = Sign(_oblong(1.8, 0.7))
-LINE, THIN_LINE = Sign(_oblong(1.8, 0.15)), Sign("M-1.8,0H1.8")
-TICK = Sign(_oblong(0.12, 1.4))
+BAND, BAR = _oblong(1, 0.55, 0.25), _oblong(1, 0.4)
+LINE, THIN_LINE, TICK = _oblong(1, 0.08), _oblong(1, 0), _oblong(0.06, 0.7)
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ class Figure:
     """The marks that no other key explains, by their meaning."""
     dull: bool = False
     """Whether it has so little to say that it is drawn only when asked for."""
+    parameters: Sequence[Mapping[str, Any]] = ()
+    """Vega-Lite's, beside those of the controls."""
 
     def chosen(self, choices: Mapping[str, Choice]) -> dict[str, Choice]:
         controls = {control.name: control for control in self.controls}
@@ -78,17 +80,27 @@ class Figure:
         return f"{self.title} ({told})" if told else self.title
 
     def finished(self, width: Any, choices: Mapping[str, Choice]) -> Chart:
-        parameters = [alt.param(name=name, value=x) for name, x in self.chosen(choices).items()]
         # Unlike `width`, this does not move while the chart is laid out. It follows the window.
         room = "0 * width + containerSize()[0]" if width == "container" else str(width)
-        chart = self.chart.add_params(*parameters, alt.param(name="room", expr=room))
-        if self.signs:
-            chart.layer = [*chart.layer, _key_to(self.signs)]
-            chart = chart.resolve_scale(shape="independent")
-        size = alt.AutoSizeParams(type="fit-x", contains="padding")
-        sized = chart.properties(width=width, height=self.height, autosize=size)
-        finished: Chart = sized.configure(**THEME)
-        return finished
+        chosen: list[Mapping[str, Any]] = [
+            {"name": name, "value": x} for name, x in self.chosen(choices).items()
+        ]
+        parameters: list[Mapping[str, Any]] = [
+            *chosen,
+            {"name": "room", "expr": room},
+            *self.parameters,
+        ]
+        # Altair's own methods would copy and check the whole chart at each step.
+        chart: Chart = self.chart.copy(deep=False)
+        with debug_mode(False):
+            chart.params = [alt.VariableParameter(**one) for one in parameters]
+            chart.config = alt.Config(**THEME)
+            if self.signs:
+                chart.layer = [*chart.layer, _key_to(self.signs)]
+                chart.resolve = alt.Resolve(scale=alt.ScaleResolveMap(shape="independent"))
+        chart.width, chart.height = width, self.height
+        chart.autosize = {"type": "fit-x", "contains": "padding"}
+        return chart
 
 
 def _key_to(signs: Mapping[str, Sign]) -> alt.Chart:
@@ -101,19 +113,17 @@ def _key_to(signs: Mapping[str, Sign]) -> alt.Chart:
     legend = key(
         meanings,
         orient="top",
-        symbolSize=60,
+        offset=16,
+        symbolSize=each([sign.size for sign in signs.values()]),
         symbolStrokeWidth=1,
         symbolStrokeColor=INK,
         symbolFillColor=each(["transparent" if sign.hollow else INK for sign in signs.values()]),
         symbolOpacity=each([sign.opacity for sign in signs.values()]),
     )
     scale = alt.Scale(domain=meanings, range=[sign.shape for sign in signs.values()])
-    layer: alt.Chart = (
-        alt.Chart(alt.InlineData(values=[]))
-        .mark_point()
-        .encode(shape=alt.Shape("sign:N", scale=scale, legend=legend))
-    )
-    return layer
+    shape = alt.Shape("sign:N", scale=scale, legend=legend)
+    mark = alt.MarkDef("point", filled=True)
+    return alt.Chart(alt.InlineData(values=[]), alt.FacetedEncoding(shape=shape), mark)
 
 
 def axis_title(text: str, **place: Any) -> alt.Chart:

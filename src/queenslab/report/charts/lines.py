@@ -58,10 +58,8 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
     )
     # Among many instances the marks are only there to point at.
     few = table["solved"].max() <= 60
-    hover = base.mark_circle(size=16 if few else 60).encode(
-        opacity=alt.condition(
-            f"datum.solver == '{VIRTUAL_BEST}'", alt.value(0), alt.value(int(few))
-        ),
+    seen = alt.ExprRef(f"datum.solver == '{VIRTUAL_BEST}' ? 0 : {int(few)}")
+    hover = base.mark_circle(size=16 if few else 60, opacity=seen).encode(
         color=_colour(names, palette),
         tooltip=tips(solver="Solver", solved="Solved", within="Within"),
     )
@@ -82,7 +80,7 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
 
 def survival(findings: Findings, palette: Palette) -> Figure | None:
     family, measure = findings.family, findings.measure
-    runs = family.compared(family.timed)
+    runs = family.compared(family.timed[["solver", "entry", "weight", "cost", "in_time"]])
     if runs.empty or (repeats := round(1 / runs["weight"].min())) < FEWEST_REPEATS:
         return None
     finished = runs["cost"][runs["in_time"]].groupby(runs["entry"])
@@ -117,8 +115,8 @@ def survival(findings: Findings, palette: Palette) -> Figure | None:
             y=alt.Y("share:Q", scale=alt.Scale(type="log", nice=False, padding=8), axis=shares),
         )
     )
-    ends = base.mark_point(filled=True, size=70, shape=TRIANGLE.shape).encode(
-        opacity=alt.condition("datum.stops", alt.value(1), alt.value(0)),
+    seen = alt.ExprRef("datum.stops")
+    ends = base.mark_point(filled=True, size=70, shape=TRIANGLE.shape, opacity=seen).encode(
         color=_colour(names, palette),
         tooltip=tips(solver="Solver", needs="At least", part="Runs", unfinished="Unfinished"),
     )
@@ -163,10 +161,13 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     layers = [
         base.mark_area(opacity=0.15 if len(order) < 6 else 0.05).encode(y2="high:Q", color=colour),
         _lines(base, order, palette),
-        base.mark_point(filled=True, opacity=1).encode(
+        base.mark_point(
+            filled=True,
+            opacity=1,
+            shape=alt.ExprRef(f"datum.censored ? '{TRIANGLE.shape}' : '{DOT.shape}'"),
+            size=alt.ExprRef("datum.censored ? 90 : 20"),
+        ).encode(
             color=colour,
-            shape=alt.condition("datum.censored", alt.value(TRIANGLE.shape), alt.value(DOT.shape)),
-            size=alt.condition("datum.censored", alt.value(90), alt.value(20)),
             tooltip=tips(
                 solver="Solver", n="N", median="Median", p90="90th pct.", censored="Unsolved"
             ),

@@ -162,13 +162,12 @@ OF_SOLVER = "'of ' + shortNames[indexof(solvers, solver)]"
 def with_units(figure: Figure, label: alt.Chart, findings: Findings, palette: Palette) -> Figure:
     """Add a label that has `EFFORT` in it."""
     solvers = findings.order
-    chart = figure.chart.add_params(
-        *palette.parameters(solvers),
-        alt.param(name="units", value=[findings.family.units.get(s, "") for s in solvers]),
-        alt.param(name="unit", expr="units[indexof(solvers, solver)]"),
-    )
-    chart.layer = [*chart.layer, label]
-    return replace(figure, chart=chart)
+    units: list[dict[str, Any]] = [
+        {"name": "units", "value": [findings.family.units.get(s, "") for s in solvers]},
+        {"name": "unit", "expr": "units[indexof(solvers, solver)]"},
+    ]
+    figure.chart.layer.append(label)
+    return replace(figure, parameters=palette.parameters(solvers) + units)
 
 
 def placed_map(findings: Findings, palette: Palette) -> Figure | None:

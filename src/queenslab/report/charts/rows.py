@@ -44,7 +44,11 @@ def _rows(
         labelExpr=r"split(datum.value, '\t')",
     )
     down = alt.Y("row:N", scale=alt.Scale(domain=list(labels)), axis=axis)
-    return table.assign(row=labels), down, (ROW_HEIGHT + LINE_HEIGHT * broken) * len(table) + 10
+    return (
+        table.assign(row=labels),
+        down,
+        (ROW_HEIGHT + (LINE_HEIGHT + 4) * broken) * len(table) + 10,
+    )
 
 
 def ratios(findings: Findings, palette: Palette) -> Figure | None:
@@ -81,17 +85,17 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
         scale = alt.Scale(type="log", domain=[low, high], nice=False)
         return alt.X(f"{column}:Q", scale=scale, axis=axis)
 
-    base = alt.Chart().encode(y=down, color=alt.value(INK))
+    base = alt.Chart().encode(y=down, color=alt.ColorValue(INK))
     pair = ("Faster", "Slower") if measure.is_clock else ("Fewer", "More")
     hover = tips(faster=pair[0], slower=pair[1], shown="Ratio", interval="95% interval")
-    even = base.transform_calculate(even="1").encode(x=x("even"), color=alt.value(GREY))
+    even = base.transform_calculate(even="1").encode(x=x("even"), color=alt.ColorValue(GREY))
+    solid = alt.ExprRef(f"datum.clear ? '{INK}' : 'transparent'")
     layers = [
         even.mark_bar(height=12, opacity=0.35).encode(x2="margin:Q"),
         even.mark_tick(size=12),
         base.mark_rule(strokeWidth=2).encode(x=x("low"), x2="high:Q"),
-        base.mark_point(size=70, opacity=1, strokeWidth=1.5).encode(
+        base.mark_point(size=70, opacity=1, strokeWidth=1.5, fill=solid).encode(
             x=x("ratio"),
-            fill=alt.condition("datum.clear", alt.value(INK), alt.value("transparent")),
             tooltip=hover + tips(instances="Instances", verdict="Verdict"),
         ),
     ]
@@ -175,7 +179,7 @@ def branches(findings: Findings, palette: Palette) -> Figure | None:
         base.mark_rule().encode(x=x("median_branches"), x2="max_branches:Q"),
         base.mark_bar(height=8).encode(x=x("median_branches"), x2="p90_branches:Q"),
         base.mark_tick(color=INK, size=12, thickness=2).encode(
-            x=x("mean_branches"), color=alt.value(INK)
+            x=x("mean_branches"), color=alt.ColorValue(INK)
         ),
     ]
     return Figure(

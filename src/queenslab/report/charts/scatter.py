@@ -17,7 +17,7 @@ from queenslab.report.charts.style import (
     quoted,
     tips,
 )
-from queenslab.report.wording import MISSING, typed, whole
+from queenslab.report.wording import MISSING, capitalised, typed, whole
 
 MOST_POINTS = 2000
 _VERDICTS = {
@@ -79,7 +79,8 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
     hover = {field: family.names.short(name) for field, name in places.items()}
     said = "datum.{0} <= 0 ? 'unsolved' : " + cost_label(measure, "datum.{0}")
     amount = f"datum.{{0}} <= 0 ? '' : datum.{{0}} < {measure.floor * 1.001} ? 0 : datum.{{0}}"
-    legend = palette.key(order, f" {better}", values=alt.ExprRef("[first, second]"))
+    # The offset clears the axis's title, which takes no room of its own.
+    legend = palette.key(order, f" {better}", values=alt.ExprRef("[first, second]"), offset=30)
     points = (
         alt.Chart(data(table))
         .transform_calculate(
@@ -90,7 +91,7 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             y=f"datum.a <= 0 ? {ends[1]} : datum.a",
             x=f"datum.b <= 0 ? {ends[1]} : datum.b",
             title="datum.name || datum.id",
-            faster="datum.y == datum.x ? null : datum.y < datum.x ? first : second",
+            faster="datum.y < datum.x ? first : second",
             left=said.format("a"),
             bottom=said.format("b"),
             first="first",
@@ -105,8 +106,8 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
         .encode(
             x=alt.X("x:Q", **axes),
             y=alt.Y("y:Q", **axes),
-            color=alt.condition(
-                "datum.faster", palette.colour("faster", order, legend), alt.value(GREY)
+            color=palette.colour("faster", order, legend).condition(
+                test="datum.y == datum.x", value=GREY
             ),
             shape=alt.Shape("verdict:N", legend=None).scale(
                 domain=list(signs), range=[sign.shape for sign in signs.values()]
@@ -119,7 +120,7 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
         .mark_line(color=INK, strokeWidth=0.7)
         .encode(x=alt.X("x:Q", **axes), y=alt.Y("y:Q", **axes))
     )
-    of = f"{quoted(f'{measure.title} of ')} + shortNames[indexof(solvers, {{}})]"
+    of = f"{quoted(f'{capitalised(measure.noun)} of ')} + shortNames[indexof(solvers, {{}})]"
     titles = [
         axis_title(of.format("second"), x="width / 2", y="height + 30"),
         axis_title(of.format("first"), x="-56", y="height / 2", angle=270),
@@ -130,18 +131,18 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             axis_title("'unsolved'", x="0", y="-10", align="left"),
             axis_title("'unsolved'", x="width + 11", y="height", angle=270, align="left"),
         ]
-    legend["offset"] = 28  # Below the axis's title, which takes no room of its own.
     chart = alt.LayerChart(layer=[diagonal, points, *titles], view=alt.ViewBackground(stroke=GREY))
     columns = {"id": "instance", "name": "name", **places, "verdict": "verdict"}
     for side in "first", "second":
         columns |= {side: side, f"{side}_cost": f"{side}_{measure.name}"}
     return Figure(
-        chart.add_params(*palette.parameters(order)),
+        chart,
         f"{measure.title} on each instance",
         caption,
         columns,
         340,
         [Control("first", "Left", order, order[0]), Control("second", "Bottom", order, order[1])],
         signs | {"equal": THIN_LINE},
+        parameters=palette.parameters(order),
         dull=measure.is_zero(costs.max().max()),
     )

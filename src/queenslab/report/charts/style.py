@@ -30,11 +30,11 @@ _COLOURS = (
 DASHES = ([1, 0], [7, 3], [2, 2], [8, 2, 2, 2], [14, 4], [4, 6], [8, 2, 2, 2, 2, 2])
 """For print in grey. Their number shares no factor with that of the colours."""
 LINE_KEY: dict[str, Any] = {
-    "symbolType": "M-2.6,0H2.6",
-    "symbolSize": 150,
+    "symbolType": "stroke",
+    "symbolSize": 800,
     "symbolStrokeWidth": 2,
     "symbolOpacity": 1,
-    "rowPadding": 3,
+    "clipHeight": 13,
 }
 
 WHOLE_TICKS: dict[str, Any] = {
@@ -102,10 +102,10 @@ class Palette:
         scale = alt.Scale(domain=list(names), range=[self._dashes[name] for name in names])
         return alt.StrokeDash("solver:N", scale=scale, legend=self.line_key(names))
 
-    def parameters(self, names: Sequence[str]) -> list[alt.Parameter]:
+    def parameters(self, names: Sequence[str]) -> list[dict[str, Any]]:
         """For expressions that name a chosen solver."""
         short = [self.short[name] for name in names]
-        return [alt.param(name="solvers", value=names), alt.param(name="shortNames", value=short)]
+        return [{"name": "solvers", "value": names}, {"name": "shortNames", "value": short}]
 
 
 def relabelled(values: Sequence[str], labels: Sequence[str], wrap: str = "") -> str:
@@ -140,7 +140,7 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
 
 def key(names: Sequence[str], **more: Any) -> alt.Legend:
     """A legend in as many columns as fit."""
-    widest = 6 * max(map(len, names)) + (50 if more.keys() >= LINE_KEY.keys() else 36)
+    widest = 6 * max(map(len, names)) + (52 if more.keys() >= LINE_KEY.keys() else 36)
     columns = alt.ExprRef(f"max(1, floor((room - 60) / {widest}))")
     return alt.Legend(title=None, columns=columns, **more)
 

@@ -25,7 +25,7 @@ document.addEventListener("drawn", ({ target }) => {
     const [item, button] = ["li", "button"].map((tag) => document.createElement(tag));
     button.textContent = title;
     button.addEventListener("click", () => choose(target, mark));
-    item.append(button, ` ${left} against ${bottom}`);
+    item.append(button, `: ${left} against ${bottom}`);
     return item;
   });
   list.hidden = !items.length;
