@@ -25,8 +25,7 @@ from queenslab.harness.pool import Pool
 from queenslab.plugins.problems import plugins_of
 from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, is_file, split_spec
 from queenslab.study.grid import Grid
-from queenslab.study.inputs import Inputs, Sources
-from queenslab.study.results import study_at
+from queenslab.study.inputs import Inputs, Sources, study_at
 from queenslab.terminal import say
 
 if TYPE_CHECKING:
@@ -55,12 +54,13 @@ def load(
 
     A reader's parameters, which `-p` gives there, go in `params` or are keywords too.
     """
-    if study_at(path):
-        with Inputs(path) as inputs:
-            return list(inputs.instances())
     own = {**(params or {}), **more}
     flags = _given(diagonals=diagonals, n=n, base=base, alphabet=alphabet)
-    found = list(read_instances(path, Hints(problem, own | flags)))
+    if results := study_at(path, hints := Hints(problem, own | flags)):
+        with Inputs() as inputs:
+            inputs.add_stored(results, results.entries())
+            return list(inputs.instances())
+    found = list(read_instances(path, hints))
     for name in own.keys() - {name for one in found for name in one.took}:
         raise InputError(f"{os.fspath(path)}: its reader has no parameter {name}")
     return [one.instance for one in found]

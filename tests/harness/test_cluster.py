@@ -55,6 +55,12 @@ def test_dask_gives_the_local_rows_even_when_a_worker_is_lost(
     assert rows("remote") == rows("seats")
     assert [row["hardware"].endswith(platform.machine()) for row in rows("remote")] == [True] * 3
 
+    search = queenslab.generate(7, "auto", samples=5)
+    for name, scheduler in ("searched", None), ("searched-there", client):
+        settings = {"solvers": "textbook", "jobs": 1, "report": False}
+        queenslab.compare(search, tmp_path / name, scheduler=scheduler, **settings)
+    assert rows("searched-there") == rows("searched")
+
     # With a client of one's own, the limits hold too, and the client stays open.
     unruly_solvers = [f"{unruly}:does={trick}" for trick in ("hang", "segfault", "eat")]
     queenslab.compare(

@@ -42,6 +42,7 @@ def compare(
 
     from queenslab.cli.reading import study_inputs
     from queenslab.cli.studying import folder_at, run_and_conclude
+    from queenslab.errors import InputError
     from queenslab.plugins.solvers import DEFAULT_SOLVERS
     from queenslab.study.description import Description, checked_line, choices, stage_of
 
@@ -50,6 +51,8 @@ def compare(
     settings = {key: x for key, x in (flags | {"count": count or None}).items() if x is not None}
     with ExitStack() as opened:
         inputs = opened.enter_context(study_inputs(files, reading, sampling))
+        if not len(inputs) and sampling != options.Sampling():
+            raise InputError("--samples, --seed and --generator describe a grid: give -n")
         solvers = choices(specs or DEFAULT_SOLVERS)
         stage = stage_of(inputs if len(inputs) else None, solvers, settings, path, opened)
         run_and_conclude(Description([stage], checked_line("--title", title)), path, running)

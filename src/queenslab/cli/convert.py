@@ -26,7 +26,7 @@ def convert(
       queenslab convert -n 8 --queens "b4 d5" --to dimacs -o nauck.cnf
       queenslab convert studies/first -o boards.jsonl
     """
-    from queenslab.cli.reading import named_inputs, use_plugins
+    from queenslab.cli.reading import named_inputs, named_study
     from queenslab.errors import InputError, unknown
     from queenslab.formats import jsonl
     from queenslab.lowering import writers
@@ -35,7 +35,6 @@ def convert(
     from queenslab.problems.queens import param
     from queenslab.study.database import FILE_NAME
     from queenslab.study.inputs import Inputs
-    from queenslab.study.results import Results, study_at
 
     by_format = (
         jsonl.write,
@@ -49,14 +48,7 @@ def convert(
     write = by_format[FORMATS.index(to)]
     if output and output.endswith(FILE_NAME):
         raise InputError(f"-o {output}: that would overwrite a store")
-    if wanted is not None:
-        if not files or len(files) > 1:
-            raise InputError("--instance takes its instance from a study; give one study's folder")
-        results: Results | None = Results(files[0])
-    else:
-        results = study_at(files[0]) if files and len(files) == 1 else None
-    if results:
-        use_plugins(reading.plugins)
+    if results := named_study(files, reading, surely=wanted is not None):
         entries = [results.entry_of(wanted)] if wanted is not None else results.entries()
         if to == "jsonl":  # The store holds JSON, so this needs no plugin.
             with output_to(output):

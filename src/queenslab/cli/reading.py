@@ -7,8 +7,9 @@ from queenslab.formats import Hints
 from queenslab.plugins import problems as known
 from queenslab.problems.queens.notation import typed_instance
 from queenslab.study.grid import Grid
-from queenslab.study.inputs import Inputs
+from queenslab.study.inputs import Inputs, study_at
 from queenslab.study.makers import Fields, generator_for, own_problem, problem_of_fields
+from queenslab.study.results import Results
 
 
 def use_plugins(files: list[str] | None) -> None:
@@ -30,10 +31,19 @@ def parameters(flags: Parameters, counts: str | None = None) -> dict[str, str]:
     return params
 
 
-def _files(files: list[str] | None, flags: Reading, params: dict[str, str]) -> Inputs:
+def _hints(flags: Reading, params: dict[str, str]) -> Hints:
     own = {"diagonals": flags.diagonals, "base": flags.base, "alphabet": flags.alphabet}
-    given = params | {name: value for name, value in own.items() if value is not None}
-    return Inputs(files or [], Hints(flags.problem, given))
+    return Hints(flags.problem, params | {name: x for name, x in own.items() if x is not None})
+
+
+def named_study(files: list[str] | None, flags: Reading, surely: bool) -> Results | None:
+    """The study, if that is all that the arguments name. `surely` requires that."""
+    hints = _hints(flags, parameters(flags))
+    if files and len(files) == 1:
+        return Results(files[0]) if surely else study_at(files[0], hints)
+    if surely:
+        raise InputError("--instance takes its instance from a study; give one study's folder")
+    return None
 
 
 def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
@@ -41,7 +51,7 @@ def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
     params = parameters(flags)
     if not files and not params and flags.queens is None:
         raise InputError('give a FILE (- for standard input), or a board: -n 8 --queens "b4 d5"')
-    inputs = _files(files, flags, params)
+    inputs = Inputs(files or [], _hints(flags, params))
     if not files and flags.queens is None and (problem := own_problem(flags.problem)):
         inputs.add(Fields(problem, params))
         return inputs
@@ -59,7 +69,7 @@ def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
 def study_inputs(files: list[str] | None, flags: Reading, sampling: Sampling) -> Inputs:
     """The files, and the typed board or the grid. With none of them, it is empty."""
     params = parameters(flags, sampling.counts)
-    inputs = _files(files, flags, params)
+    inputs = Inputs(files or [], _hints(flags, params))
     unused = params.keys() - inputs.took
     asked = "k" in unused or sampling.free is not None or sampling.generator not in (None, "random")
     if asked and flags.queens is not None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from queenslab.report.wording import capitalised, listed, span, typed
@@ -53,6 +54,9 @@ def layout(cells: pd.DataFrame, free: bool) -> Layout:
     `cells` has a column for each parameter, and at least one.
     """
     sizes = {str(name): cells[name].nunique() for name in cells}
+    for name in [x for x in sizes if _follows_n(cells, x)]:
+        if not (free and name == "k" and with_free(cells)[FREE].nunique() == 1):
+            del sizes[name]
     if free and {"n", "k"} <= sizes.keys():
         cells = with_free(cells)
         left = cells[FREE].nunique()
@@ -66,6 +70,18 @@ def layout(cells: pd.DataFrame, free: bool) -> Layout:
     x = max(sizes, key=fitness)
     others = [name for name in sizes if name != x]
     return Layout(x, max(others, key=sizes.__getitem__, default=None), others)
+
+
+def _follows_n(cells: pd.DataFrame, name: str) -> bool:
+    """Whether it is something like 0.8n, rounded, and so needs no axis of its own."""
+    if name == "n" or "n" not in cells or not (is_number(cells[name]) and is_number(cells["n"])):
+        return False
+    pairs = cells[["n", name]].drop_duplicates()
+    if pairs["n"].duplicated().any() or pairs[name].nunique() < 2:
+        return False
+    n, values = pairs.sort_values("n").to_numpy(float).T
+    off_line = np.abs(values - np.interp(n, n[[0, -1]], values[[0, -1]])).max()
+    return bool(off_line < (1e-9 if cells[name].dtype.kind == "f" else 1))
 
 
 @dataclass(frozen=True)

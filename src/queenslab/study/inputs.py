@@ -6,6 +6,7 @@ import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from queenslab.core.fields import canonical, conform
@@ -30,7 +31,7 @@ from queenslab.plugins.solvers import SolverInfo
 from queenslab.study.database import FILE_NAME
 from queenslab.study.grid import Grid
 from queenslab.study.makers import Fields
-from queenslab.study.results import Results, StoredEntry, study_at
+from queenslab.study.results import Results, StoredEntry
 from queenslab.terminal import say
 
 Source = Grid | Fields | Instance | str | os.PathLike[str]
@@ -124,7 +125,7 @@ class Inputs:
         self._paths += paths
         wanted = None if entries is None else set(entries)
         for path in paths:
-            if results := study_at(path):
+            if results := study_at(path, hints):
                 self.add_stored(
                     results, (x for x in results.entries() if not wanted or x.id in wanted)
                 )
@@ -264,6 +265,23 @@ class Inputs:
         for problem in self.problems:
             if not any(solver.takes(problem, mode) for solver in solvers):
                 raise InputError(f"none of the solvers takes {problem}")
+
+
+def study_at(path: str | os.PathLike[str], hints: Hints) -> Results | None:
+    """The study that a path names. A folder that also has instance files stands for those."""
+    path = Path(path)
+    if path.name == FILE_NAME and os.path.isfile(path):
+        return Results(path)
+    if not os.path.isfile(path / FILE_NAME):
+        return None
+    results = Results(path)
+    if any(os.path.isfile(path / os.path.basename(file)) for file in results.files()):
+        return None
+    try:
+        next(read_instances(path, hints))
+    except InputError:  # It has no such files, or just an export of its runs.
+        return results
+    return None
 
 
 def entries_of(grid: Grid, recipes: Iterable[Recipe]) -> Iterator[Entry]:

@@ -54,11 +54,13 @@ def generator_for(named: str | None, problem: str | None) -> str:
     if named:
         return named
     offered = _generators_of(problem) if problem else known.used_generators()
+    if (default := str(known.built_in().DEFAULT_GENERATOR)) in offered:
+        return default
     if len(offered) > 1:
         raise InputError(f"choose with --generator: {' or '.join(offered)}")
     if not offered and known.used_problems():
         raise InputError("the plugins have no @queenslab.generator; name one with --generator")
-    return next(iter(offered), known.built_in().DEFAULT_GENERATOR)
+    return next(iter(offered), default)
 
 
 def _generators_of(problem: str) -> list[str]:

@@ -87,7 +87,7 @@ def _counting(show: Callable[[float], None]) -> Callable[[int], None]:
 def _solvers(stage: Stage, pool: Pool, labels: dict[tuple[str, ...], str]) -> list[SolverInfo]:
     """The stage's solvers, once it is seen to be sound. `labels` gains theirs, by identity."""
     for spec, label, table in stage.solvers:
-        with table.blamed():
+        with table.blamed(also=["label"]):
             [solver] = pool.describe([spec])
             if label and any(label == x and key != solver.identity for key, x in labels.items()):
                 raise InputError(

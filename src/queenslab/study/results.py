@@ -340,18 +340,6 @@ def title_in(setups: Iterable[Mapping[str, Any]]) -> str | None:
     return titles[-1] or None if titles else None
 
 
-def study_at(path: str | PathLike[str]) -> Results | None:
-    """The study that a path names, unless its folder also holds the files that it was read from."""
-    path = Path(path)
-    if path.name == FILE_NAME and path.is_file():
-        return Results(path)
-    if not os.path.isfile(path / FILE_NAME):
-        return None
-    results = Results(path)
-    beside = any((path / os.path.basename(file)).is_file() for file in results.files())
-    return None if beside else results
-
-
 def _has_log(path: Path) -> bool:
     """Whether it is in SQLite's write-ahead mode, as a running or killed study is."""
     with suppress(OSError), path.open("rb") as file:

@@ -1,5 +1,6 @@
 """TOML: reading it so that errors have a place, and writing it."""
 
+import difflib
 import json
 import re
 import tomllib
@@ -70,17 +71,23 @@ class Table:
         return found
 
     @contextmanager
-    def blamed(self, key: str | None = None) -> Iterator[None]:
-        """Give an error its place, and speak of keys where it speaks of flags."""
+    def blamed(self, key: str | None = None, also: Collection[str] = ()) -> Iterator[None]:
+        """Give an error its place, and speak of keys where it speaks of flags.
+
+        `also` has valid keys that the code which raises it does not know of.
+        """
         try:
             yield
         except PluginError:
             raise
         except InputError as error:
-            text = _FLAG.sub(_as_key, str(error))
+            text = _FLAG.sub(_as_key, str(error).replace("--plugin FILE.py", "the key plugins"))
             key = key or self._key_in(text)
             if self.address and key in self.top_keys and "unknown" in text:
                 text += f"; the study's {key} belongs above the first table"
+            elif "unknown" in text and key not in also:
+                near = difflib.get_close_matches(str(key), also, n=1)
+                text += f"; or did you mean {near[0]!r}?" if near else ""
             place = self._place(key)
             raise InputError(f"{place}: {text}" if place else text) from None
 

@@ -10,7 +10,8 @@ from queenslab.errors import InputError, brief
 
 _NUMBER = r"(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})"
 _TERM = re.compile(
-    rf"(?:(?P<times>{_NUMBER})\*?)?n(?:/(?P<over>[1-9][0-9]{{0,17}}))?(?P<plus>[-+]{_NUMBER})?",
+    rf"(?:(?P<times>{_NUMBER})\*?)?n(?:\*(?P<by>{_NUMBER}))?"
+    rf"(?:/(?P<over>[1-9][0-9]{{0,17}}))?(?P<plus>[-+]{_NUMBER})?",
     re.IGNORECASE,
 )
 _BETWEEN_TERMS = re.compile(r"(\.\.|[:,])")
@@ -118,8 +119,8 @@ def _worked_out(parameter: Parameter, text: str, n: Any) -> str:
             return piece
         if n is None:
             raise InputError(f"{brief(text)} follows N, but here there is no N to follow")
-        value = Decimal(term["times"] or 1) * Decimal(str(n)) / Decimal(term["over"] or 1)
-        value += Decimal(term["plus"] or 0)
+        value = Decimal(term["times"] or 1) * Decimal(str(n)) * Decimal(term["by"] or 1)
+        value = value / Decimal(term["over"] or 1) + Decimal(term["plus"] or 0)
         if _is_whole(parameter):
             return f"{(value + Decimal('0.5')).to_integral_value(ROUND_FLOOR):f}"
         return f"{value:.12f}"
