@@ -106,7 +106,7 @@ def analyse():
 
 @pytest.fixture(scope="session")
 def replayed(tmp_path_factory):
-    """The run that a replay command gives in an empty folder."""
+    """The run that a replay command gives in an empty folder, or a list of several."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def run(command):
@@ -117,7 +117,8 @@ def replayed(tmp_path_factory):
             capture_output=True,
             check=True,
         )
-        return json.loads(done.stdout)
+        runs = list(map(json.loads, done.stdout.splitlines()))
+        return runs if len(runs) > 1 else runs[0]
 
     return run
 
@@ -147,3 +148,12 @@ def lone(tmp_path_factory):
     """A real study of one solver on one size."""
     folder = tmp_path_factory.mktemp("lone")
     return queenslab.compare(queenslab.generate(7, samples=30), folder, solvers="textbook", jobs=1)
+
+
+@pytest.fixture(scope="session")
+def repeated(tmp_path_factory):
+    """A real study with repeats, of two solvers that count in one unit."""
+    grid = queenslab.generate("6..8", k="1..3", samples=3)
+    solvers = ["textbook", "classic:values=random"]
+    folder = tmp_path_factory.mktemp("repeated")
+    return queenslab.compare(grid, folder, solvers=solvers, repeats=3, jobs=1, report=False)

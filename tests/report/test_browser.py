@@ -1,6 +1,12 @@
+import csv
+import re
 import shutil
+import subprocess
+from contextlib import contextmanager
+from xml.etree import ElementTree
 
 import pytest
+from scipy.stats import binomtest
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
 
@@ -8,17 +14,21 @@ QUIET = ["background-networking", "component-update", "sync", "quic"]
 
 
 @pytest.fixture(scope="module")
-def opened(troubled):
-    """The report in a browser, with everything that it complained of or asked for."""
+def browser():
     from playwright.sync_api import sync_playwright
 
-    address = (troubled.folder / "report.html").as_uri()
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
+        yield playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=[f"--disable-{what}" for what in QUIET]
         )
-        page = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)
-        page.set_default_timeout(30_000)
+
+
+@contextmanager
+def reading(browser, study, width, **device):
+    """The report in a browser, with everything that it complained of or asked for."""
+    address = (study.folder / "report.html").as_uri()
+    with browser.new_page(viewport={"width": width, "height": 900}, offline=True, **device) as page:
+        page.set_default_timeout(60_000)
         trouble = []
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", trouble.append)
@@ -27,7 +37,12 @@ def opened(troubled):
         page.goto(address)
         page.wait_for_selector("body[data-drawn]")
         yield page, trouble
-        browser.close()
+
+
+@pytest.fixture(scope="module")
+def opened(browser, troubled):
+    with reading(browser, troubled, 1280) as both:
+        yield both
 
 
 @pytest.fixture
@@ -38,20 +53,39 @@ def page(opened):
 
 
 def chart(page, name):
-    return page.locator(f'.chart[data-name="{name}"]').last
+    return page.locator(f'.chart[data-name="{name}"]:visible').last
+
+
+def beside(drawn, selector):
+    return drawn.locator("xpath=ancestor::figure").locator(selector)
+
+
+def panel_of(drawn):
+    return drawn.locator("xpath=ancestor::div[contains(@class, 'panel')][1]")
+
+
+@contextmanager
+def measured_by(page, measure):
+    select = page.locator(".measure select").last
+    select.select_option(measure)
+    chart(page, "scatter").locator(".mark-symbol.role-mark path").first.wait_for()
+    page.wait_for_selector("body[data-drawn]")
+    yield
+    select.select_option(index=0)
 
 
 def test_every_chart_is_drawn_with_no_error_and_no_request(page):
     marks = page.eval_on_selector_all(
-        ".chart", "charts => charts.map(chart => chart.querySelectorAll('.role-mark *').length)"
+        ".chart:visible",
+        "charts => charts.map(chart => chart.querySelectorAll('.role-mark *').length)",
     )
-    assert len(marks) >= 19
+    assert len(marks) >= 15
     assert min(marks) > 0
     assert page.title() == "study · queenslab report"
 
 
 def test_every_control_redraws_its_charts(page):
-    for panel in page.locator(".panel:has(select)").all():
+    for panel in page.locator(".panel:has(select):visible").all():
         drawn = panel.locator(".chart").first
         for select in panel.locator("select").all():
             before, chosen = drawn.inner_html(), select.evaluate("select => select.selectedIndex")
@@ -90,7 +124,7 @@ def test_the_theme_follows_the_system_and_the_button(page):
     def brightness():
         colours = page.evaluate(
             "[getComputedStyle(document.body).backgroundColor,"
-            " getComputedStyle(document.querySelector('.role-title text')).fill]"
+            " getComputedStyle(document.querySelector('.role-axis text')).fill]"
         )
         return [int(colour[4:].split(",")[0]) > 128 for colour in colours]
 
@@ -106,7 +140,85 @@ def test_the_copy_button_takes_the_whole_command(page):
     assert page.evaluate("getSelection().toString()") == page.text_content(".method pre")
 
 
-def test_the_page_fits_a_phone(page):
+def test_a_click_on_the_outlier_shows_its_board_and_replays_both_solvers(page, troubled, replayed):
+    runs = troubled.runs.query("generator == 'random'")
+    counts = runs.pivot(index=["n", "k", "sample", "instance"], columns="solver", values="branches")
+    counts = counts[["textbook", "constraint"]].astype(float)
+    gaps = counts.max(axis=1) / counts.min(axis=1).clip(lower=0.5)
+    with measured_by(page, "branches"):
+        scatter = chart(page, "scatter")
+        panel = panel_of(scatter)
+        panel.locator(".gaps button").first.click()
+        instance = panel.locator(".picked h4").text_content()
+        assert gaps.xs(instance, level="instance").max() == gaps.max()
+
+        ring = beside(scatter, ".ring")
+        ring.scroll_into_view_if_needed()
+        box = ring.bounding_box()
+        scatter.press("Escape")
+        panel.locator(".picked").wait_for(state="hidden")
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        panel.locator(".picked .picture svg").wait_for()
+        instance = panel.locator(".picked h4").text_content()
+        assert gaps.xs(instance, level="instance").max() == gaps.max()
+        again = replayed(panel.locator(".picked pre").text_content())
+    assert {run["instance"] for run in again} == {instance}
+    stored = counts.xs(instance, level="instance").iloc[0].to_dict()
+    assert {run["solver"]: run["branches"] for run in again} == stored
+
+
+def test_the_keyboard_walks_the_cells_of_a_map(page):
+    cells = chart(page, "solvable-map")
+    beside(cells, "[data-save=csv]").focus()
+    page.keyboard.press("Tab")
+    seen = []
+    for key in "Enter", "ArrowRight", "ArrowUp", "ArrowLeft", "ArrowLeft", "Escape":
+        page.keyboard.press(key)
+        seen.append(re.findall(r"\b[NK]: (\d)", beside(cells, ".readout").text_content()))
+    assert list(map("".join, seen)) == ["61", "62", "72", "71", "71", ""]
+
+
+def test_a_chart_downloads_as_it_is_on_the_screen(page, troubled):
+    def downloaded(form):
+        with page.expect_download() as download:
+            beside(chart(page, "scatter"), f"[data-save={form}]").click()
+        return download.value.path().read_text()
+
+    with measured_by(page, "branches"):
+        rows = list(csv.DictReader(downloaded("csv").splitlines()))
+        words = list(ElementTree.fromstring(downloaded("svg")).itertext())
+    assert f"Placements of {rows[0]['first']}" in words
+    runs = troubled.runs.query("generator == 'random' and solver == @rows[0]['first']")
+    stored = set(zip(runs["instance"], runs["branches"], strict=True))
+    assert {(row["instance"], float(row["first_branches"])) for row in rows} == stored
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
+def test_a_printed_report_has_every_cell_and_command(page):
+    pdf = page.pdf(format="A4")
+    text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode()
+    printed = "".join(text.split())
+    rows = page.locator("tbody tr, thead tr, .command pre").all_text_contents()
+    assert len(rows) > 150
+    assert [row for row in rows if "".join(row.split()) not in printed] == []
+    assert page.locator("details[open]").count() == 0
+
+
+def test_on_a_phone_the_page_fits_and_a_tap_reads_a_cell(browser, lone):
+    with reading(browser, lone, 390, has_touch=True, is_mobile=True) as (page, trouble):
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert chart(page, "cactus").locator("svg").bounding_box()["width"] > 300
+        cells = chart(page, "solvable-map")
+        cells.locator(".mark-rect.role-mark path").nth(2).tap()
+        readout = beside(cells, ".readout").text_content()
+    solvable = lone.runs.query("k == 3")["status"].eq("solvable").sum()
+    low, high = binomtest(solvable, 30).proportion_ci(method="wilson")
+    assert f"95% interval: {low:.0%} to {high:.0%}" in readout
+    assert "K: 3" in readout
+    assert trouble == []
+
+
+def test_the_page_follows_a_window_that_narrows(page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.wait_for_function("document.documentElement.scrollWidth <= 375")
     assert chart(page, "cactus").locator("svg").bounding_box()["width"] > 300

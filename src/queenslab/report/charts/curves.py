@@ -75,33 +75,24 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
         return None
     x, series, _ = family.layout
     picks = np.linspace(len(values) - 1, 0, min(len(values), CURVES_AT_ONCE)).round().astype(int)
-    spread = json.dumps([typed(values[i]) for i in picks])
+    spread = json.dumps([typed(values[i]) for i in picks[::-1]])
     shares = ["share_min", "share_max", "share_low", "share_high"]
     table = on_axes(family, findings.cells[["samples", "undecided", *shares]])
     name = family.names.short(series) if series else ""
     labels = [f"{name} = {typed(value)}" for value in values]
-    legend = key(labels, labelExpr=f"{quoted(f'{name} = ')} + datum.label", **LINE_KEY)
-    by_series: dict[str, Any] = {
-        "sort": alt.EncodingSortField("rank", op="min"),
-        "legend": legend if series else None,
-    }
-    shade = alt.Scale(scheme=alt.SchemeParams(name="plasma", extent=[0.18, 0.8]))
+    named = f"{quoted(f'{name} = ')} + datum.label"
+    legend = key(labels, labelExpr=named, **LINE_KEY) if series else None
+    # One domain for colours and dashes gives them one legend.
+    drawn = alt.ExprRef("drawn")
+    shade = alt.Scale(domain=drawn, scheme=alt.SchemeParams(name="plasma", extent=[0.18, 0.8]))
     base = (
         alt.Chart()
-        .transform_calculate(
-            at_x="toNumber(datum.x)",
-            rank=f"indexof({json.dumps(list(map(typed, values)))}, datum.series)",
-            **SHARE_TIPS,
-        )
-        .transform_filter(
-            f"curve == '{SEVERAL}' ? indexof({spread}, datum.series) >= 0 "
-            f": datum.series === {_chosen('curve', values)}"
-        )
-        .encode(x=_along(family, x), color=alt.Color("series:O", scale=shade, **by_series))
+        .transform_calculate(at_x="toNumber(datum.x)", **SHARE_TIPS)
+        .transform_filter("indexof(drawn, datum.series) >= 0")
+        .encode(x=_along(family, x), color=alt.Color("series:O", scale=shade, legend=legend))
     )
-    dashed = base.encode(
-        strokeDash=alt.StrokeDash("series:O", scale=alt.Scale(range=list(DASHES)), **by_series)
-    )
+    dashes = alt.Scale(domain=drawn, range=list(DASHES))
+    dashed = base.encode(strokeDash=alt.StrokeDash("series:O", scale=dashes, legend=legend))
 
     def y(column: str) -> alt.Y:
         axis = alt.Axis(title="Solvable", format="%", values=[0, 0.25, 0.5, 0.75, 1])
@@ -130,6 +121,12 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
         controls=[curve] if len(values) > 1 else [Control("curve", "", [SEVERAL], SEVERAL)],
         signs=signs,
         dull=is_flat(findings.cells),
+        parameters=[
+            {
+                "name": "drawn",
+                "expr": f"curve == '{SEVERAL}' ? {spread} : [{_chosen('curve', values)}]",
+            }
+        ],
     )
 
 
@@ -263,7 +260,7 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
         ],
     )
     where = f"{quoted(f', {name} = ')} + {_chosen('at', values)}" if series else "''"
-    lines = f"[{EFFORT}, {OF_SOLVER} + {where}]"
+    lines = f"[upper(slice(measure, 0, 1)) + slice({EFFORT}, 1), {OF_SOLVER} + {where}]"
     label = axis_title(lines, x="-62", y="height / 2", angle=270)
     return with_units(figure, label, findings, palette)
 

@@ -1,6 +1,5 @@
 """A chart with what goes round it: its title, caption, controls, and the key to its marks."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -21,15 +20,19 @@ class Sign(NamedTuple):
 
     shape: str
     opacity: float = 1
-    hollow: bool = False
+    fill: str = INK
     size: int = 50
+
+
+_KEY_CHANNELS = Sign._fields
+HOLLOW = "transparent"
 
 
 def _oblong(width: float, height: float, opacity: float = 1) -> Sign:
     return Sign(f"M{-width},{-height}H{width}V{height}H{-width}Z", opacity, size=220)
 
 
-DOT, RING = Sign("circle"), Sign("circle", hollow=True)
+DOT, RING = Sign("circle"), Sign("circle", fill=HOLLOW)
 TRIANGLE = Sign("triangle-up")
 BAND, BAR = _oblong(1, 0.55, 0.25), _oblong(1, 0.4)
 LINE, THIN_LINE, TICK = _oblong(1, 0.08), _oblong(1, 0), _oblong(0.06, 0.7)
@@ -97,7 +100,8 @@ class Figure:
             chart.config = alt.Config(**THEME)
             if self.signs:
                 chart.layer = [*chart.layer, _key_to(self.signs)]
-                chart.resolve = alt.Resolve(scale=alt.ScaleResolveMap(shape="independent"))
+                own: dict[str, Any] = dict.fromkeys(_KEY_CHANNELS, "independent")
+                chart.resolve = alt.Resolve(scale=alt.ScaleResolveMap(**own))
         chart.width, chart.height = width, self.height
         chart.autosize = {"type": "fit-x", "contains": "padding"}
         return chart
@@ -106,24 +110,19 @@ class Figure:
 def _key_to(signs: Mapping[str, Sign]) -> alt.Chart:
     """A layer with no marks, which is there for its legend."""
     meanings = list(signs)
-
-    def each(values: list[Any]) -> alt.ExprRef:
-        return alt.ExprRef(f"{json.dumps(values)}[indexof({json.dumps(meanings)}, datum.value)]")
-
-    legend = key(
-        meanings,
-        orient="top",
-        offset=16,
-        symbolSize=each([sign.size for sign in signs.values()]),
-        symbolStrokeWidth=1,
-        symbolStrokeColor=INK,
-        symbolFillColor=each(["transparent" if sign.hollow else INK for sign in signs.values()]),
-        symbolOpacity=each([sign.opacity for sign in signs.values()]),
-    )
-    scale = alt.Scale(domain=meanings, range=[sign.shape for sign in signs.values()])
-    shape = alt.Shape("sign:N", scale=scale, legend=legend)
-    mark = alt.MarkDef("point", filled=True)
-    return alt.Chart(alt.InlineData(values=[]), alt.FacetedEncoding(shape=shape), mark)
+    legend = key(meanings, orient="top", offset=16).to_dict(validate=False)
+    looks = zip(*signs.values(), strict=True)
+    channels: dict[str, Any] = {
+        channel: {
+            "field": "sign",
+            "type": "nominal",
+            "scale": {"domain": meanings, "range": list(values)},
+            "legend": legend,
+        }
+        for channel, values in zip(_KEY_CHANNELS, looks, strict=True)
+    }
+    mark = alt.MarkDef("point", stroke=INK, strokeWidth=1)
+    return alt.Chart(alt.InlineData(values=[]), alt.FacetedEncoding(**channels), mark)
 
 
 def axis_title(text: str, **place: Any) -> alt.Chart:

@@ -86,7 +86,7 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
         caption="With undecided instances a share is a range, coloured by its middle, or grey "
         f"if over {TOO_OPEN:.0%} are undecided."
         if cells["undecided"].any()
-        else "Each cell holds the instances with the same parameters.",
+        else "A cell's share is of the instances drawn with its parameters.",
         columns=SHARE_COLUMNS,
         grey=f"over {TOO_OPEN:.0%} undecided"
         * bool(cells["undecided"].gt(TOO_OPEN * cells["samples"]).any()),

@@ -6,7 +6,15 @@ import pandas as pd
 
 from queenslab.report.analysis import Findings
 from queenslab.report.axes import parameters_in
-from queenslab.report.charts.figure import THIN_LINE, Control, Figure, Sign, axis_title
+from queenslab.report.charts.figure import (
+    HOLLOW,
+    RING,
+    THIN_LINE,
+    Control,
+    Figure,
+    Sign,
+    axis_title,
+)
 from queenslab.report.charts.style import (
     GREY,
     INK,
@@ -21,9 +29,9 @@ from queenslab.report.wording import MISSING, capitalised, typed, whole
 
 MOST_POINTS = 2000
 _VERDICTS = {
-    "solvable": Sign("circle", hollow=True),
+    "solvable": RING,
     "unsolvable": Sign("M-1,-1L1,1M-1,1L1,-1"),
-    "undecided": Sign("triangle-up", hollow=True),
+    "undecided": Sign("triangle-up", fill=HOLLOW),
 }
 
 
@@ -47,6 +55,8 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
         "is faster" if measure.is_limited else "needs less" if measure.is_clock else "needs fewer"
     )
     caption = f"One mark an instance; below the diagonal, the solver on the left {better}."
+    if family.timed["weight"].lt(1).any():
+        caption += " Repeats are taken together, by their geometric mean."
     if len(kept) < len(costs):
         caption += (
             f" Of {whole(len(costs))}, the {MOST_POINTS // 10} with the largest gaps or the "

@@ -1,0 +1,130 @@
+"""Figures and tables as a paper takes them."""
+
+import json
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+import queenslab
+from queenslab import InputError, Study
+from queenslab.report import files
+from queenslab.report.axes import Names
+from queenslab.report.latex import latex
+from queenslab.report.tables import Readable
+
+needs_latex = pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs LaTeX and poppler"
+)
+
+
+def typeset(folder, tables):
+    """The text of an article with each table in a float. Nothing may stick out of the page."""
+    floats = "".join(
+        f"\\begin{{table}}[p]\\input{{{path}}}\\end{{table}}\\clearpage\n" for path in tables
+    )
+    (folder / "paper.tex").write_text(
+        f"\\documentclass{{article}}\\begin{{document}}\n{floats}\\end{{document}}\n"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout
+    return subprocess.check_output(
+        ["pdftotext", "-layout", "paper.pdf", "-"], cwd=folder, text=True
+    )
+
+
+@needs_latex
+def test_every_latex_table_compiles_and_fits(troubled, repeated, tmp_path):
+    files.write_tables(troubled._analysis, tmp_path / "a", "latex")
+    files.write_tables(repeated._analysis, tmp_path / "b", "latex")
+    text = typeset(tmp_path, sorted(tmp_path.glob("*/*.tex")))
+    assert "PAR-2" in text
+    assert "Wrong" in (tmp_path / "a/standings.tex").read_text()
+    assert "Wrong" not in (tmp_path / "b/standings.tex").read_text()
+
+
+@needs_latex
+def test_names_stay_text_in_latex(tmp_path):
+    names = ["a_b%", "$x^2$ & #1", "\\input{no}", "[1] ~ <i>|", "a--b", '"*"']
+    shown = Readable(pd.DataFrame({"solver": names}), Names({}))
+    (tmp_path / "names.tex").write_text(latex(shown))
+    lines = typeset(tmp_path, ["names"]).splitlines()
+    # The default font draws an underscore as a rule, and these two as accents.
+    plain = str.maketrans({"_": "", " ": "", "ˆ": "^", "˜": "~"})  # noqa: RUF001
+    assert {x.translate(plain) for x in names} <= {x.translate(plain) for x in lines}
+
+
+def drawn(chart):
+    return ElementTree.fromstring(files.picture(chart, "svg"))
+
+
+def test_lines_differ_in_grey(repeated):
+    for name in "cactus", "sizes", "survival", "solvability":
+        groups = [
+            x for x in drawn(repeated.chart(name)).iter() if "mark-line" in x.get("class", "")
+        ]
+        dashes = [line.get("stroke-dasharray") for group in groups for line in group]
+        assert len(set(dashes)) == len(dashes) > 1
+
+
+def test_figures_have_a_key_and_a_caption_but_no_title(repeated, tmp_path, monkeypatch):
+    folder = shutil.copytree(repeated.folder, tmp_path / "study") / "figures"
+    folder.mkdir()
+    (folder / "my-sketch.svg").touch()
+    # Drawing every figure takes long, and their specs say what they hold.
+    monkeypatch.setattr(files, "picture", lambda chart, _: chart.to_json(validate=False))
+    Study(folder.parent).report(charts="effort-solvable:solver=textbook,measure=seconds,at=7")
+    asked = folder / "random-effort-solvable-textbook-seconds-7.svg"
+    spec = json.loads(asked.read_text())
+    assert "title" not in spec
+    assert {"name": "at", "value": 7} in spec["params"]
+    captions = (folder / "captions.txt").read_text()
+    assert set(re.findall(r"(?m)^\S+$", captions)) == {x.stem for x in folder.glob("random*")}
+    assert "Solver: textbook; Measure: seconds; N: 7" in captions
+    assert (folder / "random-ratios-branches.svg").exists()
+
+    Study(folder.parent, solvers="textbook").report(figures="svg")
+    assert not asked.exists()
+    assert not [*folder.glob("*ratios*"), *folder.glob("*classic*")]
+    assert (folder / "my-sketch.svg").exists()
+
+
+def test_the_key_explains_every_kind_of_mark(repeated):
+    words = set(drawn(repeated.chart("scatter", measure="branches")).itertext())
+    assert {"solvable", "unsolvable", "equal", "textbook needs fewer"} <= words
+
+
+def test_a_report_can_keep_to_some_solvers_and_rename_them(repeated):
+    spec = "classic:values=random"
+    study = Study(repeated.folder, solvers="mine", labels=f"{spec}=mine", measure="branches")
+    standings, own = study.table("standings"), repeated.runs.query("solver == @spec")
+    assert standings["solver"].tolist() == ["mine"] == study.runs["solver"].unique().tolist()
+    assert standings["mean_count"].item() == pytest.approx(own["branches"].mean())
+    assert spec not in study.summary()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"solvers": "textbok"}, "did you mean 'textbook'"),
+        ({"labels": "textbook"}, "expected OLD=NEW"),
+        ({"labels": {"textbook": "classic:values=random"}}, "two solvers would be called"),
+        ({"labels": {"textbook": " "}}, "cannot be ' '"),
+        ({"measure": "time"}, "choose from .*seconds"),
+    ],
+)
+def test_a_wrong_selection_is_refused(repeated, given, message):
+    with pytest.raises(InputError, match=message):
+        Study(repeated.folder, **given).summary()
+
+
+def test_the_method_leaves_out_what_a_study_does_not_use(tmp_path):
+    puzzles = [queenslab.Sudoku([[digit, 0, 0, 0]] + [[0] * 4] * 3) for digit in (1, 2)]
+    queenslab.compare(puzzles, tmp_path, solvers="textbook", jobs=1)
+    terms = re.findall("<dt>(.*)</dt>\n", (tmp_path / "report.html").read_text())
+    assert terms == ["Runs", "Verdicts", "Branches"]

@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pytest
+
+import queenslab
+from queenslab import InputError
+from queenslab.report.versus import versus
+
+SOLVER = """
+from dataclasses import replace
+from queenslab_solvers.textbook import Textbook
+
+class Mine(Textbook):
+    def solve(self, task):
+        answer = super().solve(task)
+        return replace(answer, branches={} * answer.branches)
+"""
+
+
+def test_the_gate_compares_two_versions_of_one_file(cli, tmp_path):
+    mine, boards = tmp_path / "mine.py", queenslab.generate("6..8", samples=2)
+    for times in 1, 2:
+        mine.write_text(SOLVER.format(times))
+        solvers = [mine, "textbook"]
+        queenslab.compare(boards, tmp_path / "s", solvers=solvers, jobs=1, report=False)
+    gate = "--measure", "branches", "--fail-above", 1.2
+    worse = cli("versus", "s", "mine.py", "mine.py", *gate, "--json")
+    found = json.loads(worse.stdout)
+    assert (worse.returncode, found["first"], found["second"]) == (1, "mine.py #1", "mine.py #2")
+    assert [found[x] for x in ("ratio", "low", "high")] == pytest.approx([2, 2, 2])
+    same = cli("versus", "s", "textbook", "mine.py #1", *gate)
+    assert same.returncode == 0
+    assert same.stdout.endswith("Passed: the interval is not all above 1.2×.\n")
+    with pytest.raises(InputError, match=r"name one: 'mine\.py #1', 'mine\.py #2'"):
+        queenslab.Study(tmp_path / "s").versus("textbook", "mine.py")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_gate_fails_twice_the_branches_and_passes_the_same(run, analyse, seed):
+    """Heavy-tailed counts, most of them zero, with times that say the opposite."""
+    rng = np.random.default_rng(seed)
+    counts = [*(rng.pareto(0.6, 6 + 40 * seed) + 1).astype(int), *[0] * 100]
+    analysis = analyse(
+        [
+            run(name, i, branches=times * count, seconds=rng.uniform(1, 3) / times)
+            for name, times in {"old": 1, "same": 1, "twice": 2}.items()
+            for i, count in enumerate(counts)
+        ]
+    )
+    assert versus(analysis, "old", "twice", "branches", 1.2).failed
+    assert not versus(analysis, "old", "same", "branches", 1.2).failed
+    assert not versus(analysis, "twice", "old", "branches", 1.2).failed
+    assert not versus(analysis, "old", "twice", "branches", None).failed
+
+
+def test_families_are_pooled_pair_by_pair(run, analyse):
+    runs = [run("a", i, generator=("random", "blocked")[i % 2]) for i in range(20)]
+    runs += [
+        one | run("b", i, generator=one["generator"], branches=(2, 8)[i % 2])
+        for i, one in enumerate(runs)
+    ]
+    found = versus(analyse(runs), "a", "b", "branches", None)
+    assert (found.ratio, found.instances) == (pytest.approx(4), 20)
+
+
+def test_a_wrong_answer_fails_the_gate_whatever_it_costs(run, analyse):
+    runs = [run("a", i, branches=100) for i in range(9)] + [run("b", i) for i in range(8)]
+    found = versus(analyse([*runs, run("b", 8, status="unsolvable")]), "a", "b", "branches", 1.2)
+    assert found.failed
+    assert "b was wrong or crashed on 1 instance" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("a", "sat", "branches", None), "a counts placements and sat counts decisions"),
+        (("a", "mute", "branches", None), "mute has no branches"),
+        (("a", "sta", "seconds", None), "did you mean 'sat'"),
+        (("a", "a", "seconds", None), "only one version of a"),
+        (("a", "sat", "branch", None), "did you mean 'branches'"),
+        (("a", "sat", "seconds", float("nan")), "must be over 0"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(run, analyse, arguments, message):
+    runs = [run("a", 0), run("sat", 0, branch_unit="decisions"), run("mute", 0, branches=None)]
+    with pytest.raises(InputError, match=message):
+        versus(analyse(runs), *arguments)
