@@ -198,7 +198,7 @@ def test_a_printed_report_has_every_cell_and_command(page):
     pdf = page.pdf(format="A4")
     text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode()
     printed = "".join(text.split())
-    rows = page.locator("tbody tr, thead tr, .command pre").all_text_contents()
+    rows = page.locator("main tr, .command:visible pre").all_text_contents()
     assert len(rows) > 150
     assert [row for row in rows if "".join(row.split()) not in printed] == []
     assert page.locator("details[open]").count() == 0

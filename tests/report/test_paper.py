@@ -21,18 +21,17 @@ needs_latex = pytest.mark.skipif(
 )
 
 
-def typeset(folder, tables):
-    """The text of an article with each table in a float. Nothing may stick out of the page."""
-    floats = "".join(
-        f"\\begin{{table}}[p]\\input{{{path}}}\\end{{table}}\\clearpage\n" for path in tables
-    )
+def typeset(folder, tables, floats=()):
+    """The text of an article with these tables. Nothing may stick out of the page."""
+    body = "".join(f"\\input{{{path}}}\\clearpage\n" for path in tables)
+    body += "".join(f"\\begin{{table}}\\input{{{path}}}\\end{{table}}\n" for path in floats)
     (folder / "paper.tex").write_text(
-        f"\\documentclass{{article}}\\begin{{document}}\n{floats}\\end{{document}}\n"
+        f"\\documentclass{{article}}\\begin{{document}}\n{body}\\end{{document}}\n"
     )
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
-    assert "Overfull" not in done.stdout
+    assert not re.search("Overfull|too large", done.stdout), done.stdout
     return subprocess.check_output(
         ["pdftotext", "-layout", "paper.pdf", "-"], cwd=folder, text=True
     )
@@ -42,7 +41,7 @@ def typeset(folder, tables):
 def test_every_latex_table_compiles_and_fits(troubled, repeated, tmp_path):
     files.write_tables(troubled._analysis, tmp_path / "a", "latex")
     files.write_tables(repeated._analysis, tmp_path / "b", "latex")
-    text = typeset(tmp_path, sorted(tmp_path.glob("*/*.tex")))
+    text = typeset(tmp_path, tmp_path.glob("*/*.tex"), tmp_path.glob("*/standings*"))
     assert "PAR-2" in text
     assert "Wrong" in (tmp_path / "a/standings.tex").read_text()
     assert "Wrong" not in (tmp_path / "b/standings.tex").read_text()

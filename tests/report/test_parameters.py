@@ -199,7 +199,9 @@ def test_free_rows_are_an_axis_only_where_the_generator_has_them(runs_of, analys
     cells = [({"n": n, "k": n - 2}, v) for n, v in zip([6, 8, 10, 12], FALLING, strict=True)]
     queens = analyse(runs_of(cells, problem="queens", generator="random"))
     assert "Free rows N − K" in texts(drawn(queens)["solvable-map"])
-    assert analyse(runs_of(cells)).table("thresholds").empty
+    others = analyse(runs_of(cells))
+    assert "Free rows N − K" not in texts(drawn(others)["solvable-map"])
+    assert others.table("thresholds")["along"].item() == "n"
 
 
 def test_a_solver_that_sat_instances_out_has_not_failed_them(run, analyse):

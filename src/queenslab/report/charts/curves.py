@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import altair as alt
 import numpy as np

@@ -115,8 +115,8 @@ def _key_to(signs: Mapping[str, Sign]) -> alt.Chart:
     channels: dict[str, Any] = {
         channel: {
             "field": "sign",
-            "type": "nominal",
-            "scale": {"domain": meanings, "range": list(values)},
+            "type": "nominal" if channel == "shape" else "ordinal",
+            "scale": {"type": "ordinal", "domain": meanings, "range": list(values)},
             "legend": legend,
         }
         for channel, values in zip(_KEY_CHANNELS, looks, strict=True)
