@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install minizinc run test lint soak bench
+.PHONY: install minizinc run test lint soak bench reports
 
 install: $(VENV)/.installed
 
@@ -46,3 +46,9 @@ bench: install
 	$(BIN)/python bench/large.py
 	$(BIN)/python bench/harness.py
 	$(BIN)/python bench/exercises.py
+
+# Each study in reports/, into studies/. Stop it at any time: it goes on where it was.
+reports: install minizinc
+	for file in reports/*.toml; do \
+		$(BIN)/queenslab run $$file -o studies/$$(basename $$file .toml) || exit; \
+	done
