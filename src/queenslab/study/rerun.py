@@ -68,7 +68,7 @@ def record_of(stage: Stage, solvers: Sequence[SolverInfo], writer: Writer) -> Re
         if own.instances != [{"files": [FILE_NAME]}] or unnamed or any(x.searches for x in named):
             named = []
         own = own._replace(
-            instances=_each_once(table for one in named for table in one.instances),
+            instances=_widest(table for one in named for table in one.instances),
             plugins=_each_once(path for one in (own, *named) for path in one.plugins),
         )
     return _record(own)
@@ -118,9 +118,9 @@ def write_study_file(writer: Writer, present: float = math.inf) -> None:
     tables = [_table(stage, labels, writer.folder) for stage in stages]
     top: Record = {"title": title_in(setups.values())}
     top |= tables[0] if len(tables) == 1 else {"stages": tables}
-    body = "".join(f"\n{line}" for line in toml_lines(top)).encode(errors="replace") + b"\n"
+    body = "\n".join(toml_lines(top)).strip("\n").encode(errors="replace")
     try:
-        _write(writer.folder, body)
+        _write(writer.folder, b"\n%b\n" % body)
     except OSError as error:
         if is_full(error):
             raise full_disk(error, writer.folder) from None
@@ -208,13 +208,13 @@ def _joined(stages: Iterable[_Stage]) -> list[_Stage]:
 def _as_one(old: _Stage, new: _Stage) -> _Stage | None:
     if old.start and new.start and old.start != new.start:
         return None
+    searches, tables = old.searches or new.searches, old.instances + new.instances
     both = _Stage(
         old.start or new.start,
         new.settings,
         _each_once(old.plugins + new.plugins),
-        [x for x in old.instances if x in new.instances or not _has(new, x)]
-        + [x for x in new.instances if not _has(old, x)],
-        old.searches or new.searches,
+        _each_once(tables) if searches else _widest(tables),
+        searches,
         {**old.solvers, **new.solvers},
     )
     if old.settings == new.settings and (
@@ -228,23 +228,19 @@ def _as_one(old: _Stage, new: _Stage) -> _Stage | None:
             large.settings[0] == small.settings[0]
             and all((x or math.inf) >= (y or math.inf) for x, y in pairs)
             and large.solvers.keys() >= small.solvers.keys()
-            and all(_has(large, table) for table in small.instances)
+            and _widest(large.instances + small.instances) == _widest(large.instances)
         ):
             return both._replace(settings=large.settings)
     return None
 
 
-def _has(stage: _Stage, table: Record) -> bool:
-    """Whether the stage has this table, or else the same grid with more samples."""
-    return any(
-        own == table
-        or (
-            not stage.searches
-            and own.get("samples", 0) > table.get("samples", math.inf)
-            and own == table | {"samples": own["samples"]}
-        )
-        for own in stage.instances
-    )
+def _widest(tables: Iterable[Record]) -> list[Record]:
+    """Each once, and of grids that differ in their samples alone, the one with most."""
+    found: dict[str, Record] = {}
+    for table in tables:
+        key = json.dumps(table | {"samples": None}, sort_keys=True)
+        found[key] = max(found.get(key, table), table, key=lambda x: x.get("samples", 0))
+    return list(found.values())
 
 
 def _each_once(items: Iterable[Any]) -> list[Any]:
