@@ -35,6 +35,7 @@ def search(size: int, samples: int, from_top: bool = False) -> Steps[bool]:
         if probe == samples:
             return False
         probe = min(samples, 3 * probe)
+    yield from curve.anchor(ends[1], probe)
     yield from curve.narrow(*ends, probe)
     for amount in sorted({max(probe, samples // 5), max(probe, samples // 2), samples}):
         places = curve.near_half()
@@ -67,6 +68,14 @@ class _Curve:
             if self._straddle(*rungs):
                 return rungs
         return None
+
+    def anchor(self, place: int, probe: int) -> Steps[None]:
+        """Go past the last rung to a probe of one verdict, as it may be past half by chance."""
+        for _ in range(MOST_WIDENINGS):
+            place = max(0, place - (self.size - place) // 2)
+            yield from self.sample([place], probe)
+            if self.shares[place] in (0, 1):
+                return
 
     def narrow(self, one: int, other: int, probe: int) -> Steps[None]:
         """Bisect until two probes have mixed verdicts: from there on, it would follow noise."""
