@@ -24,6 +24,8 @@ MAX_CSV_SQUARES = 250_000
 MAX_DRAWN_SIZE = 2048
 MAX_GRID_CELLS = 1_000_000
 MAX_GRID_INSTANCES = 100_000_000
+MAX_FOLLOWED_SIZES = 100_000
+"""Of one grid with a value that follows N, which is worked out for each."""
 MAX_CURVES = 10_000
 """Of one grid with `auto`."""
 MAX_SOLVERS = 1000

@@ -1,7 +1,12 @@
+import shutil
+from contextlib import ExitStack, nullcontext
+from functools import cache
+
 import pytest
 from typer.testing import CliRunner
 
 from queenslab.cli import app
+from queenslab.harness.pool import Pool
 from queenslab.study.results import Results
 
 SOLVER = """
@@ -13,11 +18,23 @@ class Mine(Textbook):
 """
 
 
+@pytest.fixture(scope="session")
+def warm(tmp_path_factory):
+    """A folder, and pools that its studies share: starting workers would take most of the time."""
+    with ExitStack() as opened:
+        pool = cache(lambda *arguments: opened.enter_context(Pool(*arguments)))
+        yield tmp_path_factory.mktemp("here"), lambda *arguments: nullcontext(pool(*arguments))
+
+
 @pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch, catalogue):
+def here(warm, monkeypatch, catalogue):
     """An empty working folder, but for a solver with two options."""
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine.py").write_text(SOLVER)
+    folder, pool = warm
+    monkeypatch.setattr("queenslab.study.plan.Pool", pool)
+    monkeypatch.chdir(folder)
+    for path in folder.iterdir():
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    (folder / "mine.py").write_text(SOLVER)
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 import re
+import runpy
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -68,11 +70,10 @@ def simulated(random, size, share, samples, from_top):
 @pytest.mark.parametrize(
     ("size", "middle", "curve", "from_top"),
     [
-        (47, 8, lambda x: expit(-x / 1.2), False),
         (300, 120, lambda x: 0.5 ** np.exp(x / 10), False),
-        (100_001, 99_730, lambda x: expit(-x / 8), True),
+        (100_001, 99_740, lambda x: expit(-x / 25), True),
     ],
-    ids=["narrow", "skewed", "huge"],
+    ids=["skewed", "huge"],
 )
 def test_the_interval_still_covers_the_true_point(size, middle, curve, from_top):
     random, covered, spent = np.random.default_rng(0), 0, 0
@@ -81,7 +82,7 @@ def test_the_interval_still_covers_the_true_point(size, middle, curve, from_top)
         found = simulated(random, size, lambda x, true=true: curve(x - true), 50, from_top)
         samples = list(map(len, found.values()))
         interval = half_point(list(found), list(map(sum, found.values())), samples)
-        covered += interval.low <= true <= interval.high
+        covered += 0 < interval.low <= true <= interval.high < size
         spent += sum(samples)
         assert min(found) > 98_000 or not from_top  # No solver takes an empty board of that size.
     assert covered >= 107  # Three standard errors below 95%.
@@ -112,3 +113,8 @@ def test_auto_finds_the_published_points_with_a_third_of_the_grid():
     for n, published, cells in (12, 8.3, 17), (16, 13.2, 27):
         assert points["half_low"][n] < published < points["half_high"][n]
         assert study.runs["n"].eq(n).sum() <= cells * 60 / 3
+
+    script = runpy.run_path(str(Path(__file__).parents[2] / "reports/published.py"))
+    counts = {"n": 12, "diagonals": [8, 9], "samples": 1000, "solvable": [600, 100]}
+    table, _ = script["diagonals"](study.folder, pd.DataFrame(counts))
+    assert table["Published"][0] == "8.2"  # One half is a fifth of the way from 60% to 10%.

@@ -10,23 +10,8 @@ from queenslab import InputError
 from queenslab.study.results import Results
 from queenslab.study.writer import Writer
 
-WHOLE = """
-title = "Encodings on hard boards"
-plugins = []
-time_limit = 5
-
-[[instances]]
-generator = "diagonals"
-n = "{}"
-k = "n-2"
-samples = 2
-
-[[solvers]]
-solver = "sat"
-label = "{{engine}}, {{encoding}}"
-engine = ["glucose4", "cadical195"]
-encoding = ["pairwise", "ladder"]
-"""
+MANUAL = (Path(__file__).parents[2] / "docs/studies.md").read_text()
+EXAMPLE = MANUAL.split("```toml")[1].split("```")[0].replace("samples = 25", "samples = 2")
 
 
 def files(folder):
@@ -38,39 +23,32 @@ def alter(folder, statement):
         db.executescript(statement)
 
 
-@pytest.fixture(scope="module")
-def one_run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("study")
-    queenslab.compare(queenslab.Queens(4), folder, solvers="textbook", jobs=1, report=False)
-    return folder
-
-
 @pytest.fixture
-def twins(one_run):
-    for name in "ab":
-        shutil.copytree(one_run, name)
+def twins(command):
+    command("compare -n 4 -k 0 --samples 1 -s textbook -o a")
+    shutil.copytree("a", "b")
 
 
 def test_two_halves_merged_give_the_rows_of_the_whole(command, rows):
     for name, sizes in ("whole", "6..10:2"), ("a", "6,8"), ("b", "8,10"):
-        Path(f"{name}.toml").write_text(WHOLE.format(sizes))
+        Path(f"{name}.toml").write_text(EXAMPLE.replace("10..14:2", sizes))
         command(f"run {name}.toml -o {name}")
     before = files("a"), files("b")
     assert command("merge a b -o both").stderr.startswith("24 new runs; 8 were there already")
     assert rows("both") == rows("whole")
-    assert {(row["n"], row["k"]) for row in rows("both")} == {(6, 4), (8, 6), (10, 8)}
-    assert "cadical195, ladder" in {row["solver"] for row in rows("both")}
-    assert Results("both").title == "Encodings on hard boards"
+    assert {(row["n"], row["k"]) for row in rows("both")} == {(6, 3), (8, 5), (10, 7)}
+    assert "commander on cadical195" in {row["solver"] for row in rows("both")}
+    assert Results("both").title == "Two SAT engines on excluded diagonals"
     assert command("merge b a -o both").stderr.startswith("0 new runs")
     assert (files("a"), files("b")) == before
     command("run both/study.toml -o again")
     assert rows("again") == rows("whole")
 
 
-def test_an_old_store_and_a_killed_one_are_merged_and_left_as_they_are(one_run, command, rows):
+def test_an_old_store_and_a_killed_one_are_merged_and_left_as_they_are(twins, command, rows):
     Path("old").mkdir()
     alter("old", (Path(__file__).parents[1] / "harness/stores/format-1.sql").read_text())
-    shutil.copytree(one_run, "running")
+    shutil.copytree("a", "running")
     with Writer(Path("running")) as writer:
         with writer.transaction() as db:
             db.execute("UPDATE runs SET message = 'only in the log'")

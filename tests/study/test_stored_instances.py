@@ -1,5 +1,6 @@
 import json
-import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import queenslab
@@ -43,30 +44,14 @@ def test_a_folder_with_instance_files_stands_for_those_though_it_holds_a_study(c
     assert [x.n for x in queenslab.load("results.sqlite")] == [5]
 
 
-def test_a_stored_plugin_runs_only_if_the_user_names_it(cli, command, rows):
-    shutil.copy(SEATING, "seating.py")
-    with open("seating.py", "a") as file:
-        file.write("open('ran', 'w').close()\n")
-    cli(
-        "compare",
-        "--plugin",
-        "seating.py",
-        "-n",
-        4,
-        "--samples",
-        2,
-        "-s",
-        "textbook",
-        "-o",
-        "s",
-        "--no-report",
-        "-j",
-        1,
-    )
+def test_a_stored_plugin_runs_only_if_the_user_names_it(command, rows):
+    Path("seating.py").write_text(SEATING.read_text() + "open('ran', 'w').close()\n")
+    # In another process, so that this one has never loaded the plugin.
+    words = "compare --plugin seating.py -n 4 --samples 2 -s textbook -o s --no-report -j 1"
+    subprocess.run([sys.executable, "-m", "queenslab", *words.split()], check=True)
     Path("ran").unlink()
-    assert (
-        "--plugin FILE.py; it was seating.py" in command("compare -s mine.py -o s", status=2).stderr
-    )
+    refusal = command("compare -s mine.py -o s", status=2).stderr
+    assert "--plugin FILE.py; it was seating.py" in refusal
     assert json.loads(command("convert s").stdout.splitlines()[0])["guests"] == 4
     command("merge s -o copy")
     assert not Path("ran").exists()

@@ -2,7 +2,7 @@ import re
 import shutil
 import sqlite3
 import tomllib
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +10,7 @@ import pytest
 import queenslab
 from queenslab import InputError
 from queenslab.study.results import Results
+from queenslab.study.study_file import read_study
 from queenslab.study.tables import Table, toml_lines
 
 ROOT = Path(__file__).parents[2]
@@ -71,6 +72,9 @@ def test_a_file_sweeps_labels_and_finds_its_paths_from_its_own_folder(command, r
         ("[[instances]]\nk = 2", "s.toml:1: the random generator needs n, as in n = 10"),
         ("[[instances]]\nfiles = 'gone.jsonl'", "gone.jsonl: No such file"),
         ("count = 'no'\n" + GRID, "s.toml:1: count: expected true or false"),
+        ("time_limit = '2'\n" + GRID, "s.toml:1: time_limit: expected a number without quotes"),
+        ("instances = []", "s.toml:1: it names no instances"),
+        ("[instances]\nn = '1..100001'\nk = 'n-2'", "s.toml:3: k: too many sizes to follow"),
         ("a = " + "[" * 5000, "nest too deeply"),
         (None, "too large; the limit is 16 MB"),
         ("", "names no instances"),
@@ -144,3 +148,14 @@ def test_any_text_survives_being_written_as_toml():
 def test_grids_that_overlap_run_each_sample_once(command):
     Path("s.toml").write_text("solvers = 'textbook'\n" + GRID + GRID.replace("= 2", "= 3"))
     assert command("run s.toml -o s").stderr.startswith("3 new runs")
+
+
+def test_the_shipped_studies_are_as_large_as_their_pages_say():
+    sizes = {}
+    for file in (ROOT / "reports").glob("*.toml"):
+        with ExitStack() as opened:
+            stages = read_study(Table.read(str(file)), Path("s"), opened).stages
+            sizes[file.stem] = [(len(stage.inputs), len(stage.solvers)) for stage in stages]
+    assert sizes["kqueens"] == [(324_000, 1)]
+    assert sizes["completion"] == [(11_600, 2)]
+    assert sizes["lineup"] == [(40, 12), (40, 10), (36, 12)]

@@ -12,7 +12,13 @@ from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, has_own_model
 from queenslab.core.parameters import REQUIRED, Parameter, Values, flag_for
 from queenslab.errors import InputError, PluginError, place_of, unknown, whole_number
-from queenslab.limits import LARGEST_NUMBER, MAX_CURVES, MAX_GRID_CELLS, MAX_GRID_INSTANCES
+from queenslab.limits import (
+    LARGEST_NUMBER,
+    MAX_CURVES,
+    MAX_FOLLOWED_SIZES,
+    MAX_GRID_CELLS,
+    MAX_GRID_INSTANCES,
+)
 from queenslab.plugins.problems import built_in, find_generator, plugins_of
 from queenslab.study.auto import USUAL_CELLS
 from queenslab.study.values import Auto, Axis, Following, read_axis, text_of
@@ -69,7 +75,7 @@ class Grid:
         if free is not None:
             self._given[_FREE] = read_axis(Parameter("free"), free, _FREE)
         self._axes: dict[str, Axis] = self._given | dict(self._defaults())
-        self._check_signs()
+        self._check_axes()
         self.curves = self._curves()
         """Empty unless a parameter is `auto`."""
         self._cell_count = self._within_limits(
@@ -94,9 +100,14 @@ class Grid:
         if by_free and not method.free:
             raise InputError(f"the {method.name} generator does not take --free")
 
-    def _check_signs(self) -> None:
+    def _check_axes(self) -> None:
         if isinstance(self._axes.get("n"), Following):
             raise InputError("-n: N cannot follow itself")
+        for axis in self._axes.values():
+            if isinstance(axis, Following) and len(self._sizes) > MAX_FOLLOWED_SIZES:
+                raise InputError(
+                    f"{axis.flag}: too many sizes to follow; the limit is {MAX_FOLLOWED_SIZES:,}"
+                )
         for name, flag, least in ("n", "-n", 1), ("k", "-k", 0), (_FREE, _FREE, 0):
             if self.method.counts and isinstance(values := self._axes.get(name), list):
                 whole_number(flag, min(values), least, LARGEST_NUMBER)
@@ -170,8 +181,8 @@ class Grid:
             )
         if name not in ("k", _FREE) and self.method.counts and not {"k", _FREE} & self._axes.keys():
             raise InputError(f"{auto.flag}: auto needs K to go with it; give -k or --free")
-        found = list(islice(self._each_curve(name, auto), MAX_CURVES + 1))
-        if len(found) > MAX_CURVES:
+        curves = islice(self._each_curve(name, auto), MAX_CURVES + 1)
+        if len(self._sizes) > MAX_CURVES or len(found := list(curves)) > MAX_CURVES:
             raise InputError(f"auto has too many curves to search; the limit is {MAX_CURVES:,}")
         if not found:
             raise self._empty(self._sizes[0])

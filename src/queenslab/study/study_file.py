@@ -57,8 +57,9 @@ def _stage(homes: Mapping[str, Table], folder: Path, opened: ExitStack) -> Stage
     settings = {key: given[key] for key in USUAL_SETTINGS if key in given}
     for key, value in settings.items():
         with homes[key].blamed(key):
-            if isinstance(value, bool) != (key == "count"):
+            if isinstance(value, str) or isinstance(value, bool) != (key == "count"):
                 wanted = "true or false" if key == "count" else "a number"
+                wanted += " without quotes" * isinstance(value, str)
                 raise InputError(f"{key}: expected {wanted}, found {brief(value)}")
             checked_settings({**USUAL_SETTINGS, key: value})
     base = Path(homes["paths_from"].file).parent
@@ -70,15 +71,14 @@ def _stage(homes: Mapping[str, Table], folder: Path, opened: ExitStack) -> Stage
         for plugin in _paths("plugins", given.get("plugins", []), base):
             use(plugin)
     solvers = choices(homes["solvers"].tables("solvers", short="solver") or DEFAULT_SOLVERS)
-    inputs = opened.enter_context(Inputs()) if "instances" in given else None
+    inputs = opened.enter_context(Inputs())
     for table in homes["instances"].tables("instances", short="files"):
-        assert inputs is not None
         with table.blamed():
             _add(table.values, inputs, base)
-    if inputs is None and not (folder / FILE_NAME).is_file():
-        with homes["instances"].blamed():
+    if not len(inputs) and ("instances" in given or not (folder / FILE_NAME).is_file()):
+        with homes["instances"].blamed("instances"):
             raise InputError("it names no instances; add an [[instances]] table")
-    return stage_of(inputs, solvers, settings, folder, opened, base)
+    return stage_of(inputs if len(inputs) else None, solvers, settings, folder, opened, base)
 
 
 def _paths(key: str, given: Any, base: Path) -> list[str]:

@@ -36,6 +36,8 @@ class Table:
         try:
             with open(file, "rb") as stream:
                 data = stream.read(MAX_STUDY_FILE_BYTES + 1)
+        except IsADirectoryError:
+            raise InputError(f"{file}: this is a folder; name a file such as study.toml") from None
         except OSError as error:
             raise InputError(f"{file}: {error.strerror}") from None
         if len(data) > MAX_STUDY_FILE_BYTES:
