@@ -97,3 +97,14 @@ def test_a_bad_source_is_named_before_anything_is_written(twins, command):
     Path("b/results.sqlite").write_text("some notes")
     assert "b/results.sqlite: the store is damaged" in command("merge a b -o both", status=2).stderr
     assert not Path("both").exists()
+
+
+def test_two_solvers_never_end_up_under_one_label(command, rows):
+    for name, solver in ("a", "textbook"), ("b", "mine.py"):
+        labelled = {"solver": solver, "label": "new"}
+        queenslab.compare(queenslab.Queens(4), name, solvers=labelled, jobs=1, report=False)
+    assert "textbook loses the label 'new'" in command("merge a b -o both").stderr
+    command("run both/study.toml -o again")
+    command("run b/study.toml -o a")
+    for folder in "both", "again", "a":
+        assert {row["solver"] for row in rows(folder)} == {"textbook", "new"}

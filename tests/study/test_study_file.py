@@ -92,6 +92,7 @@ def test_python_has_the_same_sweeps_and_labels(rows):
     sweep = {"solver": "mine.py", "size": range(1, 3), "label": "size {size}"}
     grid = {"n": 5, "k": "n-4", "samples": 2}
     queenslab.compare(queenslab.generate(**grid), "a", solvers=sweep, title="T", **QUIET)
+    queenslab.use(ROOT / "examples/seating.py")  # The study does not name it, so it has no say.
     queenslab.run({"title": "T", "instances": [grid], "solvers": [sweep]}, "b", **QUIET)
     assert {row["solver"] for row in rows("a")} == {"size 1", "size 2"}
     assert rows("a") == rows("b")

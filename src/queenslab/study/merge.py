@@ -58,7 +58,7 @@ def merge_studies(
                 title = title_in(_setups(db)) or (titles.pop() if len(titles) == 1 else "")
             before = _run_count(db)
             for source, copy in zip(sources, copies, strict=True):
-                _add(copy, db, source, folder)
+                _add(copy, writer, source)
                 writer.lock.sign_if_due()
             added = _run_count(db) - before
             # It timed nothing, so the next command is compared with the last one that did.
@@ -120,10 +120,12 @@ def _ids(db: sqlite3.Connection, table: str, rows: Iterator[Row], *key: str) -> 
     return ids
 
 
-def _add(copy: sqlite3.Connection, db: sqlite3.Connection, source: Path, folder: Path) -> None:
+def _add(copy: sqlite3.Connection, writer: Writer, source: Path) -> None:
+    db = writer.db
     solvers = _ids(db, "solvers", _rows(copy, "solvers"), "name", "options", "version")
     for id, label in copy.execute("SELECT id, alias FROM solvers"):
-        db.execute("UPDATE solvers SET alias = IFNULL(alias, ?) WHERE id = ?", (label, solvers[id]))
+        [(own,)] = db.execute("SELECT alias FROM solvers WHERE id = ?", [solvers[id]])
+        writer.label(solvers[id], own or label)
     for row in _rows(copy, "files"):
         _insert(db, "files", row)
 
@@ -132,7 +134,7 @@ def _add(copy: sqlite3.Connection, db: sqlite3.Connection, source: Path, folder:
         if "solvers" in setup:
             setup["solvers"] = {solvers[int(id)]: x for id, x in setup["solvers"].items()}
         if "stage" in setup:
-            setup["stage"] = moved_record(setup["stage"], source, folder)
+            setup["stage"] = moved_record(setup["stage"], source, writer.folder)
         return invocation | {"setup": json.dumps(setup)}
 
     [(ranks,)] = db.execute("SELECT IFNULL(MAX(rank) + 1, 0) FROM entries")

@@ -114,7 +114,9 @@ def write_study_file(writer: Writer, present: float = math.inf) -> None:
     setups = _setups(writer)
     named, unnamed = _stages(writer, setups, present)
     stages = _joined([*named, *unnamed])
-    labels = dict(writer.query("SELECT id, alias FROM solvers WHERE alias IS NOT NULL"))
+    # Versions of one solver may share a label in the store, but not in a file.
+    newest = "SELECT MAX(id), alias FROM solvers WHERE alias IS NOT NULL GROUP BY alias"
+    labels = dict(writer.query(newest))
     tables = [_table(stage, labels, writer.folder) for stage in stages]
     top: Record = {"title": title_in(setups.values())}
     top |= tables[0] if len(tables) == 1 else {"stages": tables}

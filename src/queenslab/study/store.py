@@ -101,11 +101,12 @@ class Store:
 
     def label(self, labels: Mapping[tuple[str, ...], str]) -> None:
         """By the solvers' identities. An empty label removes the stored one."""
+        query = "SELECT id FROM solvers WHERE name = ? AND options = ? AND version = ?"
+        found = [(id, x) for key, x in labels.items() for (id,) in self._writer.query(query, *key)]
         with self._writer.transaction():
-            self._db.executemany(
-                "UPDATE solvers SET alias = ? WHERE name = ? AND options = ? AND version = ?",
-                [(label or None, *identity) for identity, label in labels.items()],
-            )
+            # Cleared first, so that two solvers can swap their labels.
+            for id, label in [*((id, "") for id, _ in found), *found]:
+                self._writer.label(id, label or None)
 
     def _keep_text(self, plugin: Plugin, changes: list[str]) -> None:
         known = dict(self._db.execute("SELECT digest, path FROM files WHERE part = 0"))

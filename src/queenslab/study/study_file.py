@@ -11,7 +11,7 @@ from typing import Any
 from queenslab.core.parameters import Parameter
 from queenslab.errors import InputError, as_list, brief, check_text, unknown
 from queenslab.formats import Hints
-from queenslab.plugins.problems import find_generator, use
+from queenslab.plugins.problems import built_in, find_generator, use
 from queenslab.plugins.solvers import DEFAULT_SOLVERS
 from queenslab.study.database import FILE_NAME
 from queenslab.study.description import (
@@ -68,13 +68,13 @@ def _stage(homes: Mapping[str, Table], folder: Path, opened: ExitStack) -> Stage
         if not os.path.isdir(base := base / os.path.expanduser(start)):
             raise InputError(f"paths_from: {base} is no folder")
     with homes["plugins"].blamed("plugins"):
-        for plugin in _paths("plugins", given.get("plugins", []), base):
+        for plugin in (plugins := _paths("plugins", given.get("plugins", []), base)):
             use(plugin)
     solvers = choices(homes["solvers"].tables("solvers", short="solver") or DEFAULT_SOLVERS)
     inputs = opened.enter_context(Inputs())
     for table in homes["instances"].tables("instances", short="files"):
         with table.blamed():
-            _add(table.values, inputs, base)
+            _add(table.values, inputs, base, bool(plugins))
     if not len(inputs) and ("instances" in given or not (folder / FILE_NAME).is_file()):
         with homes["instances"].blamed("instances"):
             raise InputError("it names no instances; add an [[instances]] table")
@@ -94,7 +94,7 @@ def _paths(key: str, given: Any, base: Path) -> list[str]:
     return found
 
 
-def _add(table: Mapping[str, Any], inputs: Inputs, base: Path) -> None:
+def _add(table: Mapping[str, Any], inputs: Inputs, base: Path, has_plugins: bool) -> None:
     params = {key: value for key, value in table.items() if key not in INSTANCE_KEYS}
     if not isinstance(nested := table.get("params", {}), Mapping):
         raise InputError("params: expected a table, as in params = { degree = 4.5 }")
@@ -107,6 +107,8 @@ def _add(table: Mapping[str, Any], inputs: Inputs, base: Path) -> None:
         return
     _refuse(table, ["entries"], "a grid; it chooses among the instances of a study")
     problem, named = table.get("problem"), table.get("generator")
+    if not (named or problem or has_plugins):  # What Python has loaded besides has no say.
+        named = built_in().DEFAULT_GENERATOR
     if not named and (own := problem_of_fields(problem)):
         _refuse(table, _SAMPLING, f"{own}, which has no generator")
         inputs.add(Fields(own, params))

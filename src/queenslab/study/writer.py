@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any, Self
 
 from queenslab.disk import full_disk, is_full
-from queenslab.errors import InputError
+from queenslab.errors import InputError, brief
 from queenslab.study.database import FILE_NAME, connect, explained
 from queenslab.study.lock import WriterLock
+from queenslab.terminal import say
 
 # With a log, a reader never holds the writer up. A long one spares waiting for the disk.
 _SETTINGS = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
     PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000"""
+_NAMESAKE = "alias = ? AND (name, options) != (SELECT name, options FROM solvers WHERE id = ?)"
 
 
 class Writer:
@@ -59,3 +61,12 @@ class Writer:
         started = datetime.now(UTC).isoformat(timespec="seconds")
         row = started, command.encode(errors="replace").decode(), json.dumps(setup)
         return self.db.execute("INSERT INTO invocations VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+
+    def label(self, solver: int, label: str | None) -> None:
+        """Within a transaction. Only the versions of one solver may share a label."""
+        for (other,) in self.query(
+            f"SELECT DISTINCT label FROM solvers WHERE {_NAMESAKE}", label, solver
+        ):
+            say(f"warning: {other} loses the label {brief(label)}, which another solver now has")
+        self.db.execute(f"UPDATE solvers SET alias = NULL WHERE {_NAMESAKE}", (label, solver))
+        self.db.execute("UPDATE solvers SET alias = ? WHERE id = ?", (label, solver))
