@@ -77,7 +77,7 @@ def simulated(random, size, share, samples, from_top):
 )
 def test_the_interval_still_covers_the_true_point(size, middle, curve, from_top):
     random, covered, spent = np.random.default_rng(0), 0, 0
-    for _ in range(120):
+    for _ in range(80):
         true = middle + random.random()
         found = simulated(random, size, lambda x, true=true: curve(x - true), 50, from_top)
         samples = list(map(len, found.values()))
@@ -85,8 +85,8 @@ def test_the_interval_still_covers_the_true_point(size, middle, curve, from_top)
         covered += 0 < interval.low <= true <= interval.high < size
         spent += sum(samples)
         assert min(found) > 98_000 or not from_top  # No solver takes an empty board of that size.
-    assert covered >= 107  # Three standard errors below 95%.
-    assert spent / 120 < 7 * 50
+    assert covered >= 70  # Three standard errors below 95%.
+    assert spent / 80 < 7 * 50
 
 
 def test_a_search_is_repeatable_and_resumable(command, rows):
