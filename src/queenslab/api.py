@@ -194,6 +194,8 @@ def run(
 
     if isinstance(study, Mapping):
         table, words = Table(study), ["python", *sys.argv]
+    elif not isinstance(study, str | os.PathLike):
+        raise InputError(f"study: expected a file's path or a dictionary, found {brief(study)}")
     else:
         table = Table.read(os.fspath(study))
         words = ["queenslab", "run", table.file, "-o", os.fspath(folder)]

@@ -42,8 +42,13 @@ def unknown(
         str(name)[:100].lower(), [*choices, *unlisted], n=1, cutoff=0.5
     )
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
-    listed = ", ".join(choices) + (f" and {len(unlisted)} more" if unlisted else "")
+    listed = separator(choices).join(choices) + (f" and {len(unlisted)} more" if unlisted else "")
     return InputError(f"unknown {kind} {brief(name)}{hint} (choose from {listed})")
+
+
+def separator(items: Iterable[str]) -> str:
+    """For a list in a sentence. A label such as "glucose4, ladder" needs more than a comma."""
+    return "; " if any(", " in item for item in items) else ", "
 
 
 def whole_number(what: str, value: Any, low: int, high: int) -> int:

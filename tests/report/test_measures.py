@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from queenslab import InputError
+from queenslab.report import charts, files
 from queenslab.report.speed import survival
 from queenslab.report.summary import summary
 
@@ -98,13 +99,22 @@ def test_a_run_stopped_early_does_not_seem_to_search_less(run, analyse, reached)
     standings = analysis.table("standings", "branches")
     assert standings["solver"].tolist()[:2] == ["quick", "slow"]
     assert "median_count" in standings["at_least"][1]
+    winner = analysis.table("winners", "branches").squeeze()
+    assert (winner["faster"], winner["ratio"]) == ("quick", pytest.approx(2))
 
 
-def test_a_run_stopped_past_its_rival_makes_the_ratio_a_bound(run, analyse):
+@pytest.mark.parametrize("status", ["timeout", "memout", "unknown"])
+def test_a_run_stopped_past_its_rival_makes_the_ratio_a_bound(run, analyse, status):
     runs = [run("a", i, branches=10) for i in range(8)]
-    analysis = analyse(runs + [run("b", i, branches=500, **STOPPED) for i in range(8)])
+    analysis = analyse(runs + [run("b", i, branches=500, status=status) for i in range(8)])
     assert analysis.table("ratios", "branches")["bound"].item() == "≥"
     assert "b needs at least 50" in said(analysis)
+
+
+def test_a_solver_does_not_win_a_cell_that_it_has_not_finished(run, analyse):
+    runs = [run("a", i, branches=100) for i in range(20)]
+    runs += [run("b", i, branches=10, **STOPPED if i < 5 else {}) for i in range(20)]
+    assert not analyse(runs).table("winners", "branches")["clear"].item()
 
 
 def test_each_cell_has_its_own_winner(run, analyse):
@@ -147,6 +157,13 @@ def test_growth_is_the_slope_that_scipy_finds(run, analyse):
 )
 def test_growth_says_when_no_factor_fits(run, analyse, law, verdict):
     assert growth(run, analyse, {n: law(n) for n in range(4, 37, 4)})["fit"] == verdict
+
+
+def test_a_growth_chart_with_no_line_keeps_its_key(run, analyse):
+    runs = [run(x, n, n=n, branches=n**3) for x in "ab" for n in range(4, 37, 4)]
+    view = analyse(runs).only().views("branches")[0]
+    figure = charts.named("growth", view, charts.Palette(["a", "b"]))
+    assert "b: no one factor fits" in files.picture(charts.for_paper(figure, {}), "svg")
 
 
 def test_growth_leaves_out_the_sizes_that_timed_out(run, analyse):

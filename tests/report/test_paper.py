@@ -75,6 +75,7 @@ def test_figures_have_a_key_and_a_caption_but_no_title(repeated, tmp_path, monke
     folder = shutil.copytree(repeated.folder, tmp_path / "study") / "figures"
     folder.mkdir()
     (folder / "my-sketch.svg").touch()
+    (folder / "captions.txt").write_text("my-sketch\nMy own caption.\n")
     # Drawing every figure takes long, and their specs say what they hold.
     monkeypatch.setattr(files, "picture", lambda chart, _: chart.to_json(validate=False))
     Study(folder.parent).report(charts="effort-solvable:solver=textbook,measure=seconds,at=7")
@@ -87,10 +88,20 @@ def test_figures_have_a_key_and_a_caption_but_no_title(repeated, tmp_path, monke
     assert "Solver: textbook; Measure: seconds; N: 7" in captions
     assert (folder / "random-ratios-branches.svg").exists()
 
+    (folder / "random-ratios.svg").write_text("retouched")
     Study(folder.parent, solvers="textbook").report(figures="svg")
     assert not asked.exists()
-    assert not [*folder.glob("*ratios*"), *folder.glob("*classic*")]
+    assert [*folder.glob("*ratios*"), *folder.glob("*classic*")] == [folder / "random-ratios.svg"]
     assert (folder / "my-sketch.svg").exists()
+
+
+def test_only_the_reports_own_stale_tables_are_removed(repeated, lone, tmp_path):
+    folder = tmp_path / "tables"
+    files.write_tables(repeated._analysis, folder, "csv")
+    (folder / "ratios-counters-notes.csv").touch()
+    files.write_tables(repeated._analysis, folder, "md")
+    files.write_tables(lone._analysis, folder, "csv")
+    assert [x.name for x in folder.glob("ratios*.csv")] == ["ratios-counters-notes.csv"]
 
 
 def test_the_key_explains_every_kind_of_mark(repeated):

@@ -18,6 +18,34 @@ class Mine(Textbook):
 """
 
 
+def test_the_version_that_ran_last_is_the_one_on_trial(tmp_path):
+    mine, boards = tmp_path / "mine.py", queenslab.generate(8, k=1, samples=8)
+    ratios = []
+    for times, label in (2, "Mine"), (1, None), (2, None):
+        mine.write_text(SOLVER.format(times))
+        solvers = [{"solver": str(mine), "label": label} if label else mine]
+        study = queenslab.compare(boards, tmp_path / "s", solvers=solvers, jobs=1, report=False)
+        ratios.append(study.versus("mine.py", "mine.py", measure="branches", fail_above=1.2).ratio)
+    assert ratios == pytest.approx([1, 0.5, 2])
+
+
+@pytest.mark.parametrize(
+    ("lost", "gained", "fails"), [(22, 0, True), (28, 0, True), (3, 0, False), (10, 8, False)]
+)
+@pytest.mark.parametrize("status", ["timeout", "unknown"])
+def test_unsolved_instances_cannot_hide_behind_the_ratio(run, analyse, lost, gained, fails, status):
+    stopped = {"status": status, "branches": None}
+    runs = [run("a", i, **stopped if i >= 28 - gained else {}) for i in range(28)]
+    runs += [run("b", i, **stopped if i < lost else {}) for i in range(28)]
+    assert versus(analyse(runs), "a", "b", "branches", 1.2).failed == fails
+
+
+def test_a_solver_that_always_crashes_fails_the_gate(run, analyse):
+    analysis = analyse([run("a", 0), run("b", 0, status="error", branches=None)])
+    found = versus(analysis, "a", "b", "branches", 1.2).to_json()
+    assert (found["failed"], found["ratio"], found["instances"]) == (True, None, 0)
+
+
 def test_the_gate_compares_two_versions_of_one_file(cli, tmp_path):
     mine, boards = tmp_path / "mine.py", queenslab.generate("6..8", samples=2)
     for times in 1, 2:
@@ -77,12 +105,13 @@ def test_a_wrong_answer_fails_the_gate_whatever_it_costs(run, analyse):
         (("a", "sat", "branches", None), "a counts placements and sat counts decisions"),
         (("a", "mute", "branches", None), "mute has no branches"),
         (("a", "sta", "seconds", None), "did you mean 'sat'"),
-        (("a", "a", "seconds", None), "only one version of a"),
+        (("a", "dear", "branches", 1.2), "The gate needs more instances"),
         (("a", "sat", "branch", None), "did you mean 'branches'"),
         (("a", "sat", "seconds", float("nan")), "must be over 0"),
     ],
 )
 def test_what_cannot_be_compared_is_refused(run, analyse, arguments, message):
     runs = [run("a", 0), run("sat", 0, branch_unit="decisions"), run("mute", 0, branches=None)]
+    runs.append(run("dear", 0, branches=2))
     with pytest.raises(InputError, match=message):
         versus(analyse(runs), *arguments)

@@ -29,8 +29,8 @@ def versus(
 ) -> None:
     """B's cost over A's on the same instances, with its 95% interval.
 
-    Name a solver as the report does. Two versions of one are "NAME #1" and "NAME #2", from the
-    oldest.
+    Name a solver as the report does. One name twice stands for the two versions of it that were
+    run last.
 
     \b
     Example:

@@ -147,7 +147,8 @@ class Family:
             )
         else:
             # Of a run that was killed, all that is known is that it counted zero or more.
-            cut_short, reached = cut_short | full, values.fillna(0)
+            gave_up = runs["status"].eq(Status.UNKNOWN.value)
+            cut_short, reached = cut_short | full | gave_up, values.fillna(0)
         repeats = runs.groupby(["solver", "entry"], observed=True)["seconds"].transform("size")
         return runs.assign(
             in_time=in_time,

@@ -1,7 +1,8 @@
 """Writing the report's files: the page, and figures and tables for a paper."""
 
+import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -20,7 +21,6 @@ from queenslab.report.wording import typed
 FIGURE_FORMATS = ("svg", "pdf", "png")
 TABLE_FORMATS = {"md": "md", "csv": "csv", "latex": "tex"}
 CAPTIONS = "captions.txt"
-"""It also tells which files of the folder are ours to remove."""
 
 _CHOICES = "family|measure|unit|solver|first|second|curve|at|instance"
 
@@ -118,44 +118,54 @@ def write_figures(analysis: Analysis, folder: Path, form: str, more: Iterable[Wa
         while stem in written and written[stem].caption != one.caption:
             stem += "_"
         written[stem] = one
-    stale = {one.stem for one in usual}
-    with suppress(FileNotFoundError):
-        stale.update(
-            re.findall(r"(?m)^[a-z0-9_-]+$", (folder / CAPTIONS).read_text("utf-8", "replace"))
-        )
-    for stem, other in product(stale - written.keys(), FIGURE_FORMATS):
-        (folder / f"{stem}.{other}").unlink(missing_ok=True)
     captions = "\n".join(f"{stem}\n{one.caption}\n" for stem, one in written.items())
-    write_whole(folder / CAPTIONS, captions)
-    for stem, one in written.items():
-        chart = charts.for_paper(one.figure, one.choices)
-        for other in FIGURE_FORMATS:
-            if (path := folder / f"{stem}.{other}").exists() or other == form:
-                write_whole(path, picture(chart, other))
+    contents: dict[str, str | bytes] = {CAPTIONS: captions}
+    ours = _ours(folder)
+    for (stem, one), other in product(written.items(), FIGURE_FORMATS):
+        if other == form or f"{stem}.{other}" in ours:
+            contents[f"{stem}.{other}"] = picture(charts.for_paper(one.figure, one.choices), other)
+    # Earlier releases wrote the dull ones too, and kept no list.
+    dull = (f"{one.stem}.{form}" for one in usual if one.figure.dull and not ours)
+    _renew(folder, contents, {*ours, *dull})
+
+
+def _signature(path: Path) -> str:
+    return f"{hashlib.sha256(path.read_bytes()).hexdigest()[:16]} {path.name}"
+
+
+def _ours(folder: Path) -> set[str]:
+    """The files that a report wrote there, and that nobody has changed since."""
+    with suppress(FileNotFoundError):
+        listed = folder.with_name(f".{folder.name}").read_text("utf-8", "replace").splitlines()
+        return {x.name for x in folder.iterdir() if x.is_file() and _signature(x) in listed}
+    return set()
+
+
+def _renew(folder: Path, contents: Mapping[str, str | bytes], old: Collection[str]) -> None:
+    """Write these files and remove the other `old` ones, which would now be untrue."""
+    for name, content in contents.items():
+        write_whole(folder / name, content)
+    for name in set(old) - contents.keys():
+        (folder / name).unlink(missing_ok=True)
+    lines = (f"{_signature(folder / name)}\n" for name in sorted({*contents, *_ours(folder)}))
+    write_whole(folder.with_name(f".{folder.name}"), "".join(lines))
 
 
 def write_tables(analysis: Analysis, folder: Path, form: str) -> None:
     main = {view.measure.name: view.measure for x in analysis.families for view in x.main_views}
-    written = set()
+    contents, suffix = {}, f".{TABLE_FORMATS[form]}"
     for name, measure in product(TABLES, main.values()):
         leads = measure.name == analysis.lead
         if not (leads or name in MEASURED) or (table := analysis.table(name, measure.name)).empty:
             continue
-        path = folder / f"{name if leads else _slug(name, measure.name)}.{TABLE_FORMATS[form]}"
         if len(analysis.families) == 1 and form != "csv":
             table = table.drop(columns="family")
         if form == "latex":
-            write_whole(path, latex(tables.Readable(table, analysis.names, measure)))
+            text = latex(tables.Readable(table, analysis.names, measure))
+        elif form == "csv":
+            text = tables.csv(table)
         else:
-            write_whole(
-                path,
-                tables.csv(table)
-                if form == "csv"
-                else tables.markdown(table, analysis.names, measure),
-            )
-        written.add(path)
-    # An earlier report's table of faults, say, would now be untrue.
-    ours = f"({'|'.join(TABLES)})(-((cpu-)?seconds|branches|backtracks|counters-.*))?"
-    for path in set(folder.glob(f"*.{TABLE_FORMATS[form]}")) - written:
-        if re.fullmatch(ours, path.stem):
-            path.unlink()
+            text = tables.markdown(table, analysis.names, measure)
+        contents[(name if leads else _slug(name, measure.name)) + suffix] = text
+    ours = [name for name in _ours(folder) if name.endswith(suffix)]
+    _renew(folder, contents, [*ours, *(name + suffix for name in TABLES)])

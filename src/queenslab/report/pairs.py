@@ -32,16 +32,22 @@ class Pairing(NamedTuple):
 
 
 def pairing(family: Family, one: str, other: str) -> Pairing:
-    pair, measure = [one, other], family.measure
+    pair = [one, other]
     costs, cut_short = family.costs[pair], family.cut_short[pair]
     known = family.answered[pair].any(axis=1) & costs.notna().all(axis=1)
-    if not measure.is_limited:
-        # Or the solver that is slow at each step would seem to take few.
-        known &= ~(cut_short & costs.le(costs.min(axis=1), axis=0)).any(axis=1)
+    known &= ~_stopped_too_soon(family, costs, cut_short)
     left_out = int(family.judged[pair].all(axis=1).sum() - known.sum())
     costs, cut_short = costs[known], cut_short[known]
     zero = _needless(family, costs, np.zeros(len(costs)))
     return Pairing(costs[~zero], cut_short[~zero], left_out, int(zero.sum()))
+
+
+def _stopped_too_soon(
+    family: Family, costs: pd.DataFrame, cut_short: pd.DataFrame
+) -> "pd.Series[bool]":
+    """Where the least cost is a stopped run's: one that is slow at each step seems to take few."""
+    lowest = costs.le(costs.min(axis=1), axis=0)
+    return (cut_short & lowest).any(axis=1) & (not family.measure.is_limited)
 
 
 def _needless(family: Family, costs: pd.DataFrame, groups: np.ndarray) -> "pd.Series[bool]":
@@ -127,7 +133,9 @@ def winners(family: Family) -> pd.DataFrame:
     pairs = zip(stopped, table["faster"], table["runner_up"], strict=True)
     table["bound"] = [bound(own[faster], own[slower]) for own, faster, slower in pairs]
     if not family.measure.is_limited:
-        table["clear"] &= table["bound"].isin(["", "≥"])
+        # What it did not finish may be just where it needs most.
+        unfinished = family.cut_short.groupby(family.instances["cell"]).any()
+        table["clear"] &= ~np.array([unfinished.at[at] for at in table["faster"].items()])
     return family.located(table.reset_index())
 
 
@@ -139,5 +147,6 @@ def _comparable(family: Family) -> pd.DataFrame:
         costs[solver] = costs[solver].where(family.judged[solver].groupby(cell).transform("all"))
     rivals = costs.notna().groupby(cell).transform("any").sum(axis=1)
     complete = rivals.gt(1) & costs.notna().sum(axis=1).eq(rivals)
+    complete &= ~_stopped_too_soon(family, costs, family.cut_short[costs.columns])
     costs = costs[cell.ge(0) & complete & family.answered[costs.columns].any(axis=1)]
     return costs[~_needless(family, costs, cell.loc[costs.index].to_numpy())]

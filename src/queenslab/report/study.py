@@ -120,7 +120,8 @@ class Study:
         """B's cost over A's on the same instances, with its 95% interval."""
         from queenslab.report.versus import versus
 
-        return versus(self._analysis, a, b, measure or self._measure, fail_above)
+        turns = self._results.solver_turns()
+        return versus(self._analysis, a, b, measure or self._measure, fail_above, turns)
 
     @cached_property
     def _analysis(self) -> "Analysis":

@@ -1,22 +1,28 @@
 """One contender's cost over another's, in all of a study's families: a gate for a solver's CI."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
 from queenslab.errors import InputError, brief
 from queenslab.report import leaders
-from queenslab.report.analysis import Analysis
+from queenslab.report.analysis import Analysis, Findings
 from queenslab.report.conclusions import unlike_machines
 from queenslab.report.contenders import called, only_one
 from queenslab.report.evidence import WRONG_ANSWERS
+from queenslab.report.family import Family
 from queenslab.report.measures import Measure
 from queenslab.report.pairs import Pairing, bound, margin_for, pairing
 from queenslab.report.statistics import FEWEST_PAIRS, paired_ratio
 from queenslab.report.wording import counted, factor, listed, wrapped
+
+LOSS_ALPHA = 0.005
 
 
 @dataclass(frozen=True)
@@ -42,16 +48,25 @@ class Versus:
     text: str
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"high": self.high if math.isfinite(self.high) else None}
+        ends = {"ratio": self.ratio, "high": self.high}
+        return asdict(self) | {name: None for name, x in ends.items() if not math.isfinite(x)}
 
     def __str__(self) -> str:
         return wrapped(self.text.splitlines())
 
 
-def versus(analysis: Analysis, a: str, b: str, name: str, fail_above: float | None) -> Versus:
-    if fail_above is not None and not 0 < fail_above < math.inf:
+def versus(
+    analysis: Analysis,
+    a: str,
+    b: str,
+    name: str,
+    fail_above: float | None,
+    turns: Sequence[int] = (),
+) -> Versus:
+    """`turns` has the solvers' ids in the order in which they were last run."""
+    if fail_above is not None and not (isinstance(fail_above, Real) and 0 < fail_above < math.inf):
         raise InputError(f"the factor to fail above must be over 0, found {brief(fail_above)}")
-    first, second = _the_two(analysis, a, b)
+    first, second = _the_two(analysis, a, b, turns)
     analysis.check_measure(name)
     views = [
         view
@@ -59,56 +74,102 @@ def versus(analysis: Analysis, a: str, b: str, name: str, fail_above: float | No
         for view in findings.views(name)
         if {first, second} <= set(view.family.solvers)
     ]
-    if not views:
-        raise InputError(_why_not(analysis, first, second, name))
     if len(units := {view.measure.unit for view in views}) > 1:
         raise InputError(f"{name} are in different units in this study: {listed(sorted(units))}")
-    measure = views[0].measure
-    pairs = _pooled([pairing(view.family, first, second) for view in views], measure)
-    if pairs.costs.empty:
-        raise InputError(
-            f"{first} and {second} cannot be compared on any instance: they have none in "
-            "common, or on each one of them failed or was stopped"
+    parts = [_paired(view.family, first, second) for view in views]
+    failure = _failure(analysis, first, second, views, parts) if fail_above else ""
+    if all(part.costs.empty for part in parts):
+        if not failure:
+            raise InputError(_why_not(analysis, first, second, name, bool(views)))
+        text = f"{first} and {second} have no {name} to compare.\nFailed: {failure}."
+        return Versus(
+            first, second, name, "", math.nan, 0, math.inf, 0, "", 0, 0, fail_above, True, text
         )
-    ratio, low, high = paired_ratio(pairs.costs[second], pairs.costs[first])
-    sign = bound(*pairs.cut_short[[first, second]].sum())
+    measure = views[0].measure
+    pairs = _pooled(parts, measure)
+    ratio, low, high = paired_ratio(pairs.costs["second"], pairs.costs["first"])
+    sign = bound(*pairs.cut_short.sum())
     instances = counted(len(pairs.costs), "instance")
     lines = [
         f"{leaders.as_much(measure, second, leaders.BOUNDS[sign] + factor(ratio), first)}.",
         f"95% interval {factor(low)} to {factor(high)}; geometric mean over {instances}."
         if math.isfinite(high)
-        else f"{instances}: an interval takes {FEWEST_PAIRS}, so no ratio can fail a gate.",
+        else f"{instances}: an interval takes {FEWEST_PAIRS}.",
         *leaders.caveats(measure, sign, pairs.left_out, pairs.both_zero),
         *_cautions(analysis, first, second, measure),
     ]
-    failed = False
     if fail_above is not None:
-        if fail_above < (margin := margin_for(views[0].family, pairs.costs[second])) > 1:
+        if ratio > fail_above and math.isinf(high) and not failure:
+            raise InputError(f"{' '.join(lines[:2])} The gate needs more instances")
+        if fail_above < (margin := margin_for(views[0].family, pairs.costs["second"])) > 1:
             lines.append(f"Two runs of one program can differ by {factor(margin)} in these times.")
-        broken = len(_faults(analysis, second)) > 0
-        failed = broken or low > fail_above
-        where = "above" if low > fail_above else "not all above"
-        reason = (
-            f"{second} was wrong or crashed"
-            if broken
-            else f"the interval is {where} {fail_above:g}×"
-        )
-        lines.append(f"{'Failed' if failed else 'Passed'}: {reason}.")
+        if low > fail_above:
+            failure = failure or f"the interval is above {fail_above:g}×"
+        passed = f"Passed: the interval is not all above {fail_above:g}×."
+        lines.append(f"Failed: {failure}." if failure else passed)
     figures = ratio, low, high, len(pairs.costs), sign, pairs.left_out, pairs.both_zero
-    return Versus(first, second, name, measure.unit, *figures, fail_above, failed, "\n".join(lines))
+    verdict = fail_above, bool(failure), "\n".join(lines)
+    return Versus(first, second, name, measure.unit, *figures, *verdict)
 
 
-def _the_two(analysis: Analysis, a: str, b: str) -> tuple[str, str]:
-    """One name twice stands for its two latest versions."""
-    if a == b and len(versions := called(analysis.runs, a)) > 1:
-        return versions[-2], versions[-1]
-    first, second = only_one(analysis.runs, a), only_one(analysis.runs, b)
-    if first == second:
-        raise InputError(f"the study has only one version of {first}; name two solvers")
-    return first, second
+def _the_two(analysis: Analysis, a: str, b: str, turns: Sequence[int]) -> tuple[str, str]:
+    """One name twice stands for the two versions that were run last, or for its only one."""
+    runs = analysis.runs
+    if a != b:
+        return only_one(runs, a), only_one(runs, b)
+    known = runs.drop_duplicates("solver").sort_values("solver_id")
+    # A label is one version's alone.
+    names = known["solver_name"][known["solver"].isin(called(runs, a))]
+    known = known[known["solver_name"].isin(names)]
+    turn = known["solver_id"].map({solver: place for place, solver in enumerate(turns)})
+    latest = known["solver"].loc[turn.sort_values(kind="stable").index].tolist()[-2:]
+    return latest[0], latest[-1]
 
 
-def _why_not(analysis: Analysis, first: str, second: str, name: str) -> str:
+def _paired(family: Family, first: str, second: str) -> Pairing:
+    costs, cut_short, *counts = pairing(family, first, second)
+    sides = ["first", "second"]
+    return Pairing(costs.set_axis(sides, axis=1), cut_short.set_axis(sides, axis=1), *counts)
+
+
+def _failure(
+    analysis: Analysis, first: str, second: str, views: list[Findings], parts: list[Pairing]
+) -> str:
+    """What fails a gate although no ratio shows it."""
+    if len(_faults(analysis, second)):
+        return f"{second} was wrong or crashed"
+    unseen = [
+        view.family.judged.index.difference(x.costs.index)
+        for view, x in zip(views, parts, strict=True)
+    ]
+    solved = _solved(analysis, first, second)
+    if views:
+        solved = solved[solved.index.get_level_values("entry").isin(np.concatenate(unseen))]
+    lost, gained = (
+        int((solved[first] > solved[second]).sum()),
+        int((solved[first] < solved[second]).sum()),
+    )
+    # A sign test, since of two equal solvers either can miss a limit by a hair.
+    if lost and bdtr(gained, lost + gained, 0.5) < LOSS_ALPHA:
+        return f"{second} did not solve {counted(lost, 'instance')} that the ratio leaves out"
+    return ""
+
+
+def _solved(analysis: Analysis, first: str, second: str) -> pd.DataFrame:
+    """Whether each solved each entry that both are judged on."""
+    runs = pd.concat(
+        one.family.timed[["entry", "mode", "solver", "solved"]] for one in analysis.families
+    )
+    runs = runs[runs["solver"].isin([first, second])].astype({"solver": str})
+    return runs.groupby(["entry", "mode", "solver"])["solved"].all().unstack().dropna()
+
+
+def _why_not(analysis: Analysis, first: str, second: str, name: str, both_have_it: bool) -> str:
+    if both_have_it:
+        return (
+            f"{first} and {second} cannot be compared on any instance: they have none in "
+            "common, or on each one of them failed or was stopped"
+        )
     units = {
         solver: view.measure.noun
         for findings in analysis.families
@@ -116,7 +177,8 @@ def _why_not(analysis: Analysis, first: str, second: str, name: str) -> str:
         for solver in view.family.solvers
     }
     if without := [solver for solver in (first, second) if solver not in units]:
-        return f"{without[0]} has no {name} in this study"
+        why = ", as it was wrong or crashed" * bool(len(_faults(analysis, without[0])))
+        return f"{without[0]} has no {name} in this study{why}"
     if units[first] != units[second]:
         return f"{first} counts {units[first]} and {second} counts {units[second]}: unlike units"
     return f"{first} and {second} have no instance in common"
@@ -141,11 +203,16 @@ def _faults(analysis: Analysis, solver: str) -> pd.DataFrame:
 
 def _cautions(analysis: Analysis, first: str, second: str, measure: Measure) -> Iterator[str]:
     runs = analysis.runs[analysis.runs["solver"].isin([first, second])]
-    for solver in first, second:
+    versions = runs.drop_duplicates("solver").set_index("solver")
+    if first == second:
+        yield f"The study has only one version of {first}, which is compared with itself."
+    elif versions["solver_name"].nunique() == 1:
+        yield from (f"{x} is version {versions['solver_version'][x]}." for x in (first, second))
+    for solver in versions.index:
         if faulty := _faults(analysis, solver)["entry"].nunique():
             yield f"{solver} was wrong or crashed on {counted(faulty, 'instance')}."
-    solved = runs.groupby(["entry", "mode", "solver"], observed=True)["solved"].all().unstack()
-    if behind := (solved[first].eq(True) & solved[second].eq(False)).sum():
+    solved = _solved(analysis, first, second)
+    if behind := (solved[first] > solved[second]).sum():
         yield f"{second} did not solve {counted(behind, 'instance')} that {first} solved."
     if runs["fault"].astype(str).str.startswith("disputed").any():
         yield "Some of their answers are disputed: see `queenslab report`."

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from queenslab.errors import separator
+
 MISSING = "n/a"
 WIDEST = 80
 
@@ -104,4 +106,4 @@ def counted(count: float, noun: str) -> str:
 def listed(items: Sequence[str], most: int = 6) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return " and ".join(filter(None, [separator(items).join(items[:-1]), *items[-1:]]))

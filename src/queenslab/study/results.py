@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -75,7 +75,12 @@ _NUMBERS: dict[Any, str] = {
 _DTYPES = {field.name: _NUMBERS[field.type] for field in fields(Run) if field.type in _NUMBERS}
 _DTYPES |= {"entry": "int64", "checked": "bool", "complete": "bool", "count": "object"}
 _DTYPES |= {"solver_id": "int64"}
+_CHUNK = 10_000
 _LAST = ("complete", "counter_units", "solver_id")
+_OF_SOLVER = (
+    *("solver_id", "solver", "solver_name", "solver_version", "solver_options", "solver_spec"),
+    *("branch_unit", "complete", "counter_units"),
+)
 OBJECTS = ("params", "counters")
 """In CSV and in a DataFrame, each of their keys has a column, such as `params.density`."""
 
@@ -119,6 +124,32 @@ class SolverNotes:
     changed_defaults: list[str]
 
 
+def _columns(names: Sequence[str]) -> str:
+    return ", ".join(_COLUMNS.get(name, name) for name in names)
+
+
+def _frame(names: Sequence[str], rows: Iterator[tuple[Any, ...]]) -> "pd.DataFrame":
+    import numpy as np
+    import pandas as pd
+
+    def column(field: str, values: Any) -> "pd.Series[Any]":
+        if field == "count":
+            values = [value and int(value) for value in values]
+        elif field not in _DTYPES:
+            # One copy of each text, where SQLite hands over one for every row.
+            codes, distinct = pd.factorize(values)
+            values = np.append(distinct, np.array([None]))[codes]
+        return pd.Series(values, dtype=_DTYPES.get(field, "object"))
+
+    chunks: list[pd.DataFrame] = []
+    while True:
+        cells = np.fromiter(chain.from_iterable(islice(rows, _CHUNK)), object)
+        if chunks and not len(cells):
+            return pd.concat(chunks, ignore_index=True)
+        columns = zip(names, cells.reshape(-1, len(names)).T, strict=True)
+        chunks.append(pd.DataFrame({field: column(field, values) for field, values in columns}))
+
+
 class Results:
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)
@@ -139,9 +170,8 @@ class Results:
             yield from db.execute(sql, parameters)
 
     def _select(self, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-        columns = ", ".join(_COLUMNS.get(name, name) for name in names)
         order = f"{_ENTRY_ORDER}, runs.solver, mode, repeat"
-        return self._query(f"SELECT {columns} {_FROM} ORDER BY {order}")
+        return self._query(f"SELECT {_columns(names)} {_FROM} ORDER BY {order}")
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Every run with its solution, one at a time."""
@@ -172,23 +202,11 @@ class Results:
         first += ["entry", "checked", "solver_name", "solver_options", "solver_spec", "recall"]
         names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version", *_LAST]))
         names.remove("solution")
-        texts: dict[str | None, str | None] = {}
-
-        def column(field: str, values: Sequence[Any]) -> "pd.Series[Any]":
-            if field == "count":
-                values = [value and int(value) for value in values]
-            elif field not in _DTYPES:
-                # One copy of each text, where SQLite hands over one for every row.
-                values = list(map(texts.setdefault, values, values))
-            return pd.Series(values, dtype=_DTYPES.get(field, "object"))
-
-        def frame(rows: list[tuple[Any, ...]]) -> "pd.DataFrame":
-            columns = zip(*rows, strict=True) if rows else [()] * len(names)
-            return pd.DataFrame({f: column(f, v) for f, v in zip(names, columns, strict=True)})
-
-        rows = self._select(names)
-        chunks = [frame(chunk) for chunk in iter(lambda: list(islice(rows, 20_000)), [])]
-        runs = pd.concat(chunks or [frame([])], ignore_index=True)
+        # Reading costs by the cell, so what follows from the solver is read once for each.
+        own = ["solver_id", *(name for name in names if name not in _OF_SOLVER)]
+        runs = _frame(own, self._select(own))
+        solvers = _frame(_OF_SOLVER, self._query(f"SELECT {_columns(_OF_SOLVER)} FROM solvers"))
+        runs = runs.join(solvers.set_index("solver_id"), on="solver_id")[names]
         if runs["n"].notna().all():
             runs["n"] = runs["n"].astype("int64")
         for field in OBJECTS:
@@ -234,6 +252,16 @@ class Results:
             limits = {"time_limit": time_limit, "memory_limit": memory_limit}
             return {"count": bool(counts), **limits, "repeats": repeats}
         return {}
+
+    def solver_turns(self) -> list[int]:
+        """The solvers' ids by when a command last named them, even if it had nothing to run."""
+        named = set(self._query("SELECT DISTINCT invocation, solver FROM runs"))
+        started = {}
+        for id, time, text in self._query("SELECT id, started, setup FROM invocations"):
+            started[id] = time, id
+            named.update((id, int(solver)) for solver in json.loads(text).get("solvers", ()))
+        turns = sorted(named, key=lambda pair: (started[pair[0]], pair[1]), reverse=True)
+        return list(dict.fromkeys(solver for _, solver in turns))[::-1]
 
     def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
         """Those on the run's solver. Release 0.1.0 kept none."""

@@ -70,6 +70,9 @@ def _stage(homes: Mapping[str, Table], folder: Path, opened: ExitStack) -> Stage
     with homes["plugins"].blamed("plugins"):
         for plugin in (plugins := _paths("plugins", given.get("plugins", []), base)):
             use(plugin)
+    if given.get("solvers") == []:
+        with homes["solvers"].blamed("solvers"):
+            raise InputError("solvers: the list is empty")
     solvers = choices(homes["solvers"].tables("solvers", short="solver") or DEFAULT_SOLVERS)
     inputs = opened.enter_context(Inputs())
     for table in homes["instances"].tables("instances", short="files"):

@@ -100,8 +100,8 @@ class Figure:
             chart.config = alt.Config(**THEME)
             if self.signs:
                 chart.layer = [*chart.layer, _key_to(self.signs)]
-                own: dict[str, Any] = dict.fromkeys(_KEY_CHANNELS, "independent")
-                chart.resolve = alt.Resolve(scale=alt.ScaleResolveMap(**own))
+            own: dict[str, Any] = dict.fromkeys(_KEY_CHANNELS, "independent")
+            chart.resolve = alt.Resolve(scale=alt.ScaleResolveMap(**own))
         chart.width, chart.height = width, self.height
         chart.autosize = {"type": "fit-x", "contains": "padding"}
         return chart
