@@ -113,6 +113,8 @@ class Family:
             instances = facts.drop_duplicates("entry").set_index("entry")
         limits = runs["time_limit"].astype(float).replace(np.inf, np.nan)
         limits = limits.fillna(max(SHORTEST_TIME, runs["seconds"].fillna(0).max()))
+        if limits.nunique() == 1:
+            return instances.assign(limit=limits.iloc[0])
         stopped = limits.where(runs["status"].eq(Status.TIMEOUT.value))
         lowest = stopped.groupby(runs["entry"]).min()
         return instances.assign(limit=lowest.fillna(limits.groupby(runs["entry"]).max()))

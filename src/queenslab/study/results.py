@@ -135,6 +135,9 @@ def _frame(names: Sequence[str], rows: Iterator[tuple[Any, ...]]) -> "pd.DataFra
     def column(field: str, values: Any) -> "pd.Series[Any]":
         if field == "count":
             values = [value and int(value) for value in values]
+        elif _DTYPES.get(field) == "Int64":  # Pandas would first ask each for its type.
+            gaps = pd.isna(values)
+            values = pd.arrays.IntegerArray(np.where(gaps, 0, values).astype("int64"), gaps)
         elif field not in _DTYPES:
             # One copy of each text, where SQLite hands over one for every row.
             codes, distinct = pd.factorize(values)
