@@ -10,8 +10,9 @@ from queenslab.errors import InputError, unknown
 from queenslab.report import difficulty, evidence, growth, pairs, speed
 from queenslab.report.axes import FREE, Names, parameters_in
 from queenslab.report.contenders import VIRTUAL_BEST, Labels, selected
-from queenslab.report.family import Family, StoredNotes, split
+from queenslab.report.family import Family
 from queenslab.report.measures import BRANCHES, SECONDS, TIME, Measure, measures_of
+from queenslab.report.splitting import StoredNotes, split
 
 HARDEST_SHOWN = 6
 

@@ -145,10 +145,8 @@ def _failure(
     solved = _solved(analysis, first, second)
     if views:
         solved = solved[solved.index.get_level_values("entry").isin(np.concatenate(unseen))]
-    lost, gained = (
-        int((solved[first] > solved[second]).sum()),
-        int((solved[first] < solved[second]).sum()),
-    )
+    lost = int((solved[first] > solved[second]).sum())
+    gained = int((solved[first] < solved[second]).sum())
     # A sign test, since of two equal solvers either can miss a limit by a hair.
     if lost and bdtr(gained, lost + gained, 0.5) < LOSS_ALPHA:
         return f"{second} did not solve {counted(lost, 'instance')} that the ratio leaves out"

@@ -5,7 +5,17 @@ import numpy as np
 import pandas as pd
 
 from queenslab.report.analysis import Findings
-from queenslab.report.charts.figure import BAND, BAR, DOT, LINE, RING, THIN_LINE, TICK, Figure
+from queenslab.report.charts.figure import (
+    BAND,
+    BAR,
+    DOT,
+    HOLLOW,
+    LINE,
+    RING,
+    THIN_LINE,
+    TICK,
+    Figure,
+)
 from queenslab.report.charts.style import (
     GREY,
     INK,
@@ -89,7 +99,7 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
     pair = ("Faster", "Slower") if measure.is_clock else ("Fewer", "More")
     hover = tips(faster=pair[0], slower=pair[1], shown="Ratio", interval="95% interval")
     even = base.transform_calculate(even="1").encode(x=x("even"), color=alt.ColorValue(GREY))
-    solid = alt.ExprRef(f"datum.clear ? '{INK}' : 'transparent'")
+    solid = alt.ExprRef(f"datum.clear ? '{INK}' : '{HOLLOW}'")
     layers = [
         even.mark_bar(height=12, opacity=0.35).encode(x2="margin:Q"),
         even.mark_tick(size=12),
