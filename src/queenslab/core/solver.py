@@ -9,6 +9,7 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from queenslab.core.certificate import Certificate
 from queenslab.core.constraints import KINDS
 from queenslab.core.instance import Instance, Solution, has_own_model
 from queenslab.errors import DeclinedError
@@ -75,6 +76,7 @@ class Answer:
     welcome. A solver that stops at the time limit says `timeout` and keeps its counters.
     `counters` are any other numbers, each named by a word.
     `proved` says that a proof of `unsolvable` was checked, and counts from built-in solvers only.
+    Any solver may give a `certificate` instead, which the harness checks.
     """
 
     status: Status
@@ -85,6 +87,7 @@ class Answer:
     message: str | None = None
     proved: bool = False
     counters: Mapping[str, float] | None = None
+    certificate: Certificate | None = None
 
 
 class Task:
@@ -141,6 +144,13 @@ class Task:
     def start_search(self) -> None:
         """Say that encoding is over: the time so far is `build_seconds`."""
         self.build_seconds = time.perf_counter() - self.started
+
+    def warm_up(self, step: Callable[[Callable[[str], None]], None]) -> None:
+        """As `Solver.warm_up`, for what only some tasks need. `step` is a module's function."""
+        step(lambda _: None)
+
+    def report(self, share: float) -> None:
+        """Say what share of the search is done, for a progress bar. An estimate will do."""
 
     def solution(self, values: Iterable[int]) -> Solution:
         """The instance's solution, from each variable's value. Hidden ones may be left out."""
