@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from queenslab.api import merge as merge
     from queenslab.api import run as run
     from queenslab.api import solve as solve
+    from queenslab.core.certificate import Certificate as Certificate
     from queenslab.core.constraints import KINDS as KINDS
     from queenslab.core.constraints import Builder as Builder
     from queenslab.core.generator import Band as Band
@@ -79,6 +80,7 @@ _HOMES = {
     "Colouring": "problems",
     "Regions": "problems",
     "Answer": "core.solver",
+    "Certificate": "core.certificate",
     "Option": "core.solver",
     "Solver": "core.solver",
     "Status": "core.solver",

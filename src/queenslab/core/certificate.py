@@ -106,7 +106,7 @@ def _sets_of(certificate: object) -> "list[tuple[int, list[Choice]]] | str":
         return f"expected a queenslab.Certificate, found {brief(certificate)}"
     lists = []
     for field in fields(Certificate):
-        items = getattr(certificate, field.name)
+        items: Any = getattr(certificate, field.name, None)
         if not isinstance(items, list | tuple) and getattr(items, "ndim", None) != 1:
             return f"{field.name}: expected a list or a flat array, found {brief(items)}"
         if len(items) > MOST_STEPS:

@@ -1,0 +1,124 @@
+"""Whole weights that refute the linear relaxation of some groups.
+
+load  the weights of the groups that hold a literal, added up
+
+Weights refute if only exact groups have positive ones, no load is above 0, and their sum is.
+A linear programme proposes them. They are rounded, and then tested in whole numbers alone.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linprog
+from scipy.sparse import csr_array, hstack, vstack
+
+from queenslab.core.model import Integers
+
+Reals = NDArray[np.float64]
+
+SCALES = (*range(1, 25), *(int(24 * 1.25**step) for step in range(1, 64)))
+"""What the heaviest group may weigh. The last is under 2**25, so no sum overflows."""
+NOISE = 1e-7
+"""HiGHS's tolerance."""
+REWEIGHTINGS = 3
+
+
+def refuting_weights(
+    starts: NDArray[Any],
+    literals: NDArray[Any],
+    exact: NDArray[Any],
+    seconds: float,
+    plain: bool = True,
+) -> Integers | None:
+    """A weight for each group, or None if none were found in time.
+
+    The arrays are as in `Groups`: the variables' domains come first. With `plain`, a few more
+    programmes look for fewer groups and smaller weights.
+    """
+    relaxation = _Relaxation(starts, literals, exact, time.monotonic() + seconds)
+    if (empty := np.flatnonzero(relaxation.exact & (relaxation.sizes == 0))).size:
+        return (np.arange(len(exact)) == empty[0]).astype(np.int64)
+    if not len(literals):
+        return None
+    found = []
+    for proposal in relaxation.proposals():
+        if (weights := relaxation.rounded(proposal)) is not None:
+            found.append(weights)
+            if not plain or np.abs(weights).max() == 1:
+                break
+    return min(found, key=lambda weights: np.abs(weights).sum(), default=None)
+
+
+class _Relaxation:
+    def __init__(
+        self, starts: NDArray[Any], literals: NDArray[Any], exact: NDArray[Any], deadline: float
+    ) -> None:
+        self.starts, self.exact = starts.astype(np.int64), exact.astype(np.bool_)
+        self.sizes, self.deadline = np.diff(self.starts), deadline
+        members = np.ones(len(literals), np.int64), literals.astype(np.int64), self.starts
+        width = int(literals.max(initial=0)) + 1
+        self.loads = csr_array(members, shape=(len(exact), width)).T.tocsr()
+        self.variables = int(self.starts.searchsorted(width))
+
+    def proposals(self) -> Iterator[Reals]:
+        """Each is scaled so that the heaviest group weighs 1."""
+        if (widest := self._widest()) is None:
+            return
+        yield widest
+        costs = np.ones(len(self.exact))
+        for _ in range(1 + REWEIGHTINGS):
+            if (lightest := self._lightest(costs)) is None:
+                return
+            yield lightest
+            # Charging more for the light groups drives them out (Candès, Wakin and Boyd).
+            costs = 1 / (np.abs(lightest) + 0.1)
+
+    def _widest(self) -> Reals | None:
+        """The greatest sum of weights between -1 and 1. Its margin best survives rounding."""
+        bounds = np.column_stack([np.full(len(self.exact), -1), self.exact])
+        zeros = np.zeros(self.loads.shape[0])
+        found = self._solve(-np.ones(len(self.exact)), self.loads, zeros, bounds)
+        return found if found is not None and found.sum() > NOISE else None
+
+    def _lightest(self, costs: Reals) -> Reals | None:
+        """The cheapest weights with a sum of 1, each as a positive part less a negative one."""
+        rows = vstack([self.loads, csr_array(-np.ones((1, len(costs))))]).tocsr()
+        most = np.append(np.zeros(self.loads.shape[0]), -1)
+        parts = hstack([-rows, rows[:, np.flatnonzero(self.exact)]])
+        found = self._solve(np.concatenate([costs, costs[self.exact]]), parts, most, (0, None))
+        if found is None:
+            return None
+        weights = -found[: len(costs)]
+        weights[self.exact] += found[len(costs) :]
+        scaled: Reals = weights / np.abs(weights).max()
+        return scaled
+
+    def _solve(self, costs: Reals, rows: Any, most: Reals, bounds: Any) -> Reals | None:
+        # The interior-point method is the quicker, but now and then meets numerical trouble.
+        for method in "highs-ipm", "highs-ds":
+            if (left := self.deadline - time.monotonic()) <= 0:
+                break
+            options: Any = {"time_limit": left}
+            result = linprog(costs, rows, most, bounds=bounds, method=method, options=options)
+            if result.status == 0:
+                return np.asarray(result.x, np.float64)
+        return None
+
+    def rounded(self, proposal: Reals) -> Integers | None:
+        """The smallest multiple that still refutes once it is rounded."""
+        for scale in SCALES:
+            weights = np.rint(proposal * scale).astype(np.int64)
+            weights[~self.exact & (weights > 0)] = 0
+            # Each variable weighs as much as its most loaded literal leaves room for.
+            firsts = self.starts[: self.variables]
+            weights[: self.variables] -= np.maximum.reduceat(self.loads @ weights, firsts)
+            if self._refutes(weights):
+                return weights // int(np.gcd.reduce(weights))
+        return None
+
+    def _refutes(self, weights: Integers) -> bool:
+        signs = (self.exact | (weights <= 0)).all()
+        return bool(signs and weights.sum() > 0 and (self.loads @ weights).max() <= 0)
