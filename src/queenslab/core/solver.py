@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from queenslab.core.certificate import Certificate
 from queenslab.core.constraints import KINDS
 from queenslab.core.instance import Instance, Solution, has_own_model
-from queenslab.errors import DeclinedError
+from queenslab.errors import DeclinedError, brief
 
 if TYPE_CHECKING:
     from queenslab.core.model import Model
@@ -21,6 +21,10 @@ SCRATCH_VARIABLE = "QUEENSLAB_SCRATCH"
 """In a worker, it names a folder that is removed however the worker ends."""
 
 OptionValue = bool | int | float | str
+Say = Callable[[str], None]
+Step = Callable[[Say], None]
+
+_warm: set[Step] = set()
 
 
 class Status(StrEnum):
@@ -145,12 +149,29 @@ class Task:
         """Say that encoding is over: the time so far is `build_seconds`."""
         self.build_seconds = time.perf_counter() - self.started
 
-    def warm_up(self, step: Callable[[Callable[[str], None]], None]) -> None:
-        """As `Solver.warm_up`, for what only some tasks need. `step` is a module's function."""
-        step(lambda _: None)
+    def warm_up(self, step: Step) -> None:
+        """As `Solver.warm_up`, for what only some tasks need. `step` is a module's function.
+
+        It is called once in a process. In the harness, the run that first asks for it is left
+        by an exception, and starts afresh with a new task when the step is done.
+        """
+        if step in _warm:
+            return
+        if "<" in getattr(step, "__qualname__", "<"):  # <lambda> and <locals> are new each time.
+            raise TypeError(
+                "task.warm_up needs a function from the top level of a module, so that it can "
+                f"know it again; found {brief(getattr(step, '__qualname__', step))}"
+            )
+        self._warm_up_first(step)
+
+    def _warm_up_first(self, step: Step) -> None:
+        warm_up_now(step, lambda _: None)
 
     def report(self, share: float) -> None:
-        """Say what share of the search is done, for a progress bar. An estimate will do."""
+        """Say what share of the search is done, from 0 to 1, for a progress bar.
+
+        An estimate will do. Call it as often as you like, from any thread.
+        """
 
     def solution(self, values: Iterable[int]) -> Solution:
         """The instance's solution, from each variable's value. Hidden ones may be left out."""
@@ -158,6 +179,15 @@ class Task:
         if len(chosen) not in (size, len((self._lowered or self.stated).variables)):
             raise ValueError(f"{len(chosen)} values for {size} variables")
         return self.instance.completed(iter(chosen))
+
+
+def warm_up_now(step: Step, say: Say) -> None:
+    _warm.add(step)  # First, as the step may solve a small task that asks for it.
+    try:
+        step(say)
+    except BaseException:
+        _warm.discard(step)
+        raise
 
 
 def require_kinds(instance: Instance, kinds: Collection[str]) -> None:

@@ -3,10 +3,11 @@
 import os
 import time
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, cast
 
+from queenslab.core.certificate import certificate_fault
 from queenslab.core.instance import Instance, fault_in
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Answer, Mode, Solver, Status, Task
@@ -23,16 +24,13 @@ class BadAnswerError(Exception):
     """An answer that breaks the plugin contract."""
 
 
-def attempt(
-    solver: Solver, kinds: Collection[str], instance: Instance, conditions: Conditions, seed: int
-) -> tuple[Any, Any, float]:
+def attempt(solver: Solver, task: Task) -> tuple[Any, Any, float]:
     """Whatever the solver returns, the seconds that it says it encoded, and the seconds in all.
 
     A full disk, a problem's mistake and an instance that it declines are no faults of the solver,
     so those errors are passed on.
     """
     process = os.getpid()
-    task = Task(instance, conditions.mode, conditions.time_limit, seed, kinds)
     started = task.started  # The solver can change the task, but not this.
     try:
         answer = solver.solve(task)
@@ -58,13 +56,15 @@ def assess(
     cpu_seconds: float,
     grown_bytes: int,
     peak_bytes: int | None,
+    checks_proofs: bool,
 ) -> Outcome:
-    """Check the answer, and hold it to the limits."""
+    """Check the answer, and hold it to the limits. `checks_proofs` lets `answer.proved` count."""
     measured = isinstance(build_seconds, float | Real) and 0 <= float(build_seconds) <= seconds
     try:
         branches, backtracks = _effort(answer)
         counters = _counters(answer.counters)
         status, solution, count, message = _checked(answer, instance, conditions.mode)
+        certified = status == Status.UNSOLVABLE and _is_certified(answer, instance)
         if not measured and not status.failed:
             raise BadAnswerError(
                 f"task.build_seconds is {brief(build_seconds)}, which is not a part of the run's "
@@ -80,11 +80,25 @@ def assess(
             status, solution, count = Status.TIMEOUT, None, None
     if message is not None:
         message = str(message)[:LONGEST_MESSAGE].encode(errors="replace").decode()
-    proved = status == Status.UNSOLVABLE and answer.proved is True
+    proved = status == Status.UNSOLVABLE and (
+        certified or (checks_proofs and answer.proved is True)
+    )
     build = float(build_seconds) if measured else None
     times = build, None if build is None else seconds - build, seconds, cpu_seconds
     last = proved, counters, peak_bytes and peak_bytes / MEGABYTE
     return Outcome(status, solution, count, message, branches, backtracks, *times, *last)
+
+
+def _is_certified(answer: Answer, instance: Instance) -> bool:
+    if answer.certificate is None:
+        return False
+    try:
+        fault = certificate_fault(instance, answer.certificate)
+    except DeclinedError:  # It is too large to check, so the answer is a bare claim.
+        return False
+    if fault:
+        raise BadAnswerError(f"the answer says unsolvable, but its certificate fails: {fault}")
+    return True
 
 
 def _describe(error: BaseException) -> str:

@@ -21,6 +21,12 @@ class OwnPeak:
         if self._switch is not None:
             os.write(self._switch, b"5")
 
+    def forget(self) -> None:
+        """Measure growth from here, where the system allows that."""
+        self.restart()
+        self._highest = 0
+        self.read()
+
     def read(self) -> tuple[int | None, int]:
         """The peak since the restart, if that is known, and how far it is above all before."""
         # A forked process starts this count afresh; one made by exec would inherit it.

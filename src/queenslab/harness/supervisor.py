@@ -37,6 +37,8 @@ class _Running:
     """The most memory that the programs which the solver started were seen to need."""
     sampled_at: float = 0.0
     answered: bool = False
+    warming_since: float | None = None
+    share: float | None = None
 
 
 class Supervisor:
@@ -90,13 +92,20 @@ class Supervisor:
                     position, running = position + 1, None
                 elif kind == wire.ANSWERED and running:
                     running.answered = True
+                elif kind == wire.PROGRESS and running:
+                    running.share = content[0]
+                elif kind == wire.WARMING and running:
+                    running.warming_since = time.monotonic()
+                elif kind == wire.WARMED:
+                    worker.idle_memory = worker.memory()
+                    worker.send(wire.GO_ON)
                 elif kind == wire.NOTICE:
                     self._say(*content)
                 elif kind == wire.REFUSED:
                     self._dismiss(worker)
                     yield results
                     raise InputError(*content)
-                else:
+                elif kind == wire.PAUSED:
                     if not content[0]:
                         self._dismiss(worker)
                     yield results
@@ -122,6 +131,11 @@ class Supervisor:
             return Outcome(Status.ERROR, message=self._cause_of_death(worker), seconds=seconds)
         if running is None or running.answered:
             return None
+        if running.warming_since is not None:
+            patience = PATIENCE_SECONDS[wire.WARM_UP]
+            if time.monotonic() < running.warming_since + patience:
+                return None
+            return Outcome(Status.ERROR, message=f"its warm-up took over {patience} s")
         if seconds > max(_LOOK_SECONDS, running.sampled_at * _SAMPLE_SPACING):
             seen = worker.peaks()[1]
             if not worker.has_news():  # Or else those may be the next run's programs.
@@ -159,7 +173,7 @@ class Supervisor:
                     self._say(*content)
                 elif kind == wire.REFUSED:
                     raise InputError(*content)
-                else:
+                elif kind == wire.READY:
                     info: SolverInfo = content[0]
                     worker.identify(content[1])
                     return info

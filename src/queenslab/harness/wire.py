@@ -11,12 +11,16 @@ _LENGTH = struct.Struct("<Q")
 DESCRIBE = "describe"  # spec
 WARM_UP = "warm up"  # spec
 RUN = "run"  # spec, conditions, plugins, and a source and seed for each run
+GO_ON = "go on"  # after WARMED, once the worker's idle memory is measured
 # The worker tells:
 NOTICE = "notice"  # text for the user
 REFUSED = "refused"  # why the solver cannot be used, or the run cannot be made
 READY = "ready"  # the solver's description, the worker's process id
 STARTED = "started"  # the monotonic clock, the CPU clock, the harness's own memory, what was drawn
-ANSWERED = "answered"  # with a solution so long that checking it could pass the limits
+PROGRESS = "progress"  # the share of the search that is done
+WARMING = "warming"  # the run is abandoned for a late warm-up
+WARMED = "warmed"  # and will start afresh
+ANSWERED = "answered"  # with a certificate or a long solution, whose check could pass the limits
 FINISHED = "finished"  # the outcome's fields, or why the solver declines
 PAUSED = "paused"  # whether the worker is fit for more
 # On standard error, the worker parts one run's words from the last one's:

@@ -9,22 +9,23 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
+from itertools import count
 from operator import length_hint
 from typing import Any
 
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance, has_own_model, size_of
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Solver, Status, Task, require_kinds
+from queenslab.core.solver import Solver, Status, Step, Task, require_kinds
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
 from queenslab.harness.measure import assess, attempt
 from queenslab.harness.memory import OwnPeak
 from queenslab.harness.schedule import Drawn
+from queenslab.harness.task import SupervisedTask, take_step
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import built_in, draw, drawn, instance_from_json, restore
 from queenslab.plugins.solvers import SolverInfo, load_solver
@@ -50,6 +51,7 @@ class Worker:
         # The pipes move out of the solvers' way: they read nothing and print to nowhere.
         self._requests = os.fdopen(os.dup(0), "rb")
         self._tell = partial(wire.send, os.fdopen(os.dup(1), "wb"))
+        self._tell_share = partial(self._tell, wire.PROGRESS)
         self._errors = os.dup(2)
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
@@ -89,9 +91,27 @@ class Worker:
             # Any such solver may ask for the model, and importing NumPy is not its cost.
             list(Task(instance).model.groups)
             import_module("queenslab.core.folding")
+        self._threads = threading.active_count()
+        self._settle()
+
+    def _warm_up_late(self, step: Step) -> None:
+        self._tell(wire.WARMING)
+        keeper.end_descendants(spared=self._helpers)
+        threads = threading.active_count()
+        take_step(step, partial(self._tell, wire.NOTICE))
+        self._threads += max(0, threading.active_count() - threads)
+        # What the abandoned run held must not pass for idle memory, nor its peak hide the next.
+        gc.collect()
+        _give_back_memory()
+        self._peak.forget()
+        self._settle()
+        self._tell(wire.WARMED)
+        next(wire.receive(self._requests))
+
+    def _settle(self) -> None:
+        """Take this process as it is now for idle."""
         gc.freeze()
         self._helpers = keeper.descendants()
-        self._threads = threading.active_count()
         self._grown = self._own_growth = 0
         self._peak.read()
         self._peak.restart()
@@ -146,31 +166,45 @@ class Worker:
         """The run's outcome, and whether it left processes behind."""
         if info.problems is None:  # One that names the problem may read it without the model.
             require_kinds(instance, info.kinds)
-        watched = conditions.memory_limit is not None
         os.write(self._errors, wire.NEW_RUN)
-        # Memory for the instance and the checker is the harness's, not the solver's.
-        self._own_growth += self._peak.read()[1] if watched else 0
-        self._peak.restart()
-        others_before = self._others_cpu() if self._helpers else self._others_seen
-        cpu_before = time.process_time() + others_before
-        self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth, facts)
-        answer, build_seconds, seconds = attempt(solver, info.kinds, instance, conditions, seed)
+        for warm_ups in count():
+            cpu_before = self._announce(conditions, facts)
+            task = SupervisedTask(
+                instance, conditions.mode, conditions.time_limit, seed, info.kinds
+            )
+            task.warm_ups, task.tell_share = warm_ups, self._tell_share
+            answer, build_seconds, seconds = attempt(solver, task)
+            step = task.needs
+            del task  # It holds the model.
+            if step is None:
+                break
+            self._warm_up_late(step)
         own_after = time.process_time()
         peak, growth = self._peak.read()
         self._grown += growth
         left_processes = keeper.end_descendants(spared=self._helpers)
         self._others_seen = self._others_cpu()
-        if length_hint(getattr(answer, "solution", None)) > _LONG_SOLUTION:
+        is_long = length_hint(getattr(answer, "solution", None)) > _LONG_SOLUTION
+        if is_long or getattr(answer, "certificate", None) is not None:
             self._tell(wire.ANSWERED)
         cost = build_seconds, seconds, own_after + self._others_seen - cpu_before
-        outcome = assess(answer, instance, conditions, *cost, self._grown, peak)
+        checks_proofs = type(solver).__module__.startswith(_PROOF_CHECKERS)
+        outcome = assess(answer, instance, conditions, *cost, self._grown, peak, checks_proofs)
         if (peak or 0) > self._idle + _LARGE_RUN:
             _give_back_memory()
         if outcome.status == Status.ERROR:
             require_room()
-        if outcome.proved and not type(solver).__module__.startswith(_PROOF_CHECKERS):
-            outcome = replace(outcome, proved=False)
         return outcome, left_processes
+
+    def _announce(self, conditions: Conditions, facts: Drawn | None) -> float:
+        """Tell the supervisor that a run starts. Returns the CPU clock."""
+        # Memory for the instance and the checker is the harness's, not the solver's.
+        self._own_growth += 0 if conditions.memory_limit is None else self._peak.read()[1]
+        self._peak.restart()
+        others_before = self._others_cpu() if self._helpers else self._others_seen
+        cpu_before = time.process_time() + others_before
+        self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth, facts)
+        return cpu_before
 
     def _others_cpu(self) -> float:
         """CPU seconds of this process's finished children, and of its solver's helpers."""

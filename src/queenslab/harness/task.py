@@ -1,0 +1,54 @@
+"""The task that a solver gets in a worker: its late warm-ups and its progress reach the harness."""
+
+import math
+import time
+from collections.abc import Callable
+from types import TracebackType
+
+from queenslab.core.solver import Say, Step, Task, warm_up_now
+
+MOST_WARM_UPS = 20
+"""Of one run. A solver that asks for more is making new steps as it goes."""
+REPORT_SECONDS = 0.1
+
+_failed: dict[Step, tuple[BaseException, TracebackType | None]] = {}
+
+
+class Abandoned(BaseException):
+    """Leaves the solver, so that a step can run off the clock. `except Exception` lets it pass."""
+
+
+class SupervisedTask(Task):
+    needs: Step | None = None
+    """The step for which the run was abandoned, even if the solver swallowed the exception."""
+    warm_ups = 0
+    """How often the run has begun afresh."""
+    tell_share: Callable[[float], None]
+    _report_at = -math.inf
+
+    def _warm_up_first(self, step: Step) -> None:
+        if step in _failed:
+            error, traceback = _failed[step]
+            raise error.with_traceback(traceback)
+        if self.warm_ups >= MOST_WARM_UPS:
+            raise TypeError(
+                f"task.warm_up got over {MOST_WARM_UPS} different steps in one run; pass the same "
+                "function each time"
+            )
+        self.needs = self.needs or step
+        raise Abandoned
+
+    def report(self, share: float) -> None:
+        if (now := time.perf_counter()) >= self._report_at:
+            self._report_at = now + REPORT_SECONDS
+            # An estimate may overshoot, and no run should fail for that.
+            if now > self.started + REPORT_SECONDS and not math.isnan(share):
+                self.tell_share(min(max(float(share), 0.0), 1.0))
+
+
+def take_step(step: Step, say: Say) -> None:
+    """If it fails, the solver meets the error where it asks for the step, as with a bare task."""
+    try:
+        warm_up_now(step, say)
+    except BaseException as error:
+        _failed[step] = error, error.__traceback__
