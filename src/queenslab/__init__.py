@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from queenslab.core.generator import Stream as Stream
     from queenslab.core.generator import generator as generator
     from queenslab.core.instance import Given as Given
+    from queenslab.core.instance import GroupName as GroupName
     from queenslab.core.instance import Instance as Instance
     from queenslab.core.instance import Origin as Origin
     from queenslab.core.instance import Pairwise as Pairwise
@@ -66,6 +67,7 @@ _HOMES = {
     "Instance": "core.instance",
     "Pairwise": "core.instance",
     "Given": "core.instance",
+    "GroupName": "core.instance",
     "Origin": "core.instance",
     "Builder": "core.constraints",
     "KINDS": "core.constraints",

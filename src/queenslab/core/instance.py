@@ -74,6 +74,16 @@ class Given(NamedTuple):
     where: Any
 
 
+class GroupName(NamedTuple):
+    """Numbers are listed together, as in "digits 1 to 3 in row 0". Text is a whole name."""
+
+    noun: str
+    label: int | str
+    where: str = ""
+    plural: str | None = None
+    """If it is not the noun with an s."""
+
+
 @dataclass(frozen=True)
 class Instance(ABC):
     """Subclass this as a frozen dataclass, name the `problem`, and write `build`.
@@ -221,6 +231,14 @@ class Instance(ABC):
 
     def variable_name(self, variable: int) -> str:
         return f"variable {variable}"
+
+    def group_name(self, constraint: int | None, index: int) -> GroupName | None:
+        """Its own word for a part of a counting argument. None leaves it to `explain`.
+
+        Constraints count from 0 in the order of `build`. In an all-different, `index` is a value
+        plus its offset. With no constraint, the group is the values of the variable `index`.
+        """
+        return None
 
     def _repr_html_(self) -> str:
         from queenslab.core.picture import picture_of

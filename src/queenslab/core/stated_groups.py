@@ -28,13 +28,13 @@ MOST_STEPS = 8 * MOST_CHOICES
 class StatedGroup(NamedTuple):
     """Open choices of which a solution makes at most one, or if `exact`, exactly one.
 
-    Without a `constraint`, it is the domain of the variable `index`. In an all-different,
-    `index` is the value, with its offset, that the choices would share.
+    `constraint` is a place in the stated list. Without one, the group is the domain of the
+    variable `index`. In an all-different, `index` is the value, with its offset, that they share.
     """
 
     choices: frozenset[Choice]
     exact: bool
-    constraint: Constraint | None
+    constraint: int | None
     index: int = 0
 
 
@@ -61,13 +61,16 @@ class StatedGroups:
             StatedGroup(frozenset((variable, x) for x in domain), True, None, variable)
             for variable, domain in enumerate(self.domains)
         ]
-        for constraint in stated.constraints:
-            self.groups += self._groups_of(constraint)
+        for number, constraint in enumerate(stated.constraints):
+            self.groups += self._groups_of(number, constraint)
         self.contradictory = self._hopeless or any(g.exact and not g.choices for g in self.groups)
         """Whether some rule can no longer be met. Then anything is true of every solution."""
 
     def is_open(self, choice: Choice) -> bool:
         return choice[1] in self.domains[choice[0]]
+
+    def is_settled(self, variable: int) -> bool:
+        return self._values[variable] is not None
 
     def at_least_one(self, choices: Collection[Choice]) -> bool:
         """Whether the rules show that every solution makes one of these choices."""
@@ -162,7 +165,7 @@ class StatedGroups:
             [last] = unsettled
             self.domains[last] &= {value for variable, value in times if variable == last}
 
-    def _groups_of(self, constraint: Constraint) -> Iterator[StatedGroup]:
+    def _groups_of(self, number: int, constraint: Constraint) -> Iterator[StatedGroup]:
         match constraint:
             case AllDifferent():
                 sharing = defaultdict(list)
@@ -173,11 +176,11 @@ class StatedGroups:
                 spare = len(sharing) - len(constraint.variables)
                 self._hopeless |= spare < 0
                 for value in sorted(sharing):
-                    yield StatedGroup(frozenset(sharing[value]), spare == 0, constraint, value)
+                    yield StatedGroup(frozenset(sharing[value]), spare == 0, number, value)
             case Choices():
                 choices = zip(constraint.variables, constraint.values, strict=True)
                 listed = frozenset(filter(self.is_open, choices))
-                yield StatedGroup(listed, constraint.exact, constraint)
+                yield StatedGroup(listed, constraint.exact, number)
             case Table(allowed=True):
                 rows = (zip(constraint.variables, row, strict=True) for row in constraint.tuples)
                 self._hopeless |= not any(map(self._can_all_be_made, rows))

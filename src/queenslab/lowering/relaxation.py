@@ -1,6 +1,7 @@
 """Whole weights that refute the linear relaxation of some groups.
 
-load  the weights of the groups that hold a literal, added up
+load   the weights of the groups that hold a literal, added up
+layer  groups in a row that share no literal, such as a board's columns
 
 Weights refute if only exact groups have positive ones, no load is above 0, and their sum is.
 A linear programme proposes them. They are rounded, and then tested in whole numbers alone.
@@ -8,6 +9,7 @@ A linear programme proposes them. They are rounded, and then tested in whole num
 
 import time
 from collections.abc import Iterator
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,10 @@ SCALES = (*range(1, 25), *(int(24 * 1.25**step) for step in range(1, 64)))
 """What the heaviest group may weigh. The last is under 2**25, so no sum overflows."""
 NOISE = 1e-7
 """HiGHS's tolerance."""
-REWEIGHTINGS = 3
+SOLVED, INFEASIBLE = 0, 2
+REWEIGHTINGS = 2
+MOST_LAYERS = 6
+"""Each pair of them costs a programme. Queens and Sudoku have four."""
 
 
 def refuting_weights(
@@ -36,20 +41,17 @@ def refuting_weights(
     """A weight for each group, or None if none were found in time.
 
     The arrays are as in `Groups`: the variables' domains come first. With `plain`, a few more
-    programmes look for fewer groups and smaller weights.
+    programmes look for the smallest weights, and then for the fewest groups.
     """
     relaxation = _Relaxation(starts, literals, exact, time.monotonic() + seconds)
     if (empty := np.flatnonzero(relaxation.exact & (relaxation.sizes == 0))).size:
         return (np.arange(len(exact)) == empty[0]).astype(np.int64)
     if not len(literals):
         return None
-    found = []
-    for proposal in relaxation.proposals():
-        if (weights := relaxation.rounded(proposal)) is not None:
-            found.append(weights)
-            if not plain or np.abs(weights).max() == 1:
-                break
-    return min(found, key=lambda weights: np.abs(weights).sum(), default=None)
+    found = (x for x in map(relaxation.rounded, relaxation.proposals()) if x is not None)
+    if not plain:
+        return next(found, None)
+    return min(found, key=lambda x: (np.abs(x).max(), np.abs(x).sum()), default=None)
 
 
 class _Relaxation:
@@ -58,7 +60,8 @@ class _Relaxation:
     ) -> None:
         self.starts, self.exact = starts.astype(np.int64), exact.astype(np.bool_)
         self.sizes, self.deadline = np.diff(self.starts), deadline
-        members = np.ones(len(literals), np.int64), literals.astype(np.int64), self.starts
+        self.literals = literals.astype(np.int64)
+        members = np.ones(len(literals), np.int64), self.literals, self.starts
         width = int(literals.max(initial=0)) + 1
         self.loads = csr_array(members, shape=(len(exact), width)).T.tocsr()
         self.variables = int(self.starts.searchsorted(width))
@@ -69,12 +72,27 @@ class _Relaxation:
             return
         yield widest
         costs = np.ones(len(self.exact))
+        # Two layers make a matching problem, which needs no weight above 1 (Hall's theorem).
+        pairs = map(np.concatenate, combinations(self._layers()[:MOST_LAYERS], 2))
+        if matchings := [x for pair in pairs if (x := self._lightest(costs, pair)) is not None]:
+            yield from matchings
+            return
         for _ in range(1 + REWEIGHTINGS):
-            if (lightest := self._lightest(costs)) is None:
+            if (lightest := self._lightest(costs, np.arange(len(costs)))) is None:
                 return
             yield lightest
             # Charging more for the light groups drives them out (Candès, Wakin and Boyd).
             costs = 1 / (np.abs(lightest) + 0.1)
+
+    def _layers(self) -> list[Integers]:
+        firsts = [0]
+        seen: set[int] = set()
+        for group, (start, end) in enumerate(pairwise(self.starts)):
+            if not seen.isdisjoint(literals := self.literals[start:end].tolist()):
+                firsts.append(group)
+                seen.clear()
+            seen.update(literals)
+        return [np.arange(a, b) for a, b in pairwise([*firsts, len(self.exact)])]
 
     def _widest(self) -> Reals | None:
         """The greatest sum of weights between -1 and 1. Its margin best survives rounding."""
@@ -83,16 +101,21 @@ class _Relaxation:
         found = self._solve(-np.ones(len(self.exact)), self.loads, zeros, bounds)
         return found if found is not None and found.sum() > NOISE else None
 
-    def _lightest(self, costs: Reals) -> Reals | None:
-        """The cheapest weights with a sum of 1, each as a positive part less a negative one."""
+    def _lightest(self, costs: Reals, groups: Integers) -> Reals | None:
+        """The cheapest weights on these groups with a sum of 1.
+
+        Each is a positive part less a negative one.
+        """
+        exact = groups[self.exact[groups]]
         rows = vstack([self.loads, csr_array(-np.ones((1, len(costs))))]).tocsr()
         most = np.append(np.zeros(self.loads.shape[0]), -1)
-        parts = hstack([-rows, rows[:, np.flatnonzero(self.exact)]])
-        found = self._solve(np.concatenate([costs, costs[self.exact]]), parts, most, (0, None))
+        parts = hstack([-rows[:, groups], rows[:, exact]])
+        found = self._solve(np.concatenate([costs[groups], costs[exact]]), parts, most, (0, None))
         if found is None:
             return None
-        weights = -found[: len(costs)]
-        weights[self.exact] += found[len(costs) :]
+        weights = np.zeros(len(costs))
+        weights[groups] -= found[: len(groups)]
+        weights[exact] += found[len(groups) :]
         scaled: Reals = weights / np.abs(weights).max()
         return scaled
 
@@ -103,8 +126,10 @@ class _Relaxation:
                 break
             options: Any = {"time_limit": left}
             result = linprog(costs, rows, most, bounds=bounds, method=method, options=options)
-            if result.status == 0:
+            if result.status == SOLVED:
                 return np.asarray(result.x, np.float64)
+            if result.status == INFEASIBLE:
+                break
         return None
 
     def rounded(self, proposal: Reals) -> Integers | None:
@@ -112,9 +137,10 @@ class _Relaxation:
         for scale in SCALES:
             weights = np.rint(proposal * scale).astype(np.int64)
             weights[~self.exact & (weights > 0)] = 0
-            # Each variable weighs as much as its most loaded literal leaves room for.
-            firsts = self.starts[: self.variables]
-            weights[: self.variables] -= np.maximum.reduceat(self.loads @ weights, firsts)
+            if not self._refutes(weights):
+                # Each variable weighs as much as its most loaded literal leaves room for.
+                firsts = self.starts[: self.variables]
+                weights[: self.variables] -= np.maximum.reduceat(self.loads @ weights, firsts)
             if self._refutes(weights):
                 return weights // int(np.gcd.reduce(weights))
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from queenslab import Builder, Given, InputError, Instance, Line, Picture
+from queenslab import Builder, Given, GroupName, InputError, Instance, Line, Picture
 from queenslab.problems.colouring import reader
 from queenslab.problems.colouring.cliques import cliques
 from queenslab.problems.colouring.picture import drawn
@@ -75,6 +75,13 @@ class Colouring(Instance):
 
     def variable_name(self, variable: int) -> str:
         return f"vertex {variable}"
+
+    def group_name(self, constraint: int | None, index: int) -> GroupName | None:
+        if constraint is None:
+            return GroupName("vertex", index, plural="vertices")
+        if (stated := self.stated.constraints[constraint]).kind != "all_different":
+            return None  # A subclass has added it.
+        return GroupName("colour", index, f"in the clique {sorted(stated.variables)}")
 
     def describe(self, given: Given) -> str:
         return f"edge {list(given.where)}"

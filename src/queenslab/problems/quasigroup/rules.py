@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, Self
 
-from queenslab import Board, Builder, Given, InputError, Line, Pairwise
+from queenslab import Board, Builder, Given, GroupName, InputError, Line, Pairwise
 from queenslab.problems.quasigroup import reader
 from queenslab.problems.quasigroup.reader import MAX_ORDER
 
@@ -135,6 +135,14 @@ class Quasigroup(Board, Pairwise):
 
     def variable_name(self, variable: int) -> str:
         return f"cell {list(divmod(variable, self.n))}"
+
+    def group_name(self, constraint: int | None, index: int) -> GroupName | None:
+        if constraint is None:
+            return GroupName("cell", self.variable_name(index))
+        if constraint >= 2 * self.n:  # A subclass has added it.
+            return None
+        line = "row" if constraint < self.n else "column"
+        return GroupName("symbol", index, f"in {line} {constraint % self.n}")
 
     def describe(self, given: Given) -> str:
         return f"clue {given.where[2]} at {list(given.where[:2])}"

@@ -8,7 +8,7 @@ from operator import add, sub
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from queenslab.core.constraints import Builder
-from queenslab.core.instance import Given, Pairwise
+from queenslab.core.instance import Given, GroupName, Pairwise
 from queenslab.errors import DeclinedError, InputError, as_list, brief, whole_number
 from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS, MAX_SQUARES, too_many_squares
 from queenslab.problems.board import Board, Square
@@ -271,6 +271,14 @@ class Queens(Board, Pairwise):
 
     def variable_name(self, variable: int) -> str:
         return f"row {variable}"
+
+    def group_name(self, constraint: int | None, index: int) -> GroupName | None:
+        return {
+            None: GroupName("row", index),
+            0: GroupName("column", index),
+            1: GroupName("diagonal", index, "(row + column)"),
+            2: GroupName("diagonal", -index, "(row - column)"),
+        }.get(constraint)
 
     def describe(self, given: Given) -> str:
         if given.kind in ("queen", "blocked"):

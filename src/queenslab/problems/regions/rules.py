@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import Any, ClassVar, Self
 
-from queenslab import Board, Builder, InputError, Line
+from queenslab import Board, Builder, GroupName, InputError, Line
 from queenslab.problems.regions.reader import MAX_SIDE, grids
 
 
@@ -92,6 +92,16 @@ class Regions(Board):
 
     def variable_name(self, variable: int) -> str:
         return f"row {variable}"
+
+    def group_name(self, constraint: int | None, index: int) -> GroupName | None:
+        if not constraint:
+            return GroupName("row" if constraint is None else "column", index)
+        if constraint <= self.n:
+            first = [x for row in self.grid for x in row].index(constraint - 1)
+            return GroupName("region", f"the region at {list(divmod(first, self.n))}")
+        if (block := constraint - self.n - 1) >= (self.n - 1) ** 2:
+            return None  # A subclass has added it.
+        return GroupName("block", f"the 2 × 2 block at {list(divmod(block, self.n - 1))}")
 
     @classmethod
     def read(cls, lines: Iterator[Line]) -> Iterator[Self]:

@@ -8,7 +8,7 @@ from math import isqrt
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from queenslab.core.constraints import Builder
-from queenslab.core.instance import Given, Pairwise
+from queenslab.core.instance import Given, GroupName, Pairwise
 from queenslab.errors import InputError, as_list, brief, whole_number
 from queenslab.problems.board import Board, Square
 from queenslab.problems.symmetry import VIEWS
@@ -168,6 +168,11 @@ class Sudoku(Board, Pairwise):
 
     def variable_name(self, variable: int) -> str:
         return f"cell {list(divmod(variable, self.n))}"
+
+    def group_name(self, constraint: int | None, index: int) -> GroupName | None:
+        if constraint is None:
+            return GroupName("cell", self.variable_name(index))
+        return GroupName("digit", index, f"in {list(_units(self.n))[constraint]}")
 
     def describe(self, given: Given) -> str:
         return f"clue {given.where[2]} at {list(given.where[:2])}"
