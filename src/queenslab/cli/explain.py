@@ -23,8 +23,9 @@ def explain(
 ) -> None:
     """Say why an instance has no solution.
 
-    It draws a minimal set of givens that already leaves none. For a solvable instance, it marks
-    the placements that every solution has, and those that none has.
+    It shows a count that rules the instance out, if it finds one, and draws a minimal set of
+    givens that already leaves no solution. For a solvable instance, it marks the placements that
+    every solution has, and those that none has.
 
     \b
     Example:

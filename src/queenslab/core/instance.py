@@ -83,6 +83,10 @@ class GroupName(NamedTuple):
     plural: str | None = None
     """If it is not the noun with an s."""
 
+    def __str__(self) -> str:
+        name = self.label if isinstance(self.label, str) else f"{self.noun} {self.label}"
+        return f"{name} {self.where}".rstrip()
+
 
 @dataclass(frozen=True)
 class Instance(ABC):

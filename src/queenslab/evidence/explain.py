@@ -1,7 +1,7 @@
 """Why an instance has no solution, or what its solutions have in common.
 
-A "yes" comes with a checked solution. A "no" is a dead end in plain sight, or a solver's word,
-which the exhaustive search tests where the instance is small.
+A "yes" comes with a checked solution. A "no" is a dead end in plain sight, a checked counting
+argument, or a solver's word, which the exhaustive search tests where the instance is small.
 """
 
 import math
@@ -19,6 +19,8 @@ from queenslab.core.solver import Status
 from queenslab.errors import DeclinedError, InputError, PluginError, place_of
 from queenslab.evidence.cases import without
 from queenslab.evidence.check import duration
+from queenslab.evidence.counting import Argument, counting_argument
+from queenslab.evidence.counting_words import told
 from queenslab.evidence.findings import list_givens, noun
 from queenslab.evidence.judge import Support
 from queenslab.evidence.oracle import ROUTINE_STEPS, Enumeration, Placement, is_closed, search
@@ -31,6 +33,10 @@ MOST_PLACEMENTS = 250_000
 CORE_STEPS = 2_000_000
 MANY_GIVENS = 32
 """With more, asking the solver about each would take long."""
+FEW_PLACEMENTS = 10_000
+"""With no more, looking for a counting argument is quick, so it comes before the solver."""
+USUAL_SECONDS, AFTER_ARGUMENT = 60, 2
+"""An argument is explanation enough: a minimal set gets a moment, unless the user gives more."""
 
 
 class Refutation(NamedTuple):
@@ -46,7 +52,8 @@ class Explanation:
 
     Unsolvable: `core` is the instance with only the givens that make it so. `reason` is a dead
     end on `reason_on`: the core, or else one with more of the givens. `unsettled` holds
-    the givens of the core that were not shown to be needed.
+    the givens of the core that were not shown to be needed. `argument` is a checked count
+    that rules the whole instance out.
 
     Solvable: every solution has the placements in `always`, and none has those in `never`.
     `unsettled` holds those that were not seen in a solution, nor ruled out.
@@ -70,6 +77,7 @@ class Explanation:
     refutation: Refutation | None = None
     note: str | None = None
     failed: bool = False
+    argument: Argument | None = None
 
     def to_json(self) -> dict[str, Any]:
         refuted = self.refutation
@@ -91,6 +99,7 @@ class Explanation:
             "refutation": refuted
             and {"board": refuted.board.to_json(), "solution": refuted.solution},
             "note": self.note,
+            "argument": self.argument and self.argument.to_json(),
         }
 
     def __repr__(self) -> str:
@@ -107,12 +116,18 @@ class Explanation:
 
     def _parts(self) -> Iterator[str | Picture]:
         yield f"{title(self.instance)}: {self.status}"
+        if self.argument:
+            yield from told(self.instance, self.argument)
+            yield "This was checked against the rules, and rests on no solver's word."
         if self.refutation:
             yield (
                 f"{self.solver} is wrong. It calls this {noun(self.instance)} unsolvable, "
                 "but exhaustive search found a solution that passes the checker:"
             )
             yield picture_of(*self.refutation)
+        elif self.argument and self.core:
+            yield from self._after_argument(self.core)
+            return
         elif self.core:
             yield self._about_core(self.core)
             yield picture_of(self.core)
@@ -130,6 +145,15 @@ class Explanation:
             yield picture_of(self.instance)
         if self.note:
             yield f"Not settled: {self.note}."
+
+    def _after_argument(self, core: Instance) -> Iterator[str | Picture]:
+        if core.has_givens() and not self.unsettled:
+            yield self._about_core(core)
+            yield from [picture_of(core)] if core != self.instance else []
+            yield from self._whose_word("That")
+            yield from self._dead_end()
+        if self.note:
+            yield f"{'No minimal set of givens' if self.unsettled else 'Not settled'}: {self.note}."
 
     def _whose_word(self, claim: str) -> Iterator[str]:
         if self.support == Support.CONFIRMED:
@@ -217,18 +241,19 @@ class Explainer:
                 "solutions out; use another, such as backtrack"
             )
         self._pool, self._solver, self._limits = pool, solver, limits
-        self._seconds = duration(seconds)
+        self._seconds = self._allowed = duration(seconds)
         self._deadline = math.inf
         self._unanswered: list[Run] = []
 
     def explain(self, instance: Instance) -> Explanation:
-        self._deadline, self._unanswered = math.inf, []
-        first = self._ask(instance)
-        self._deadline = time.monotonic() + self._seconds
-        found = Explanation(instance, first.status, self._solver.label)
+        first, argument = self._open(instance)
+        hurried = argument and self._seconds <= USUAL_SECONDS
+        self._allowed = min(self._seconds, AFTER_ARGUMENT) if hurried else self._seconds
+        self._deadline = time.monotonic() + self._allowed
+        found = Explanation(instance, first.status, self._solver.label, argument=argument)
         if first.status == Status.SOLVABLE and first.solution:
             found = self._map(found, first.solution)
-        elif first.status == Status.UNSOLVABLE or instance.dead_end():
+        elif argument or first.status == Status.UNSOLVABLE or instance.dead_end():
             found = self._core(replace(found, status=Status.UNSOLVABLE))
         if found.refutation:
             return found
@@ -236,6 +261,22 @@ class Explainer:
         if found.unsettled or failed or not found.status.decided:
             found = replace(found, note=self._obstacles(found), failed=failed)
         return found
+
+    def _open(self, instance: Instance) -> tuple[Run, Argument | None]:
+        """The solver's answer and a counting argument. The one that may take long comes second."""
+        self._deadline, self._unanswered = math.inf, []
+        few = sum(map(len, _domains(instance))) <= FEW_PLACEMENTS
+        if few and (argument := self._argument(instance)):
+            self._deadline = time.monotonic()  # The run only warms the solver up.
+            first = self._ask(instance)
+            self._unanswered = [run for run in self._unanswered if run.status.failed]
+            return first, argument
+        first = self._ask(instance)
+        return first, None if few or first.status == Status.SOLVABLE else self._argument(instance)
+
+    def _argument(self, instance: Instance) -> Argument | None:
+        seconds = min(self._seconds, self._limits.time_limit or math.inf)
+        return None if instance.dead_end() else counting_argument(instance, seconds)
 
     def _expired(self) -> bool:
         return time.monotonic() >= self._deadline
@@ -253,7 +294,9 @@ class Explainer:
         statuses = Counter(run.status for run in self._unanswered)
         parts = [f"{amount(n, 'run')} ended in {status}" for status, n in statuses.items()]
         parts += [f"{run.message}" for run in self._unanswered if run.status.failed][:1]
-        parts += [f"the {self._seconds:g} s ran out (see --for)"] if self._expired() else []
+        hurried = self._allowed < self._seconds
+        more = f"set --for above {USUAL_SECONDS} to look for longer" if hurried else "see --for"
+        parts += [f"the {self._allowed:g} s ran out ({more})"] if self._expired() else []
         if found.status == Status.SOLVABLE:
             return "; ".join(parts) or "the exhaustive search did not finish"
         return (
@@ -307,7 +350,10 @@ class Explainer:
             return replace(found, reason=reason, reason_on=core)
         if reason := plain.dead_end():
             found = replace(found, reason=reason, reason_on=plain)
-        return self._tested(found, [core], CORE_STEPS)
+        if found.argument and core == instance:
+            return found
+        steps = ROUTINE_STEPS if found.argument and self._expired() else CORE_STEPS
+        return self._tested(found, [core], steps)
 
     def _shown_needed(self, other: Instance, known: set[Given]) -> list[Given]:
         """Givens without which the problem's own quick guess passes the checker."""
@@ -367,11 +413,13 @@ class Explainer:
 def _refuted(found: Explanation, refutation: Refutation) -> Explanation:
     """Keep only the verdict, and that only if it stands without the solver's word."""
     instance, status = found.instance, Status.UNKNOWN
-    if instance.dead_end():
+    if found.argument or instance.dead_end():
         status = Status.UNSOLVABLE
     elif not fault_in(instance, refutation.solution):
         status = Status.SOLVABLE
-    return Explanation(instance, status, found.solver, refutation=refutation, failed=True)
+    return Explanation(
+        instance, status, found.solver, refutation=refutation, failed=True, argument=found.argument
+    )
 
 
 def _first(instance: Instance, steps: int, settled: Placement | None = None) -> Enumeration:
