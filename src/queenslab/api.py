@@ -19,14 +19,15 @@ from queenslab.core.instance import Instance
 from queenslab.core.parameters import Values
 from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Mode
-from queenslab.errors import InputError, brief
+from queenslab.errors import DeclinedError, InputError, brief
 from queenslab.formats import Hints, read_instances
 from queenslab.harness.pool import Pool
-from queenslab.plugins.problems import plugins_of
+from queenslab.harness.progress import Meter
+from queenslab.plugins.part import plugins_behind
 from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, is_file, split_spec
 from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs, Sources, study_at
-from queenslab.terminal import say
+from queenslab.terminal import late_bar, say
 
 if TYPE_CHECKING:
     from queenslab.evidence.explain import Explanation
@@ -97,24 +98,58 @@ def solve(
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int = 0,
+    split: int | None = None,
+    folder: PathText | None = None,
+    retry_errors: bool = False,
+    jobs: int | None = None,
+    scheduler: Any = None,
 ) -> Run:
     """Run one solver in a worker process, which stays warm for the next call.
 
     `seed` is the solver's seed: a study's repeat R has the seed R.
+    `split` cuts the instance into about so many parts, and runs those that the study in `folder`
+    still lacks, each under the limits. The keywords after it are as for `compare`.
     """
     _require_instance(instance)
     conditions = Conditions.of(count, time_limit, memory_limit)
     spec = os.fspath(solver)
+    if split is not None:
+        from queenslab.study.split import Split, split_runs
+
+        if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
+            raise InputError(f"split needs a folder for the parts' runs, found {brief(folder)}")
+        command = shlex.join(["python", *sys.argv])
+        how = Split(split, Path(folder), command, retry_errors, scheduler)
+        with Pool(jobs, say) as pool:
+            takers = [_taker(pool, spec, instance, conditions)]
+            [(_, runs, declined)] = split_runs(how, pool, [instance], 1, takers, conditions, seed)
+        if declined:
+            raise DeclinedError(*declined.values())
+        return runs[0]
+    only_split = _given(
+        folder=folder, retry_errors=retry_errors or None, jobs=jobs, scheduler=scheduler
+    )
+    for name in only_split:
+        raise InputError(f"{name} goes with split, the number of parts to cut the instance into")
     # Files get edited between calls, and the shared pool serves one caller at a time.
     if not is_file(split_spec(spec)[0]) and _shared_pool_free.acquire(blocking=False):
         try:
             shared = _shared_pool(os.getpid())
             if not (info := _taker(shared, spec, instance, conditions)).names_files:
-                return shared.run(instance, info, conditions, seed)
+                return _watched_run(shared, instance, info, conditions, seed)
         finally:
             _shared_pool_free.release()
     with Pool(1, say) as pool:
-        return pool.run(instance, _taker(pool, spec, instance, conditions), conditions, seed)
+        info = _taker(pool, spec, instance, conditions)
+        return _watched_run(pool, instance, info, conditions, seed)
+
+
+def _watched_run(
+    pool: Pool, instance: Instance, solver: SolverInfo, conditions: Conditions, seed: int
+) -> Run:
+    with late_bar("solving") as show:
+        meter = Meter(show, 1, "runs", conditions.time_limit)
+        return pool.run(instance, solver, conditions, seed, meter)
 
 
 def _taker(pool: Pool, spec: str, instance: Instance, conditions: Conditions) -> SolverInfo:
@@ -299,7 +334,7 @@ def explain(
 def _require_instance(instance: object) -> None:
     if not isinstance(instance, Instance):
         raise InputError(f"expected an instance such as Queens(8), found {brief(instance)}")
-    if plugins_of(type(instance)):
+    if plugins_behind(instance):
         instance.check_sound()
 
 

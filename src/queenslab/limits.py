@@ -30,6 +30,10 @@ MAX_CURVES = 10_000
 """Of one grid with `auto`."""
 MAX_SOLVERS = 1000
 """Of one study file, with its sweeps spelt out."""
+MAX_PARTS = 100_000
+"""That `--split` may ask for."""
+MAX_CUT_STEPS = 10**10
+"""Of one cut: for each part that is tried, the literals of all its groups."""
 MAX_STUDY_FILE_BYTES = 16 * 2**20
 MAX_FILE_BYTES = 256 * 2**20
 """After decompression."""

@@ -105,16 +105,31 @@ OutputFile = Annotated[
 OutputFolder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The study's folder.")]
 Title = Annotated[str | None, Option("--title", metavar="TEXT", help="The study's title.")]
 NoReport = Annotated[bool, Option("--no-report", help="Only store the runs.")]
+RetryErrors = Annotated[
+    bool, Option("--retry-errors", help="Make the stored runs that crashed again.")
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
+]
+
+
+@dataclass(frozen=True)
+class Splitting:
+    parts: Annotated[
+        int | None,
+        Option("--split", metavar="P", help="Cut each instance into about P parts; needs -o."),
+    ] = None
+    folder: Annotated[
+        str | None, Option("--output", "-o", metavar="DIR", help="The study of the parts.")
+    ] = None
+    scheduler: Scheduler = None
+    retry_errors: RetryErrors = False
 
 
 @dataclass(frozen=True)
 class Running:
-    retry_errors: Annotated[
-        bool, Option("--retry-errors", help="Make the stored runs that crashed again.")
-    ] = False
+    retry_errors: RetryErrors = False
     jobs: Jobs = None
-    scheduler: Annotated[
-        str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
-    ] = None
+    scheduler: Scheduler = None
     no_report: NoReport = False
     as_json: Json = False

@@ -1,13 +1,19 @@
+import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from queenslab.cli import options
-from queenslab.cli.output import progress_bar, say, show, show_json
+from queenslab.cli.output import say, show, show_json
+from queenslab.errors import InputError
+from queenslab.terminal import late_bar
 
 if TYPE_CHECKING:
     from queenslab.core.instance import Instance
     from queenslab.core.run import Run
+    from queenslab.harness.pool import Runs
+    from queenslab.study.split import Split
 
 
 def solve(
@@ -22,46 +28,87 @@ def solve(
     time_limit: options.TimeLimit = None,
     memory_limit: options.MemoryLimit = None,
     jobs: options.Jobs = None,
+    splitting: options.Splitting,
     as_json: options.Json = False,
 ) -> None:
     """Run a solver (backtrack by default) and draw the solution.
+
+    With --split, it runs an instance's parts as a study in DIR, each under the limits. Running it
+    again does only what is missing.
 
     \b
     Example:
       queenslab solve -n 8 --queens "b4 d5" -s cpsat --count
     """
+    from contextlib import ExitStack, closing
+
     from queenslab.cli.reading import named_inputs
     from queenslab.core.run import Conditions
-    from queenslab.evidence.judge import Claim, judge
     from queenslab.harness.pool import Pool
+    from queenslab.harness.progress import Meter
 
     conditions = Conditions.of(count, time_limit, memory_limit)
-    failed = unanswered = False
-    sat_out: set[str] = set()
-    with named_inputs(files, reading) as inputs, Pool(jobs, say) as pool:
+    split = _split(splitting)
+    with ExitStack() as stack:
+        inputs = stack.enter_context(named_inputs(files, reading))
+        pool = stack.enter_context(Pool(jobs, say))
         solvers = pool.describe(specs or ["backtrack"])
         inputs.check_taken(solvers, conditions.mode)
-        with progress_bar("solving", len(inputs)) as progress:
-            results = pool.runs(inputs.instances(), solvers, conditions, seed)
-            for done, (instance, runs, declined) in enumerate(results):
-                for solver, reason in declined.items():
-                    if not runs:
-                        say(f"error: {reason}")
-                    elif solver not in sat_out:
-                        say(reason)
-                unanswered |= bool(declined) and not runs
-                sat_out.update(declined)
-                if as_json:
-                    for run in runs:
-                        show_json(run.to_json())
-                elif runs or not declined:
-                    show(("\n" if done else "") + _picture(instance, runs))
-                verdict = judge(list(map(Claim.of, runs)))
-                if verdict.disagreement:
-                    say(f"solvers disagree on {instance.id}; `queenslab check` says who errs")
-                failed |= bool(verdict.amiss)
-                progress(done + 1)
-    raise typer.Exit(1 if failed else 2 * unanswered)
+        instances, total = inputs.instances(), len(inputs)
+        if split:
+            from queenslab.cli.studying import resumable
+            from queenslab.study.split import split_runs
+
+            stack.enter_context(resumable())
+            parts = split_runs(split, pool, instances, total, solvers, conditions, seed)
+            status = _print(stack.enter_context(closing(parts)), as_json, flush=True)
+        else:
+            bar = stack.enter_context(late_bar("solving"))
+            meter = Meter(bar, total * len(solvers), "runs", conditions.time_limit)
+            status = _print(pool.runs(instances, solvers, conditions, seed, meter), as_json)
+    raise typer.Exit(status)
+
+
+def _split(flags: options.Splitting) -> "Split | None":
+    if flags.parts is None:
+        if flags != options.Splitting():
+            raise InputError("-o, --scheduler and --retry-errors go with --split P")
+        return None
+    from queenslab.cli.studying import folder_at, this_command
+    from queenslab.study.split import Split
+
+    if flags.folder is None:
+        raise InputError("--split needs -o DIR, a folder for the parts' runs")
+    folder = folder_at(flags.folder)
+    return Split(flags.parts, folder, this_command(), flags.retry_errors, flags.scheduler)
+
+
+def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int:
+    """Returns the exit status."""
+    from queenslab.evidence.judge import Claim, judge
+
+    failed = unanswered = False
+    sat_out: set[str] = set()
+    for done, (instance, runs, declined) in enumerate(results):
+        for solver, reason in declined.items():
+            if not runs:
+                say(f"error: {reason}")
+            elif solver not in sat_out:
+                say(reason)
+        unanswered |= bool(declined) and not runs
+        sat_out.update(declined)
+        if as_json:
+            for run in runs:
+                show_json(run.to_json())
+        elif runs or not declined:
+            show(("\n" if done else "") + _picture(instance, runs))
+        if flush:
+            sys.stdout.flush()
+        verdict = judge(list(map(Claim.of, runs)))
+        if verdict.disagreement:
+            say(f"solvers disagree on {instance.id}; `queenslab check` says who errs")
+        failed |= bool(verdict.amiss)
+    return 1 if failed else 2 * unanswered
 
 
 def _picture(instance: "Instance", runs: list["Run"]) -> str:

@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,8 +29,7 @@ def this_command() -> str:
 
 
 def run_and_conclude(description: Description, folder: Path, flags: Running) -> NoReturn:
-    command = this_command()
-    try:
+    with resumable() as command:
         statuses = run_study(
             description,
             folder,
@@ -40,6 +41,14 @@ def run_and_conclude(description: Description, folder: Path, flags: Running) -> 
         tally = ", ".join(f"{runs:,} {status}" for status, runs in sorted(statuses.items()))
         say(f"{statuses.total():,} new runs" + (f": {tally}" if tally else ": all were stored"))
         conclude(folder, not flags.no_report, flags.as_json)
+
+
+@contextmanager
+def resumable() -> Iterator[str]:
+    """Yields this command, and after Ctrl-C says that it goes on where it stopped."""
+    command = this_command()
+    try:
+        yield command
     except KeyboardInterrupt:
         say(f"Interrupted. Finished runs are stored; to go on, run the same command:\n  {command}")
         raise

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from queenslab.errors import InputError
 from queenslab.harness.machine import Machine, this_machine
-from queenslab.harness.schedule import Batch, Order, Report, Result
+from queenslab.harness.schedule import Batch, Order, Report, Result, UnderWay
 from queenslab.harness.supervisor import Supervisor
 
 try:
@@ -69,16 +69,26 @@ class Cluster:
             self._threads, self._counted = threads, time.monotonic()
         return 2 * (self._threads or 1)
 
+    def under_way(self) -> list[UnderWay]:
+        return []
+
+    def abandon(self) -> None:
+        self.reports = queue.SimpleQueue()
+        with suppress(OSError):
+            self._client.cancel(list(self._futures))
+
     def submit(self, batch: Batch) -> None:
+        reports = self.reports
+
         def deliver(future: Any) -> None:
             try:
                 results, machine = future.result()
             except InputError as error:
-                self.reports.put(error)
+                reports.put(error)
             except BaseException as error:
-                self.reports.put(_lost(f"Dask gave up a batch ({type(error).__name__}: {error})"))
+                reports.put(_lost(f"Dask gave up a batch ({type(error).__name__}: {error})"))
             else:
-                self.reports.put(Report(batch, 0, results, machine, last=True))
+                reports.put(Report(batch, 0, results, machine, last=True))
             self._futures.discard(future)
 
         # Wrapped, or Dask would search every tuple in the batch for tasks.

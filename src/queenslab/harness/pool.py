@@ -11,7 +11,8 @@ from queenslab.core.instance import Instance
 from queenslab.core.run import Conditions, Run
 from queenslab.errors import DeclinedError, whole_number
 from queenslab.harness.machine import this_machine, usable_cores
-from queenslab.harness.schedule import Admit, Batch, Finished, Job, Report, drive
+from queenslab.harness.progress import Meter
+from queenslab.harness.schedule import Admit, Batch, Finished, Job, Report, UnderWay, drive
 from queenslab.harness.supervisor import Supervisor
 from queenslab.limits import LARGEST_NUMBER
 from queenslab.plugins.solvers import SolverInfo
@@ -87,14 +88,22 @@ class Pool:
         solvers: Sequence[SolverInfo],
         conditions: Conditions,
         seed: int = 0,
+        meter: Meter | None = None,
     ) -> Iterator[Runs]:
         """Each instance in order, run by each of the solvers that takes it.
 
         Instances are read ahead. Read this to its end, or close it, before the pool's next use.
+        `meter` hears of as many runs for each instance as there are solvers.
         """
         seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
         jobs = (Job(instance, [(solver, seed) for solver in solvers]) for instance in instances)
-        return self.in_order(jobs, conditions)
+
+        def observe(finished: list[Finished]) -> None:
+            if meter:
+                done = sum(len(solvers) / len(one.job.wanted) for one in finished)
+                meter.update(done, finished, self.under_way())
+
+        return self.in_order(jobs, conditions, observe=observe)
 
     def in_order(
         self,
@@ -138,16 +147,27 @@ class Pool:
             raise
 
     def run(
-        self, instance: Instance, solver: SolverInfo, conditions: Conditions, seed: int = 0
+        self,
+        instance: Instance,
+        solver: SolverInfo,
+        conditions: Conditions,
+        seed: int = 0,
+        meter: Meter | None = None,
     ) -> Run:
         """One run, by a solver that takes the problem."""
-        [(_, runs, declined)] = self.runs([instance], [solver], conditions, seed)
+        [(_, runs, declined)] = self.runs([instance], [solver], conditions, seed, meter)
         if declined:
             raise DeclinedError(*declined.values())
         return runs[0]
 
     def capacity(self) -> int:
         return 2 * len(self._supervisors)
+
+    def under_way(self) -> list[UnderWay]:
+        return [run for supervisor in self._supervisors if (run := supervisor.under_way())]
+
+    def abandon(self) -> None:
+        self.close()
 
     def submit(self, batch: Batch) -> None:
         with self._lock:

@@ -18,6 +18,7 @@ from queenslab.core.instance import Instance, Origin, size_of
 from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.harness.machine import Machine
 from queenslab.plugins.loader import Plugin
+from queenslab.plugins.part import plugins_behind
 from queenslab.plugins.problems import generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
 
@@ -62,13 +63,14 @@ class Batch(NamedTuple):
         work: list[tuple[Any, int]] = []
         for job, seed in self.items:
             source = job.source
-            offer = generators()[source.generator] if isinstance(source, Recipe) else type(source)
-            if offer not in needs:
-                needs[offer] = plugins_of(offer)
             if isinstance(source, Recipe):
+                if source.generator not in needs:
+                    needs[source.generator] = plugins_of(generators()[source.generator])
                 work.append((tuple(source), seed))  # Plain tuples pickle several times faster.
             else:
-                work.append((source.to_json() if needs[offer] else source, seed))
+                own = plugins_behind(source)
+                needs[own] = own
+                work.append((source.to_json() if own else source, seed))
         plugins = dict.fromkeys(plugin for own in needs.values() for plugin in own)
         return Order(self.solver, self.conditions, list(plugins), work)
 
@@ -117,6 +119,13 @@ class Finished(NamedTuple):
         )
 
 
+class UnderWay(NamedTuple):
+    """A run's age, and the share of it that is done, if its solver has said."""
+
+    seconds: float
+    share: float | None
+
+
 class Executor(Protocol):
     reports: "queue.SimpleQueue[Report | BaseException]"
 
@@ -125,20 +134,30 @@ class Executor(Protocol):
 
     def submit(self, batch: Batch) -> None: ...
 
+    def under_way(self) -> list[UnderWay]:
+        """The runs that it can see."""
+
+    def abandon(self) -> None:
+        """Stop the batches under way. Nothing more is reported of them."""
+
 
 Admit = Callable[[Batch], Batch]
 """Sees each batch just before it starts, and may drop items or tighten the limits."""
 
 
 def drive(
-    executor: Executor, conditions: Conditions, jobs: Iterator[Job], admit: Admit | None = None
+    executor: Executor,
+    conditions: Conditions,
+    jobs: Iterator[Job],
+    admit: Admit | None = None,
+    largest_block: int = LARGEST_BLOCK,
 ) -> Iterator[list[Finished]]:
     """Yield runs as they finish, and an empty list now and then while there is no news.
 
     Jobs are taken a block at a time, and every solver runs the block before the next is begun,
     so that a machine's drift falls on all alike.
     """
-    pace = _Pace()
+    pace = _Pace(largest_block)
     fresh = _batches(conditions, jobs, pace)
     handed_back: deque[Batch] = deque()
     under_way = 0
@@ -189,7 +208,8 @@ def _admitted(batch: Batch, admit: Admit) -> Batch:
 class _Pace:
     """Chooses block sizes at which the slowest solver's batch takes about BATCH_SECONDS."""
 
-    def __init__(self) -> None:
+    def __init__(self, largest_block: int) -> None:
+        self._largest = largest_block
         self._seconds_a_run: dict[str, float] = {}
         self._runs_seen = 0
 
@@ -202,7 +222,7 @@ class _Pace:
 
     def block_size(self) -> int:
         slowest = max([*self._seconds_a_run.values(), 1e-9])
-        return max(1, min(int(BATCH_SECONDS / slowest), self._runs_seen // 4, LARGEST_BLOCK))
+        return max(1, min(int(BATCH_SECONDS / slowest), self._runs_seen // 4, self._largest))
 
 
 def _batches(conditions: Conditions, jobs: Iterator[Job], pace: _Pace) -> Iterator[Batch]:

@@ -11,7 +11,7 @@ from queenslab.disk import full_disk, require_room
 from queenslab.errors import InputError
 from queenslab.harness import wire
 from queenslab.harness.process import WorkerProcess
-from queenslab.harness.schedule import Drawn, Order, Result
+from queenslab.harness.schedule import Drawn, Order, Result, UnderWay
 from queenslab.plugins.solvers import SolverInfo, is_file, split_spec
 
 GRACE_SECONDS = 0.25
@@ -54,6 +54,14 @@ class Supervisor:
         self._say, self._cancelled, self._folder = say, cancelled, folder
         self._workers: dict[str, WorkerProcess] = {}
         self._false_starts = 0
+        self._running: _Running | None = None
+
+    def under_way(self) -> UnderWay | None:
+        """Any thread may ask."""
+        running = self._running
+        if running is None or running.warming_since is not None:
+            return None
+        return UnderWay(time.monotonic() - running.since, running.share)
 
     def describe(self, spec: str) -> SolverInfo:
         return self._load(wire.DESCRIBE, spec)
@@ -73,6 +81,12 @@ class Supervisor:
 
     def run(self, order: Order) -> Iterator[list[Result]]:
         """Yield the first items' results as they come. The caller reschedules the others."""
+        try:
+            yield from self._run(order)
+        finally:
+            self._running = None
+
+    def _run(self, order: Order) -> Iterator[list[Result]]:
         worker = self._worker_for(order.solver.spec)
         if any(worker.plugins.get(plugin.path, plugin) != plugin for plugin in order.plugins):
             self._dismiss(worker)  # It has an earlier version of that file.
@@ -106,10 +120,12 @@ class Supervisor:
                     yield results
                     raise InputError(*content)
                 elif kind == wire.PAUSED:
+                    self._running = None
                     if not content[0]:
                         self._dismiss(worker)
                     yield results
                     return
+            self._running = running
             if results:
                 yield results
                 # Let results gather: waking for each would cost as much as a small run.

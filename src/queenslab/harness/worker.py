@@ -27,7 +27,8 @@ from queenslab.harness.memory import OwnPeak
 from queenslab.harness.schedule import Drawn
 from queenslab.harness.task import SupervisedTask, take_step
 from queenslab.plugins.loader import Plugin
-from queenslab.plugins.problems import built_in, draw, drawn, instance_from_json, restore
+from queenslab.plugins.part import whole_or_part
+from queenslab.plugins.problems import built_in, draw, drawn, restore
 from queenslab.plugins.solvers import SolverInfo, load_solver
 
 SLICE_SECONDS = 0.5
@@ -228,7 +229,7 @@ def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn 
             placed = instance.origin and instance.origin.placed
             facts = size_of(instance), placed, instance.canonical_json
         else:
-            instance = instance_from_json(source) if isinstance(source, dict) else source
+            instance = whole_or_part(source) if isinstance(source, dict) else source
         if not has_own_model(type(instance)):
             instance.check_sound()  # The problem's own `build` is no solver's cost.
         yield instance, facts, seed

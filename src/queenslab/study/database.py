@@ -14,7 +14,7 @@ FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"qlab")
 OLDEST_SQLITE = (3, 24)
 """For writing, which needs upserts. Older cluster systems ship 3.26: use nothing newer."""
-NOTES = ("solvers", "generators", "title", "stage")
+NOTES = ("solvers", "generators", "title", "stage", "split")
 """The keys of an invocation's `setup` that say what it ran, and not what it ran on."""
 
 _ENTRIES = """(

@@ -17,10 +17,10 @@ from queenslab.core.solver import Mode
 from queenslab.errors import InputError, brief, place
 from queenslab.formats import Hints, read_instances
 from queenslab.plugins.loader import Plugin
+from queenslab.plugins.part import plugins_behind, problem_behind, whole_or_part
 from queenslab.plugins.problems import (
     drawn,
     generators,
-    instance_from_json,
     plugins_of,
     problems,
     recipe_of,
@@ -159,14 +159,15 @@ class Inputs:
         """Each stays the entry that it was, unless its problem's plugin has changed since."""
         before, seen = self._spooled, set[tuple[str, str]]()
         for id, key, instance, version, file, position, record in entries:
-            if (problem := record["problem"]) not in problems():
-                raise _needs_plugin(results, problem, version)
-            own = plugins_of(problems()[problem])
+            problem, rules = record["problem"], problem_behind(record)
+            if rules not in problems():
+                raise _needs_plugin(results, rules, version)
+            own = plugins_of(problems()[rules])
             if own and (key, instance) in seen:
                 continue  # It is stored under several versions of the plugin.
             seen.update([(key, instance)] if own else [])
             if any(plugin.digest not in version for plugin in own):
-                self._add_instance(instance_from_json(record), file or "-", position or id, False)
+                self._add_instance(whole_or_part(record), file or "-", position or id, False)
                 continue
             self.problems.add(problem)
             self.plugins |= dict.fromkeys(own)
@@ -181,7 +182,7 @@ class Inputs:
     def _add_instance(
         self, instance: Instance, file: str, position: int, may_have_twins: bool
     ) -> None:
-        own = plugins = plugins_of(type(instance))
+        own = plugins = plugins_behind(instance)
         if own:
             instance.check_sound()
         instance = self._with_true_origin(instance, file)
@@ -244,7 +245,7 @@ class Inputs:
         self._spool.seek(0)
         for _ in range(self._spooled):
             kept, *rest = pickle.load(self._spool)
-            yield Entry(instance_from_json(kept) if isinstance(kept, dict) else kept, *rest)
+            yield Entry(whole_or_part(kept) if isinstance(kept, dict) else kept, *rest)
         fixed = [grid for grid in self.grids if not grid.curves]
         taken: dict[Recipe, int] = {}
         for grid in fixed:

@@ -18,7 +18,8 @@ from queenslab.core.instance import Instance, Origin, record_of
 from queenslab.core.run import FIRST_FIELDS, RUN_FIELDS, Run
 from queenslab.core.solver import Status
 from queenslab.errors import InputError, brief
-from queenslab.plugins.problems import instance_from_json, plugins_of, problems
+from queenslab.plugins.part import problem_behind, whole_or_part
+from queenslab.plugins.problems import plugins_of, problems
 from queenslab.study.database import FILE_NAME, NOTES, connect, explained
 from queenslab.study.lock import refuse_foreign_writer
 
@@ -317,14 +318,13 @@ class Results:
 
     def instance(self, entry: int) -> Instance | None:
         """None unless its problem is built in, or the user has loaded it as it was then."""
-        [(problem, digests)] = self._query(
-            "SELECT problem, plugins FROM entries WHERE id = ?", int(entry)
-        )
+        [(digests,)] = self._query("SELECT plugins FROM entries WHERE id = ?", int(entry))
+        problem = problem_behind(record := self.record(entry))
         if problem not in problems() or any(
             plugin.digest not in digests for plugin in plugins_of(problems()[problem])
         ):
             return None
-        return instance_from_json(self.record(entry))
+        return whole_or_part(record)
 
     @cached_property
     def plugin_files(self) -> list[StoredFile]:

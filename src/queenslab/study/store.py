@@ -15,7 +15,7 @@ from queenslab.core.instance import Origin, id_of, size_of
 from queenslab.core.run import Conditions, Outcome
 from queenslab.core.solver import Status
 from queenslab.errors import place
-from queenslab.harness.machine import current_setup
+from queenslab.harness.machine import Machine, current_setup
 from queenslab.harness.schedule import Finished
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import drawn, generators, plugins_of
@@ -54,6 +54,11 @@ _DROP_CRASHES = """
 _FIND_RUNS = """
     SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
     FROM entries JOIN runs ON entry = id WHERE key = ? AND plugins = ? AND mode = ?"""
+
+_FIND_OUTCOME = f"""
+    SELECT host, description, {", ".join(_OUTCOME)}
+    FROM entries JOIN runs ON entry = entries.id LEFT JOIN hardware ON hardware.id = runs.hardware
+    WHERE key = ? AND instance = ? AND plugins = ? AND solver = ? AND mode = ? AND repeat = ?"""
 
 
 class Store:
@@ -153,6 +158,20 @@ class Store:
             for spec, wanted_id in self._solver_ids.items()
             if row_instance == instance and solver_id == wanted_id and self._stands(*result)
         }
+
+    def outcome(
+        self, entry: Entry, solver: SolverInfo, repeat: int
+    ) -> tuple[Outcome, Machine] | None:
+        """The committed run on an entry that is no recipe, and where it was made."""
+        assert not isinstance(entry.source, Recipe)
+        which = self._solver_ids[solver.spec], self._conditions.mode.value, repeat
+        rows = self._writer.query(_FIND_OUTCOME, entry.key, entry.source.id, entry.version, *which)
+        for host, hardware, *values in rows:
+            told = dict(zip(_OUTCOME, values, strict=True))
+            told |= {x: told[x] and json.loads(told[x]) for x in ("solution", "count", "counters")}
+            told |= {"status": Status(told["status"]), "proved": bool(told["proved"])}
+            return Outcome(**told), Machine(host, hardware or "")
+        return None
 
     def _stands(self, status: str, time_limit: float | None, memory_limit: float | None) -> bool:
         if status == Status.TIMEOUT:
