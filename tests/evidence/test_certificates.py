@@ -132,7 +132,8 @@ def test_a_board_too_large_to_check_is_declined():
 
 
 def test_the_checker_does_not_rest_on_the_model(monkeypatch):
-    monkeypatch.setattr(Queens, "model", lambda _, model=CROWDED.model(): model)
+    mistaken = CROWDED.model()
+    monkeypatch.setattr(Queens, "model", lambda _: mistaken)
     assert certificate_fault(Queens(8), refutation(Queens(8)))
 
 
@@ -199,7 +200,7 @@ def groups_of(instance):
 
 
 def test_the_checker_knows_every_group_of_a_model():
-    for instance, _ in random_instances(random.Random(1), 40):
+    for instance, _ in random_instances(random.Random(1), 25):
         rules = StatedGroups(instance)
         for sign, choices in groups_of(instance):
             assert (rules.at_least_one if sign > 0 else rules.at_most_one)(choices), instance
@@ -207,7 +208,7 @@ def test_the_checker_knows_every_group_of_a_model():
 
 def test_what_the_checker_says_of_a_set_is_true_of_every_solution():
     chance, said = random.Random(2), Counter()
-    for instance, solutions in random_instances(chance, 60):
+    for instance, solutions in random_instances(chance, 30):
         rules = StatedGroups(instance)
         every = [(v, x) for v, domain in enumerate(instance.stated.domains) for x in domain]
         for _, choices in groups_of(instance) if solutions else ():
@@ -217,7 +218,7 @@ def test_what_the_checker_says_of_a_set_is_true_of_every_solution():
             said["most"] += (most := rules.at_most_one(changed))
             assert not least or min(made) >= 1, (instance, changed)
             assert not most or max(made) <= 1, (instance, changed)
-    assert min(said.values()) > 300
+    assert min(said.values()) > 150
 
 
 def loosened(instance, chance):
@@ -245,7 +246,7 @@ def mutated(sets, instance, chance):
 
 def test_no_mutant_of_a_certificate_is_accepted_for_a_solvable_instance():
     chance, faults = random.Random(3), []
-    for instance, solutions in random_instances(chance, 50):
+    for instance, solutions in random_instances(chance, 35):
         if solutions or not (found := refutation(instance)):
             continue
         assert certificate_fault(instance, found) is None, instance

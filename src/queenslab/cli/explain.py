@@ -35,22 +35,31 @@ def explain(
 
     from queenslab.cli.reading import named_inputs
     from queenslab.core.run import Conditions
-    from queenslab.evidence.explain import Explainer
+    from queenslab.evidence.explain import Explainer, Explanation
     from queenslab.harness.pool import Pool
     from queenslab.terminal import width_of
 
     limits = Conditions.of(False, time_limit, memory_limit)
     failed, width = False, width_of(sys.stdout)
+    shown: list[str] = []
+
+    def tell(explanation: Explanation) -> None:
+        """Show the lines that are new: a counting argument comes ahead of the rest."""
+        if not as_json and (lines := explanation.text(width).split("\n")[len(shown) :]):
+            show(("\n" if done and not shown else "") + "\n".join(lines))
+            shown.extend(lines)
+
     with named_inputs(files, reading) as inputs, Pool(1, say) as pool:
         [solver] = pool.describe([spec])
         inputs.check_taken([solver], limits.mode)
         explainer = Explainer(pool, solver, limits, seconds)
         with progress_bar("explaining", len(inputs)) as progress:
-            for done, explanation in enumerate(map(explainer.explain, inputs.instances())):
+            for done, instance in enumerate(inputs.instances()):
+                shown.clear()
+                explanation = explainer.explain(instance, tell)
                 if as_json:
                     show_json(explanation.to_json())
-                else:
-                    show(("\n" if done else "") + explanation.text(width))
+                tell(explanation)
                 failed |= explanation.failed
                 progress(done + 1)
     raise typer.Exit(int(failed))

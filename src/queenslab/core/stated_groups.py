@@ -39,11 +39,12 @@ class StatedGroup(NamedTuple):
 
 
 class StatedGroups:
-    """`only` names the variables that may count as settled, if not all of them may."""
+    """With `only`, no other variable counts as settled, and what a group can say is left to it."""
 
     def __init__(self, instance: Instance, only: Container[int] | None = None) -> None:
         _require_few_choices(instance)
         self._stated = stated = instance.stated
+        self._only = only
         self._steps = 0
         self._hopeless = False
         self.domains = [set(domain) for domain in stated.domains]
@@ -53,7 +54,7 @@ class StatedGroups:
             if len(set(constraint.variables)) == 1:
                 self._narrow(constraint)
         for variable, domain in enumerate(self.domains):
-            if len(domain) == 1 and (only is None or variable in only):
+            if len(domain) == 1 and self._may_settle(variable):
                 [self._values[variable]] = domain
         for constraint in stated.constraints:
             self._narrow(constraint)
@@ -116,6 +117,9 @@ class StatedGroups:
             for pair in product(first, second)
         )
 
+    def _may_settle(self, variable: int) -> bool:
+        return self._only is None or variable in self._only
+
     def _spend(self, steps: int) -> None:
         self._steps += steps
         if self._steps > MOST_STEPS:
@@ -163,7 +167,8 @@ class StatedGroups:
                 self.domains[variable].discard(value)
         if constraint.exact and not made and len(unsettled := self._unsettled(constraint)) == 1:
             [last] = unsettled
-            self.domains[last] &= {value for variable, value in times if variable == last}
+            if self._may_settle(last):
+                self.domains[last] &= {value for variable, value in times if variable == last}
 
     def _groups_of(self, number: int, constraint: Constraint) -> Iterator[StatedGroup]:
         match constraint:

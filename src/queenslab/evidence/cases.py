@@ -17,6 +17,7 @@ from queenslab.core.instance import Given, Instance, Solution, fault_in
 from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError
+from queenslab.evidence.judge import voice_of
 from queenslab.evidence.oracle import DISPUTE_STEPS, Enumeration, mismatch_in, search
 from queenslab.harness.pool import Pool, Runs
 from queenslab.harness.schedule import Batch, Finished, Job
@@ -181,7 +182,9 @@ def examine(
         elif (case.search.placements or math.inf) <= MOST_PLACEMENTS_TRIED:
             trials.append((case, quick))
         refuted = not case.solution and (decided or case.small)
-        if prover and refuted and not any(run.proved for run in case.runs):
+        # A counting argument proves it too, but `--prove` promises a DRUP proof.
+        proved_by = {voice_of(run.solver) for run in case.runs if run.proved}
+        if prover and refuted and prover.name not in proved_by:
             deciding.append((case, [prover]))
     _run(runner, Mode.COUNT, counting)
     _try_counts(runner, trials)

@@ -37,10 +37,9 @@ def told(instance: Instance, argument: Argument) -> Iterator[str | Picture]:
         yield f"These {_counted(demands)} need {needed} {kinds}, and have {available}."
     else:
         yield f"A count rules it out: it needs {needed}, and has {available}."
-    yield f"A solution {takes} a {thing} in each of these {_counted(demands)}:"
+    yield f"A solution {takes} a {thing} in {_each(demands)}:"
     yield from _lines(demands, weighted)
-    these = f"each of these {_counted(supplies)}" if supplies[1:] else "this"
-    yield f"It {takes} at most one in {these}:"
+    yield f"It {takes} at most one in {_each(supplies)}:"
     yield from _lines(supplies, weighted)
     if simple:
         yield f"Every open {thing} of the first list is also in the second."
@@ -103,6 +102,10 @@ def _counted(terms: Sequence[Term]) -> str:
     plurals, counts = _nouns(terms), Counter(term.name.noun for term in terms)
     *others, last = (f"{n:,} {x if n == 1 else plurals[x]}" for x, n in counts.items())
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def _each(terms: Sequence[Term]) -> str:
+    return "each of these" if len(terms) > 1 else "this"
 
 
 def _lines(terms: Sequence[Term], weighted: bool) -> Iterator[str]:

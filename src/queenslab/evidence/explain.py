@@ -7,7 +7,7 @@ argument, or a solver's word, which the exhaustive search tests where the instan
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, NamedTuple
@@ -107,7 +107,10 @@ class Explanation:
 
     def text(self, width: int | None = None) -> str:
         """Sentences are wrapped to `width`; drawings never are."""
-        return "\n".join(wrap(x, width) if isinstance(x, str) else x.text for x in self._parts())
+        return "\n".join(
+            wrap(x, width, hang="    " * x.startswith(" ")) if isinstance(x, str) else x.text
+            for x in self._parts()
+        )
 
     def _repr_html_(self) -> str:
         return "".join(
@@ -125,8 +128,8 @@ class Explanation:
                 "but exhaustive search found a solution that passes the checker:"
             )
             yield picture_of(*self.refutation)
-        elif self.argument and self.core:
-            yield from self._after_argument(self.core)
+        elif self.argument:
+            yield from self._after_argument()
             return
         elif self.core:
             yield self._about_core(self.core)
@@ -146,14 +149,15 @@ class Explanation:
         if self.note:
             yield f"Not settled: {self.note}."
 
-    def _after_argument(self, core: Instance) -> Iterator[str | Picture]:
-        if core.has_givens() and not self.unsettled:
+    def _after_argument(self) -> Iterator[str | Picture]:
+        if (core := self.core) and core.has_givens() and not self.unsettled:
             yield self._about_core(core)
             yield from [picture_of(core)] if core != self.instance else []
             yield from self._whose_word("That")
             yield from self._dead_end()
         if self.note:
-            yield f"{'No minimal set of givens' if self.unsettled else 'Not settled'}: {self.note}."
+            missing = "No minimal set of givens was found" if self.unsettled else "Not settled"
+            yield f"{missing}: {self.note}."
 
     def _whose_word(self, claim: str) -> Iterator[str]:
         if self.support == Support.CONFIRMED:
@@ -245,8 +249,19 @@ class Explainer:
         self._deadline = math.inf
         self._unanswered: list[Run] = []
 
-    def explain(self, instance: Instance) -> Explanation:
-        first, argument = self._open(instance)
+    def explain(
+        self, instance: Instance, early: Callable[[Explanation], object] = lambda _: None
+    ) -> Explanation:
+        """`early` gets a counting argument as soon as there is one. Its text opens the result's."""
+        self._deadline, self._unanswered = math.inf, []
+        few = sum(map(len, _domains(instance))) <= FEW_PLACEMENTS
+        if argument := self._argument(instance, early) if few else None:
+            self._deadline = time.monotonic()  # The first run then only warms the solver up.
+        first = self._ask(instance)
+        if argument and not first.status.failed:
+            self._unanswered.clear()
+        if not few and first.status != Status.SOLVABLE:
+            argument = self._argument(instance, early)
         hurried = argument and self._seconds <= USUAL_SECONDS
         self._allowed = min(self._seconds, AFTER_ARGUMENT) if hurried else self._seconds
         self._deadline = time.monotonic() + self._allowed
@@ -262,21 +277,14 @@ class Explainer:
             found = replace(found, note=self._obstacles(found), failed=failed)
         return found
 
-    def _open(self, instance: Instance) -> tuple[Run, Argument | None]:
-        """The solver's answer and a counting argument. The one that may take long comes second."""
-        self._deadline, self._unanswered = math.inf, []
-        few = sum(map(len, _domains(instance))) <= FEW_PLACEMENTS
-        if few and (argument := self._argument(instance)):
-            self._deadline = time.monotonic()  # The run only warms the solver up.
-            first = self._ask(instance)
-            self._unanswered = [run for run in self._unanswered if run.status.failed]
-            return first, argument
-        first = self._ask(instance)
-        return first, None if few or first.status == Status.SOLVABLE else self._argument(instance)
-
-    def _argument(self, instance: Instance) -> Argument | None:
+    def _argument(
+        self, instance: Instance, early: Callable[[Explanation], object]
+    ) -> Argument | None:
         seconds = min(self._seconds, self._limits.time_limit or math.inf)
-        return None if instance.dead_end() else counting_argument(instance, seconds)
+        if instance.dead_end() or not (argument := counting_argument(instance, seconds)):
+            return None
+        early(Explanation(instance, Status.UNSOLVABLE, self._solver.label, argument=argument))
+        return argument
 
     def _expired(self) -> bool:
         return time.monotonic() >= self._deadline

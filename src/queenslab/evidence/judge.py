@@ -30,6 +30,7 @@ class Support(StrEnum):
     CLAIMED = "claimed"
     CONFIRMED = "confirmed"
     PROVED = "proof-checked"
+    """A checker accepted a DRUP proof, or a counting argument."""
 
 
 @dataclass(frozen=True)

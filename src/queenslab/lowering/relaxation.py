@@ -9,7 +9,7 @@ A linear programme proposes them. They are rounded, and then tested in whole num
 
 import time
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,9 +26,9 @@ SCALES = (*range(1, 25), *(int(24 * 1.25**step) for step in range(1, 64)))
 NOISE = 1e-7
 """HiGHS's tolerance."""
 SOLVED, INFEASIBLE = 0, 2
-REWEIGHTINGS = 2
-MOST_LAYERS = 6
-"""Each pair of them costs a programme. Queens and Sudoku have four."""
+REWEIGHTINGS = 1
+MOST_LAYERS = 5
+"""Each pair and each triple of them costs a programme. Queens and Sudoku have four."""
 
 
 def refuting_weights(
@@ -51,7 +51,8 @@ def refuting_weights(
     found = (x for x in map(relaxation.rounded, relaxation.proposals()) if x is not None)
     if not plain:
         return next(found, None)
-    return min(found, key=lambda x: (np.abs(x).max(), np.abs(x).sum()), default=None)
+    widest = list(islice(found, 1))  # It is the least plain, so it loses a tie.
+    return min([*found, *widest], key=lambda x: (np.abs(x).max(), np.abs(x).sum()), default=None)
 
 
 class _Relaxation:
@@ -71,12 +72,17 @@ class _Relaxation:
         if (widest := self._widest()) is None:
             return
         yield widest
-        costs = np.ones(len(self.exact))
+        costs, layers = np.ones(len(self.exact)), self._layers()[:MOST_LAYERS]
+
+        def within(count: int) -> list[Reals]:
+            parts = map(np.concatenate, combinations(layers, count))
+            return [x for part in parts if (x := self._lightest(costs, part)) is not None]
+
         # Two layers make a matching problem, which needs no weight above 1 (Hall's theorem).
-        pairs = map(np.concatenate, combinations(self._layers()[:MOST_LAYERS], 2))
-        if matchings := [x for pair in pairs if (x := self._lightest(costs, pair)) is not None]:
+        if matchings := within(2):
             yield from matchings
             return
+        yield from within(3)
         for _ in range(1 + REWEIGHTINGS):
             if (lightest := self._lightest(costs, np.arange(len(costs)))) is None:
                 return
