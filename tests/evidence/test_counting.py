@@ -8,11 +8,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import models
 import oracle
 import queenslab
 from queenslab import Colouring, GroupName, InputError, Quasigroup, Queens, Regions, Sudoku, Task
+from queenslab.cli import app
 from queenslab.core.run import Conditions
 from queenslab.evidence import counting
 from queenslab.evidence.counting import counting_argument
@@ -218,8 +220,9 @@ def test_a_board_that_the_solver_cannot_decide_is_not_pared_for_long(explainer, 
     assert record["argument"]["demands"][0] == row
 
 
-def test_the_command_prints_each_part_once(cli):
-    done = cli("explain", "-", "-s", "textbook", input=f"{json.dumps(CROWDED.to_json())}\n" * 2)
+def test_the_command_prints_each_part_once(tmp_path):
+    (file := tmp_path / "twice.jsonl").write_text(f"{json.dumps(CROWDED.to_json())}\n" * 2)
+    done = CliRunner().invoke(app, ["explain", str(file), "-s", "textbook"])
     first, second = done.stdout.split("\n\n")
-    assert (done.returncode, f"{first}\n") == (0, second)
+    assert (done.exit_code, f"{first}\n") == (0, second)
     assert first.count("These 3 rows need 3 columns") == first.count("none is spare") == 1

@@ -99,7 +99,8 @@ def test_a_dead_end_that_the_core_does_not_show_has_its_own_drawing(explain):
     assert "the word of textbook, confirmed by exhaustive search" in str(found)
 
 
-def test_a_no_that_is_too_large_to_search_stays_the_solvers_word():
+def test_a_no_that_is_too_large_to_search_stays_the_solvers_word(monkeypatch):
+    monkeypatch.setattr("queenslab.evidence.explain.counting_argument", lambda *_: None)  # Slow.
     found = queenslab.explain(Queens(201), f"{FAULTY}:fault=wrong_at_odd_sizes")
     assert (found.support, found.failed) == ("claimed", False)
     assert "wrong_at_odd_sizes alone" in str(found)

@@ -29,13 +29,13 @@ class StatedGroup(NamedTuple):
     """Open choices of which a solution makes at most one, or if `exact`, exactly one.
 
     `constraint` is a place in the stated list. Without one, the group is the domain of the
-    variable `index`. In an all-different, `index` is the value, with its offset, that they share.
+    variable `which`. In an all-different, `which` is the value, with its offset, that they share.
     """
 
     choices: frozenset[Choice]
     exact: bool
     constraint: int | None
-    index: int = 0
+    which: int = 0
 
 
 class StatedGroups:
@@ -99,7 +99,7 @@ class StatedGroups:
     @cached_property
     def _constraints_on(self) -> dict[frozenset[int], list[Constraint]]:
         """The tables and sums, by the variables that they still depend on."""
-        found = defaultdict(list)
+        found: dict[frozenset[int], list[Constraint]] = defaultdict(list)
         for constraint in self._stated.constraints:
             if isinstance(constraint, Table | Linear):
                 found[frozenset(self._unsettled(constraint))].append(constraint)

@@ -105,7 +105,7 @@ def _givens(instance: Instance) -> Container[int]:
 
 
 def _name(instance: Instance, group: StatedGroup) -> GroupName:
-    own = call_plugin(instance.group_name, group.constraint, group.index)
+    own = call_plugin(instance.group_name, group.constraint, group.which)
     if isinstance(own, GroupName):
         return own
     if own is not None:
@@ -113,10 +113,10 @@ def _name(instance: Instance, group: StatedGroup) -> GroupName:
         raise PluginError(f"{place_of(instance.group_name)}: {wanted}, not {brief(own)}")
     if group.constraint is None:
         if type(instance).variable_name is Instance.variable_name:
-            return GroupName("variable", group.index)
-        return GroupName("variable", str(call_plugin(instance.variable_name, group.index)))
+            return GroupName("variable", group.which)
+        return GroupName("variable", str(call_plugin(instance.variable_name, group.which)))
     constraint = instance.stated.constraints[group.constraint]
     if not isinstance(constraint, AllDifferent):
         return GroupName("constraint", str(constraint))
     offsets = ", offsets included" if any(constraint.offsets) else ""
-    return GroupName("value", group.index, f"in {constraint}{offsets}")
+    return GroupName("value", group.which, f"in {constraint}{offsets}")

@@ -35,6 +35,8 @@ MANY_GIVENS = 32
 """With more, asking the solver about each would take long."""
 FEW_PLACEMENTS = 10_000
 """With no more, looking for a counting argument is quick, so it comes before the solver."""
+GLANCE_STEPS = 20_000
+"""A solution met so soon saves loading SciPy, which takes half a second."""
 USUAL_SECONDS, AFTER_ARGUMENT = 60, 2
 """An argument is explanation enough: a minimal set gets a moment, unless the user gives more."""
 
@@ -281,7 +283,9 @@ class Explainer:
         self, instance: Instance, early: Callable[[Explanation], object]
     ) -> Argument | None:
         seconds = min(self._seconds, self._limits.time_limit or math.inf)
-        if instance.dead_end() or not (argument := counting_argument(instance, seconds)):
+        if instance.dead_end() or search(instance, GLANCE_STEPS, first_only=True).solution:
+            return None
+        if not (argument := counting_argument(instance, seconds)):
             return None
         early(Explanation(instance, Status.UNSOLVABLE, self._solver.label, argument=argument))
         return argument

@@ -45,7 +45,7 @@ def refuting_weights(
     """
     relaxation = _Relaxation(starts, literals, exact, time.monotonic() + seconds)
     if (empty := np.flatnonzero(relaxation.exact & (relaxation.sizes == 0))).size:
-        return (np.arange(len(exact)) == empty[0]).astype(np.int64)
+        return np.bincount(empty[:1], minlength=len(exact)).astype(np.int64)
     if not len(literals):
         return None
     found = (x for x in map(relaxation.rounded, relaxation.proposals()) if x is not None)
@@ -64,7 +64,7 @@ class _Relaxation:
         self.literals = literals.astype(np.int64)
         members = np.ones(len(literals), np.int64), self.literals, self.starts
         width = int(literals.max(initial=0)) + 1
-        self.loads = csr_array(members, shape=(len(exact), width)).T.tocsr()
+        self.loads: Any = csr_array(members, shape=(len(exact), width)).T.tocsr()
         self.variables = int(self.starts.searchsorted(width))
 
     def proposals(self) -> Iterator[Reals]:
