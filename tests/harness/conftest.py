@@ -1,12 +1,15 @@
 import json
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+import queenslab
 from queenslab.study.results import Results
 
 
@@ -68,3 +71,32 @@ def rows(tmp_path):
         ]
 
     return read
+
+
+@pytest.fixture
+def killed_and_resumed(launch, unruly, wait_until, tmp_path):
+    """The count for seven queens, from a split that is killed when some parts are stored."""
+    folder, solver = tmp_path / "parts", f"{unruly}:pause=0.2"
+
+    def stored():
+        address = f"file:{folder}/results.sqlite?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
+            return db.execute("SELECT entry, invocation FROM runs").fetchall()
+        return []
+
+    def count(scheduler=None):
+        where = ("--scheduler", scheduler) if scheduler else ("-j", 1)
+        first = launch(
+            "solve", "-n", 7, "--count", "--split", 12, "-o", folder, "-s", solver, *where
+        )
+        wait_until(stored)
+        first.kill()
+        first.wait()
+        before = stored()
+        settings = {"count": True, "split": 12, "folder": folder, "jobs": 1, "scheduler": scheduler}
+        run = queenslab.solve(queenslab.Queens(7), solver, **settings)
+        assert set(before) < set(stored())
+        assert len(stored()) == run.counters["parts"]
+        return run.count
+
+    return count

@@ -74,6 +74,7 @@ CERTIFICATES = {
 
 class Latecomer(Solver):
     options = (Option("does", "none"), Option("gives", "none"))
+    problems = ("queens",)
 
     def solve(self, task):
         for trick in self.settings["does"].split("+"):

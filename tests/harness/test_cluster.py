@@ -29,9 +29,18 @@ def cluster(launch, tmp_path, wait_until):
 
 
 def test_dask_gives_the_local_rows_even_when_a_worker_is_lost(
-    cluster, unruly, cli, launch, rows, tmp_path, wait_until, processes_here
+    cluster, unruly, cli, launch, rows, tmp_path, wait_until, processes_here, killed_and_resumed
 ):
     address, client, workers = cluster
+
+    # A solution of one part stops the others, of which one would take ten minutes.
+    uneven, folder = Path(__file__).with_name("uneven.py"), tmp_path / "decided"
+    run = queenslab.solve(queenslab.Queens(4), uneven, split=2, folder=folder, scheduler=client)
+    assert run.solution == [2, 0, 3, 1]
+    for worker in client.nthreads():
+        assert client.submit(abs, -1, workers=[worker], pure=False).result(timeout=30) == 1
+    assert killed_and_resumed(address) == 40
+
     solvers = "-s", f"{unruly}:pause=0.01", "-s", "textbook"
     study = "compare", "-n", "4..5", "--samples", 60, *solvers, "--no-report", "-o"
     cli(*study, "local")

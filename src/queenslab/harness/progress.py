@@ -41,11 +41,12 @@ class Meter:
             ages = [x.outcome.seconds for x in finished if isinstance(x.outcome, Outcome)]
             self._working_since = now - max([0, *ages, *(run.seconds for run in runs)])
         alone = self._total == 1
-        if alone and not runs and not self._done:
-            self._show(None, "warming up")
+        if alone and not runs:
+            if not self._done:
+                self._show(None, "warming up")
             return
         words = [] if alone else [f"{int(self._done + 1e-6):,}/{self._total:,} {self._noun}"]
-        words.append(duration(runs[0].seconds if alone and runs else now - self._made))
+        words.append(duration(runs[0].seconds if alone else now - self._made))
         if alone and self._limit:
             words[-1] += f" of at most {duration(self._limit)}"
         if gained and self._working_since is not None:
