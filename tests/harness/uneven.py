@@ -1,15 +1,18 @@
 """A solver that is slow on boards with a queen at [0, 1]."""
 
 import time
+from itertools import permutations
 
-from queenslab import Option
-from queenslab_solvers import textbook
+from queenslab import Answer, Option, Solver, Status
 
 
-class Uneven(textbook.Textbook):
+class Uneven(Solver):
     options = (Option("delay", 600.0),)
+    problems = ("queens",)
 
     def solve(self, task):
-        if (0, 1) in task.instance.queens:
+        board = task.instance
+        if (0, 1) in board.queens:
             time.sleep(self.settings["delay"])
-        return super().solve(task)
+        found = [list(x) for x in permutations(range(board.n)) if not board.fault(x)]
+        return Answer(Status.SOLVABLE, found[0], len(found)) if found else Answer(Status.UNSOLVABLE)
