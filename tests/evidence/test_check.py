@@ -217,8 +217,11 @@ def test_a_queens_solver_that_meets_a_sudoku_gets_a_hint(tmp_path):
     assert 'problems = ("queens",)' in str(outcome.failures[0])
 
 
-def test_a_solver_that_dies_on_everything_is_reported_once(unhurried):
+def test_a_solver_that_dies_on_everything_is_reported_once(unhurried, monkeypatch):
+    monkeypatch.setattr(check, "ROUND", 4)  # Each death costs a new worker.
+    monkeypatch.setattr(check, "REFERENCES", ["textbook"])
     outcome = queenslab.check(solvers=faulty("always_dies"), **unhurried)
+    assert sum(bool(finding.faults) for finding in outcome.findings) > 1
     [failure] = outcome.failures
     assert (failure.fault.kind, failure.case) == ("crash", Queens(1))
 
@@ -231,15 +234,19 @@ def test_solvers_that_cannot_count_or_take_one_problem_pass():
     assert [finding.count for finding in outcome.findings[:2]] == [4, 0]
 
 
-def test_a_count_too_large_to_search_is_compared_on_the_boards_images(tmp_path, unhurried):
+def test_a_count_too_large_to_search_is_compared_on_the_boards_images(
+    tmp_path, unhurried, monkeypatch
+):
+    monkeypatch.setattr(cases, "DISPUTE_STEPS", 1000)  # All of them would not settle it either.
     (tmp_path / "lopsided.py").write_text(
         "from dataclasses import replace\n"
-        "from queenslab_solvers.backtrack import Backtrack\n"
-        "class Lopsided(Backtrack):\n"
+        "from queenslab import Task\n"
+        "from queenslab_solvers.textbook import Textbook\n"
+        "class Lopsided(Textbook):\n"
         "    def solve(self, task):\n"
-        "        answer, board = super().solve(task), task.instance\n"
-        "        slips = task.counting and (0, 1) in board.blocked\n"
-        "        return replace(answer, count=answer.count + 1) if slips else answer\n"
+        "        answer, board = super().solve(Task(task.instance)), task.instance\n"
+        "        count = 10**6 + ((0, 1) in board.blocked)\n"
+        "        return replace(answer, count=count) if task.counting else answer\n"
     )
     board = Queens(15, blocked=[(0, 1)])
     with Pool(1) as pool:
