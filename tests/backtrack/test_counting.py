@@ -184,7 +184,7 @@ def test_a_thread_that_fails_ends_the_others_and_its_error_is_raised(failing):
 def python(program, **environment):
     prelude = (
         "from queenslab import Queens; from queenslab.core.solver import Mode, Task\n"
-        "from queenslab_solvers.backtrack.counting import count_queens, warm_up\n"
+        "from queenslab_solvers.backtrack.counting import count_queens\n"
     )
     command = [sys.executable, "-c", prelude + program]
     return subprocess.check_output(command, env=os.environ | environment, text=True)
@@ -192,7 +192,7 @@ def python(program, **environment):
 
 def test_ctrl_c_stops_every_thread():
     program = (
-        "import os, signal, threading; warm_up()\n"
+        "import os, signal, threading; count_queens(Task(Queens(12), Mode.COUNT), True, 1)\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
         "try: count_queens(Task(Queens(23), Mode.COUNT, 60), True, 2)\n"

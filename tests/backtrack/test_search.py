@@ -7,19 +7,20 @@ import signal
 import threading
 from functools import cache
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oracle import boards, solutions
-from queenslab import InputError, Queens, Status, Task
+from queenslab import InputError, Queens, Status, Sudoku, Task
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
 from queenslab.problems.symmetry import VIEWS
 from queenslab_solvers.backtrack import search
-from queenslab_solvers.backtrack.board import board_model
+from queenslab_solvers.backtrack.network import network_of
+from queenslab_solvers.backtrack.part import contents
+from queenslab_solvers.backtrack.roots import root_of
 from queenslab_solvers.backtrack.symmetry import literal_images
 from tasks import Hurried, ModelTask, crowded_model, model_solutions, random_model
 
@@ -28,6 +29,7 @@ VALUES = ("auto", "lowest", "random", "gentlest", "likeliest")
 PLAIN = "values=lowest,restarts=false,symmetry=false"
 HOPELESS = Queens(60, excluded_sums=range(40, 80))
 """The two corners that are left hold at most 27 queens each, but no search finds that out."""
+BLIND = "relaxation=false"
 every_way = pytest.mark.parametrize(
     "options", [f"order={order},values={values}" for order in ORDERS for values in VALUES]
 )
@@ -187,11 +189,38 @@ def test_variables_in_many_constraints_agree_with_brute_force(each_path, order):
         assert solver.solve(ModelTask(*model)).solution in (expected or [None])
 
 
+def groups_in(network):
+    """The variables in order, the other lines, and the other groups that forbid anything."""
+    groups = [network.literals[a:b].tolist() for a, b in itertools.pairwise(network.starts)]
+    lines = groups[: network.lines]
+    if [] in lines:
+        return "unsolvable"
+    return lines, [group for group in groups[network.lines :] if len(group) > 1]
+
+
+def assert_short_cut_has_the_shared_groups(instance):
+    ours = contents(root_of(Task(instance), settings_of(""), 0).part)[0]
+    assert groups_in(ours) == groups_in(network_of(instance.model()))
+
+
 @settings(max_examples=300)
 @given(boards(largest=8))
-def test_the_short_cut_for_queens_builds_the_shared_model(board):
-    ours, shared = vars(board_model(board)[0]), vars(board.model())
-    assert all(np.array_equal(ours[name], shared[name]) for name in shared)
+def test_the_short_cut_for_queens_has_the_shared_groups(board):
+    assert_short_cut_has_the_shared_groups(board)
+
+
+@pytest.mark.parametrize("side", [4, 9, 16, 25])
+def test_the_short_cut_for_sudoku_has_the_shared_groups(side):
+    chance = random.Random(side)
+    for sample in range(400 // side):
+        box, kept = math.isqrt(side), chance.choice([0, 0.3, 0.6, 0.9, 1])
+        grid = [
+            [(1 + (r * box + r // box + c) % side) * (chance.random() < kept) for c in range(side)]
+            for r in range(side)
+        ]
+        if sample % 2:
+            grid[chance.randrange(side)][chance.randrange(side)] = chance.randint(1, side)
+        assert_short_cut_has_the_shared_groups(Sudoku(grid))
 
 
 def forward_checking(rows):
@@ -292,7 +321,7 @@ def test_large_boards_are_completed(cell):
     assert board.fault(run(board).solution) is None
 
 
-@pytest.mark.parametrize("options", ["", "threads=2", "order=row"])
+@pytest.mark.parametrize("options", [BLIND, f"{BLIND},threads=2", "order=row"])
 @pytest.mark.parametrize("mode", Mode)
 def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
     answer = search.Search(Hurried(HOPELESS, mode, looks=8), settings_of(options)).run()
@@ -308,7 +337,7 @@ def test_ctrl_c_ends_a_search_and_its_threads(threads):
     timer = threading.Timer(0.2, signal.pthread_kill, [main, signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):
-        run(HOPELESS, f"threads={threads}", time_limit=60)
+        run(HOPELESS, f"{BLIND},threads={threads}", time_limit=60)
     timer.join()
     assert threading.active_count() == before
 

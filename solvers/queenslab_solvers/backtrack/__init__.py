@@ -38,6 +38,7 @@ class Backtrack(Solver):
         ),
         Option("restarts", True, "start again when stuck deep in the tree"),
         Option("symmetry", True, "skip turned and mirrored copies on a symmetric board"),
+        Option("relaxation", True, "on a hard instance, try matching and the linear relaxation"),
         Option("threads", 1, "threads that share one search", minimum=1, maximum=256),
     )
     kinds = KINDS
@@ -52,10 +53,8 @@ class Backtrack(Solver):
         with announcing_compilation(say):
             if self.settings["order"] == "static":
                 static.warm_up()
-                return
-            search.warm_up()
-            if self.settings["order"] == "auto":
-                counting.warm_up()
+            else:
+                search.warm_up()
 
     def solve(self, task: Task) -> Answer:
         order = self.settings["order"]

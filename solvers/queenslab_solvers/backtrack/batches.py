@@ -8,12 +8,12 @@ still to make: where its parent starts in the batch above, shifted by `PARENT`, 
 import numpy as np
 
 from queenslab_solvers.backtrack.bits import lowest_bit, popcount
+from queenslab_solvers.backtrack.descent import UNDECIDED
 from queenslab_solvers.backtrack.jit import CHECKED, inlined
 from queenslab_solvers.backtrack.packing import BATCH, LEARNING_WEIGHT, OPEN, SLOTS, VECTOR, Pack
 from queenslab_solvers.backtrack.state import State
 from queenslab_solvers.backtrack.vectors import all_ones, bit_counts, least, lesser, load, store
 
-UNDECIDED = -1
 COMMON_WIDTH = 3 * VECTOR
 """That of 17 to 24 free rows, where the hardest boards are searched."""
 PARENT = 16

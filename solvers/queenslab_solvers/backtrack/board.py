@@ -1,4 +1,4 @@
-"""A short cut for queens: the same model as `Queens.model`, from compiled code.
+"""A short cut for queens: the network of `Queens.model`, from compiled code.
 
 On an easy board the few dozen NumPy calls of the shared builder outweigh the whole search.
 """
@@ -8,38 +8,31 @@ from typing import Any
 
 import numpy as np
 
-from queenslab.core.model import Integers, Model
+from queenslab.core.model import Integers
 from queenslab.problems import Queens
-from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
-from queenslab_solvers.backtrack.network import Indices
+from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel
+from queenslab_solvers.backtrack.network import Flags, Indices, Network, linked, tally
+from queenslab_solvers.backtrack.part import Tree, whole_tree
 
 # The rows of `closed`, which marks the lines that take no further queen. A row's mark is its
 # queen's column + 1.
 ROWS, COLUMNS, SUMS, DIFFERENCES = range(4)
 
 
-def board_model(board: Queens) -> tuple[Model, bool]:
-    """The model, and whether its squares are balanced enough that it might be symmetric."""
+def board_tree(board: Queens, seed: int) -> tuple[Tree, bool]:
+    """The tree, and whether the squares are balanced enough that they might be symmetric."""
     board.require_small_model()
     queens, blocked = board.queens, board.blocked
     sums, differences = board.excluded_sums, board.excluded_differences
     numbers = chain(chain.from_iterable(queens), chain.from_iterable(blocked), sums, differences)
     sizes = 2 * len(queens), 2 * len(blocked), len(sums), len(differences)
-    clash, balanced, *arrays = _fold(
-        board.n, np.fromiter(numbers, np.int64, sum(sizes)), *sizes[:3]
-    )
-    return (Model.unsolvable(), False) if clash else (Model(*arrays), balanced)
-
-
-def board_solution(board: Queens, model: Model, values: list[int]) -> list[int]:
-    columns = [0] * board.n
-    for row, column in chain(board.queens, zip(model.variables.tolist(), values, strict=True)):
-        columns[row] = column
-    return columns
+    return _fold(board.n, np.fromiter(numbers, np.int64, sum(sizes)), *sizes[:3], seed)
 
 
 @kernel
-def _fold(n: int, numbers: Integers, queens: int, blocked: int, sums: int) -> tuple[Any, ...]:
+def _fold(
+    n: int, numbers: Integers, queens: int, blocked: int, sums: int, seed: int
+) -> tuple[Tree, bool]:
     """`numbers` holds so many for the queens, the blocked squares and the sums, then the rest."""
     closed = np.empty((4, 2 * n), np.uint32)
     blocks, lines = numbers[queens : queens + blocked], numbers[queens + blocked :]
@@ -48,20 +41,35 @@ def _fold(n: int, numbers: Integers, queens: int, blocked: int, sums: int) -> tu
     rows, columns = np.empty(free, np.int64), np.empty(free, np.int64)
     _list_open(closed, ROWS, rows)
     _list_open(closed, COLUMNS, columns)
-    starts, values = np.empty(free + 1, np.int64), np.empty(free * free + 1, np.int64)
-    balanced = _list_squares(n, rows, columns, blocks, closed, starts, values)
     if CHECKED:
         assert clash or np.count_nonzero(closed[ROWS]) == n - free, "each queen closes one row"
         assert free == 0 or max(rows[-1], columns[-1]) < n, "the free lines are on the board"
-    scopes = np.empty(4, np.int64)
-    members, offsets = np.empty(3 * free, np.int64), np.empty(3 * free, np.int64)
-    for constraint in range(4):
-        scopes[constraint] = constraint * free
-    for variable in range(free):
-        members[variable] = members[free + variable] = members[2 * free + variable] = variable
-        offsets[variable] = 0
-        offsets[free + variable], offsets[2 * free + variable] = rows[variable], -rows[variable]
-    return clash, balanced, rows, starts, values[: starts[free]], scopes, members, offsets
+    groups, values = np.empty((free * free + 1, 4), np.uint32), np.empty(free * free + 1, np.int64)
+    count, balanced = _list_squares(n, rows, columns, blocks, closed, groups, values)
+    # Givens that clash leave one variable with no value.
+    network = _network(n, free + clash, groups[:count])
+    return whole_tree(network, values, seed), balanced
+
+
+@allocating
+def _network(n: int, free: int, groups: Indices) -> Network:
+    sizes, is_line = np.empty(2 * free + 4 * n, np.uint32), np.empty(2 * free + 4 * n, np.bool_)
+    tally(groups, sizes)
+    for group in range(2 * free):
+        is_line[group] = True
+    for first in 2 * free, 2 * free + 2 * n:
+        _mark_needed(sizes[first : first + 2 * n], is_line[first : first + 2 * n], free)
+    return linked(free, groups, sizes, is_line)
+
+
+@inlined
+def _mark_needed(sizes: Indices, is_line: Flags, free: int) -> None:
+    """Diagonals of one kind are lines if none can be spared. With too few, so are the empty."""
+    spare = -free
+    for size in sizes:
+        spare += size > 0
+    for diagonal in range(len(sizes)):
+        is_line[diagonal] = spare < 0 or (spare == 0 and sizes[diagonal] > 0)
 
 
 @inlined
@@ -116,25 +124,29 @@ def _list_squares(
     columns: Integers,
     blocks: Integers,
     closed: Indices,
-    starts: Integers,
+    groups: Indices,
     values: Integers,
-) -> bool:
-    """List each row's open squares, and say whether their centre of mass lies on an axis.
+) -> tuple[int, bool]:
+    """List the open squares. Returns how many, and whether their centre of mass is on an axis.
 
-    If it does not, no turn or mirroring maps them on to themselves.
+    If it is not, no turn or mirroring maps them on to themselves.
     """
-    count, block, down, across = 0, 0, 0, 0
-    for variable in range(len(rows)):
-        row, starts[variable] = rows[variable], count
-        for column in columns:
+    count, block, down, across, free = np.uint64(0), 0, 0, 0, len(rows)
+    for variable in range(free):
+        row = rows[variable]
+        for index in range(free):
+            column = columns[index]
             # The blocked squares are sorted, so one walk passes them all.
             while block < len(blocks) and blocks[block] * n + blocks[block + 1] < row * n + column:
                 block += 2
             blocked = block < len(blocks) and blocks[block] == row and blocks[block + 1] == column
             is_open = (_attacked(n, row, column, closed) == 0) & (not blocked)
-            values[count] = column
-            count += is_open
+            values[count], groups[count, 0], groups[count, 3] = column, variable, free + index
+            groups[count, 1] = 2 * free + 3 * n + column - row
+            groups[count, 2] = 2 * free + column + row
+            count += np.uint64(is_open)
             down += is_open * (2 * row + 1 - n)
             across += is_open * (2 * column + 1 - n)
-    starts[len(rows)] = count
-    return count > 0 and (down == 0 or across == 0 or abs(down) == abs(across))
+    return int(np.int64(count)), bool(count) and (
+        down == 0 or across == 0 or abs(down) == abs(across)
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined
 from queenslab_solvers.backtrack.network import Indices, Network, span
-from queenslab_solvers.backtrack.state import SETTLED, Reals, State, random_fraction
+from queenslab_solvers.backtrack.state import SETTLED, Reals, State, living, random_fraction
 
 ORDERS = ("auto", "row", "line", "weighted")
 VALUE_ORDERS = ("auto", "lowest", "random", "gentlest", "likeliest")
@@ -18,6 +18,12 @@ _LINE_BITS = 28
 
 SWEEPS = 5
 """Rounds of scaling for one estimate of the odds."""
+ODDS_NOISE, KILLS_NOISE = 0.3, 4
+"""What chance may add to a literal's odds, as a share, and to the number that it kills."""
+OWN_LINE = 0.4
+"""What a kill along one of the literal's own lines counts, as every placement makes those."""
+STEEPNESS, MOST_HARM = 1.5, 10.0
+"""A subtree is taken to shrink by e ** STEEPNESS for each mean harm, up to so many."""
 
 
 class Survey(NamedTuple):
@@ -63,19 +69,19 @@ def tightest(state: State, lines: int) -> int:
 
 
 @inlined
-def first_choice(network: Network, state: State, survey: Survey, line: int, order: int) -> int:
-    """The line's best live literal. Chance decides among near equals."""
+def first_choice(network: Network, state: State, odds: Reals, line: int, order: int) -> int:
+    """The line's best live literal. Chance decides among near equals. `odds` is for LIKELIEST."""
     best, least = 0, inf
     for at in span(network.starts, line):
         literal = network.literals[at]
         if state.live[literal]:
-            if order == LOWEST:
+            if order == LOWEST or state.sizes[line] == 1:
                 return int(literal)
             key = random_fraction(state)
             if order == LIKELIEST:
-                key = -survey.odds[literal] * (1 + 0.3 * key)
+                key = -odds[literal] * (1 + ODDS_NOISE * key)
             elif order == GENTLEST:
-                key *= 4
+                key *= KILLS_NOISE
                 for column in range(network.groups.shape[1]):
                     group = network.groups[literal, column]
                     key += state.sizes[group] if group < len(state.sizes) - 1 else 0
@@ -93,7 +99,7 @@ def list_live(network: Network, state: State, survey: Survey) -> int:
                 survey.live[count] = literal
                 count += state.live[literal]
     if CHECKED:
-        assert count == len(state.live) - state.status[0].killed, "the survey has all that live"
+        assert count == living(state), "the survey has all that live"
     return count
 
 
@@ -102,7 +108,7 @@ def weigh_lines(network: Network, state: State, survey: Survey, count: int) -> N
     """Make a line cheap if its literals do much harm: their subtrees will be small.
 
     Losing a literal hurts a line the more, the fewer it has. A literal's harm is the hurt of
-    all that it kills. Kills along its own lines count less, as every placement makes those.
+    all that it kills.
     """
     groups, harm, totals = network.groups, survey.harm, survey.totals
     for index in range(count):
@@ -124,12 +130,12 @@ def weigh_lines(network: Network, state: State, survey: Survey, count: int) -> N
         own, harm[literal] = harm[literal], 0.0
         for column in range(groups.shape[1]):
             group = groups[literal, column]
-            weight = 0.4 if group < network.lines else 1.0 if group < len(state.sizes) - 1 else 0.0
+            weight = OWN_LINE if group < network.lines else 1.0 * (group < len(state.sizes) - 1)
             harm[literal] += weight * (totals[group] - own)
         mean += harm[literal] / count
     for index in range(count):
         literal = survey.live[index]
-        subtree = exp(-1.5 * min(harm[literal] / mean, 10.0))
+        subtree = exp(-STEEPNESS * min(harm[literal] / mean, MOST_HARM))
         for column in range(groups.shape[1]):
             group = groups[literal, column]
             if group < network.lines:

@@ -12,6 +12,7 @@ from queenslab_solvers.backtrack.counting_parts import (
     expected_placements,
     split,
 )
+from queenslab_solvers.backtrack.jit import warm_up_step
 from queenslab_solvers.backtrack.pacing import GoOn, in_threads
 
 # Where this counter was measured to overtake the general search.
@@ -39,7 +40,8 @@ def count_queens(task: Task, symmetry: bool, threads: int) -> Answer | None:
     return count_board(task, board, symmetry, threads)
 
 
-def warm_up() -> None:
+@warm_up_step("backtrack's counter")
+def _counter() -> None:
     task = Task(Queens(FEWEST_ROWS), Mode.COUNT)
     count_board(task, np.ones((FEWEST_ROWS, FEWEST_ROWS), np.bool_), symmetry=False, threads=1)
 
@@ -59,6 +61,7 @@ def open_squares(task: Task) -> Board | None:
 
 def count_board(task: Task, board: Board, symmetry: bool, threads: int) -> Answer:
     """Count the task's open squares. The parts, and so the counters, ignore `threads`."""
+    task.warm_up(_counter)
     task.start_search()
     board = best_way_up(board)
     size = expected_placements(board)
@@ -74,6 +77,7 @@ def count_board(task: Task, board: Board, symmetry: bool, threads: int) -> Answe
             if not counters[thread].add(parts.masks[chosen], parts.weights[chosen], go_on):
                 return
             finished.append(batch)
+            task.report(len(finished) / batch_count)
 
     in_threads(task, len(counters), work)
     branches = parts.placements + sum(counter.placements for counter in counters)

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
 
+from queenslab.core.solver import Say, Step
 from queenslab_solvers.backtrack.cache import cache_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,7 +42,7 @@ def allocating(function: Function) -> Function:
 
 
 @contextmanager
-def announcing_compilation(say: Callable[[str], None], solver: str = "backtrack") -> Iterator[None]:
+def announcing_compilation(say: Say, what: str = "the backtrack solver") -> Iterator[None]:
     """Tell the user, once, if anything inside has to be compiled instead of loaded."""
 
     class Announcer(event.Listener):
@@ -49,10 +51,24 @@ def announcing_compilation(say: Callable[[str], None], solver: str = "backtrack"
         def on_start(self, _: object) -> None:
             if not self.said:
                 self.said = True
-                say(f"compiling the {solver} solver; later runs start at once")
+                say(f"compiling {what}; later runs start at once")
 
         def on_end(self, _: object) -> None:
             pass
 
     with event.install_listener("numba:compile", Announcer()):
         yield
+
+
+def warm_up_step(what: str) -> Callable[[Callable[[], None]], Step]:
+    """Make a step for `Task.warm_up` of a function that runs some kernels once."""
+
+    def decorate(function: Callable[[], None]) -> Step:
+        @wraps(function)
+        def step(say: Say) -> None:
+            with announcing_compilation(say, what):
+                function()
+
+        return step
+
+    return decorate

@@ -4,8 +4,8 @@ literal  one value of one variable: for queens, a free square
 group    literals of which at most one is true: a row, a column, a diagonal
 line     a group of which exactly one is true: a row, a column, but not a diagonal
 
-The groups are those of `Model.groups`. For all-different alone they are found again, by counting
-instead of sorting: on most instances building them costs more than the search.
+The groups are those of `Model.groups`. The short cuts for queens and Sudoku list the same ones
+without building the model, which on most of their instances would cost more than the search.
 """
 
 from typing import NamedTuple
@@ -18,13 +18,10 @@ from queenslab.errors import DeclinedError
 from queenslab_solvers.backtrack.jit import allocating, inlined
 
 Indices = NDArray[np.uint32]
+Flags = NDArray[np.bool_]
 
 MOST_LINKS = 250_000_000
 """A gigabyte of `groups`."""
-
-# Each value of each constraint has a key. A constraint's row of `keys` holds its first key, what
-# to add to a value to get its key, and how many more values it has than members.
-FIRST, SHIFT, SPARE = range(3)
 
 
 class Network(NamedTuple):
@@ -73,105 +70,39 @@ def hidden_lines(network: Network, first_hidden: int) -> Integers:
     return groups[groups < network.lines]
 
 
+@inlined
+def tally(groups: Indices, sizes: Indices) -> None:
+    """Count each group's literals."""
+    for group in range(len(sizes)):
+        sizes[group] = 0
+    for literal in range(len(groups)):
+        for column in range(groups.shape[1]):
+            sizes[groups[literal, column]] += 1
+
+
 @allocating
-def new_network(
-    domains: Integers, values: Integers, scopes: Integers, members: Integers, offsets: Integers
-) -> Network:
-    """From the arrays of a `Model`, whose `starts` are here `domains`."""
-    variables = len(domains) - 1
-    keys, degrees = np.empty((len(scopes), 3), np.int64), np.zeros(variables, np.uint32)
-    width = _assign_keys(domains, values, scopes, members, offsets, keys, degrees)
-    by_key = np.zeros(keys[-1, FIRST], np.uint32)
-    _tally(domains, values, scopes, members, offsets, keys, by_key)
+def linked(variables: int, groups: Indices, sizes: Indices, is_line: Flags) -> Network:
+    """From each literal's groups, with no padding, and their `tally`. It overwrites both.
+
+    The groups are numbered anew: the lines first, and then the others that have a literal.
+    """
     # Each group's start is kept one place late: filling the group moves it on to the group's end.
-    starts = np.zeros(variables + len(by_key) + len(scopes) + 2, np.uint32)
-    starts[variables + 1] = len(values)
-    lines, padding = _number_groups(keys, by_key, starts, variables)
-    literals = np.empty(len(values) * width, np.uint32)
-    groups = np.empty((len(values), width), np.uint32)
-    for variable in range(variables):
-        starts[variable + 1] = domains[variable + 1]
-        for literal in span(domains, variable):
-            literals[literal], groups[literal, 0] = literal, variable
-            for column in range(degrees[variable] + 1, width):
-                groups[literal, column] = padding
-    for constraint in range(len(scopes) - 1):
-        for at in span(scopes, constraint):
-            shift, column = offsets[at] + keys[constraint, SHIFT], degrees[members[at]]
-            degrees[members[at]] -= 1
-            for literal in span(domains, members[at]):
-                group = groups[literal, column] = by_key[np.uint64(values[literal] + shift)]
-                literals[starts[group + 1]] = literal
-                starts[group + 1] += 1
-    return Network(variables, lines, starts[: padding + 2], literals, groups, False)
-
-
-@inlined
-def _assign_keys(
-    domains: Integers,
-    values: Integers,
-    scopes: Integers,
-    members: Integers,
-    offsets: Integers,
-    keys: Integers,
-    degrees: Indices,
-) -> int:
-    """Also count each variable's constraints. Returns the most groups that a literal is in."""
-    first, width = 0, 1
-    for constraint in range(len(scopes) - 1):
-        low, high = 1 << 62, -(1 << 62)
-        for at in span(scopes, constraint):
-            variable = members[at]
-            degrees[variable] += 1
-            width = max(width, 1 + degrees[variable])
-            if domains[variable] < domains[variable + 1]:
-                low = min(low, values[domains[variable]] + offsets[at])
-                high = max(high, values[domains[variable + 1] - 1] + offsets[at])
-        keys[constraint, FIRST], keys[constraint, SHIFT] = first, first - low
-        first += high - low + 1 if low <= high else 0
-    keys[-1, FIRST] = first
-    return width
-
-
-@inlined
-def _tally(
-    domains: Integers,
-    values: Integers,
-    scopes: Integers,
-    members: Integers,
-    offsets: Integers,
-    keys: Integers,
-    by_key: Indices,
-) -> None:
-    """Count each key's literals, and each constraint's spare values."""
-    for constraint in range(len(scopes) - 1):
-        spare = scopes[constraint] - scopes[constraint + 1]
-        for at in span(scopes, constraint):
-            shift = offsets[at] + keys[constraint, SHIFT]
-            for literal in span(domains, members[at]):
-                key = np.uint64(values[literal] + shift)
-                spare += by_key[key] == 0
-                by_key[key] += 1
-        keys[constraint, SPARE] = spare
-
-
-@inlined
-def _number_groups(keys: Integers, by_key: Indices, starts: Indices, count: int) -> tuple[int, int]:
-    """Replace each key's tally by the number of its group. Returns how many lines and groups."""
-    lines = count
-    for exact in range(1, -1, -1):
-        for constraint in range(len(keys) - 1):
-            if (keys[constraint, SPARE] <= 0) == exact:
-                for key in range(keys[constraint, FIRST], keys[constraint + 1, FIRST]):
-                    if by_key[key]:
-                        starts[count + 2] = starts[count + 1] + by_key[key]
-                        by_key[key] = count
-                        count += 1
-                if keys[constraint, SPARE] < 0:  # A value that had to be used has no literal.
-                    starts[count + 2] = starts[count + 1]
-                    count += 1
-        lines = count if exact else lines
-    return lines, count
+    starts, numbers = np.empty(len(sizes) + 3, np.uint32), sizes
+    starts[0] = starts[1] = count = lines = 0
+    for wanted in True, False:
+        lines = count
+        for group in range(len(sizes)):
+            if is_line[group] == wanted and (wanted or sizes[group]):
+                starts[count + 2] = starts[count + 1] + sizes[group]
+                numbers[group] = count
+                count += 1
+    literals = np.empty(groups.size, np.uint32)
+    for literal in range(len(groups)):
+        for column in range(groups.shape[1]):
+            group = groups[literal, column] = numbers[groups[literal, column]]
+            literals[starts[group + 1]] = literal
+            starts[group + 1] += 1
+    return Network(variables, lines, starts[: count + 2], literals, groups, False)
 
 
 @inlined

@@ -1,7 +1,7 @@
-"""A part of the search tree, with the room to search it: what one thread works on.
+"""A part of the search tree: what one thread works on.
 
-Python holds it by a single reference. Making and passing its thirty arrays one by one would take
-longer than most searches do.
+Python holds it by a single reference. Passing its arrays one by one would take longer than most
+searches do.
 """
 
 from collections.abc import Callable
@@ -12,23 +12,29 @@ from numba.core import types
 from numba.experimental import structref
 
 from queenslab.core.model import Integers
-from queenslab_solvers.backtrack.choice import Survey, new_survey
 from queenslab_solvers.backtrack.invariants import check_network, check_state
 from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel
-from queenslab_solvers.backtrack.network import Indices, Network, new_network
-from queenslab_solvers.backtrack.packing import Pack, new_pack
-from queenslab_solvers.backtrack.state import ASIDE, State, new_state, random_fraction, refute, undo
+from queenslab_solvers.backtrack.network import Indices, Network
+from queenslab_solvers.backtrack.state import (
+    ASIDE,
+    State,
+    kill,
+    new_state,
+    random_fraction,
+    refute,
+    undo,
+)
 
 
 class Part(structref.StructRefProxy):
     """Its fields can be read in kernels only."""
 
     network: Network
+    values: Integers
+    """Each literal's value."""
     images: Indices
     """Each literal's image under each symmetry of the instance."""
     state: State
-    survey: Survey
-    pack: Pack
 
 
 @structref.register
@@ -39,38 +45,39 @@ class _PartType(types.StructRef):
 structref.define_proxy(Part, _PartType, list(Part.__annotations__))
 _make_part: Callable[..., Part] = Part
 
+Tree = tuple[Part, int, int, bool]
+"""The root, how many variables and lines it has, and whether all its groups are lines."""
+
 
 @allocating
-def _at_root(network: Network, images: Indices) -> Part:
-    return _make_part(network, images, new_state(network), new_survey(network), new_pack(network))
-
-
-@kernel
-def whole_tree(
-    domains: Integers,
-    values: Integers,
-    scopes: Integers,
-    members: Integers,
-    offsets: Integers,
-    images: Indices,
-    seed: int,
-    patience: int,
-    pack_below: int,
-) -> Part:
-    """For all-different alone, on values that lie close together."""
-    network = new_network(domains, values, scopes, members, offsets)
-    return tree_of(network, images, seed, patience, pack_below)
-
-
-@kernel
-def tree_of(network: Network, images: Indices, seed: int, patience: int, pack_below: int) -> Part:
-    part = _at_root(network, images)
-    status = part.state.status[0]
-    status.random, status.pack_below = seed, pack_below
-    status.hard_after = patience * part.network.lines
+def whole_tree(network: Network, values: Integers, seed: int) -> Tree:
     if CHECKED:
-        check_network(part.network)
-    return part
+        check_network(network)
+    root = _make_part(network, values, np.empty((0, 0), np.uint32), new_state(network))
+    root.state.status[0].random = seed
+    return root, network.variables, network.lines, network.lines == len(network.starts) - 2
+
+
+@kernel
+def tree_of(network: Network, values: Integers, seed: int) -> Tree:
+    return whole_tree(network, values, seed)
+
+
+@kernel
+def contents(part: Part) -> tuple[Network, State]:
+    """The part's own arrays, for Python to look at."""
+    return part.network, part.state
+
+
+@kernel
+def set_images(part: Part, images: Indices) -> None:
+    part.images = images
+
+
+@kernel
+def strike(root: Part, literals: Indices) -> None:
+    """Kill for good literals that are in no solution."""
+    kill(root.network, root.state, literals)
 
 
 @kernel
@@ -85,7 +92,7 @@ def split(part: Part) -> Part | None:
     status = part.state.status[0]
     for depth in range(status.floor, status.depth):
         if part.state.path[depth].choices > 1:
-            other = _at_root(part.network, part.images)
+            other = _make_part(part.network, part.values, part.images, new_state(part.network))
             ours, theirs = part.state, other.state
             _copy(ours.status, theirs.status)
             _copy(ours.path, theirs.path)
@@ -127,9 +134,9 @@ def standing(part: Part) -> int:
 
 
 @kernel
-def solution_values(part: Part, values: Integers) -> Integers:
+def solution_values(part: Part) -> Integers:
     """Each variable's value in the part's first solution."""
     chosen = np.empty(part.network.variables, np.int64)
     for literal in part.state.solution:
-        chosen[part.network.groups[literal, 0]] = values[literal]
+        chosen[part.network.groups[literal, 0]] = part.values[literal]
     return chosen

@@ -29,8 +29,7 @@ _STATUS = np.dtype(
         ("solutions", np.int64),
         ("work", np.int64),  # What is left of this slice.
         ("random", np.int64),
-        ("hard_after", np.int64),  # The branches after which choosing with care begins to pay.
-        ("pack_below", np.float64),  # The most live literals of a subtree that gets packed.
+        ("pack_below", np.float64),  # The most live literals of a packed subtree; at first 0.
         ("progress", np.float64),  # The estimated share of the tree done in this slice.
     ]
 )
@@ -76,7 +75,7 @@ def new_state(network: Network) -> State:
     )
     status = state.status[0]
     status.depth = status.floor = status.killed = status.branches = status.solutions = 0
-    status.progress, state.path[0].share = 0.0, 1.0
+    status.progress, status.pack_below, state.path[0].share = 0.0, 0.0, 1.0
     for literal in range(literals):
         state.live[literal] = True
     for group in range(groups):
@@ -84,6 +83,11 @@ def new_state(network: Network) -> State:
     for line in range(network.lines):
         state.costs[line] = 1.0
     return state
+
+
+@inlined
+def living(state: State) -> int:
+    return len(state.live) - int(state.status[0].killed)
 
 
 @inlined
@@ -162,6 +166,16 @@ def refute(network: Network, state: State, images: Indices, depth: int) -> None:
         first += 1
     for symmetry in range(len(images) if first == depth else 0):
         killed = _doom(state, images[symmetry, literal], killed)
+    _resize(network, state, status.killed, killed, -1)
+    status.killed = killed
+
+
+@inlined
+def kill(network: Network, state: State, literals: Indices) -> None:
+    status = state.status[0]
+    killed = status.killed
+    for literal in literals:
+        killed = _doom(state, literal, killed)
     _resize(network, state, status.killed, killed, -1)
     status.killed = killed
 

@@ -6,7 +6,6 @@ from queenslab.core.model import Model
 from queenslab.problems.symmetry import VIEWS
 from queenslab_solvers.backtrack.network import Indices
 
-NO_IMAGES: Indices = np.empty((0, 0), np.uint32)
 MOST_SQUARES = 2500
 """A board with more free squares is solved, or not, without ever refuting a first choice."""
 
@@ -14,7 +13,7 @@ MOST_SQUARES = 2500
 def literal_images(n: int, model: Model) -> Indices:
     """A row for each symmetry, with the literal that it moves each literal to."""
     if len(model.values) > MOST_SQUARES:
-        return NO_IMAGES
+        return np.empty((0, 0), np.uint32)
     rows, columns = model.variables.repeat(np.diff(model.starts)), model.values
     squares, images = rows * n + columns, []
     for view in VIEWS.values():

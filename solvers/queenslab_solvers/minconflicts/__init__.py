@@ -30,7 +30,7 @@ class MinConflicts(Solver):
     branch_unit = "repairs"
 
     def warm_up(self, say: Callable[[str], None]) -> None:
-        with announcing_compilation(say, "minconflicts"):
+        with announcing_compilation(say, "the minconflicts solver"):
             QueensRepairs(Task(Queens(4)), noise=0.0).advance(1)
 
     def solve(self, task: Task) -> Answer:

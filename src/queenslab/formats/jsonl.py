@@ -21,7 +21,7 @@ from queenslab.formats.lines import (
     stripped,
     too_deep,
 )
-from queenslab.plugins.problems import instance_from_json
+from queenslab.plugins.part import whole_or_part
 
 _GAP = re.compile(r"[\s,]*")
 
@@ -72,7 +72,7 @@ def _instances(passage: Passage, lines_above: int, problem: str | None) -> Itera
             number = lines_above + passage.line_at(offset)
             try:
                 record, offset = _decode(text, offset)
-                instance = instance_from_json(record, problem)
+                instance = whole_or_part(record, problem)
             except json.JSONDecodeError as error:
                 cause = f"not valid JSON: {error.msg.removesuffix(' at')}"
                 found = brief(text[error.pos : error.pos + 15])

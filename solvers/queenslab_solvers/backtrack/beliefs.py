@@ -1,0 +1,107 @@
+"""The guided search: place the literal that is likeliest of all, by belief propagation.
+
+message  the odds that a literal would have without one of its groups
+belief   its odds with all of them
+
+Each node starts from the messages that the last one left. They only steer, so whatever happens
+to them the search is complete.
+"""
+
+import numpy as np
+
+from queenslab_solvers.backtrack.choice import (
+    AUTO,
+    GENTLEST,
+    Survey,
+    first_choice,
+    list_live,
+    new_survey,
+)
+from queenslab_solvers.backtrack.descent import (
+    UNDECIDED,
+    Report,
+    backtrack,
+    begin_slice,
+    end_slice,
+    examine,
+    goes_on,
+)
+from queenslab_solvers.backtrack.jit import inlined, kernel
+from queenslab_solvers.backtrack.network import Network
+from queenslab_solvers.backtrack.part import Part
+from queenslab_solvers.backtrack.state import Reals, State, place, random_fraction
+
+SWEEPS, SWEEPS_AT_THE_ROOT = 3, 20
+DAMPING = 0.5
+ECHO = 0.1
+"""How much of a literal's own message a group sends back. With none, as in the textbook method,
+beliefs run to extremes on short cycles; with all, this would be Sinkhorn's scaling."""
+NOISE = 0.1
+"""By this share chance may raise a belief, so that attempts differ."""
+ENDGAME = 0.4
+"""With this share of the variables left, failures guide as well as beliefs and cost less."""
+LARGEST = 1e60
+"""No message grows past this."""
+
+
+@kernel
+def advance_guided(part: Part, messages: Reals, work: int, most: int) -> Report:
+    """`messages` has the shape of the network's `groups`, and starts with ones."""
+    network, images, state = part.network, part.images, part.state
+    survey, over, before = new_survey(network), False, begin_slice(state, work)
+    while not over and goes_on(state, before + most):
+        line, found = examine(network, state, AUTO)
+        if found != UNDECIDED:
+            over = backtrack(network, state, images, False, found)
+            continue
+        if state.sizes[line] > 1 and state.status[0].depth < (1 - ENDGAME) * network.variables:
+            literal = _likeliest(network, state, survey, messages)
+            line = network.groups[literal, 0]
+        else:
+            literal = first_choice(network, state, survey.odds, line, GENTLEST)
+        place(network, state, literal, line)
+    return end_slice(network, state, over, before, work)
+
+
+@inlined
+def _likeliest(network: Network, state: State, survey: Survey, messages: Reals) -> int:
+    count, status = list_live(network, state, survey), state.status[0]
+    sweeps = SWEEPS_AT_THE_ROOT if state.path[status.depth].share == 1 else SWEEPS
+    status.work -= sweeps * count * network.groups.shape[1] + len(state.live) // 4
+    for _ in range(sweeps):
+        _sweep(network, survey, messages, count)
+    best, most = survey.live[0], 0.0
+    for index in range(count):
+        literal = survey.live[index]
+        belief = survey.odds[literal] * (1 + NOISE * random_fraction(state))
+        if belief > most:
+            best, most = literal, belief
+    return int(best)
+
+
+@inlined
+def _sweep(network: Network, survey: Survey, messages: Reals, count: int) -> None:
+    groups, totals, padding = network.groups, survey.totals, len(survey.totals) - 1
+    for group in range(len(totals)):
+        totals[group] = 1 / LARGEST if group < network.lines else 1.0  # The odds of staying empty.
+    for index in range(count):
+        literal = survey.live[index]
+        for column in range(groups.shape[1]):
+            totals[groups[literal, column]] += messages[literal, column]
+    for index in range(count):
+        literal, against = survey.live[index], 1.0
+        for column in range(groups.shape[1]):
+            if groups[literal, column] != padding:
+                against *= _rivals(totals[groups[literal, column]], messages[literal, column])
+        belief = survey.odds[literal] = 1 / against
+        for column in range(groups.shape[1]):
+            group, old = groups[literal, column], messages[literal, column]
+            change = DAMPING * (min(belief * _rivals(totals[group], old), LARGEST) - old)
+            messages[literal, column] += change
+            totals[group] += change
+
+
+@inlined
+def _rivals(total: float, own: float) -> float:
+    """Rounding could take the difference to 0 or below."""
+    return max(total - (1 - ECHO) * own, 1e-9 * np.abs(total), 1 / LARGEST)

@@ -1,0 +1,106 @@
+"""Weights for a node's groups from its linear relaxation, by Newton's method on the dual.
+
+A literal's share of a fractional solution is a falling function of its load, and so is that of a
+group's staying empty. Each step moves the weights so that every group's shares come nearer to 1.
+If there is no such solution the weights run away, in a direction that proves it. A library's
+simplex would take ten times as long, and end on a vertex, which strikes out fewer literals.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from queenslab.core.model import Integers
+from queenslab_solvers.backtrack.jit import kernel
+from queenslab_solvers.backtrack.state import Reals
+from queenslab_solvers.backtrack.weights import Node
+
+MOST_GROUPS, MOST_PRODUCTS = 2500, 30_000_000
+"""With more, a step takes over a third of a second."""
+MOST_STEPS = 50
+RIDGE = 1e-10
+"""Rows and columns have the same sum, so without it the equations are singular."""
+LENGTHS = 2.0 ** np.arange(-3, 5)
+"""The multiples of a step among which the best is taken."""
+FAR = 100
+"""A load so many times the sum of all weights has run away, and others will have done so too."""
+LARGEST_CHANGE, SETTLED_GAIN = 8, 0.05
+"""Of the logarithm of a share in one step, and of the entropy in the last."""
+
+
+def step_work(groups: int, literals: int, width: int) -> float:
+    """The calls, the equations and their solution. Infinite for a node that is too large."""
+    if groups > MOST_GROUPS or literals * width**2 > MOST_PRODUCTS:
+        return np.inf
+    return 25_000 + literals * (width**2 / 2 + 8) + groups**2 / 2 + groups**3 / 400
+
+
+def to_the_centre(node: Node) -> Iterator[Reals]:
+    """The weights after each step, when a share is 1 / load.
+
+    A literal that is in no fractional solution gets a load that doubles with each step or faster.
+    """
+    weights = np.full(len(node.groups), len(node.literals) / len(node.groups))
+    for _ in range(MOST_STEPS):
+        loads = _loads(node, weights)
+        if loads.max() > FAR * weights.sum():
+            return
+        step = _step(node, 1 / loads, 1 / loads**2)
+        growth = _loads(node, step) / loads
+        # No load may reach 0.
+        lengths = np.minimum(LENGTHS, 0.95 / max(-growth.min(), 1e-9))
+        gains = np.log1p(np.outer(lengths, growth)).sum(axis=1) - lengths * step.sum()
+        weights = weights + lengths[gains.argmax()] * step
+        yield weights
+        if not np.abs(growth).max() > 0.3:
+            return
+
+
+def to_most_entropy(node: Node, weights: Reals) -> Iterator[Reals]:
+    """Likewise, when a share is exp(-load). Those shares estimate each literal's chance."""
+    for _ in range(MOST_STEPS):
+        shares = np.exp(-_loads(node, weights).clip(-30))
+        step = _step(node, shares, shares)
+        change = _loads(node, step)
+        lengths = LENGTHS * LARGEST_CHANGE / max(np.abs(change).max(), LARGEST_CHANGE)
+        gains = -np.expm1(np.outer(-lengths, change)) @ shares - lengths * step.sum()
+        weights = weights + lengths[gains.argmax()] * step
+        yield weights
+        if not gains.max() > SETTLED_GAIN:
+            return
+
+
+def _loads(node: Node, weights: Reals) -> Reals:
+    """Those of the literals, and then one for each group that may stay empty."""
+    return np.concatenate([node.loads(weights), weights[node.lines :]])
+
+
+def _step(node: Node, shares: Reals, slopes: Reals) -> Reals:
+    """`slopes` says how fast each share falls with its load."""
+    size = len(node.groups)
+    matrix, excess = np.zeros((size, size)), np.full(size, -1.0)
+    _fill_equations(node.columns, node.lines, shares, slopes, matrix, excess)
+    _, step, failed = dposv(matrix.T, excess, lower=True, overwrite_a=True)
+    return np.zeros(size) if failed else np.asarray(step)
+
+
+@kernel
+def _fill_equations(
+    columns: Integers, lines: int, shares: Reals, slopes: Reals, matrix: Reals, excess: Reals
+) -> None:
+    """The matrix is symmetric, and only its upper half is filled."""
+    (width, literals), size = columns.shape, len(excess)
+    for literal in range(literals):
+        for column in range(width):
+            group = columns[column, literal]
+            if group < size:
+                excess[group] += shares[literal]
+                for earlier in range(column + 1):
+                    other = columns[earlier, literal]
+                    matrix[min(group, other), max(group, other)] += slopes[literal]
+    for group in range(size):
+        if group >= lines:
+            excess[group] += shares[literals + group - lines]
+            matrix[group, group] += slopes[literals + group - lines]
+        matrix[group, group] = matrix[group, group] * (1 + RIDGE) + 1e-30
