@@ -5,28 +5,31 @@ Each is paid for out of the work that the exhaustive search has done, so none ca
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from queenslab.core.certificate import Certificate
+from queenslab.core.model import Integers
 from queenslab.core.solver import Task
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack.board import board_tree
 from queenslab_solvers.backtrack.descent import Report
 from queenslab_solvers.backtrack.guessing import dives, guided
 from queenslab_solvers.backtrack.matching import by_matching, matching_work
-from queenslab_solvers.backtrack.network import Indices
 from queenslab_solvers.backtrack.part import Part, contents, strike
 from queenslab_solvers.backtrack.relaxation import step_work, to_the_centre
 from queenslab_solvers.backtrack.state import Reals
-from queenslab_solvers.backtrack.weights import Argument, Node
+from queenslab_solvers.backtrack.weights import Node
 
-USUAL_STEPS = 5
-"""Of the relaxation, to settle or refute."""
-ADVANCE, WORTHWHILE = 4, 20
-"""An argument may cost ADVANCE times the work done, if WORTHWHILE times its cost seems left."""
+WORTHWHILE = 100
+"""A step of an argument is taken only if so many times its work seems left."""
+HEAD_START = 1 << 20
+"""The work that arguments get beyond that of the search: all that a small board needs."""
 MOST_LINKS_TO_GUIDE = 4_000_000
 GUIDED_SLICE = 1 << 15
+
+Finding = Literal["refuted", "struck"]
 
 
 @dataclass
@@ -41,16 +44,18 @@ class Aids:
 
     def __init__(self, task: Task, new_root: Callable[[int], Part], relaxing: bool) -> None:
         self._task, self._new_root = task, new_root
-        self._struck: list[Indices] = []
-        self._root = new_root(0)
-        self._network, self._state = contents(self._root)
-        literals, width = self._network.groups.shape
-        relaxation = USUAL_STEPS * step_work(len(self._state.sizes), literals, width)
-        matching = (width - 1) * matching_work(literals)
-        self._untried: list[tuple[float, Callable[[Node], Iterator[Reals]]]] = []
+        self._struck = np.empty(0, np.uint32)
+        self._network, self._state = contents(new_root(0))
+        self._node = Node(self._network, self._state)
+        """With nothing struck out, so that a certificate needs no other behind it."""
+        width, literals = self._node.columns.shape
+        step, matching = step_work(len(self._node.groups), literals, width), matching_work(literals)
+        self._untried: list[tuple[float, Iterator[Reals]]] = []
+        """Each source of weights, after the work of one of its steps."""
         if relaxing:  # The relaxation finds all that a matching does.
-            self._untried += [(matching, by_matching)] * (4 * matching < relaxation)
-            self._untried += [(relaxation, to_the_centre)]
+            self._untried += [(matching, by_matching(self._node))] * (matching < step)
+            self._untried += [(step, to_the_centre(self._node))]
+        self._credit, self._found = float(HEAD_START), np.zeros(literals, np.bool_)
         self._relaxing = relaxing
         self._guessers: list[_Guesser] = []
         self.certificate: Certificate | None = None
@@ -58,33 +63,34 @@ class Aids:
     def new_root(self, number: int = 0) -> Part:
         """Without the literals that have been struck out."""
         root = self._new_root(number)
-        for literals in self._struck:
-            strike(root, literals)
+        strike(root, self._struck)
         return root
 
-    def argue(self, done: float, left: float) -> Argument | None:
-        """Try the next argument if it is due, going by work. None unless it shows something."""
-        if not self._untried or self._untried[0][0] > min(ADVANCE * done, left / WORTHWHILE):
-            return None
-        _, proposals = self._untried.pop(0)
-        # With nothing struck out, so that a certificate needs no other behind it.
-        node, struck = Node(self._network, self._state), np.empty(0, np.uint32)
-        for proposal in proposals(node):
-            if (argument := node.argument(proposal)).refutes:
-                self._certify(node, argument)
-                return argument
-            struck = np.union1d(struck, argument.struck)
-            if not self._task.seconds_left:
+    def argue(self, work: float, left: float) -> Finding | None:
+        """Go on arguing, after so much more work. None unless that has shown something new."""
+        self._credit += work
+        while self._untried and self._task.seconds_left:
+            cost, proposals = self._untried[0]
+            if cost > min(self._credit, left / WORTHWHILE):
                 break
-        if all(np.isin(struck, known).all() for known in self._struck or [struck[:0]]):
-            return None
-        self._struck.append(struck)
-        self._guessers.clear()
-        return argument._replace(struck=struck)
+            self._credit -= cost
+            if (proposal := next(proposals, None)) is None:
+                self._untried.pop(0)
+                self._credit += cost
+                if self._found.sum() > len(self._struck):
+                    self._struck = np.flatnonzero(self._found).astype(np.uint32)
+                    self._guessers.clear()
+                    return "struck"
+            elif (argument := self._node.argument(proposal)).refutes:
+                self._certify(argument.weights)
+                return "refuted"
+            else:
+                self._found[argument.struck] = True
+        return None
 
-    def _certify(self, node: Node, argument: Argument) -> None:
+    def _certify(self, open_weights: Integers) -> None:
         weights = np.zeros(len(self._state.sizes), np.int64)
-        weights[node.groups] = -argument.weights
+        weights[self._node.groups] = -open_weights
         starts, literals = self._network.starts, self._network.literals
         self.certificate = Certificate.from_groups(self._task.model, weights, starts, literals)
 
@@ -105,8 +111,7 @@ class Aids:
 
 def warm_up() -> None:
     aids = Aids(Task(Queens(6)), lambda seed: board_tree(Queens(6), seed)[0][0], relaxing=True)
-    node = Node(aids._network, aids._state)
-    for proposal in *by_matching(node), *to_the_centre(node):
-        strike(aids._root, node.argument(proposal).struck)
+    for proposal in *by_matching(aids._node), *to_the_centre(aids._node):
+        aids._node.argument(proposal)
     next(guided(aids.new_root(), 1))
     next(dives(aids.new_root(), 0))

@@ -7,8 +7,6 @@ Each node starts from the messages that the last one left. They only steer, so w
 to them the search is complete.
 """
 
-import numpy as np
-
 from queenslab_solvers.backtrack.choice import (
     AUTO,
     GENTLEST,
@@ -67,9 +65,16 @@ def advance_guided(part: Part, messages: Reals, work: int, most: int) -> Report:
 def _likeliest(network: Network, state: State, survey: Survey, messages: Reals) -> int:
     count, status = list_live(network, state, survey), state.status[0]
     sweeps = SWEEPS_AT_THE_ROOT if state.path[status.depth].share == 1 else SWEEPS
-    status.work -= sweeps * count * network.groups.shape[1] + len(state.live) // 4
+    status.work -= 2 * sweeps * count * network.groups.shape[1] + len(state.live) // 4
+    _add_up(network, survey, messages, count)
     for _ in range(sweeps):
-        _sweep(network, survey, messages, count)
+        # Given a constant, Numba compiles a copy with the loops over a literal's groups unrolled.
+        if network.groups.shape[1] == 3:
+            _sweep(network, survey, messages, count, 3)
+        elif network.groups.shape[1] == 4:
+            _sweep(network, survey, messages, count, 4)
+        else:
+            _sweep(network, survey, messages, count, network.groups.shape[1])
     best, most = survey.live[0], 0.0
     for index in range(count):
         literal = survey.live[index]
@@ -80,21 +85,26 @@ def _likeliest(network: Network, state: State, survey: Survey, messages: Reals) 
 
 
 @inlined
-def _sweep(network: Network, survey: Survey, messages: Reals, count: int) -> None:
-    groups, totals, padding = network.groups, survey.totals, len(survey.totals) - 1
+def _add_up(network: Network, survey: Survey, messages: Reals, count: int) -> None:
+    groups, totals = network.groups, survey.totals
     for group in range(len(totals)):
         totals[group] = 1 / LARGEST if group < network.lines else 1.0  # The odds of staying empty.
     for index in range(count):
         literal = survey.live[index]
         for column in range(groups.shape[1]):
             totals[groups[literal, column]] += messages[literal, column]
+
+
+@inlined
+def _sweep(network: Network, survey: Survey, messages: Reals, count: int, width: int) -> None:
+    groups, totals, padding = network.groups, survey.totals, len(survey.totals) - 1
     for index in range(count):
         literal, against = survey.live[index], 1.0
-        for column in range(groups.shape[1]):
+        for column in range(width):
             if groups[literal, column] != padding:
                 against *= _rivals(totals[groups[literal, column]], messages[literal, column])
         belief = survey.odds[literal] = 1 / against
-        for column in range(groups.shape[1]):
+        for column in range(width):
             group, old = groups[literal, column], messages[literal, column]
             change = DAMPING * (min(belief * _rivals(totals[group], old), LARGEST) - old)
             messages[literal, column] += change
@@ -104,4 +114,4 @@ def _sweep(network: Network, survey: Survey, messages: Reals, count: int) -> Non
 @inlined
 def _rivals(total: float, own: float) -> float:
     """Rounding could take the difference to 0 or below."""
-    return max(total - (1 - ECHO) * own, 1e-9 * np.abs(total), 1 / LARGEST)
+    return max(total - (1 - ECHO) * own, 1e-9 * total) + 1 / LARGEST

@@ -37,10 +37,15 @@ FIRST_CUTOFF = 4
 HOPEFUL = 0.002
 """An attempt that has covered this share of the tree by its cutoff goes on to the end. So the
 restarts take little from a search that has to be exhaustive."""
-STUCK = 0.01
-"""A round that covers less than this share of what was left of the tree is matched by guessing."""
-LONG = 1 << 22
-"""The work by which the aids are loaded, needed or not: loading them begins the run afresh."""
+AIDED_AFTER = 12
+"""The placements for each variable before the aids are used: those of two attempts."""
+STUCK, HOPELESS = 100, 10_000
+"""If so many more rounds like the last seem needed, each way of guessing gets as much work as
+it had, or twice that."""
+FIRST_ROUND = 1 << 16
+"""The work after which the search first takes stock. Each round doubles the work done."""
+LONG = 1 << 21
+"""The aids are loaded once so much work is done or seems left: loading begins the run afresh."""
 NEVER = 1 << 62
 
 
@@ -60,51 +65,56 @@ class Search:
         self.parts = deque([root.part])
         """The parts that are neither over nor out with a thread."""
         self.branches, self.work, self.solutions, self.progress = 0, 0, 0, 0.0
+        self.guessed = 0
+        """The guessers' branches, which are not among `branches`."""
         self.solution: Solution | None = None
+        self.cutoff = FIRST_CUTOFF * root.variables + 1 if self.restarts else NEVER
+        """The branches at which this attempt ends."""
+        self.round_end, self.covered = FIRST_ROUND if adapts else NEVER, 0.0
+        """The work at which this round ends, and the share of the tree that it has covered."""
 
     def run(self) -> Answer:
-        """Search in rounds, each twice as long as the last."""
         self.task.start_search()
-        allowance = FIRST_CUTOFF * self.root.variables + 1
+        attempt_start = round_start = 0
         while True:
-            branches, work, progress = self.branches, self.work, self.progress
-            may_restart = self.restarts and progress < HOPEFUL
-            pauses = may_restart or self.hard_after < NEVER
-            self._search_until(branches + allowance if pauses else NEVER)
+            self._search()
             if self._decided() or not self.task.seconds_left:
                 return self._answer()
-            allowance = 2 * (self.branches - branches)
-            covered = (self.progress - progress) / max(1 - progress, 1e-9)
-            if self.restarts and self.progress < HOPEFUL:
+            if self.branches >= self.cutoff and self.progress >= HOPEFUL:
+                self.cutoff = NEVER
+            elif self.branches >= self.cutoff:
+                self.cutoff, attempt_start = 3 * self.branches - 2 * attempt_start, self.branches
                 restart(self.root.part)
                 self._start_from(self.root.part)
-            if self.branches >= self.hard_after:
-                self._use_aids(self.work - work, covered)
+            if self.work >= self.round_end:
+                if self.branches >= AIDED_AFTER * self.root.variables:
+                    self._use_aids(self.work - round_start)
                 if self._decided():
                     return self._answer()
+                round_start, self.round_end, self.covered = self.work, 2 * self.work, 0.0
 
     def _start_from(self, part: Part) -> None:
         self.root = self.root._replace(part=part)
         self.parts, self.progress, self.solutions = deque([part]), 0.0, 0
 
-    def _use_aids(self, work: int, covered: float) -> None:
-        """After a round of so much work, which covered that share of what was left."""
-        guessing = self.restarts and self.values == AUTO and covered < STUCK
-        left = work / max(covered, 1e-9)
-        if not (guessing or (self.settings["relaxation"] and left > LONG) or self.work > LONG):
+    def _use_aids(self, work: int) -> None:
+        """After a round of so much work."""
+        rounds_left = max(1 - self.progress, 1e-9) / max(self.covered, 1e-18)
+        guessing = self.restarts and self.values == AUTO and rounds_left > STUCK
+        if self.work + work * rounds_left < LONG:
             return
         aids = self.aids = self.aids or self._new_aids()
-        if argument := aids.argue(self.work, left):
-            self._start_from(aids.new_root())
-            if argument.refutes:
-                self.parts.clear()
-                return
-        for part, (over, solutions, branches, _, _) in aids.guess(work) if guessing else ():
-            self.branches += branches
+        share = 2 if rounds_left > HOPELESS else 1
+        for part, (over, solutions, branches, _, _) in aids.guess(share * work) if guessing else ():
+            self.guessed += branches
             if over:
                 self.parts.clear()
                 self.solutions, self.solution = solutions, self._solution_in(part, solutions)
                 return
+        if finding := aids.argue(work, work * rounds_left):
+            self._start_from(aids.new_root())
+            if finding == "refuted":
+                self.parts.clear()
 
     def _new_aids(self) -> "Aids":
         self.task.warm_up(_aids)
@@ -121,51 +131,53 @@ class Search:
     def _has_enough(self) -> bool:
         return self.solutions > 0 and not self.counting
 
-    def _goes_on(self, cutoff: int) -> bool:
-        return self.branches < cutoff and not self._has_enough() and self.task.seconds_left > 0
+    def _goes_on(self) -> bool:
+        paused = self.branches >= self.cutoff or self.work >= self.round_end
+        return not paused and not self._has_enough() and self.task.seconds_left > 0
 
-    def _next_slice(self, cutoff: int) -> tuple[Callable[..., Report], tuple[int, ...]]:
+    def _next_slice(self, most: int, work: int) -> tuple[Callable[..., Report], tuple[int, ...]]:
         """The kernel that suits the search as it stands, and its arguments after the part."""
-        root, values, counting, most = self.root, self.values, self.counting, cutoff - self.branches
+        root, values, counting = self.root, self.values, self.counting
         # In an exact cover all placements do like harm, so weighing pays only for counting.
         if counting or not root.is_exact_cover:
             if self.branches >= self.hard_after:
                 self.task.warm_up(_hard)
-                return advance_hard, (values, counting, PACK_BELOW, SLICE, most)
+                return advance_hard, (values, counting, PACK_BELOW, work, most)
             most = min(most, self.hard_after - self.branches)
         if root.is_exact_cover and root.order == values == AUTO and root.lines >= FEWEST_TO_LEARN:
             self.task.warm_up(_covers)
-            return advance_cover, (counting, PACK_BELOW, SLICE, most)
+            return advance_cover, (counting, PACK_BELOW, work, most)
         if values == LIKELIEST:
             self.task.warm_up(_odds)
-            return advance_by_odds, (root.order, counting, SLICE, most)
+            return advance_by_odds, (root.order, counting, work, most)
         values = values or (LOWEST if counting else GENTLEST)
-        return advance, (root.order, values, counting, SLICE, most)
+        return advance, (root.order, values, counting, work, most)
 
-    def _search_until(self, cutoff: int) -> None:
+    def _search(self) -> None:
         """The first slice needs no threads, and on most instances it is the only one."""
         while True:
-            kernel, arguments = self._next_slice(cutoff)
+            work = min(SLICE, self.round_end - self.work)
+            kernel, arguments = self._next_slice(self.cutoff - self.branches, work)
             part = self.parts.popleft()
             self._take_back(part, kernel(part, *arguments))
-            if not self.parts or not self._goes_on(cutoff):
+            if not self.parts or not self._goes_on():
                 return
             if self.threads > 1:
-                self._share_until(cutoff)
+                self._share()
                 return
 
-    def _share_until(self, cutoff: int) -> None:
+    def _share(self) -> None:
         """Keep twice as many slices out as there are threads, and take them back in order."""
         self.task.warm_up(_threads)
         out: deque[tuple[Part, Future[Report]]] = deque()
         with ThreadPoolExecutor(self.threads) as pool:
             while True:
-                while self.parts and self._goes_on(cutoff):
+                while self.parts and self._goes_on():
                     part = self.parts.popleft()
                     wanted = len(out) + len(self.parts) + 1 < 2 * self.threads
                     if wanted and (other := split(part)):
                         self.parts.append(other)
-                    kernel, arguments = self._next_slice(NEVER)
+                    kernel, arguments = self._next_slice(NEVER, SLICE)
                     out.append((part, pool.submit(kernel, part, *arguments)))
                 if not out:
                     return
@@ -177,6 +189,7 @@ class Search:
         self.branches += branches
         self.work += work
         self.progress += progress
+        self.covered += progress
         if not over:
             self.parts.append(part)
             self.task.report(self.progress)
@@ -193,7 +206,7 @@ class Search:
         return self.task.solution(values)
 
     def _answer(self) -> Answer:
-        branches = self.branches
+        branches = self.branches + self.guessed
         if not self._decided():
             return Answer(Status.TIMEOUT, None, None, branches, branches - standing(self.root.part))
         status = Status.SOLVABLE if self.solutions else Status.UNSOLVABLE

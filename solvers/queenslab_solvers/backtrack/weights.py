@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queenslab.core.model import Integers
-from queenslab_solvers.backtrack.network import Indices, Network
+from queenslab_solvers.backtrack.network import Network
 from queenslab_solvers.backtrack.state import SETTLED, Reals, State
 
 HEAVIEST = 1 << 24
@@ -22,7 +22,7 @@ HEAVIEST = 1 << 24
 
 class Argument(NamedTuple):
     refutes: bool
-    struck: Indices
+    struck: Integers
     """The literals that are in no solution."""
     weights: Integers
     """For each open group."""
@@ -56,4 +56,4 @@ class Node:
         least = np.minimum.reduceat(loads, self._firsts)
         weights[: self.variables] -= least
         loads, total = loads - least[self.columns[0]], weights.sum()
-        return Argument(bool(total < 0), self.literals[loads > total].astype(np.uint32), weights)
+        return Argument(bool(total < 0), self.literals[loads > total], weights)
