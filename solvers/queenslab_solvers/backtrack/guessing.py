@@ -20,7 +20,7 @@ from queenslab_solvers.backtrack.descent import (
 )
 from queenslab_solvers.backtrack.jit import kernel
 from queenslab_solvers.backtrack.part import Part, contents, restart
-from queenslab_solvers.backtrack.relaxation import step_work, to_most_entropy
+from queenslab_solvers.backtrack.relaxation import share_of, step_work, to_most_entropy
 from queenslab_solvers.backtrack.state import place, undo
 from queenslab_solvers.backtrack.weights import Node
 
@@ -74,7 +74,7 @@ def dives(root: Part, seed: int) -> Iterator[Report]:
                     break
             else:
                 weights[node.groups] = found
-                move = _choice(node, np.exp(-node.loads(found).clip(-30)), chance)
+                move = _choice(node, share_of(node.loads(found)), chance)
             yield _steer(root, int(status["depth"]), move)
         if (failures := failures + (move == FAIL)) >= cutoff:
             cutoff, failures = cutoff * GROWTH, 0

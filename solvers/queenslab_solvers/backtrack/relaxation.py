@@ -25,8 +25,10 @@ LENGTHS = 2.0 ** np.arange(-3, 5)
 """The multiples of a step among which the best is taken."""
 FAR = 100
 """A load so many times the sum of all weights has run away, and others will have done so too."""
-LARGEST_CHANGE, SETTLED_GAIN = 8, 0.05
+LARGEST_RISE, SETTLED_GAIN = 4, 0.05
 """Of the logarithm of a share in one step, and of the entropy in the last."""
+PULL = 1e-5
+"""Towards 0, on each weight. It keeps them finite where a share has to be 0."""
 
 
 def step_work(groups: int, literals: int, width: int) -> float:
@@ -46,7 +48,7 @@ def to_the_centre(node: Node) -> Iterator[Reals]:
         loads = _loads(node, weights)
         if loads.max() > FAR * weights.sum():
             return
-        step = _step(node, 1 / loads, 1 / loads**2)
+        step = _step(node, 1 / loads, 1 / loads**2, weights, 0.0)
         growth = _loads(node, step) / loads
         # No load may reach 0.
         lengths = np.minimum(LENGTHS, 0.95 / max(-growth.min(), 1e-9))
@@ -60,15 +62,23 @@ def to_the_centre(node: Node) -> Iterator[Reals]:
 def to_most_entropy(node: Node, weights: Reals) -> Iterator[Reals]:
     """Likewise, when a share is exp(-load). Those shares estimate each literal's chance."""
     for _ in range(MOST_STEPS):
-        shares = np.exp(-_loads(node, weights).clip(-30))
-        step = _step(node, shares, shares)
+        loads = _loads(node, weights)
+        shares = share_of(loads)
+        step = _step(node, shares, shares, weights, PULL)
         change = _loads(node, step)
-        lengths = LENGTHS * LARGEST_CHANGE / max(np.abs(change).max(), LARGEST_CHANGE)
-        gains = -np.expm1(np.outer(-lengths, change)) @ shares - lengths * step.sum()
+        rise = np.maximum(-change - loads.clip(0), -change / LARGEST_RISE).max()
+        lengths = LENGTHS * LARGEST_RISE / max(rise, LARGEST_RISE)
+        gains = shares.sum() - share_of(loads + np.outer(lengths, change)).sum(axis=1)
+        gains -= lengths * (step.sum() + PULL * step @ weights + PULL / 2 * lengths * (step @ step))
         weights = weights + lengths[gains.argmax()] * step
         yield weights
         if not gains.max() > SETTLED_GAIN:
             return
+
+
+def share_of(loads: Reals) -> Reals:
+    shares: Reals = np.exp(-loads.clip(-30, 100))
+    return shares
 
 
 def _loads(node: Node, weights: Reals) -> Reals:
@@ -76,10 +86,10 @@ def _loads(node: Node, weights: Reals) -> Reals:
     return np.concatenate([node.loads(weights), weights[node.lines :]])
 
 
-def _step(node: Node, shares: Reals, slopes: Reals) -> Reals:
+def _step(node: Node, shares: Reals, slopes: Reals, weights: Reals, pull: float) -> Reals:
     """`slopes` says how fast each share falls with its load."""
     size = len(node.groups)
-    matrix, excess = np.zeros((size, size)), np.full(size, -1.0)
+    matrix, excess = np.diag(np.full(size, pull)), -1 - pull * weights
     _fill_equations(node.columns, node.lines, shares, slopes, matrix, excess)
     _, step, failed = dposv(matrix.T, excess, lower=True, overwrite_a=True)
     return np.zeros(size) if failed else np.asarray(step)
