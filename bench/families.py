@@ -16,6 +16,7 @@ LIBRARIES = {
     "diagonals": ("cpsat:model=boolean", "sat:engine=cadical153,encoding=pairwise,lucky=true"),
     "blocked": ("cpsat:model=boolean", "sat:engine=cadical300,encoding=pairwise,lucky=true"),
     "grid": ("cpsat:model=boolean", "sat:engine=minicard,encoding=native"),
+    "quasigroup": ("cpsat:model=boolean", "sat:engine=cadical195,encoding=pairwise"),
     "sudoku": (
         "cpsat:model=boolean",
         "sat:engine=gluecard4,encoding=native",
@@ -45,6 +46,19 @@ def grid(samples: int, seed: int = 0) -> list[Instance]:
 
 def sudoku(samples: int, seed: int = 0) -> list[Instance]:
     return [draw("sudoku", 9, 24, seed, sample) for sample in range(samples)]
+
+
+def shaped(samples: int, seed: int = 0) -> list[Instance]:
+    """One to three shapes, on boards of side 24 to 80."""
+    chance = random.Random(seed)
+    cells = [(chance.randint(24, 80), chance.randint(1, 3)) for _ in range(samples)]
+    return [draw("shaped", n, k, seed, sample) for sample, (n, k) in enumerate(cells)]
+
+
+def quasigroups(order: int, samples: int, seed: int = 0) -> list[Instance]:
+    """With as many holes as makes them hardest."""
+    holes = round(1.64 * order**1.55)
+    return [draw("qwh", order, holes, seed, sample) for sample in range(samples)]
 
 
 def published(path: str) -> list[Instance]:

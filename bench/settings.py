@@ -15,6 +15,7 @@ TRIALS = {
     "diagonals": lambda: families.diagonals(18, 8, SEED),
     "blocked": lambda: [draw("blocked", 42, 1490, SEED, sample) for sample in range(6)],
     "grid": lambda: families.grid(60, SEED),
+    "quasigroup": lambda: families.quasigroups(30, 6, SEED),
     "sudoku": lambda: families.sudoku(100, SEED),
 }
 CANDIDATES = {

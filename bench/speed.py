@@ -4,9 +4,15 @@ Example: python bench/speed.py count-empty sudoku
 """
 
 import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 
 import families
 from families import LIBRARIES
@@ -17,6 +23,7 @@ from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
 from timing import (
     C_SOLVER,
+    Earlier,
     Timing,
     in_turns,
     measure,
@@ -40,6 +47,7 @@ class Bench:
     solver: str
     with_peers: bool
     seed: int
+    earlier: Path | None
 
     @property
     def on_two_threads(self) -> str:
@@ -57,7 +65,10 @@ class Bench:
         """Print every solver's times, and ours against those of the best peer."""
         print_heading(title)
         solvers = [self.solver, *(peers if self.with_peers else [])]
+        solvers += [Earlier(self.earlier)] if self.earlier else []
         ours, *others = in_turns(solvers, instances, conditions, rounds)
+        if self.earlier:
+            print_ratio("the earlier release", others.pop(), ours, 1)
         if others:
             print_ratio("the best peer", min(others, key=total), ours, target)
 
@@ -136,8 +147,8 @@ def reach(bench: Bench) -> None:
 
 def open_problem(bench: Bench) -> None:
     print_heading("N − 2 excluded diagonals, 60 s each on two threads")
-    failed = next(n for n in count(22) if not decides_all(bench, n))
-    print(f"  all decided below N = {failed}; target 25: {verdict(failed > 25)}")
+    failed = next(n for n in count(26) if not decides_all(bench, n))
+    print(f"  all decided below N = {failed}; target 29: {verdict(failed > 29)}")
 
 
 def decides_all(bench: Bench, n: int) -> bool:
@@ -156,7 +167,46 @@ def sudoku(bench: Bench) -> None:
         sets[name] = families.published(f"sudoku/{name}.txt")
     for name, puzzles in sets.items():
         if puzzles:
-            bench.race(f"Sudoku, {name}", puzzles, deciding(10), LIBRARIES["sudoku"], 10, 3)
+            bench.race(f"Sudoku, {name}", puzzles, deciding(10), LIBRARIES["sudoku"], 15, 3)
+
+
+def shaped(bench: Bench) -> None:
+    print_heading("Boards with drawn structure, N = 24..80, 2 s each")
+    sets = {"fresh": families.shaped(120, bench.seed)}
+    sets["shaped.jsonl.gz"] = families.published("queens/shaped.jsonl.gz")
+    for name, boards in sets.items():
+        if boards:
+            print_row(name, timings := measure(bench.solver, boards, deciding(2)))
+            share = 1 - unfinished(timings) / len(timings)
+            print(f"  {share:.1%} decided; target 97%: {verdict(share >= 0.97)}")
+
+
+def beside_weighted(bench: Bench) -> None:
+    if boards := families.published("faults/slower-than-weighted.jsonl"):
+        print_heading("Boards on which order=weighted does well")
+        ours, theirs = in_turns([bench.solver, "backtrack:order=weighted"], boards, deciding(2), 3)
+        worst = max(a.seconds / b.seconds for a, b in zip(ours, theirs, strict=True))
+        print(f"  at worst {worst:.2f}× its time; target 2×: {verdict(worst <= 2)}")
+
+
+def quasigroups(bench: Bench) -> None:
+    sets = {"the published files": families.published("quasigroup")}
+    sets["fresh"] = families.quasigroups(30, 20, bench.seed)
+    for name, squares in sets.items():
+        if squares:
+            title = f"Quasigroups of order 30, {name}, 3 s each"
+            bench.race(title, squares, deciding(3), LIBRARIES["quasigroup"], 10)
+
+
+def first_run(bench: Bench) -> None:
+    print_heading("The first `solve -n 8` after installing")
+    command = [sys.executable, "-m", "queenslab", "solve", "-n", "8", "-s", bench.solver]
+    with tempfile.TemporaryDirectory() as cache:
+        started = time.perf_counter()
+        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+        seconds = time.perf_counter() - started
+    print(f"  {seconds:.1f} s; target 8 s: {verdict(seconds <= 8)}")
 
 
 WORKLOADS = {
@@ -164,6 +214,7 @@ WORKLOADS = {
     for workload in (
         *(diagonals_c, diagonals, blocked, blocked_asp, grid, whole_grid),
         *(count_empty, count_completions, threads, reach, open_problem, sudoku),
+        *(shaped, beside_weighted, quasigroups, first_run),
     )
 }
 
@@ -174,12 +225,13 @@ def main() -> None:
     parser.add_argument("-s", "--solver", default="backtrack", help="backtrack with other options")
     parser.add_argument("--no-peers", action="store_true", help="time backtrack alone")
     parser.add_argument("--seed", type=int, default=0, help="draw other instances")
+    parser.add_argument("--earlier", type=Path, help="a checkout whose backtrack runs beside it")
     arguments = parser.parse_args()
     for name in set(arguments.workloads) - set(WORKLOADS):
         parser.error(f"no workload {name!r}; choose from {', '.join(WORKLOADS)}")
     if not families.PUBLISHED.is_dir():
         print(f"{families.PUBLISHED} is absent, so the published instances are left out")
-    bench = Bench(arguments.solver, not arguments.no_peers, arguments.seed)
+    bench = Bench(arguments.solver, not arguments.no_peers, arguments.seed, arguments.earlier)
     for name in arguments.workloads or WORKLOADS:
         WORKLOADS[name](bench)
 

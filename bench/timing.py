@@ -1,7 +1,9 @@
 """Timing one solver on a list of instances, and printing times side by side."""
 
+import json
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
@@ -29,11 +31,17 @@ class Timing(NamedTuple):
     branches: int | None = None
 
 
+class Earlier(str):
+    """The folder of another checkout. It stands for that one's `backtrack`, in its own harness."""
+
+
 def measure(
     solver: str, instances: Iterable[Instance], conditions: Conditions, jobs: int = 1
 ) -> list[Timing]:
     if solver == C_SOLVER:
         return _measure_c(instances, conditions)
+    if isinstance(solver, Earlier):
+        return _measure_earlier(Path(solver), instances, conditions)
     timings = []
     with Pool(jobs, say) as pool:
         for instance, [run], _ in pool.runs(instances, pool.describe([solver]), conditions):
@@ -59,6 +67,28 @@ def in_turns(
         _require_agreement(solver, medians[-1], medians[0])
         print_row(solver, medians[-1])
     return medians
+
+
+def _measure_earlier(
+    checkout: Path, instances: Iterable[Instance], conditions: Conditions
+) -> list[Timing]:
+    command = [sys.executable, "-m", "queenslab", "solve", "-", "--json", "--jobs", "1"]
+    command += ["--time-limit", str(conditions.time_limit)]
+    command += ["--count"] * (conditions.mode == Mode.COUNT)
+    path = os.pathsep.join(str(checkout.resolve() / folder) for folder in ("src", "solvers"))
+    # Release 0.1.0 refuses the origins that later ones write.
+    records = ({k: x for k, x in one.to_json().items() if k != "origin"} for one in instances)
+    output = subprocess.run(
+        command,
+        input="\n".join(map(json.dumps, records)),
+        env=os.environ | {"PYTHONPATH": path},
+        stdout=subprocess.PIPE,
+        text=True,
+    ).stdout
+    return [
+        Timing(Status(run["status"]), run["seconds"], run["count"], run["branches"])
+        for run in map(json.loads, output.splitlines())
+    ]
 
 
 def _measure_c(instances: Iterable[Instance], conditions: Conditions) -> list[Timing]:

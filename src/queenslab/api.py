@@ -320,6 +320,7 @@ def explain(
 ) -> "Explanation":
     """A minimal set of givens that makes it unsolvable, or what its solutions have in common.
 
+    Where counting alone refutes it, the result's `argument` says how.
     `seconds` bounds the whole explanation, and `time_limit` each of its runs.
     """
     from queenslab.evidence.explain import Explainer

@@ -14,7 +14,7 @@ from queenslab.core.solver import Mode, Status, Task
 from queenslab.plugins.problems import draw as generated
 from queenslab.problems.symmetry import VIEWS
 from queenslab_solvers.backtrack import counting, counting_blocks, pacing
-from queenslab_solvers.backtrack.counting import count_board, count_queens, open_squares
+from queenslab_solvers.backtrack.counting import count_board, open_squares, suited_board
 from queenslab_solvers.backtrack.counting_parts import split
 from tasks import Hurried
 
@@ -119,11 +119,12 @@ def test_the_most_free_rows_match_brute_force(n):
     ids=["33 wide", "64 wide", "tiny", "clash", "closed column", "tight row", "sparse"],
 )
 def test_boards_that_do_not_suit_it_are_declined(board):
-    assert count_queens(Hurried(board, Mode.COUNT), symmetry=True, threads=1) is None
+    assert suited_board(Hurried(board, Mode.COUNT)) is None
 
 
 def test_a_dense_board_is_taken():
-    assert count_queens(Task(Queens(14), Mode.COUNT), symmetry=True, threads=1).count == 365_596
+    task = Task(Queens(14), Mode.COUNT)
+    assert count_board(task, suited_board(task), symmetry=True, threads=1).count == 365_596
 
 
 def test_branches_are_the_placements_of_a_search_that_looks_two_rows_ahead():
@@ -184,7 +185,10 @@ def test_a_thread_that_fails_ends_the_others_and_its_error_is_raised(failing):
 def python(program, **environment):
     prelude = (
         "from queenslab import Queens; from queenslab.core.solver import Mode, Task\n"
-        "from queenslab_solvers.backtrack.counting import count_queens\n"
+        "from queenslab_solvers.backtrack.counting import count_board, suited_board\n"
+        "def count(n, threads):\n"
+        "    task = Task(Queens(n), Mode.COUNT, 60)\n"
+        "    return count_board(task, suited_board(task), True, threads)\n"
     )
     command = [sys.executable, "-c", prelude + program]
     return subprocess.check_output(command, env=os.environ | environment, text=True)
@@ -192,15 +196,15 @@ def python(program, **environment):
 
 def test_ctrl_c_stops_every_thread():
     program = (
-        "import os, signal, threading; count_queens(Task(Queens(12), Mode.COUNT), True, 1)\n"
+        "import os, signal, threading; count(12, 1)\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
-        "try: count_queens(Task(Queens(23), Mode.COUNT, 60), True, 2)\n"
+        "try: count(23, 2)\n"
         "except KeyboardInterrupt: print('interrupted')"
     )
     assert python(program) == "interrupted\n"
 
 
 def test_a_processor_without_avx2_gives_the_same_answer():
-    program = "print(count_queens(Task(Queens(14), Mode.COUNT), True, 1))"
+    program = "print(count(14, 1))"
     assert python(program, NUMBA_CPU_NAME="generic") == f"{counted(Queens(14))}\n"

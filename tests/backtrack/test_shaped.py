@@ -79,6 +79,9 @@ def test_a_piece_of_the_soak_finds_no_fault_and_reaches_every_path(first):
         "row by row",
         "static queens",
         "static model",
+        "refuted by counting",
+        "guided",
+        "dives",
         *kernels.CHOICES["order"],
     }
     assert met["path defaults, row by row"] > 0

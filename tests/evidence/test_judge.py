@@ -17,7 +17,7 @@ from queenslab.evidence.judge import Claim, any_amiss, judge, voice_of
 from queenslab.evidence.mix import makers_of, mix
 from queenslab.evidence.oracle import Enumeration, search
 from queenslab.plugins.problems import draw
-from queenslab_solvers.backtrack import counting
+from queenslab_solvers.backtrack import Backtrack, counting
 from queenslab_solvers.backtrack import search as general
 
 FIRST = [*makers_of("queens"), *makers_of("sudoku")]
@@ -175,22 +175,22 @@ def test_the_mix_soon_reaches_every_generator_and_edge_case():
     assert max(board.n for board in boards) > 32
 
 
-def test_the_mix_soon_has_counts_tried_on_each_of_backtracks_fast_paths(monkeypatch):
+def test_the_mix_soon_has_counts_tried_on_each_of_backtracks_fast_paths():
     reached = set()
 
-    def spy(task, board, symmetry, threads):
-        parts = counting.split(board, symmetry, wanted=1)
+    def note_counter(board):
+        parts = counting.split(board, True, wanted=1)
         reached.add("rows, with symmetry" if parts.weights.max() > 1 else "rows")
         if counting.expected_placements(board) > 10 * counting._PART_SIZE:
             reached.add("rows, in many parts")
-        return True
 
-    monkeypatch.setattr(counting, "count_board", spy)
-    settings = {"order": "auto", "values": "auto", "restarts": True, "symmetry": True, "threads": 1}
+    settings = {option.name: option.default for option in Backtrack.options}
     for board in islice(mix(0, makers_of("queens")), 200):
         task = Task(board, Mode.COUNT)
         tried = 11 < board.n < 17 and (search(board).placements or 999) <= MOST_PLACEMENTS_TRIED
-        if tried and not counting.count_queens(task, True, 1):
+        if tried and (board_by_rows := counting.suited_board(task)) is not None:
+            note_counter(board_by_rows)
+        elif tried:
             branches = general.Search(task, settings).run().branches
             reached |= {"packs"} if branches > 10 * general.PATIENCE * 2 * board.n else set()
     assert reached == {"rows", "rows, with symmetry", "rows, in many parts", "packs"}

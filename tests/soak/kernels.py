@@ -22,17 +22,21 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from models import Described, cover_model, deep_model, random_model, solutions, wide_model
 from queenslab import Queens, Sudoku, Task
-from queenslab.core.solver import Mode
+from queenslab.core.certificate import certificate_fault
+from queenslab.core.solver import Answer, Mode, Status
 from queenslab.plugins.problems import draw
 from queenslab_solvers.backtrack import (
     Backtrack,
+    aids,
     counting,
     counting_blocks,
+    guessing,
     search,
     static,
     static_model,
     static_queens,
 )
+from queenslab_solvers.backtrack.part import solution_values
 from soak.counter import count_solutions
 
 INSTANCES, PIECE = 1_000_000, 20_000
@@ -109,6 +113,12 @@ def thresholds(chance, nodes):
         (search, "PACK_BELOW"): chance.choice([25, 10_000]),
         (search, "FIRST_CUTOFF"): 0,
         (search, "HOPEFUL"): 0.3,
+        (search, "FEWEST_TO_LEARN"): 0,
+        (aids, "WORTHWHILE"): 1e-9,
+        (guessing, "GUIDED_CUTOFF"): 0,
+        (guessing, "DIVE_CUTOFF"): 1,
+        (guessing, "ENDGAME_LITERALS"): chance.choice([0, 30]),
+        (guessing, "ENDGAME_WORK"): 100 + nodes,
         (counting, "_PART_SIZE"): chance.choice([100, 3000]),
         (counting, "_BATCH_SIZE"): 10 * nodes,
         (counting_blocks, "_SLICE"): 1 + nodes // 4,
@@ -119,11 +129,29 @@ def thresholds(chance, nodes):
     shipped = {key: getattr(*key) for key in lowered}
     for key, value in lowered.items():
         setattr(*key, chance.choice([value, shipped[key]]))
+    # The aids need all of these at once.
+    early = {"FIRST_ROUND": 50 + nodes // 50, "AIDED_AFTER": 0, "LONG": 0}
+    early |= {"STUCK": chance.choice([0, search.STUCK])}
+    for name, value in early.items() if chance.random() < 0.5 else ():
+        shipped[search, name] = getattr(search, name)
+        setattr(search, name, value)
     try:
         yield
     finally:
         for key, value in shipped.items():
             setattr(*key, value)
+
+
+def aided(task, settings, way):
+    """Every argument, and then one way of guessing with no other search beside it."""
+    helper = search.new_aids(task, settings)
+    if helper.refute():
+        return "refuted by counting", Answer(Status.UNSOLVABLE, certificate=helper.certificate)
+    root = helper.new_root()
+    reports = guessing.guided(root, 1000) if way == "guided" else guessing.dives(root, task.seed)
+    if not next(report for report in reports if report[0])[1]:
+        return way, Answer(Status.UNSOLVABLE)
+    return way, Answer(Status.SOLVABLE, task.solution(solution_values(root)))
 
 
 def answers(instance, chance, nodes):
@@ -140,8 +168,12 @@ def answers(instance, chance, nodes):
     with thresholds(chance, nodes):
         for task in tasks:
             yield ",".join(map(str, settings.values())), task, search.Search(task, settings).run()
+        free, usual = len(tasks[0].model.variables), DEFAULTS | {"symmetry": symmetry}
+        way = chance.choice(["guided", "dives", *[None] * 6])
+        if way and len(tasks[0].model.values) and nodes < (100_000 if way == "guided" else 3000):
+            path, answer = aided(tasks[0], usual, way)
+            yield path, tasks[0], answer
         task = tasks[1]
-        free = len(task.model.variables)
         if nodes < 30_000 and free <= (20 if isinstance(instance, Queens) else 50):
             kernel = (
                 "queens" if instance.problem == "queens" and instance.n <= static.WIDEST else ""
@@ -159,6 +191,8 @@ def fault(task, answer, count):
         return f"it says {answer.status}"
     if task.counting and answer.count != count:
         return f"it counts {answer.count}"
+    if answer.certificate:
+        return certificate_fault(task.instance, answer.certificate)
     if answer.solution is not None or (count and not task.counting):
         return task.instance.fault(answer.solution)
     return None

@@ -1,9 +1,13 @@
 """The compiled backtracker. docs/backtrack.md says how it works.
 
 search, part                 running a search: the clock, restarts, threads
-board, network, symmetry     what it searches
-descent, choice, state       the search itself, for any model of any size
-packing, batches             its small subtrees, in vectors
+roots, network, symmetry     what it searches
+board, grid                  short cuts to that for queens and Sudoku
+descent, choice, state       the plain search, for any model of any size
+careful, packing, batches    hard instances, with their small subtrees in vectors
+aids                         what a hard search falls back on:
+  weights                      counting arguments, proposed by `matching` and `relaxation`
+  guessing, beliefs            searches that follow estimated odds
 static, counting*            `order=static`, and counting queens on open boards
 jit, cache, bits, vectors    what the kernels are built with
 pacing, invariants           how they are interrupted, and how they are checked
@@ -13,7 +17,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from queenslab.core.constraints import KINDS
-from queenslab.core.solver import Answer, Option, Solver, Task
+from queenslab.core.solver import Answer, Option, Solver, Status, Task
 from queenslab.errors import InputError
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack import counting, search, static
@@ -44,7 +48,7 @@ class Backtrack(Solver):
     kinds = KINDS
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
-        super().__init__(settings)
+        super().__init__({"relaxation": True, **settings})  # Earlier releases had no such option.
         plain = settings["values"] in ("auto", "lowest") and settings["threads"] == 1
         if settings["order"] == "static" and not plain:
             raise InputError("order=static tries the lowest value first, on one thread")
@@ -57,13 +61,17 @@ class Backtrack(Solver):
                 search.warm_up()
 
     def solve(self, task: Task) -> Answer:
-        order = self.settings["order"]
-        if order == "static":
+        settings = self.settings
+        if settings["order"] == "static":
             return static.search_static(task)
-        if order == "auto" and task.counting and isinstance(task.instance, Queens):
-            answer = counting.count_queens(
-                task, self.settings["symmetry"], self.settings["threads"]
-            )
-            if answer is not None:
-                return answer
-        return search.Search(task, self.settings).run()
+        by_rows = (
+            settings["order"] == "auto" and task.counting and isinstance(task.instance, Queens)
+        )
+        if not by_rows or (board := counting.suited_board(task)) is None:
+            return search.Search(task, settings).run()
+        if settings["relaxation"] and counting.takes_long(board):
+            aids = search.new_aids(task, settings)
+            task.start_search()
+            if aids.refute():
+                return Answer(Status.UNSOLVABLE, None, 0, 0, 0, certificate=aids.certificate)
+        return counting.count_board(task, board, settings["symmetry"], settings["threads"])

@@ -3,9 +3,9 @@
 Each is paid for out of the work that the exhaustive search has done, so none can cost much more.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from queenslab.core.certificate import Certificate
 from queenslab.core.model import Integers
 from queenslab.core.solver import Task
 from queenslab.problems import Queens
-from queenslab_solvers.backtrack.board import board_tree
 from queenslab_solvers.backtrack.descent import Report
 from queenslab_solvers.backtrack.guessing import dives, guided
 from queenslab_solvers.backtrack.matching import by_matching, matching_work
 from queenslab_solvers.backtrack.part import Part, contents, strike
 from queenslab_solvers.backtrack.relaxation import step_work, to_the_centre
+from queenslab_solvers.backtrack.roots import root_of
 from queenslab_solvers.backtrack.state import Reals
 from queenslab_solvers.backtrack.weights import Node
 
@@ -40,29 +40,26 @@ class _Guesser:
 
 
 class Aids:
-    """`new_root(number)` gives a root whose chances differ with the number."""
-
-    def __init__(self, task: Task, new_root: Callable[[int], Part], relaxing: bool) -> None:
-        self._task, self._new_root = task, new_root
+    def __init__(self, task: Task, settings: Mapping[str, Any]) -> None:
+        self._task, self._settings = task, settings
         self._struck = np.empty(0, np.uint32)
-        self._network, self._state = contents(new_root(0))
+        self._network, self._state = contents(self.new_root())
         self._node = Node(self._network, self._state)
         """With nothing struck out, so that a certificate needs no other behind it."""
         width, literals = self._node.columns.shape
         step, matching = step_work(len(self._node.groups), literals, width), matching_work(literals)
         self._untried: list[tuple[float, Iterator[Reals]]] = []
         """Each source of weights, after the work of one of its steps."""
-        if relaxing:  # The relaxation finds all that a matching does.
+        if settings["relaxation"]:  # The relaxation finds all that a matching does.
             self._untried += [(matching, by_matching(self._node))] * (matching < step)
             self._untried += [(step, to_the_centre(self._node))]
         self._credit, self._found = float(HEAD_START), np.zeros(literals, np.bool_)
-        self._relaxing = relaxing
         self._guessers: list[_Guesser] = []
         self.certificate: Certificate | None = None
 
     def new_root(self, number: int = 0) -> Part:
-        """Without the literals that have been struck out."""
-        root = self._new_root(number)
+        """Without the literals that have been struck out. Its chances differ with the number."""
+        root = root_of(self._task, self._settings, self._task.seed + number).part
         strike(root, self._struck)
         return root
 
@@ -88,6 +85,12 @@ class Aids:
                 self._found[argument.struck] = True
         return None
 
+    def refute(self) -> bool:
+        """Try every argument at once."""
+        while (finding := self.argue(1e18, 1e18)) == "struck":
+            pass
+        return finding == "refuted"
+
     def _certify(self, open_weights: Integers) -> None:
         weights = np.zeros(len(self._state.sizes), np.int64)
         weights[self._node.groups] = -open_weights
@@ -98,7 +101,7 @@ class Aids:
         """Give each way of guessing so much work. What one overdraws, it lacks the next time."""
         if not self._guessers and self._network.groups.size <= MOST_LINKS_TO_GUIDE:
             self._guessers.append(_Guesser(part := self.new_root(1), guided(part, GUIDED_SLICE)))
-        if len(self._guessers) == 1 and self._relaxing and not self._untried:
+        if len(self._guessers) == 1 and self._settings["relaxation"] and not self._untried:
             reports = dives(part := self.new_root(2), self._task.seed % 2**63)
             self._guessers.append(_Guesser(part, reports))
         for guesser in self._guessers:
@@ -110,7 +113,7 @@ class Aids:
 
 
 def warm_up() -> None:
-    aids = Aids(Task(Queens(6)), lambda seed: board_tree(Queens(6), seed)[0][0], relaxing=True)
+    aids = Aids(Task(Queens(6)), {"order": "auto", "symmetry": False, "relaxation": True})
     for proposal in *by_matching(aids._node), *to_the_centre(aids._node):
         aids._node.argument(proposal)
     next(guided(aids.new_root(), 1))

@@ -10,8 +10,8 @@ import numpy as np
 
 from queenslab.core.model import Integers
 from queenslab.problems import Queens
-from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel
-from queenslab_solvers.backtrack.network import Flags, Indices, Network, linked, tally
+from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
+from queenslab_solvers.backtrack.network import Flags, Indices, linked, tally
 from queenslab_solvers.backtrack.part import Tree, whole_tree
 
 # The rows of `closed`, which marks the lines that take no further queen. A row's mark is its
@@ -39,37 +39,31 @@ def _fold(
     clash = _close_lines(n, numbers[:queens], blocks, lines[:sums], lines[sums:], closed)
     free = 0 if clash else n - queens // 2
     rows, columns = np.empty(free, np.int64), np.empty(free, np.int64)
-    _list_open(closed, ROWS, rows)
-    _list_open(closed, COLUMNS, columns)
+    _list_open(closed[ROWS], rows)
+    _list_open(closed[COLUMNS], columns)
     if CHECKED:
         assert clash or np.count_nonzero(closed[ROWS]) == n - free, "each queen closes one row"
         assert free == 0 or max(rows[-1], columns[-1]) < n, "the free lines are on the board"
     groups, values = np.empty((free * free + 1, 4), np.uint32), np.empty(free * free + 1, np.int64)
     count, balanced = _list_squares(n, rows, columns, blocks, closed, groups, values)
-    # Givens that clash leave one variable with no value.
-    network = _network(n, free + clash, groups[:count])
-    return whole_tree(network, values, seed), balanced
-
-
-@allocating
-def _network(n: int, free: int, groups: Indices) -> Network:
+    free += clash  # Givens that clash leave one variable with no value.
     sizes, is_line = np.empty(2 * free + 4 * n, np.uint32), np.empty(2 * free + 4 * n, np.bool_)
-    tally(groups, sizes)
-    for group in range(2 * free):
-        is_line[group] = True
-    for first in 2 * free, 2 * free + 2 * n:
-        _mark_needed(sizes[first : first + 2 * n], is_line[first : first + 2 * n], free)
-    return linked(free, groups, sizes, is_line)
+    tally(groups[:count], sizes)
+    _mark_lines(n, free, sizes, is_line)
+    return whole_tree(linked(free, groups[:count], sizes, is_line), values, seed), balanced
 
 
 @inlined
-def _mark_needed(sizes: Indices, is_line: Flags, free: int) -> None:
+def _mark_lines(n: int, free: int, sizes: Indices, is_line: Flags) -> None:
     """Diagonals of one kind are lines if none can be spared. With too few, so are the empty."""
-    spare = -free
-    for size in sizes:
-        spare += size > 0
-    for diagonal in range(len(sizes)):
-        is_line[diagonal] = spare < 0 or (spare == 0 and sizes[diagonal] > 0)
+    for group in range(2 * free):
+        is_line[group] = True
+    for first in range(2 * free, len(sizes), 2 * n):
+        spare = -free
+        for group in range(first, first + 2 * n):
+            spare += sizes[group] > 0
+        for group in range(first, first + 2 * n):
+            is_line[group] = spare < 0 or (spare == 0 and sizes[group] > 0)
 
 
 @inlined
@@ -108,10 +102,10 @@ def _attacked(n: int, row: int, column: int, closed: Indices) -> Any:
 
 
 @inlined
-def _list_open(closed: Indices, family: int, lines: Integers) -> None:
+def _list_open(closed: Indices, lines: Integers) -> None:
     line = 0
     for index in range(len(lines)):
-        while closed[family, line]:
+        while closed[line]:
             line += 1
         lines[index] = line
         line += 1

@@ -21,13 +21,13 @@ _OPEN_SHARE, _OPEN_SHARE_OF_EACH_LINE = 0.6, 0.2
 
 # In `expected_placements`, which run about ten times too high. Between batches a thread takes
 # the GIL, so one should last a millisecond or more.
-_PART_SIZE, _BATCH_SIZE = 1e6, 1e7
+_PART_SIZE, _BATCH_SIZE, _LONG = 1e6, 1e7, 1e10
 _MOST_PARTS = 1_000
 _BATCHES_A_THREAD = 100
 
 
-def count_queens(task: Task, symmetry: bool, threads: int) -> Answer | None:
-    """The count, or None for a board that is better left to the general search."""
+def suited_board(task: Task) -> Board | None:
+    """The open squares, or None for a board that is better left to the general search."""
     free = len(task.model.variables)
     if free < _WORTHWHILE_ROWS or len(task.model.values) < _OPEN_SHARE * free**2:
         return None
@@ -37,7 +37,12 @@ def count_queens(task: Task, symmetry: bool, threads: int) -> Answer | None:
     line_sizes = np.concatenate([board.sum(axis=0), board.sum(axis=1)])
     if line_sizes[line_sizes > 0].min() < _OPEN_SHARE_OF_EACH_LINE * free:
         return None
-    return count_board(task, board, symmetry, threads)
+    return board
+
+
+def takes_long(board: Board) -> bool:
+    """About a second or more."""
+    return expected_placements(board) > _LONG
 
 
 @warm_up_step("backtrack's counter")

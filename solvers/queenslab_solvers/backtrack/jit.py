@@ -1,5 +1,6 @@
 """Compiling with Numba: typed decorators, the checked mode, and warming up."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -51,13 +52,19 @@ def announcing_compilation(say: Say, what: str = "the backtrack solver") -> Iter
         def on_start(self, _: object) -> None:
             if not self.said:
                 self.said = True
+                gc.disable()  # The compiler makes millions of objects, and little garbage.
                 say(f"compiling {what}; later runs start at once")
 
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", Announcer()):
-        yield
+    collecting = gc.isenabled()
+    try:
+        with event.install_listener("numba:compile", Announcer()):
+            yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def warm_up_step(what: str) -> Callable[[Callable[[], None]], Step]:

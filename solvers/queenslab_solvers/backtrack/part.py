@@ -119,10 +119,11 @@ def _copy(source: Any, target: Any) -> None:
 @kernel
 def restart(part: Part) -> None:
     """Go back to the root of the whole tree, and break ties between lines in a new way."""
-    network, state = part.network, part.state
-    if state.status[0].depth:
-        undo(network, state, 0)
-    state.status[0].floor, state.path[0].share = 0, 1.0
+    network, state, status = part.network, part.state, part.state.status[0]
+    status.floor = 0
+    if status.depth:
+        undo(network, state, status.floor)
+    state.path[0].share = 1.0
     for line in range(network.lines):
         state.costs[line] *= 1 + 1e-6 * random_fraction(state)
 

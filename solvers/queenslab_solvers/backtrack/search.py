@@ -52,10 +52,8 @@ NEVER = 1 << 62
 class Search:
     def __init__(self, task: Task, settings: Mapping[str, Any]) -> None:
         self.task, self.settings, self.counting = task, settings, task.counting
-        self.restarts, self.threads = (
-            settings["restarts"] and not self.counting,
-            settings["threads"],
-        )
+        self.restarts = settings["restarts"] and not self.counting
+        self.threads = settings["threads"]
         self.values = VALUE_ORDERS.index(settings["values"])
         self.root = root = root_of(task, settings, task.seed)
         # Only `order=auto` changes its ways when an instance proves hard.
@@ -103,7 +101,7 @@ class Search:
         guessing = self.restarts and self.values == AUTO and rounds_left > STUCK
         if self.work + work * rounds_left < LONG:
             return
-        aids = self.aids = self.aids or self._new_aids()
+        aids = self.aids = self.aids or new_aids(self.task, self.settings)
         share = 2 if rounds_left > HOPELESS else 1
         for part, (over, solutions, branches, _, _) in aids.guess(share * work) if guessing else ():
             self.guessed += branches
@@ -115,15 +113,6 @@ class Search:
             self._start_from(aids.new_root())
             if finding == "refuted":
                 self.parts.clear()
-
-    def _new_aids(self) -> "Aids":
-        self.task.warm_up(_aids)
-        from queenslab_solvers.backtrack.aids import Aids  # SciPy takes long to import.
-
-        def new_root(number: int) -> Part:
-            return root_of(self.task, self.settings, self.task.seed + number).part
-
-        return Aids(self.task, new_root, self.settings["relaxation"])
 
     def _decided(self) -> bool:
         return not self.parts or self._has_enough()
@@ -218,6 +207,13 @@ class Search:
         )
 
 
+def new_aids(task: Task, settings: Mapping[str, Any]) -> "Aids":
+    task.warm_up(_aids)
+    from queenslab_solvers.backtrack.aids import Aids  # SciPy takes long to import.
+
+    return Aids(task, settings)
+
+
 def warm_up() -> None:
     """Run once what an easy board needs. The other kernels wait until a task needs them."""
     settings = {"order": "line", "values": "auto", "restarts": True, "symmetry": True, "threads": 1}
@@ -253,5 +249,5 @@ def _threads() -> None:
 
 @warm_up_step("backtrack's counting arguments and guesses")
 def _aids() -> None:
-    advance_hard(_sample(), AUTO, False, 0, 0, 0)
+    advance_hard(_sample(), AUTO, False, 0, 0, 0)  # Dives end with it.
     import_module("queenslab_solvers.backtrack.aids").warm_up()

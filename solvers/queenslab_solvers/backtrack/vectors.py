@@ -1,7 +1,8 @@
-"""256 bits of unsigned lanes as one Numba value. Operators work lane by lane.
+"""256 bits of unsigned lanes as one Numba value, or 512 in a wide one. Operators work by lane.
 
-An operation is one instruction, or a few, with AVX2. On any other processor LLVM makes it from
-what there is, so a kernel that spells out its vectors is right everywhere.
+An operation is one instruction, or a few, with AVX2, and a wide one with AVX-512. On any other
+processor LLVM makes it from what there is, so a kernel that spells out its vectors is right
+everywhere.
 """
 
 import operator
@@ -16,9 +17,9 @@ from queenslab_solvers.backtrack.jit import CHECKED
 
 
 class Vector(types.Type):
-    def __init__(self, lane_bits: int) -> None:
-        self.llvm = ir.VectorType(ir.IntType(lane_bits), 256 // lane_bits)
-        super().__init__(f"Vector{lane_bits}")
+    def __init__(self, lane_bits: int, bits: int = 256) -> None:
+        self.llvm = ir.VectorType(ir.IntType(lane_bits), bits // lane_bits)
+        super().__init__(f"Vector{lane_bits}of{bits}")
 
 
 register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
@@ -43,7 +44,8 @@ def operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Call
                             index = context.cast(
                                 builder, values[position + 1], kinds[position + 1], types.intp
                             )
-                            _check_reach(context, builder, array, index, kind.dtype.bitwidth)
+                            vectors = [x for x in (*kinds, result(*kinds)) if isinstance(x, Vector)]
+                            _check_reach(context, builder, array, index, vectors[0].llvm.count)
                 return emit(builder, *values)
 
             return result(*kinds)(types.StarArgTuple.from_types(kinds)), generate
@@ -53,13 +55,12 @@ def operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Call
     return decorate
 
 
-def _check_reach(context: Any, builder: Any, array: Any, index: Any, lane_bits: int) -> None:
-    for lane in 0, Vector(lane_bits).llvm.count - 1:
+def _check_reach(context: Any, builder: Any, array: Any, index: Any, lanes: int) -> None:
+    for lane in 0, lanes - 1:
         cgutils.do_boundscheck(context, builder, builder.add(index, index.type(lane)), array.nitems)
 
 
-def _at(builder: Any, words: Any, index: Any) -> Any:
-    vector = Vector(words.type.pointee.width).llvm
+def _at(builder: Any, words: Any, index: Any, vector: Any) -> Any:
     return builder.bitcast(builder.gep(words, [index]), vector.as_pointer())
 
 
@@ -73,12 +74,18 @@ def _call(builder: Any, name: str, result: Any, *vectors: Any) -> Any:
 @operation(lambda words, _: Vector(words.dtype.bitwidth))
 def load(builder: Any, words: Any, index: Any) -> Any:
     """The vector that starts at `words[index]`."""
-    return builder.load(_at(builder, words, index), align=1)
+    return builder.load(_at(builder, words, index, Vector(words.type.pointee.width).llvm), align=1)
+
+
+@operation(lambda words, _: Vector(words.dtype.bitwidth, 512))
+def load_wide(builder: Any, words: Any, index: Any) -> Any:
+    vector = Vector(words.type.pointee.width, 512).llvm
+    return builder.load(_at(builder, words, index, vector), align=1)
 
 
 @operation(lambda *_: types.none)
 def store(builder: Any, words: Any, index: Any, vector: Any) -> None:
-    builder.store(vector, _at(builder, words, index), align=1)
+    builder.store(vector, _at(builder, words, index, vector.type), align=1)
 
 
 @operation(lambda words: Vector(words.dtype.bitwidth))
@@ -95,6 +102,15 @@ def bit_counts(builder: Any, vector: Any) -> Any:
 @operation(lambda vector, _: vector)
 def lesser(builder: Any, vector: Any, other: Any) -> Any:
     return _call(builder, "umin", vector.type, vector, other)
+
+
+@operation(lambda wide: Vector(wide.llvm.element.width))
+def lesser_half(builder: Any, wide: Any) -> Any:
+    """The lesser of a wide vector's two halves, lane by lane."""
+    lanes = wide.type.count // 2
+    orders = (ir.VectorType(ir.IntType(32), lanes)([*range(x, x + lanes)]) for x in (0, lanes))
+    low, high = (builder.shuffle_vector(wide, wide, order) for order in orders)
+    return _call(builder, "umin", low.type, low, high)
 
 
 @operation(lambda _: types.int64)

@@ -140,7 +140,8 @@ class _Study:
                 if not settled[rank]
             )
             done = len(parts) - settled.count(None)
-            meter = Meter(self.show, len(parts), "parts", self.conditions.time_limit, done)
+            noun = "part" if len(parts) == 1 else "parts"
+            meter = Meter(self.show, len(parts), noun, self.conditions.time_limit, done)
             declined = self._drive(store, jobs, meter)
         store.catch_up()
         stored = (store.outcome(entry, solver, self.seed) for entry in parts.entries())
