@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 import queenslab
+from models import Described
 from oracle import boards, solutions
 from queenslab import Queens, Status, Task
 from queenslab.core.certificate import certificate_fault
@@ -119,6 +120,15 @@ def test_a_blocked_quarter_is_refuted_with_a_certificate(mode, threads):
 @pytest.mark.parametrize("options", [{"relaxation": False}, {"order": "weighted"}])
 def test_the_option_and_the_named_orders_make_no_counting_argument(options):
     assert solve(Hurried(QUARTER, looks=40), **options).status == Status.TIMEOUT
+
+
+def test_a_wide_table_elsewhere_does_not_keep_pigeons_from_being_counted():
+    ordered = [(a, b) for a in range(48) for b in range(a)]
+    holes = [("at_most_one", [(v, x) for v in range(17)]) for x in range(16)]
+    pigeons = Described(
+        [range(16)] * 17 + [range(48)] * 2, [*holes, ("table", [17, 18], ordered, True)]
+    )
+    assert solve(Hurried(pigeons, looks=500)).status == Status.UNSOLVABLE
 
 
 def test_the_harness_marks_a_refutation_by_counting_as_proved():

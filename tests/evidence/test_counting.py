@@ -213,7 +213,7 @@ def test_a_board_that_the_solver_cannot_decide_is_not_pared_for_long(explainer, 
     )
     found = explainer(60, None if few else 0.05).explain(BAND)
     assert (found.status, found.failed, found.argument.available) == ("unsolvable", False, 31)
-    assert "the 0.02 s ran out (set --for above 60" in str(found)
+    assert "it looks for only 0.02 s, unless --for is above 60" in str(found)
     record = json.loads(json.dumps(found.to_json()))
     assert (record["minimal"], record["argument"]["needed"]) == (False, 32)
     row = {"name": "row 0", "weight": 1, "choices": [[0, c] for c in range(16, 32)]}

@@ -26,7 +26,6 @@ WORTHWHILE = 100
 """A step of an argument is taken only if so many times its work seems left."""
 HEAD_START = 1 << 20
 """The work that arguments get beyond that of the search: all that a small board needs."""
-MOST_LINKS_TO_GUIDE = 4_000_000
 GUIDED_SLICE = 1 << 15
 
 Finding = Literal["refuted", "struck"]
@@ -99,7 +98,7 @@ class Aids:
 
     def guess(self, work: float) -> Iterator[tuple[Part, Report]]:
         """Give each way of guessing so much work. What one overdraws, it lacks the next time."""
-        if not self._guessers and self._network.groups.size <= MOST_LINKS_TO_GUIDE:
+        if not self._guessers:
             self._guessers.append(_Guesser(part := self.new_root(1), guided(part, GUIDED_SLICE)))
         if len(self._guessers) == 1 and self._settings["relaxation"] and not self._untried:
             reports = dives(part := self.new_root(2), self._task.seed % 2**63)

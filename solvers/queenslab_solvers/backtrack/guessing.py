@@ -21,7 +21,7 @@ from queenslab_solvers.backtrack.descent import (
 from queenslab_solvers.backtrack.jit import kernel
 from queenslab_solvers.backtrack.part import Part, contents, restart
 from queenslab_solvers.backtrack.relaxation import share_of, step_work, to_most_entropy
-from queenslab_solvers.backtrack.state import place, undo
+from queenslab_solvers.backtrack.state import Reals, place, undo
 from queenslab_solvers.backtrack.weights import Node
 
 GROWTH = 1.1
@@ -83,7 +83,7 @@ def dives(root: Part, seed: int) -> Iterator[Report]:
             yield _steer(root, 0, STAY)
 
 
-def _choice(node: Node, shares: np.ndarray, chance: np.random.Generator) -> int:
+def _choice(node: Node, shares: Reals, chance: np.random.Generator) -> int:
     """The likeliest literal of the line whose shares are the most concentrated."""
     shares = shares * (1 + NOISE * chance.random(len(shares)))
     squares = np.tile(shares**2, len(node.columns))

@@ -45,8 +45,8 @@ class _PartType(types.StructRef):
 structref.define_proxy(Part, _PartType, list(Part.__annotations__))
 _make_part: Callable[..., Part] = Part
 
-Tree = tuple[Part, int, int, bool]
-"""The root, how many variables and lines it has, and whether all its groups are lines."""
+Tree = tuple[Part, int, int, int, bool]
+"""The root, how many variables, lines and links it has, and whether all its groups are lines."""
 
 
 @allocating
@@ -55,7 +55,8 @@ def whole_tree(network: Network, values: Integers, seed: int) -> Tree:
         check_network(network)
     root = _make_part(network, values, np.empty((0, 0), np.uint32), new_state(network))
     root.state.status[0].random = seed
-    return root, network.variables, network.lines, network.lines == len(network.starts) - 2
+    is_exact_cover = network.lines == len(network.starts) - 2
+    return root, network.variables, network.lines, network.groups.size, is_exact_cover
 
 
 @kernel

@@ -24,6 +24,8 @@ class Root(NamedTuple):
     part: Part
     variables: int
     lines: int
+    links: int
+    """Between literals and groups, with the padding."""
     is_exact_cover: bool
     order: int
     repays_surveys: bool = True

@@ -39,6 +39,8 @@ HOPEFUL = 0.002
 restarts take little from a search that has to be exhaustive."""
 AIDED_AFTER = 12
 """The placements for each variable before the aids are used: those of two attempts."""
+MOST_LINKS_TO_AID = 4_000_000
+"""Those of a 1,000 × 1,000 board. With more, one step of an aid would overrun a time limit."""
 STUCK, HOPELESS = 100, 10_000
 """If so many more rounds like the last seem needed, each way of guessing gets as much work as
 it had, or twice that."""
@@ -57,8 +59,10 @@ class Search:
         self.values = VALUE_ORDERS.index(settings["values"])
         self.root = root = root_of(task, settings, task.seed)
         # Only `order=auto` changes its ways when an instance proves hard.
-        adapts = root.order == AUTO and root.repays_surveys
-        self.hard_after = PATIENCE * root.lines if adapts else NEVER
+        surveys = root.order == AUTO and root.repays_surveys
+        self.hard_after = PATIENCE * root.lines if surveys else NEVER
+        self.may_guess = surveys and self.restarts and self.values == AUTO
+        aided = root.order == AUTO and root.links <= MOST_LINKS_TO_AID
         self.aids: Aids | None = None
         self.parts = deque([root.part])
         """The parts that are neither over nor out with a thread."""
@@ -68,7 +72,7 @@ class Search:
         self.solution: Solution | None = None
         self.cutoff = FIRST_CUTOFF * root.variables + 1 if self.restarts else NEVER
         """The branches at which this attempt ends."""
-        self.round_end, self.covered = FIRST_ROUND if adapts else NEVER, 0.0
+        self.round_end, self.covered = FIRST_ROUND if aided else NEVER, 0.0
         """The work at which this round ends, and the share of the tree that it has covered."""
 
     def run(self) -> Answer:
@@ -98,8 +102,9 @@ class Search:
     def _use_aids(self, work: int) -> None:
         """After a round of so much work."""
         rounds_left = max(1 - self.progress, 1e-9) / max(self.covered, 1e-18)
-        guessing = self.restarts and self.values == AUTO and rounds_left > STUCK
-        if self.work + work * rounds_left < LONG:
+        guessing = self.may_guess and rounds_left > STUCK
+        wanted = guessing or self.settings["relaxation"]
+        if not wanted or self.work + work * rounds_left < LONG:
             return
         aids = self.aids = self.aids or new_aids(self.task, self.settings)
         share = 2 if rounds_left > HOPELESS else 1

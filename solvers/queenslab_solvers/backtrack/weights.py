@@ -8,9 +8,10 @@ weights at most. If that sum is below 0 there is no solution, and a literal whos
 is in none. Whoever proposes the weights may be wrong: only this file, in whole numbers, decides.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from queenslab.core.model import Integers
 from queenslab_solvers.backtrack.network import Network
@@ -41,8 +42,8 @@ class Node:
         self.columns = np.ascontiguousarray(self.columns)
         self._firsts = self.columns[0].searchsorted(np.arange(self.variables))
 
-    def loads(self, weights: Reals | Integers) -> Reals | Integers:
-        loads: Reals = np.append(weights, 0).take(self.columns).sum(axis=0)
+    def loads(self, weights: NDArray[Any]) -> NDArray[Any]:
+        loads: NDArray[Any] = np.append(weights, 0).take(self.columns).sum(axis=0)
         return loads
 
     def argument(self, proposal: Reals) -> Argument:

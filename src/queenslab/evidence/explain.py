@@ -306,9 +306,13 @@ class Explainer:
         statuses = Counter(run.status for run in self._unanswered)
         parts = [f"{amount(n, 'run')} ended in {status}" for status, n in statuses.items()]
         parts += [f"{run.message}" for run in self._unanswered if run.status.failed][:1]
-        hurried = self._allowed < self._seconds
-        more = f"set --for above {USUAL_SECONDS} to look for longer" if hurried else "see --for"
-        parts += [f"the {self._allowed:g} s ran out ({more})"] if self._expired() else []
+        if self._expired() and self._allowed < self._seconds:
+            parts.append(
+                f"after a count it looks for only {self._allowed:g} s, unless --for is above "
+                f"{USUAL_SECONDS}"
+            )
+        elif self._expired():
+            parts.append(f"the {self._allowed:g} s ran out (see --for)")
         if found.status == Status.SOLVABLE:
             return "; ".join(parts) or "the exhaustive search did not finish"
         return (
