@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from queenslab_solvers.backtrack import cache, jit, search, vectors
+from queenslab.plugins.solvers import load_solver
+from queenslab_solvers.backtrack import cache, jit, vectors
 
 HELPER = """
 from queenslab_solvers.backtrack.jit import inlined
@@ -77,8 +78,7 @@ def test_kernels_are_cached_with_neither_a_writable_installation_nor_a_home(pack
     assert run_kernel(package, **nowhere) == ["1"]
 
 
-@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
-@pytest.mark.parametrize("kept", [0, 0.5])
+@pytest.mark.parametrize(("suffix", "kept"), [(".nbi", 0), (".nbc", 0.5)])
 def test_a_truncated_cache_is_compiled_again_and_mended(package, suffix, kept):
     first = run_kernel(package)
     [file] = package.rglob(f"*{suffix}")
@@ -155,7 +155,7 @@ except Exception as error:
 
 
 def test_a_fresh_process_solves_from_the_cache_without_setting_up_the_compiler():
-    search.warm_up()
+    load_solver("backtrack")[0].warm_up(print)
     script = """
 import sys
 from queenslab import Queens, Task

@@ -331,7 +331,7 @@ def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_ends_a_search_and_its_threads(threads):
-    search.warm_up()
+    search.Search(Hurried(HOPELESS, looks=40), settings_of(f"{BLIND},threads={threads}")).run()
     before = threading.active_count()
     main = threading.main_thread().ident
     timer = threading.Timer(0.2, signal.pthread_kill, [main, signal.SIGINT])

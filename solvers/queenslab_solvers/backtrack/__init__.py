@@ -5,7 +5,7 @@ roots, network, symmetry     what it searches
 board, grid                  short cuts to that for queens and Sudoku
 descent, choice, state       the plain search, for any model of any size
 careful, packing, batches    hard instances, with their small subtrees in vectors
-aids                         what a hard search falls back on:
+aids, strain                 what a hard search falls back on:
   weights                      counting arguments, proposed by `matching` and `relaxation`
   guessing, beliefs            searches that follow estimated odds
 static, counting*            `order=static`, and counting queens on open boards
@@ -21,6 +21,7 @@ from queenslab.core.solver import Answer, Option, Solver, Status, Task
 from queenslab.errors import InputError
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack import counting, search, static
+from queenslab_solvers.backtrack.board import first_attempt
 from queenslab_solvers.backtrack.jit import announcing_compilation
 
 
@@ -52,16 +53,20 @@ class Backtrack(Solver):
         plain = settings["values"] in ("auto", "lowest") and settings["threads"] == 1
         if settings["order"] == "static" and not plain:
             raise InputError("order=static tries the lowest value first, on one thread")
+        adapts = settings["order"] == settings["values"] == "auto"
+        self._starts_at_one_go = adapts and settings["restarts"]
 
     def warm_up(self, say: Callable[[str], None]) -> None:
         with announcing_compilation(say):
             if self.settings["order"] == "static":
                 static.warm_up()
-            else:
-                search.warm_up()
+            elif self._starts_at_one_go:  # The other kernels wait until a task needs them.
+                first_attempt(Queens(4), 0, 0)
 
     def solve(self, task: Task) -> Answer:
         settings = self.settings
+        if self._starts_at_one_go and not task.counting and isinstance(task.instance, Queens):
+            return search.decide_board(task, task.instance, settings)
         if settings["order"] == "static":
             return static.search_static(task)
         by_rows = (

@@ -10,9 +10,12 @@ import numpy as np
 
 from queenslab.core.model import Integers
 from queenslab.problems import Queens
-from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
-from queenslab_solvers.backtrack.network import Flags, Indices, linked, tally
+from queenslab_solvers.backtrack.choice import AUTO, GENTLEST
+from queenslab_solvers.backtrack.descent import descend
+from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel
+from queenslab_solvers.backtrack.network import Flags, Indices, Network, linked, tally
 from queenslab_solvers.backtrack.part import Tree, whole_tree
+from queenslab_solvers.backtrack.state import new_state
 
 # The rows of `closed`, which marks the lines that take no further queen. A row's mark is its
 # queen's column + 1.
@@ -21,19 +24,59 @@ ROWS, COLUMNS, SUMS, DIFFERENCES = range(4)
 
 def board_tree(board: Queens, seed: int) -> tuple[Tree, bool]:
     """The tree, and whether the squares are balanced enough that they might be symmetric."""
+    return _tree(*_numbers(board), seed)
+
+
+def first_attempt(board: Queens, seed: int, most: int) -> tuple[bool, int, Integers]:
+    """The plain search for so many placements. Most boards need no more, nor a second kernel.
+
+    Returns whether that decides it, the placements, and the solution, which is empty if none.
+    """
+    return _attempt(*_numbers(board), seed, most)
+
+
+def _numbers(board: Queens) -> tuple[int, Integers, int, int, int]:
     board.require_small_model()
     queens, blocked = board.queens, board.blocked
     sums, differences = board.excluded_sums, board.excluded_differences
-    numbers = chain(chain.from_iterable(queens), chain.from_iterable(blocked), sums, differences)
     sizes = 2 * len(queens), 2 * len(blocked), len(sums), len(differences)
-    return _fold(board.n, np.fromiter(numbers, np.int64, sum(sizes)), *sizes[:3], seed)
+    numbers = chain(chain.from_iterable(queens), chain.from_iterable(blocked), sums, differences)
+    return board.n, np.fromiter(numbers, np.int64, sum(sizes)), *sizes[:3]
 
 
 @kernel
-def _fold(
+def _tree(
     n: int, numbers: Integers, queens: int, blocked: int, sums: int, seed: int
 ) -> tuple[Tree, bool]:
-    """`numbers` holds so many for the queens, the blocked squares and the sums, then the rest."""
+    network, values, _, balanced = _fold(n, numbers, queens, blocked, sums)
+    return whole_tree(network, values, seed), balanced
+
+
+@kernel
+def _attempt(
+    n: int, numbers: Integers, queens: int, blocked: int, sums: int, seed: int, most: int
+) -> tuple[bool, int, Integers]:
+    network, values, rows, _ = _fold(n, numbers, queens, blocked, sums)
+    state, no_images = new_state(network), network.groups[:0]
+    state.status[0].random = seed
+    report = descend(network, state, no_images, AUTO, GENTLEST, False, 1 << 62, most)
+    columns = np.empty(n if report[1] else 0, np.int64)
+    if report[1]:
+        for at in range(0, queens, 2):
+            columns[numbers[at]] = numbers[at + 1]
+        for literal in state.solution:
+            columns[rows[network.groups[literal, 0]]] = values[literal]
+    return report[0], report[2], columns
+
+
+@allocating
+def _fold(
+    n: int, numbers: Integers, queens: int, blocked: int, sums: int
+) -> tuple[Network, Integers, Integers, bool]:
+    """The network, each literal's column, each variable's row, and whether it is balanced.
+
+    `numbers` holds so many for the queens, the blocked squares and the sums, then the rest.
+    """
     closed = np.empty((4, 2 * n), np.uint32)
     blocks, lines = numbers[queens : queens + blocked], numbers[queens + blocked :]
     clash = _close_lines(n, numbers[:queens], blocks, lines[:sums], lines[sums:], closed)
@@ -50,7 +93,7 @@ def _fold(
     sizes, is_line = np.empty(2 * free + 4 * n, np.uint32), np.empty(2 * free + 4 * n, np.bool_)
     tally(groups[:count], sizes)
     _mark_lines(n, free, sizes, is_line)
-    return whole_tree(linked(free, groups[:count], sizes, is_line), values, seed), balanced
+    return linked(free, groups[:count], sizes, is_line), values, rows, balanced
 
 
 @inlined

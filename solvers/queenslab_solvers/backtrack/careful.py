@@ -6,6 +6,7 @@ from queenslab_solvers.backtrack.choice import (
     GENTLEST,
     LIKELIEST,
     LOWEST,
+    SWEEPS,
     Survey,
     estimate_odds,
     first_choice,
@@ -95,7 +96,7 @@ def _branch_hard(
                 if found != UNDECIDED:
                     return found
         if order == LIKELIEST:
-            estimate_odds(network, survey, left)
+            estimate_odds(network, survey, left, SWEEPS)
     place(network, state, first_choice(network, state, survey.odds, line, order), line)
     return UNDECIDED
 
@@ -135,7 +136,7 @@ def advance_by_odds(part: Part, order: int, counting: bool, work: int, most: int
             values = LIKELIEST if state.sizes[line] > 1 else LOWEST
             if values == LIKELIEST:
                 state.status[0].work -= SURVEY_WORK * list_live(network, state, survey)
-                estimate_odds(network, survey, living(state))
+                estimate_odds(network, survey, living(state), SWEEPS)
             place(network, state, first_choice(network, state, survey.odds, line, values), line)
         else:
             over = backtrack(network, state, images, counting, found)

@@ -143,7 +143,7 @@ def weigh_lines(network: Network, state: State, survey: Survey, count: int) -> N
 
 
 @inlined
-def estimate_odds(network: Network, survey: Survey, count: int) -> None:
+def estimate_odds(network: Network, survey: Survey, count: int, sweeps: int) -> None:
     """How likely each literal is to be in a solution, by Sinkhorn's scaling.
 
     The groups take turns to scale their literals' odds: a line so that they sum to 1, and any
@@ -154,7 +154,7 @@ def estimate_odds(network: Network, survey: Survey, count: int) -> None:
         scales[group] = 1.0
     for index in range(count):
         odds[survey.live[index]] = 1.0
-    for turn in range(SWEEPS * groups.shape[1]):
+    for turn in range(sweeps * groups.shape[1]):
         column = turn % groups.shape[1]
         for group in range(len(totals)):
             totals[group] = 1e-30

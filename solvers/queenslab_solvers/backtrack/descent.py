@@ -1,6 +1,6 @@
 """The plain search: choose a line, place one of its literals, and take it back if it fails.
 
-Every way of searching is a kernel with the loop of `advance`, and differs only in how it branches.
+Every way of searching is a kernel with the loop of `descend`, and differs only in how it branches.
 A unit of work takes about as long as a packed placement.
 """
 
@@ -21,7 +21,20 @@ Report = tuple[bool, int, int, int, float]
 @kernel
 def advance(part: Part, order: int, values: int, counting: bool, work: int, most: int) -> Report:
     """Search on for so much work, or about `most` placements."""
-    network, images, state = part.network, part.images, part.state
+    return descend(part.network, part.state, part.images, order, values, counting, work, most)
+
+
+@inlined
+def descend(
+    network: Network,
+    state: State,
+    images: Indices,
+    order: int,
+    values: int,
+    counting: bool,
+    work: int,
+    most: int,
+) -> Report:
     over, before = False, begin_slice(state, work)
     while not over and goes_on(state, before + most):
         line, found = examine(network, state, order)

@@ -35,6 +35,7 @@ class Root(NamedTuple):
 def root_of(task: Task, settings: Mapping[str, Any], seed: int) -> Root:
     instance, order, seed = task.instance, ORDERS.index(settings["order"]), seed % 2**63
     if isinstance(instance, Queens):
+        task.warm_up(_boards)
         tree, balanced = board_tree(instance, seed)
         if balanced and settings["symmetry"] and not task.counting:
             set_images(tree[0], literal_images(instance.n, task.model))
@@ -54,6 +55,11 @@ def root_of(task: Task, settings: Mapping[str, Any], seed: int) -> Root:
         set_aside(tree[0], hidden_lines(network, model.starts[real]))
     surveys = network.groups.shape[1] <= WIDEST_TO_WEIGH and real == network.variables
     return Root(*tree, order, surveys, False)
+
+
+@warm_up_step("backtrack for boards that need a search")
+def _boards() -> None:
+    set_images(board_tree(Queens(4), 0)[0][0], literal_images(4, Queens(4).model()))
 
 
 @warm_up_step("backtrack for Sudoku")

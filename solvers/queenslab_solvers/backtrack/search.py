@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 from queenslab.core.instance import Solution
 from queenslab.core.solver import Answer, Status, Task
 from queenslab.problems import Queens
-from queenslab_solvers.backtrack.board import board_tree
+from queenslab_solvers.backtrack.board import board_tree, first_attempt
 from queenslab_solvers.backtrack.careful import advance_by_odds, advance_cover, advance_hard
 from queenslab_solvers.backtrack.choice import AUTO, GENTLEST, LIKELIEST, LOWEST, VALUE_ORDERS
 from queenslab_solvers.backtrack.descent import Report, advance
 from queenslab_solvers.backtrack.jit import warm_up_step
 from queenslab_solvers.backtrack.part import Part, restart, solution_values, split, standing
 from queenslab_solvers.backtrack.roots import root_of
+from queenslab_solvers.backtrack.strain import STRAIN_SWEEPS, is_strained
 
 if TYPE_CHECKING:
     from queenslab_solvers.backtrack.aids import Aids
@@ -46,18 +47,36 @@ STUCK, HOPELESS = 100, 10_000
 it had, or twice that."""
 FIRST_ROUND = 1 << 16
 """The work after which the search first takes stock. Each round doubles the work done."""
-LONG = 1 << 21
-"""The aids are loaded once so much work is done or seems left: loading begins the run afresh."""
+LONG = 1 << 20
+"""The work after which the aids are used. On a strained instance, arguments come at once."""
+MOST_AT_ONE_GO = 200
+"""The free rows of a board whose first attempt needs no look at the clock."""
 NEVER = 1 << 62
 
 
+def decide_board(task: Task, board: Queens, settings: Mapping[str, Any]) -> Answer:
+    """With the default orders. On an easy board, setting up a `Search` would be half the run."""
+    free = board.n - len(board.queens)
+    if free > MOST_AT_ONE_GO:
+        return Search(task, settings).run()
+    task.start_search()
+    decided, branches, columns = first_attempt(board, task.seed % 2**63, FIRST_CUTOFF * free + 1)
+    if not decided:
+        return Search(task, settings, branches).run()
+    if len(columns):
+        return Answer(Status.SOLVABLE, columns.tolist(), None, branches, branches - free)
+    return Answer(Status.UNSOLVABLE, None, None, branches, branches)
+
+
 class Search:
-    def __init__(self, task: Task, settings: Mapping[str, Any]) -> None:
+    def __init__(self, task: Task, settings: Mapping[str, Any], spent: int = 0) -> None:
+        """`spent` is the branches of an attempt that came before."""
+        task.warm_up(_plain)
         self.task, self.settings, self.counting = task, settings, task.counting
         self.restarts = settings["restarts"] and not self.counting
         self.threads = settings["threads"]
         self.values = VALUE_ORDERS.index(settings["values"])
-        self.root = root = root_of(task, settings, task.seed)
+        self.root = root = root_of(task, settings, task.seed + spent)
         # Only `order=auto` changes its ways when an instance proves hard.
         surveys = root.order == AUTO and root.repays_surveys
         self.hard_after = PATIENCE * root.lines if surveys else NEVER
@@ -67,8 +86,9 @@ class Search:
         self.parts = deque([root.part])
         """The parts that are neither over nor out with a thread."""
         self.branches, self.work, self.solutions, self.progress = 0, 0, 0, 0.0
-        self.guessed = 0
-        """The guessers' branches, which are not among `branches`."""
+        self.elsewhere = spent
+        """The branches of other searches than this tree's, which are not among `branches`."""
+        self.strained: bool | None = None
         self.solution: Solution | None = None
         self.cutoff = FIRST_CUTOFF * root.variables + 1 if self.restarts else NEVER
         """The branches at which this attempt ends."""
@@ -76,7 +96,8 @@ class Search:
         """The work at which this round ends, and the share of the tree that it has covered."""
 
     def run(self) -> Answer:
-        self.task.start_search()
+        if not self.elsewhere:
+            self.task.start_search()
         attempt_start = round_start = 0
         while True:
             self._search()
@@ -89,7 +110,7 @@ class Search:
                 restart(self.root.part)
                 self._start_from(self.root.part)
             if self.work >= self.round_end:
-                if self.branches >= AIDED_AFTER * self.root.variables:
+                if self._needs_aids():
                     self._use_aids(self.work - round_start)
                 if self._decided():
                     return self._answer()
@@ -99,17 +120,27 @@ class Search:
         self.root = self.root._replace(part=part)
         self.parts, self.progress, self.solutions = deque([part]), 0.0, 0
 
+    def _needs_aids(self) -> bool:
+        if self.branches < AIDED_AFTER * self.root.variables:
+            return False
+        if self.work >= LONG:
+            return True
+        affordable = self.work >= STRAIN_SWEEPS * self.root.links
+        if self.strained is None and affordable and self.settings["relaxation"]:
+            self.task.warm_up(_strain)
+            self.strained = is_strained(self.root.part)
+        return bool(self.strained)
+
     def _use_aids(self, work: int) -> None:
         """After a round of so much work."""
         rounds_left = max(1 - self.progress, 1e-9) / max(self.covered, 1e-18)
-        guessing = self.may_guess and rounds_left > STUCK
-        wanted = guessing or self.settings["relaxation"]
-        if not wanted or self.work + work * rounds_left < LONG:
+        guessing = self.may_guess and self.work >= LONG and rounds_left > STUCK
+        if not guessing and not self.settings["relaxation"]:
             return
         aids = self.aids = self.aids or new_aids(self.task, self.settings)
         share = 2 if rounds_left > HOPELESS else 1
         for part, (over, solutions, branches, _, _) in aids.guess(share * work) if guessing else ():
-            self.guessed += branches
+            self.elsewhere += branches
             if over:
                 self.parts.clear()
                 self.solutions, self.solution = solutions, self._solution_in(part, solutions)
@@ -200,7 +231,7 @@ class Search:
         return self.task.solution(values)
 
     def _answer(self) -> Answer:
-        branches = self.branches + self.guessed
+        branches = self.branches + self.elsewhere
         if not self._decided():
             return Answer(Status.TIMEOUT, None, None, branches, branches - standing(self.root.part))
         status = Status.SOLVABLE if self.solutions else Status.UNSOLVABLE
@@ -219,17 +250,21 @@ def new_aids(task: Task, settings: Mapping[str, Any]) -> "Aids":
     return Aids(task, settings)
 
 
-def warm_up() -> None:
-    """Run once what an easy board needs. The other kernels wait until a task needs them."""
-    settings = {"order": "line", "values": "auto", "restarts": True, "symmetry": True, "threads": 1}
-    search = Search(Task(Queens(4)), settings)
-    search.run()
-    restart(search.root.part)
-    standing(search.root.part)
-
-
 def _sample() -> Part:
     return board_tree(Queens(4), 0)[0][0]
+
+
+@warm_up_step("backtrack's plain search")
+def _plain() -> None:
+    advance(part := _sample(), AUTO, GENTLEST, False, SLICE, NEVER)
+    solution_values(part)
+    restart(part)
+    standing(part)
+
+
+@warm_up_step("backtrack's test for counting arguments")
+def _strain() -> None:
+    is_strained(_sample())
 
 
 @warm_up_step("backtrack for hard instances")

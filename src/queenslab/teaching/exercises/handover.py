@@ -1,25 +1,33 @@
 """The two exercises that are instances. They go to the compiled `backtrack` solver."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from queenslab.core.instance import Pairwise
-from queenslab.core.solver import Answer, Mode, Task
+from queenslab.core.solver import Answer, Mode, Say, Step, Task, warm_up_now
 from queenslab.errors import InputError
 from queenslab.problems import Queens, Sudoku
 from queenslab.teaching.exercises.reading import Input
+
+
+class _AnnouncingTask(Task):
+    def __init__(self, instance: Pairwise, mode: Mode, say: Say) -> None:
+        super().__init__(instance, mode)
+        self._say = say
+
+    def _warm_up_first(self, step: Step) -> None:
+        warm_up_now(step, self._say)
 
 
 class Handover(ABC):
     instance: Pairwise
     mode: Mode
 
-    def solve(self, say: Callable[[str], None]) -> Answer:
+    def solve(self, say: Say) -> Answer:
         from queenslab.plugins.solvers import load_solver
 
         solver, _ = load_solver("backtrack")
-        solver.warm_up(say)
-        return solver.solve(Task(self.instance, self.mode))
+        return solver.solve(_AnnouncingTask(self.instance, self.mode, say))
 
     @abstractmethod
     def output(self, answer: Answer) -> Iterator[str]:
