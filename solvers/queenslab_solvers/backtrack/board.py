@@ -13,7 +13,7 @@ from queenslab.problems import Queens
 from queenslab_solvers.backtrack.choice import AUTO, GENTLEST
 from queenslab_solvers.backtrack.descent import descend
 from queenslab_solvers.backtrack.jit import CHECKED, allocating, inlined, kernel
-from queenslab_solvers.backtrack.network import Flags, Indices, Network, linked, tally
+from queenslab_solvers.backtrack.network import Flags, Indices, Network, linked
 from queenslab_solvers.backtrack.part import Tree, whole_tree
 from queenslab_solvers.backtrack.state import new_state
 
@@ -48,15 +48,15 @@ def _numbers(board: Queens) -> tuple[int, Integers, int, int, int]:
 def _tree(
     n: int, numbers: Integers, queens: int, blocked: int, sums: int, seed: int
 ) -> tuple[Tree, bool]:
-    network, values, _, balanced = _fold(n, numbers, queens, blocked, sums)
-    return whole_tree(network, values, seed), balanced
+    network, values, rows = _fold(n, numbers, queens, blocked, sums)
+    return whole_tree(network, values, seed), _is_balanced(n, network, rows, values)
 
 
 @kernel
 def _attempt(
     n: int, numbers: Integers, queens: int, blocked: int, sums: int, seed: int, most: int
 ) -> tuple[bool, int, Integers]:
-    network, values, rows, _ = _fold(n, numbers, queens, blocked, sums)
+    network, values, rows = _fold(n, numbers, queens, blocked, sums)
     state, no_images = new_state(network), network.groups[:0]
     state.status[0].random = seed
     report = descend(network, state, no_images, AUTO, GENTLEST, False, 1 << 62, most)
@@ -72,8 +72,8 @@ def _attempt(
 @allocating
 def _fold(
     n: int, numbers: Integers, queens: int, blocked: int, sums: int
-) -> tuple[Network, Integers, Integers, bool]:
-    """The network, each literal's column, each variable's row, and whether it is balanced.
+) -> tuple[Network, Integers, Integers]:
+    """The network, each literal's column, and each variable's row.
 
     `numbers` holds so many for the queens, the blocked squares and the sums, then the rest.
     """
@@ -88,12 +88,11 @@ def _fold(
         assert clash or np.count_nonzero(closed[ROWS]) == n - free, "each queen closes one row"
         assert free == 0 or max(rows[-1], columns[-1]) < n, "the free lines are on the board"
     groups, values = np.empty((free * free + 1, 4), np.uint32), np.empty(free * free + 1, np.int64)
-    count, balanced = _list_squares(n, rows, columns, blocks, closed, groups, values)
     free += clash  # Givens that clash leave one variable with no value.
     sizes, is_line = np.empty(2 * free + 4 * n, np.uint32), np.empty(2 * free + 4 * n, np.bool_)
-    tally(groups[:count], sizes)
+    count = _list_squares(n, rows, columns, blocks, closed, groups, values, sizes)
     _mark_lines(n, free, sizes, is_line)
-    return linked(free, groups[:count], sizes, is_line), values, rows, balanced
+    return linked(free, groups[:count], sizes, is_line), values, rows
 
 
 @inlined
@@ -163,27 +162,43 @@ def _list_squares(
     closed: Indices,
     groups: Indices,
     values: Integers,
-) -> tuple[int, bool]:
-    """List the open squares. Returns how many, and whether their centre of mass is on an axis.
-
-    If it is not, no turn or mirroring maps them on to themselves.
-    """
-    count, block, down, across, free = np.uint64(0), 0, 0, 0, len(rows)
+    sizes: Indices,
+) -> int:
+    """List the open squares with their groups, and count those of each group. Returns how many."""
+    for group in range(len(sizes)):
+        sizes[group] = 0
+    count, block, free = np.uint64(0), 0, len(rows)
     for variable in range(free):
-        row = rows[variable]
+        row, first, last = rows[variable], count, count
         for index in range(free):
-            column = columns[index]
+            groups[last, 3] = index
+            last += np.uint64(_attacked(n, row, columns[index], closed) == 0)
+        for at in range(first, last):
+            index = groups[at, 3]
+            column = values[count] = columns[index]
             # The blocked squares are sorted, so one walk passes them all.
             while block < len(blocks) and blocks[block] * n + blocks[block + 1] < row * n + column:
                 block += 2
-            blocked = block < len(blocks) and blocks[block] == row and blocks[block + 1] == column
-            is_open = (_attacked(n, row, column, closed) == 0) & (not blocked)
-            values[count], groups[count, 0], groups[count, 3] = column, variable, free + index
+            if block < len(blocks) and blocks[block] == row and blocks[block + 1] == column:
+                continue
+            groups[count, 0], groups[count, 3] = variable, free + index
             groups[count, 1] = 2 * free + 3 * n + column - row
             groups[count, 2] = 2 * free + column + row
-            count += np.uint64(is_open)
-            down += is_open * (2 * row + 1 - n)
-            across += is_open * (2 * column + 1 - n)
-    return int(np.int64(count)), bool(count) and (
-        down == 0 or across == 0 or abs(down) == abs(across)
-    )
+            for kind in range(1, 4):
+                sizes[groups[count, kind]] += 1
+            count += np.uint64(1)
+        sizes[variable] = count - first
+    return int(np.int64(count))
+
+
+@inlined
+def _is_balanced(n: int, network: Network, rows: Integers, values: Integers) -> bool:
+    """Whether the open squares' centre of mass is on an axis.
+
+    If it is not, no turn or mirroring maps them on to themselves.
+    """
+    down = across = 0
+    for literal in range(len(network.groups)):
+        down += 2 * rows[network.groups[literal, 0]] + 1 - n
+        across += 2 * values[literal] + 1 - n
+    return len(network.groups) > 0 and (down == 0 or across == 0 or abs(down) == abs(across))

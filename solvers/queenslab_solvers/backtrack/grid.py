@@ -6,7 +6,7 @@ import numpy as np
 
 from queenslab.problems import Sudoku
 from queenslab_solvers.backtrack.jit import inlined, kernel
-from queenslab_solvers.backtrack.network import Flags, Indices, linked, network_of, tally
+from queenslab_solvers.backtrack.network import Flags, Indices, linked, network_of
 from queenslab_solvers.backtrack.part import Tree, whole_tree
 
 
@@ -40,8 +40,10 @@ def _fold(everywhere: Indices, side: int, clues: bytes, seed: int) -> Tree:
                 count += is_live
     # Clues that clash leave one variable with no value.
     is_open[0] |= clash
-    sizes = np.empty(len(is_open), np.uint32)
-    tally(groups[:count], sizes)
+    sizes = np.zeros(len(is_open), np.uint32)
+    for literal in range(count):
+        for column in range(4):
+            sizes[groups[literal, column]] += 1
     return whole_tree(linked(variables + clash, groups[:count], sizes, is_open), values, seed)
 
 

@@ -70,19 +70,9 @@ def hidden_lines(network: Network, first_hidden: int) -> Integers:
     return groups[groups < network.lines]
 
 
-@inlined
-def tally(groups: Indices, sizes: Indices) -> None:
-    """Count each group's literals."""
-    for group in range(len(sizes)):
-        sizes[group] = 0
-    for literal in range(len(groups)):
-        for column in range(groups.shape[1]):
-            sizes[groups[literal, column]] += 1
-
-
 @allocating
 def linked(variables: int, groups: Indices, sizes: Indices, is_line: Flags) -> Network:
-    """From each literal's groups, with no padding, and their `tally`. It overwrites both.
+    """From each literal's four groups, and each group's size. It overwrites both.
 
     The groups are numbered anew: the lines first, and then the others that have a literal.
     """
@@ -96,12 +86,12 @@ def linked(variables: int, groups: Indices, sizes: Indices, is_line: Flags) -> N
                 starts[count + 2] = starts[count + 1] + sizes[group]
                 numbers[group] = count
                 count += 1
-    literals = np.empty(groups.size, np.uint32)
+    literals, ends = np.empty(groups.size, np.uint32), starts[1:]
     for literal in range(len(groups)):
-        for column in range(groups.shape[1]):
+        for column in range(4):
             group = groups[literal, column] = numbers[groups[literal, column]]
-            literals[starts[group + 1]] = literal
-            starts[group + 1] += 1
+            end = ends[group]
+            literals[end], ends[group] = literal, end + 1
     return Network(variables, lines, starts[: count + 2], literals, groups, False)
 
 
