@@ -16,7 +16,11 @@ LIBRARIES = {
     "diagonals": ("cpsat:model=boolean", "sat:engine=cadical153,encoding=pairwise,lucky=true"),
     "blocked": ("cpsat:model=boolean", "sat:engine=cadical300,encoding=pairwise,lucky=true"),
     "grid": ("cpsat:model=boolean", "sat:engine=minicard,encoding=native"),
-    "quasigroup": ("cpsat:model=boolean", "sat:engine=cadical195,encoding=pairwise"),
+    "quasigroup": (
+        "cpsat:model=boolean",
+        "sat:engine=minicard,encoding=native",
+        "sat:engine=cadical195,encoding=pairwise",
+    ),
     "sudoku": (
         "cpsat:model=boolean",
         "sat:engine=gluecard4,encoding=native",
