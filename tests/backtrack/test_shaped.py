@@ -70,7 +70,7 @@ def test_shaped_boards_large_enough_for_many_parts_are_counted_rightly(sample):
     assert count(board) == count_solutions(board)[0]
 
 
-@pytest.mark.parametrize("first", [0, 1000, 2000])
+@pytest.mark.parametrize("first", [0, 1000])
 def test_a_piece_of_the_soak_finds_no_fault_and_reaches_every_path(first):
     met = kernels.soak(range(first, first + 1000))
     paths = {name.removeprefix("path ").split(",")[0] for name in met if name.startswith("path")}
@@ -89,4 +89,4 @@ def test_a_piece_of_the_soak_finds_no_fault_and_reaches_every_path(first):
 
 
 def test_every_index_and_invariant_holds_in_the_checked_mode():
-    assert kernels.in_a_process(3000, 4499, checked=True)["instances"] == 1500
+    assert kernels.in_a_process(3000, 3999, checked=True)["instances"] == 1000

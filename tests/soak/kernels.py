@@ -130,7 +130,8 @@ def thresholds(chance, nodes):
     for key, value in lowered.items():
         setattr(*key, chance.choice([value, shipped[key]]))
     # The aids need all of these at once.
-    early = {"FIRST_ROUND": 50 + nodes // 50, "AIDED_AFTER": 0, "LONG": 0}
+    early = {"FIRST_ROUND": 50 + nodes // 50, "AIDED_AFTER": 0}
+    early |= {"LONG": chance.choice([0, 0, search.LONG])}
     early |= {"STUCK": chance.choice([0, search.STUCK])}
     for name, value in early.items() if chance.random() < 0.5 else ():
         shipped[search, name] = getattr(search, name)

@@ -34,8 +34,8 @@ DAMPING = 0.5
 ECHO = 0.1
 """How much of a literal's own message a group sends back. With none, as in the textbook method,
 beliefs run to extremes on short cycles; with all, this would be Sinkhorn's scaling."""
-NOISE = 0.1
-"""By this share chance may raise a belief, so that attempts differ."""
+NOISE = 1.0
+"""By this share chance may raise a belief. With less, attempts repeat an early mistake."""
 ENDGAME = 0.4
 """With this share of the variables left, failures guide as well as beliefs and cost less."""
 LARGEST = 1e60

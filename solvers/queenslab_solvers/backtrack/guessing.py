@@ -33,6 +33,7 @@ DIVE_CUTOFF = 30
 ENDGAME_LITERALS, ENDGAME_WORK = 250, 300_000
 """A dive gives a node with so few live literals to the exhaustive search, for so much work."""
 NOISE = 0.2
+"""By this much of itself, chance may raise a literal's share in a dive."""
 
 # What `_steer` can be told besides a literal.
 STAY, FAIL = -1, -2
