@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from queenslab.report.study import Study as Study
     from queenslab.report.versus import Versus as Versus
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Names load on first use, so that `--help` and the workers import only what they need.
 _HOMES = {

@@ -93,7 +93,7 @@ def test_an_old_store_is_read_without_write_access(journal, tmp_path):
     assert (store.read_bytes(), os.listdir(folder)) == (before, [store.name])
 
 
-def test_counts_by_the_first_releases_backtrack_are_doubted_until_they_are_redone(tmp_path):
+def test_counts_by_the_first_releases_backtrack_are_doubted_until_they_are_redone(tmp_path, capfd):
     restore("miscounted-by-0.1.0", tmp_path)
     old = Study(tmp_path)
     assert list(old.runs["count"]) == [0, 4]
@@ -104,6 +104,7 @@ def test_counts_by_the_first_releases_backtrack_are_doubted_until_they_are_redon
     boards = [Results(tmp_path).instance(entry) for entry in old.runs["entry"]]
     half = compare(boards[:1], tmp_path, solvers="backtrack", count=True, report=False)
     assert "1 count by backtrack 0.1.0 may be wrong" in half.summary()
+    assert "backtrack was queenslab 0.1.0 and is" in capfd.readouterr().err, "it has a new option"
     new = compare(boards, tmp_path, solvers="backtrack", count=True)
     assert list(new.runs["count"]) == [0, 63, 4, 4]
     assert "may be wrong" not in new.summary()

@@ -27,14 +27,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Release 0.1.0's `backtrack` miscounts some boards. Such a count is doubted until a later
-# version has redone it, and from then on it is kept but not judged.
+# version has redone it, and from then on it is kept but not judged. The later one may
+# have more options.
 _RECALL = """
     CASE WHEN NOT (mode = 'count' AND solvers.name = 'backtrack' AND version = 'queenslab 0.1.0')
         THEN NULL
     WHEN EXISTS (
         SELECT 1 FROM runs AS again JOIN solvers AS later ON again.solver = later.id
         WHERE again.entry = runs.entry AND again.mode = runs.mode AND later.name = solvers.name
-        AND later.options = solvers.options AND later.version != solvers.version
+        AND json_patch(later.options, solvers.options) = json(later.options)
+        AND later.version != solvers.version
         AND (again.count IS NOT NULL OR runs.count IS NULL)
     ) THEN 'redone'
     WHEN count IS NOT NULL THEN 'doubted' END"""

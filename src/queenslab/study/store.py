@@ -127,13 +127,17 @@ class Store:
 
     def _solver_id(self, solver: SolverInfo, changes: list[str]) -> int | None:
         name, options, version = solver.identity
-        query = "SELECT version, id FROM solvers WHERE name = ? AND options = ? ORDER BY id"
-        known: dict[str, int] = dict(self._db.execute(query, (name, options)))
-        if version in known:
-            return known[version]
+        # A later version may have more options, and then only its label is the same.
+        query = (
+            "SELECT version, options, id FROM solvers WHERE name = ? AND (options = ? OR label = ?)"
+        )
+        rows = self._db.execute(f"{query} ORDER BY id", (name, options, solver.label)).fetchall()
+        if (known := {row[:2]: row[2] for row in rows}.get((version, options))) is not None:
+            return int(known)
+        others = [row[0] for row in rows if row[0] != version]
         # A label with a folder is one of two files of one name, not a new version of the other.
-        if known and solver.label.startswith(solver.name):
-            changes.append(f"{solver.label} was {list(known)[-1]} and is {version}: it runs anew")
+        if others and solver.label.startswith(solver.name):
+            changes.append(f"{solver.label} was {others[-1]} and is {version}: it runs anew")
         row = (name, options, version, solver.label, solver.spec, solver.branch_unit)
         declared = solver.complete, canonical(solver.counter_units)
         return self._db.execute(

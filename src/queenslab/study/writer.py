@@ -18,7 +18,12 @@ from queenslab.terminal import say
 _SETTINGS = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
     PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000"""
-_NAMESAKE = "alias = ? AND (name, options) != (SELECT name, options FROM solvers WHERE id = ?)"
+# A later version may have more options, and then only its label is the same.
+_NAMESAKE = """alias = ? AND NOT EXISTS (
+    SELECT 1 FROM solvers AS own WHERE own.id = ? AND own.name = solvers.name
+    AND (own.options = solvers.options
+        OR own.label = solvers.label AND own.version != solvers.version)
+)"""
 
 
 class Writer:
