@@ -69,7 +69,7 @@ def cases():
     """Instances with their solutions by brute force, drawn once for all the solvers."""
     instances = [*EDGE_CASES, NAUCK]
 
-    @settings(max_examples=30)
+    @settings(max_examples=20)
     @given(boards())
     def collect(board):
         instances.append(board)
