@@ -28,14 +28,14 @@ if TYPE_CHECKING:
 
 # Release 0.1.0's `backtrack` miscounts some boards. Such a count is doubted until a later
 # version has redone it, and from then on it is kept but not judged. The later one may
-# have more options.
+# have more options, and then only its label is the same.
 _RECALL = """
     CASE WHEN NOT (mode = 'count' AND solvers.name = 'backtrack' AND version = 'queenslab 0.1.0')
         THEN NULL
     WHEN EXISTS (
         SELECT 1 FROM runs AS again JOIN solvers AS later ON again.solver = later.id
         WHERE again.entry = runs.entry AND again.mode = runs.mode AND later.name = solvers.name
-        AND json_patch(later.options, solvers.options) = json(later.options)
+        AND (later.options = solvers.options OR later.label = solvers.label)
         AND later.version != solvers.version
         AND (again.count IS NOT NULL OR runs.count IS NULL)
     ) THEN 'redone'
