@@ -5,6 +5,7 @@ import sys
 import time
 
 import pytest
+from llvmlite.binding import get_host_cpu_features
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -205,6 +206,10 @@ def test_ctrl_c_stops_every_thread():
     assert python(program) == "interrupted\n"
 
 
-def test_a_processor_without_avx2_gives_the_same_answer():
+@pytest.mark.parametrize("features", ["", "+avx2"])
+def test_a_processor_with_narrower_vectors_gives_the_same_answer(features):
+    if features and not get_host_cpu_features().get("avx512f"):
+        pytest.skip("the other tests use the widest vectors that this processor has")
     program = "print(count(14, 1))"
-    assert python(program, NUMBA_CPU_NAME="generic") == f"{counted(Queens(14))}\n"
+    narrow = python(program, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=features)
+    assert narrow == f"{counted(Queens(14))}\n"

@@ -12,16 +12,7 @@ from queenslab_solvers.backtrack.descent import UNDECIDED
 from queenslab_solvers.backtrack.jit import CHECKED, inlined
 from queenslab_solvers.backtrack.packing import BATCH, LEARNING_WEIGHT, OPEN, SLOTS, VECTOR, Pack
 from queenslab_solvers.backtrack.state import State
-from queenslab_solvers.backtrack.vectors import (
-    all_ones,
-    bit_counts,
-    least,
-    lesser,
-    lesser_half,
-    load,
-    load_wide,
-    store,
-)
+from queenslab_solvers.backtrack.vectors import all_ones, bit_counts, least, lesser, load, store
 
 COMMON_WIDTH = 3 * VECTOR
 """That of 17 to 24 free rows, where the hardest boards are searched."""
@@ -39,17 +30,12 @@ def _place_batch(pack: Pack, parents: int, child: int, first: int, count: int, w
         move = np.int64(pack.moves[np.uint64(first) + index])
         parent, row = parents + (move >> PARENT), pack.rows[move & SLOT]
         keys, start = all_ones(pack.nodes), 0
-        while start + VECTOR < width:
-            wide = load_wide(pack.nodes, parent + start) & load_wide(pack.survivors, row + start)
-            store(pack.nodes, child + start, wide)
-            costs = bit_counts(wide) * load_wide(pack.weights, start)
-            keys = lesser(keys, lesser_half(costs + load_wide(pack.weights, width + start)))
-            start += 2 * VECTOR
-        if start < width:
+        while start < width:  # At 512 bits, half of the loads would span two cache lines.
             lanes = load(pack.nodes, parent + start) & load(pack.survivors, row + start)
             store(pack.nodes, child + start, lanes)
             weights, biases = load(pack.weights, start), load(pack.weights, width + start)
             keys = lesser(keys, bit_counts(lanes) * weights + biases)
+            start += VECTOR
         store(pack.keys, np.int64(index) * VECTOR, keys)
         child += width
     # In a loop of its own: the processor overlaps short chains of work better than long ones.

@@ -14,10 +14,17 @@ from numpy.typing import NDArray
 
 from queenslab.core.model import Integers
 from queenslab_solvers.backtrack.bits import popcount
-from queenslab_solvers.backtrack.counting_lanes import LANES, Lanes, nonzero, spread, store_chosen
+from queenslab_solvers.backtrack.counting_lanes import (
+    LANES,
+    Lanes,
+    load,
+    nonzero,
+    spread,
+    store_chosen,
+)
 from queenslab_solvers.backtrack.jit import CHECKED, inlined, kernel
 from queenslab_solvers.backtrack.pacing import GoOn
-from queenslab_solvers.backtrack.vectors import load, store
+from queenslab_solvers.backtrack.vectors import store
 
 Masks = NDArray[np.uint32]
 

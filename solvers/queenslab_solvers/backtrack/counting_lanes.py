@@ -1,4 +1,4 @@
-"""What the counter adds to `vectors`, on eight lanes of 32 bits.
+"""What the counter adds to `vectors`, on lanes of 32 bits: 8, or 16 with AVX-512.
 
 LLVM does not vectorise a loop that keeps some items and drops others, so that is spelled out.
 """
@@ -10,18 +10,25 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 
-from queenslab_solvers.backtrack.vectors import Vector, define, operation
+from queenslab_solvers.backtrack.vectors import Vector, define, operation, vector_at
 
-LANES = 8
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+LANES = 16 if "+avx512f" in _FEATURES else 8
 
 Lanes = Any
 
 _WORD = ir.IntType(32)
-_VECTOR = Vector(32).llvm
+_KIND = Vector(32, 32 * LANES)
+_VECTOR = _KIND.llvm
 _ZEROS = _VECTOR(0)
 
 
-@operation(lambda _: Vector(32))
+@operation(lambda *_: _KIND)
+def load(builder: Any, words: Any, index: Any) -> Any:
+    return builder.load(vector_at(builder, words, index, _VECTOR), align=4)
+
+
+@operation(lambda _: _KIND)
 def spread(builder: Any, number: Any) -> Any:
     """The number's low 32 bits in every lane."""
     first = builder.insert_element(_ZEROS, builder.trunc(number, _WORD), _WORD(0))
@@ -30,14 +37,25 @@ def spread(builder: Any, number: Any) -> Any:
 
 @operation(lambda *_: types.none)
 def store_chosen(builder: Any, words: Any, index: Any, lanes: Any, chosen: Any) -> None:
-    """Store side by side the lanes that have a bit in `chosen`. The rest of the 8 words is junk."""
-    if "+avx2" in cpu_target.target_context.codegen().magic_tuple()[2].split(","):
+    """Store side by side the lanes that have a bit in `chosen`. The rest of the vector is junk."""
+    if "+avx512f" in _FEATURES:
+        flags = builder.trunc(chosen, ir.IntType(LANES))
+        flags = builder.bitcast(flags, ir.VectorType(ir.IntType(1), LANES))
+        # Compressing straight into memory is very slow on some processors.
+        name, operands = "avx512.mask.compress.v16i32", [lanes, lanes, flags]
+    elif "+avx2" in _FEATURES:
         order = builder.load(builder.gep(_orders(builder.module), [_WORD(0), chosen]))
-        signature = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
-        permute = cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.avx2.permd")
-        place = builder.bitcast(builder.gep(words, [index]), _VECTOR.as_pointer())
-        builder.store(builder.call(permute, [lanes, order]), place, align=4)
+        name, operands = "avx2.permd", [lanes, order]
+    else:
+        _store_singly(builder, words, index, lanes, chosen)
         return
+    signature = ir.FunctionType(_VECTOR, [operand.type for operand in operands])
+    gather = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
+    place = vector_at(builder, words, index, _VECTOR)
+    builder.store(builder.call(gather, operands), place, align=4)
+
+
+def _store_singly(builder: Any, words: Any, index: Any, lanes: Any, chosen: Any) -> None:
     for lane in range(LANES):
         builder.store(builder.extract_element(lanes, _WORD(lane)), builder.gep(words, [index]))
         kept = builder.and_(builder.lshr(chosen, chosen.type(lane)), chosen.type(1))

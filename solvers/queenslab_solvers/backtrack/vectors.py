@@ -1,8 +1,7 @@
-"""256 bits of unsigned lanes as one Numba value, or 512 in a wide one. Operators work by lane.
+"""A vector of unsigned lanes as one Numba value, by default of 256 bits. Operators work by lane.
 
-An operation is one instruction, or a few, with AVX2, and a wide one with AVX-512. On any other
-processor LLVM makes it from what there is, so a kernel that spells out its vectors is right
-everywhere.
+An operation is one instruction, or a few, with AVX2. On any other processor LLVM makes it from
+what there is, so a kernel that spells out its vectors is right everywhere.
 """
 
 import operator
@@ -60,7 +59,7 @@ def _check_reach(context: Any, builder: Any, array: Any, index: Any, lanes: int)
         cgutils.do_boundscheck(context, builder, builder.add(index, index.type(lane)), array.nitems)
 
 
-def _at(builder: Any, words: Any, index: Any, vector: Any) -> Any:
+def vector_at(builder: Any, words: Any, index: Any, vector: Any) -> Any:
     return builder.bitcast(builder.gep(words, [index]), vector.as_pointer())
 
 
@@ -74,18 +73,13 @@ def _call(builder: Any, name: str, result: Any, *vectors: Any) -> Any:
 @operation(lambda words, _: Vector(words.dtype.bitwidth))
 def load(builder: Any, words: Any, index: Any) -> Any:
     """The vector that starts at `words[index]`."""
-    return builder.load(_at(builder, words, index, Vector(words.type.pointee.width).llvm), align=1)
-
-
-@operation(lambda words, _: Vector(words.dtype.bitwidth, 512))
-def load_wide(builder: Any, words: Any, index: Any) -> Any:
-    vector = Vector(words.type.pointee.width, 512).llvm
-    return builder.load(_at(builder, words, index, vector), align=1)
+    vector = Vector(words.type.pointee.width).llvm
+    return builder.load(vector_at(builder, words, index, vector), align=1)
 
 
 @operation(lambda *_: types.none)
 def store(builder: Any, words: Any, index: Any, vector: Any) -> None:
-    builder.store(vector, _at(builder, words, index, vector.type), align=1)
+    builder.store(vector, vector_at(builder, words, index, vector.type), align=1)
 
 
 @operation(lambda words: Vector(words.dtype.bitwidth))
@@ -102,15 +96,6 @@ def bit_counts(builder: Any, vector: Any) -> Any:
 @operation(lambda vector, _: vector)
 def lesser(builder: Any, vector: Any, other: Any) -> Any:
     return _call(builder, "umin", vector.type, vector, other)
-
-
-@operation(lambda wide: Vector(wide.llvm.element.width))
-def lesser_half(builder: Any, wide: Any) -> Any:
-    """The lesser of a wide vector's two halves, lane by lane."""
-    lanes = wide.type.count // 2
-    orders = (ir.VectorType(ir.IntType(32), lanes)([*range(x, x + lanes)]) for x in (0, lanes))
-    low, high = (builder.shuffle_vector(wide, wide, order) for order in orders)
-    return _call(builder, "umin", low.type, low, high)
 
 
 @operation(lambda _: types.int64)
