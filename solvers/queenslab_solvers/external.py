@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from queenslab import KINDS, Answer, InputError, Option, Solver, Status, Task
+from queenslab.core.solver import require_rules
 from queenslab.errors import brief, unknown
 from queenslab_solvers.program import Program, excerpt
 from queenslab_solvers.tally import SolverError
@@ -18,7 +19,10 @@ MOST_WARNINGS = 5
 class External(Solver):
     """Any program that reads an instance as JSON and prints its answer as JSON."""
 
-    options = (Option("command", "", "the program and its arguments; it comes last"),)
+    options = (
+        Option("command", "", "the program and its arguments; it comes last"),
+        Option("extra_rules", False, "whether it obeys a Sudoku's candidates and oblong boxes"),
+    )
     kinds = KINDS
     branch_unit = "own steps"
 
@@ -27,6 +31,7 @@ class External(Solver):
         # With no command it can still be listed, though not run.
         self.program = Program(settings["command"]) if settings["command"] else None
         self.say: Callable[[str], None] = lambda _: None
+        self.extra_rules = ("candidates", "oblong boxes") if settings.get("extra_rules") else ()
 
     def version(self) -> str:
         return self.program.version() if self.program else ""
@@ -37,6 +42,7 @@ class External(Solver):
 
     def solve(self, task: Task) -> Answer:
         program = self._required_program()
+        require_rules(task.instance, self.extra_rules)
         question = task.instance.to_json() | {"mode": task.mode.value}
         # A file, unlike a pipe, never blocks on a program that does not read it.
         with tempfile.TemporaryFile() as stdin:

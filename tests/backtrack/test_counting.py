@@ -5,9 +5,9 @@ import sys
 import time
 
 import pytest
-from llvmlite.binding import get_host_cpu_features
 from hypothesis import given
 from hypothesis import strategies as st
+from llvmlite.binding import get_host_cpu_features
 
 from oracle import solutions
 from queenslab import Queens

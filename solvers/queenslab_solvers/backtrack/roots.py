@@ -7,7 +7,7 @@ import numpy as np
 
 from queenslab.core.solver import Task
 from queenslab.problems import Queens, Sudoku
-from queenslab.problems.sudoku.rules import SIDES
+from queenslab.problems.sudoku.rules import SQUARE_SIDES
 from queenslab_solvers.backtrack.board import board_tree
 from queenslab_solvers.backtrack.choice import LINE, ORDERS, ROW
 from queenslab_solvers.backtrack.grid import grid_tree
@@ -40,7 +40,7 @@ def root_of(task: Task, settings: Mapping[str, Any], seed: int) -> Root:
         if balanced and settings["symmetry"] and not task.counting:
             set_images(tree[0], literal_images(instance.n, task.model))
         return Root(*tree, order)
-    if type(instance) is Sudoku:
+    if type(instance) is Sudoku and not instance.extra_rules:
         task.warm_up(_grids)
         return Root(*grid_tree(instance, seed), order)
     task.warm_up(_models)
@@ -64,7 +64,7 @@ def _boards() -> None:
 
 @warm_up_step("backtrack for Sudoku")
 def _grids() -> None:
-    for side in SIDES:
+    for side in SQUARE_SIDES:
         grid_tree(Sudoku([[0] * side] * side), 0)
 
 

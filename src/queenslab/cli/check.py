@@ -100,7 +100,7 @@ def _own_mix(
     from queenslab.plugins.problems import used_generators, used_problems
 
     params = parameters(reading, sampling.counts)
-    if "n" in params or sampling.free is not None or reading.queens is not None:
+    if "n" in params or sampling.free is not None or reading.types_squares:
         return [], {}
     makers = makers_of(reading.problem, sampling.generator)
     makers = makers or [one for name in used_generators() for one in makers_of(None, name)]

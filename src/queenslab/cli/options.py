@@ -41,7 +41,10 @@ class Parameters:
 @dataclass(frozen=True)
 class Reading(Parameters):
     queens: Annotated[
-        str | None, Option("--queens", metavar="SQUARES", help='A typed board\'s, such as "b4 d5".')
+        str | None, Option("--queens", metavar="SQUARES", help='Typed queens, such as "b4 d5".')
+    ] = None
+    blocked: Annotated[
+        str | None, Option("--blocked", metavar="SQUARES", help="Typed blocked squares, likewise.")
     ] = None
     diagonals: Annotated[
         int | None,
@@ -59,6 +62,10 @@ class Reading(Parameters):
         str | None,
         Option("--alphabet", metavar="SYMBOLS", help="A large Sudoku's symbols, from the lowest."),
     ] = None
+
+    @property
+    def types_squares(self) -> bool:
+        return self.queens is not None or self.blocked is not None
 
 
 @dataclass(frozen=True)

@@ -49,15 +49,15 @@ def named_study(files: list[str] | None, flags: Reading, surely: bool) -> Result
 def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
     """The files, or else the instance that the flags spell out."""
     params = parameters(flags)
-    if not files and not params and flags.queens is None:
+    if not files and not params and not flags.types_squares:
         raise InputError('give a FILE (- for standard input), or a board: -n 8 --queens "b4 d5"')
     inputs = Inputs(files or [], _hints(flags, params))
-    if not files and flags.queens is None and (problem := own_problem(flags.problem)):
+    if not files and not flags.types_squares and (problem := own_problem(flags.problem)):
         inputs.add(Fields(problem, params))
         return inputs
     _refuse_unused(params.keys() - inputs.took - {"n"})
-    if not files or flags.queens is not None:
-        inputs.add(_typed(params, flags.queens))
+    if not files or flags.types_squares:
+        inputs.add(_typed(params, flags))
     elif "n" in params:
         if not (size := params["n"]).isdecimal() or len(size) > 18:
             raise InputError(f"-n: expected one board size, found {brief(size)}")
@@ -72,11 +72,13 @@ def study_inputs(files: list[str] | None, flags: Reading, sampling: Sampling) ->
     inputs = Inputs(files or [], _hints(flags, params))
     unused = params.keys() - inputs.took
     asked = "k" in unused or sampling.free is not None or sampling.generator not in (None, "random")
-    if asked and flags.queens is not None:
-        raise InputError("-k, --free and --generator describe a grid: give -n, and no --queens")
-    if flags.queens is not None:
+    if asked and flags.types_squares:
+        raise InputError(
+            "-k, --free and --generator describe a grid: give -n, and no --queens or --blocked"
+        )
+    if flags.types_squares:
         _refuse_unused(unused - {"n"})
-        inputs.add(_typed(params, flags.queens))
+        inputs.add(_typed(params, flags))
     elif asked or "n" in unused or (unused and not files):
         problem = None if sampling.generator else own_problem(flags.problem)
         if problem and problem_of_fields(problem):
@@ -105,7 +107,8 @@ def _refuse_unused(names: set[str]) -> None:
         raise InputError(f"-p {name}: no file needs this, and no generator is named")
 
 
-def _typed(params: dict[str, str], queens: str | None) -> Instance:
+def _typed(params: dict[str, str], flags: Reading) -> Instance:
     if "n" not in params:
-        raise InputError("--queens needs the board's size, as in -n 8")
-    return typed_instance(params["n"], queens)
+        flag = "--blocked" if flags.queens is None else "--queens"
+        raise InputError(f"{flag} needs the board's size, as in -n 8")
+    return typed_instance(params["n"], flags.queens, flags.blocked)

@@ -77,7 +77,7 @@ def trace(
                 traced = trace_instance(instance, count, max_steps)
             else:
                 traced = trace_solver(instance, spec, count, max_steps)
-    elif file not in (None, "-") or reading.size or reading.queens or count or spec:
+    elif file not in (None, "-") or reading.size or reading.types_squares or count or spec:
         raise InputError(
             "--exercise reads standard input: leave out FILE, -n, --queens, -s and --count"
         )

@@ -145,6 +145,10 @@ class Task:
             self.build_seconds += time.perf_counter() - before
         return self._lowered
 
+    @property
+    def used_model(self) -> bool:
+        return self._stated is not None
+
     def start_search(self) -> None:
         """Say that encoding is over: the time so far is `build_seconds`."""
         self.build_seconds = time.perf_counter() - self.started
@@ -200,6 +204,16 @@ def require_kinds(instance: Instance, kinds: Collection[str]) -> None:
             )
 
 
+def require_rules(instance: Instance, obeyed: Collection[str]) -> None:
+    """A built-in problem may have gained rules since a solver that reads it was written."""
+    for rule in getattr(instance, "extra_rules", ()) if has_own_model(type(instance)) else ():
+        if rule not in obeyed:
+            raise DeclinedError(
+                f"this one has {rule}, and the solver neither uses the model nor lists that in "
+                "`extra_rules`; see docs/solvers.md"
+            )
+
+
 class Solver(ABC):
     """Subclass this and write `solve`. One object serves many runs in a worker process.
 
@@ -213,6 +227,10 @@ class Solver(ABC):
 
     kinds: tuple[str, ...] = ("all_different",)
     """The kinds of constraint that it takes, out of `KINDS`. It sits out a model with others."""
+
+    extra_rules: tuple[str, ...] = ()
+    """For a solver that reads a Sudoku itself: which of "candidates" and "oblong boxes" it obeys.
+    It sits out a puzzle with the others. One that uses the model need not say."""
 
     can_count: bool = True
     """Whether it answers tasks that ask for the number of solutions."""

@@ -10,7 +10,7 @@ from typing import Any, cast
 from queenslab.core.certificate import certificate_fault
 from queenslab.core.instance import Instance, fault_in
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Answer, Mode, Solver, Status, Task
+from queenslab.core.solver import Answer, Mode, Solver, Status, Task, require_rules
 from queenslab.disk import is_full
 from queenslab.errors import DeclinedError, PluginError, brief, call_plugin
 from queenslab.limits import LARGEST_NUMBER
@@ -44,6 +44,8 @@ def attempt(solver: Solver, task: Task) -> tuple[Any, Any, float]:
     seconds = time.perf_counter() - started
     if os.getpid() != process:
         os._exit(0)  # A copy that the solver forked must not answer as well.
+    if not task.used_model and not getattr(task, "needs", None):
+        require_rules(task.instance, solver.extra_rules)
     return answer, getattr(task, "build_seconds", None), seconds
 
 

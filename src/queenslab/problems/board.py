@@ -51,6 +51,14 @@ class Board(Instance):
         return None
 
     @property
+    def box_shape(self) -> tuple[int, int] | None:
+        """Their rows and columns, for boxes that need not be square."""
+        return (self.box, self.box) if self.box else None
+
+    def square_name(self, square: Square) -> str:
+        return str(list(square))
+
+    @property
     def regions(self) -> Sequence[Sequence[int]] | None:
         """Each square's region, numbered from 0, on a board that has them."""
         return None
@@ -92,17 +100,17 @@ def _text(instance: Board, board: list[list[Cell]], solved: bool) -> str:
         return (f"[{cell.text}]" if bracket else f"{cell.text} ").rjust(width)
 
     def line(label: object, texts: list[str], bar: str) -> str:
-        boxes = ["".join(texts[i : i + box]) for i in range(0, instance.n, box)]
+        boxes = ["".join(texts[i : i + wide]) for i in range(0, instance.n, wide)]
         return f"{label:>2} {bar.join(boxes)}".rstrip()
 
     def lines() -> Iterator[str]:
         yield line("", [show(Cell(str(column), "empty")) for column in range(instance.n)], " ")
         for row, row_cells in enumerate(board):
-            if row and row % box == 0:
+            if row and row % high == 0:
                 yield line("", ["-" * width] * instance.n, "+")
             yield line(row, [show(cell) for cell in row_cells], "|")
 
-    box = instance.box or instance.n
+    high, wide = instance.box_shape or (instance.n, instance.n)
     return "\n".join(lines())
 
 
@@ -122,13 +130,14 @@ def _walled(board: list[list[Cell]], regions: Sequence[Sequence[int]]) -> str:
             if row < n and column < n:
                 text, kind = board[row][column]
                 named = kind == "empty" and square in above and square in left
-                inside += f"{_letters(regions[row][column]) if named else text:^3}"
+                inside += f"{letters(regions[row][column]) if named else text:^3}"
         lines += [edge, inside]
     return "\n".join(line.rstrip() for line in lines[:-1])
 
 
-def _letters(region: int) -> str:
-    return (_letters(region // 26 - 1) if region >= 26 else "") + ascii_lowercase[region % 26]
+def letters(number: int) -> str:
+    """From 0: a to z, then aa, ab and so on."""
+    return (letters(number // 26 - 1) if number >= 26 else "") + ascii_lowercase[number % 26]
 
 
 def _walls(regions: Sequence[Sequence[int]]) -> tuple[set[Square], set[Square]]:
@@ -170,8 +179,9 @@ def _svg(instance: Board, board: list[list[Cell]]) -> str:
                     + style.get(cell.kind, 'fill="#d55e00"')
                     + f">{escape('♛' if queen else cell.text)}</text>"
                 )
-    for step, opacity in (1, 0.25), (instance.box or n, 1):
-        rules = "".join(f"M{i} 0v{n}M0 {i}h{n}" for i in range(0, n + 1, step))
+    for (high, wide), opacity in ((1, 1), 0.25), (instance.box_shape or (n, n), 1):
+        rules = "".join(f"M{i} 0v{n}" for i in range(0, n + 1, wide))
+        rules += "".join(f"M0 {i}h{n}" for i in range(0, n + 1, high))
         parts.append(
             f'<path d="{rules}" stroke="currentColor" stroke-width=".05" opacity="{opacity}"/>'
         )

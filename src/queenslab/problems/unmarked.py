@@ -16,7 +16,8 @@ from queenslab.problems.queens.rules import Queens
 from queenslab.problems.regions import reader as regions
 from queenslab.problems.rows import EMPTY, is_rule
 from queenslab.problems.sudoku import reader as sudoku
-from queenslab.problems.sudoku.rules import SIDES, Sudoku
+from queenslab.problems.sudoku.rules import SQUARE_SIDES as SIDES
+from queenslab.problems.sudoku.rules import Sudoku
 
 _OPENING_LINES = 1000
 _CHARACTERS_LOOKED_AT = 2**20

@@ -15,15 +15,19 @@ _RANKS = re.compile(r"[0-9a-z]++(?:/[0-9a-z]++)++(?=[\s\"]|$)", re.IGNORECASE | 
 _FEN_LABEL = re.compile(r'^\[?fen\b:?\s*"?', re.IGNORECASE)
 
 
-def typed_instance(size: str, squares: str | None) -> Queens:
-    """The board of `-n 8 --queens "b4 d5"`."""
+def typed_instance(size: str, queens: str | None, blocked: str | None = None) -> Queens:
+    """The board of `-n 8 --queens "b4 d5" --blocked a1`."""
     if not re.fullmatch(r"[0-9]{1,18}", size := size.strip()):
         raise InputError(f"-n: expected one board size, found {brief(size)}")
-    try:
-        queens = _squares(squares or "", int(size))
-    except InputError as error:
-        raise InputError(f"--queens: {error}") from None
-    return Queens(int(size), queens)
+
+    def squares(flag: str, text: str | None) -> list[Square]:
+        try:
+            return _squares(text or "", int(size))
+        except InputError as error:
+            raise InputError(f"{flag}: {error}") from None
+
+    lists = squares("--queens", queens), squares("--blocked", blocked)
+    return Queens(int(size), *lists, chess_names=any(lists))
 
 
 def _words(text: str) -> Iterator[str]:
@@ -70,7 +74,7 @@ def read_squares(lines: Iterator[Line], size: int | None) -> Iterator[Took]:
         with at_line(number):
             queens += [] if is_comment(text) else _squares(text, n)
     with at_line(first.number):
-        board = Queens(n, queens)
+        board = Queens(n, queens, chess_names=True)
     yield Took(board, frozenset(() if stated else ["n"]))
 
 
@@ -130,4 +134,4 @@ def _fen(position: str) -> Queens:
                 raise InputError(f"rank {n - row} has more than {n} squares, for {n} ranks")
         if column < n:
             raise InputError(f"rank {n - row} has {column} squares, expected {n}")
-    return Queens(n, found["Q"], found["X"])
+    return Queens(n, found["Q"], found["X"], chess_names=True)

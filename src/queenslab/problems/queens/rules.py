@@ -11,7 +11,7 @@ from queenslab.core.constraints import Builder
 from queenslab.core.instance import Given, GroupName, Pairwise
 from queenslab.errors import DeclinedError, InputError, as_list, brief, whole_number
 from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS, MAX_SQUARES, too_many_squares
-from queenslab.problems.board import Board, Square
+from queenslab.problems.board import Board, Square, letters
 from queenslab.problems.symmetry import VIEWS, View
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ class Queens(Board, Pairwise):
     excluded_differences: Sequence[int] = ()
     diagonal_order: Sequence[Given] = field(default=(), kw_only=True, compare=False, repr=False)
     """The diagonals as a file listed them or a generator drew them. It is not in the JSON."""
+    chess_names: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    """Whether the user wrote squares such as b4. Nor is this."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -262,6 +264,10 @@ class Queens(Board, Pairwise):
         from queenslab.problems.queens.repair import near_solutions
 
         return near_solutions(self.n, self.givens(), doubted)
+
+    def square_name(self, square: Square) -> str:
+        row, column = square
+        return f"{letters(column)}{self.n - row}" if self.chess_names else str(list(square))
 
     def square_of(self, variable: int, value: int) -> Square:
         return variable, value

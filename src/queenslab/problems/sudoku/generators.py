@@ -1,11 +1,10 @@
 """Sudoku puzzles: K clues of a random full grid."""
 
 from itertools import islice
-from math import isqrt
 
 from queenslab.core.generator import Band, Stream, generator
 from queenslab.core.instance import Origin
-from queenslab.problems.sudoku.rules import SIDES, Sudoku
+from queenslab.problems.sudoku.rules import SIDES, Sudoku, usual_shape
 
 Grid = list[list[int]]
 
@@ -31,27 +30,27 @@ def clues(stream: Stream, n: int, k: int) -> Sudoku:
 
 def _full_grid(n: int, stream: Stream) -> Grid:
     """Fill row by row, each row a random matching of cells to digits; redo a band that jams."""
-    box = isqrt(n)
+    high = usual_shape(n)[0]
     grid: Grid = []
     failures = 0
     while len(grid) < n:
-        band_start = len(grid) - len(grid) % box
+        band_start = len(grid) - len(grid) % high
         row = _next_row(n, grid, grid[band_start:], stream)
         if row is not None:
             grid.append(row)
         else:
             failures += 1
             # Now and then the fault lies with the band above.
-            del grid[band_start if failures % 50 else max(0, band_start - box) :]
+            del grid[band_start if failures % 50 else max(0, band_start - high) :]
     return grid
 
 
 def _next_row(n: int, grid: Grid, band: Grid, stream: Stream) -> list[int] | None:
-    box = isqrt(n)
+    wide = usual_shape(n)[1]
     candidates = []
     for column in range(n):
-        left = column - column % box
-        used = {row[column] for row in grid} | {x for row in band for x in row[left : left + box]}
+        left = column - column % wide
+        used = {row[column] for row in grid} | {x for row in band for x in row[left : left + wide]}
         digits = [digit for digit in range(1, n + 1) if digit not in used]
         candidates.append([digits[i] for i in stream.shuffled(len(digits))])
     column_of: dict[int, int] = {}

@@ -10,7 +10,8 @@ from queenslab.errors import InputError, brief
 from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading
 from queenslab.formats.table import Table, header_words
 from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids, is_rule
-from queenslab.problems.sudoku.rules import SIDES, Sudoku
+from queenslab.problems.sudoku.rules import SQUARE_SIDES as SIDES
+from queenslab.problems.sudoku.rules import Sudoku
 
 _COLUMN_NAMES = dict.fromkeys(
     (
