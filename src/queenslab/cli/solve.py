@@ -51,6 +51,8 @@ def solve(
     split = _split(splitting)
     with ExitStack() as stack:
         inputs = stack.enter_context(named_inputs(files, reading))
+        for line in getattr(inputs, "guesses", ()):
+            say(line)
         pool = stack.enter_context(Pool(jobs, say))
         solvers = pool.describe(specs or ["backtrack"])
         inputs.check_taken(solvers, conditions.mode)
