@@ -108,7 +108,8 @@ class MiniZinc(Solver):
     def _solutions(self, task: Task, file: Path, said: dict[str, Any]) -> Iterator[list[int]]:
         """It reads to the end before it gives a lone solution, as the counters come last."""
         flags = ["--solver", self.back_end["id"], "--json-stream", "-s", str(file)]
-        flags += ["-a"] if task.counting else []
+        wants_all = task.counting or task.keep is not None
+        flags += ["-a"] if wants_all else []
         flags += ["-r", str(task.seed % 2**31)] if "-r" in self.back_end["stdFlags"] else []
         if task.seconds_left < 2**21:
             flags += ["--time-limit", str(math.ceil(1000 * task.seconds_left) or 1)]
@@ -120,8 +121,8 @@ class MiniZinc(Solver):
             said |= record.get("statistics") or (record if record["type"] == "status" else {})
             if record["type"] == "solution":
                 found = json.loads(record["output"]["default"])
-                yield from [found] if task.counting else []
-        if found is not None and not task.counting:
+                yield from [found] if wants_all else []
+        if found is not None and not wants_all:
             yield found
         elif said.get("status") not in ("UNSATISFIABLE", "ALL_SOLUTIONS"):
             if said.get("status") == "ERROR":

@@ -8,6 +8,7 @@ import numpy as np
 from queenslab import Answer, DeclinedError, InputError, Status, Task
 from queenslab.core.constraints import Linear
 from queenslab.core.model import Integers, Model
+from queenslab.terminal import amount
 
 
 class SolverError(Exception):
@@ -19,18 +20,22 @@ class GaveUpError(Exception):
 
 
 def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
-    """Take the first solution, or count them all. Each is the model's values, in order.
+    """Take the first solution, or count or list them. Each is the model's values, in order.
 
     The stream raises TimeoutError at the limit. The caller adds its counters to the answer.
     """
     first, count = None, 0
     try:
         for values in found:
-            first, count = first or task.solution(values), count + 1
-            if not task.counting:
-                break
+            count += 1
+            if first is None or task.keep:
+                solution = task.solution(values)
+                first = first or solution
+                if not (task.keep(solution) if task.keep else task.counting):
+                    break
     except TimeoutError:
-        return Answer(Status.TIMEOUT)
+        so_far = f"it had counted {amount(count, 'solution')}" if count and task.counting else None
+        return Answer(Status.TIMEOUT, message=so_far)
     except GaveUpError as error:
         return Answer(Status.UNKNOWN, message=str(error))
     except SolverError as error:

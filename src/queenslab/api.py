@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from queenslab.core.generator import Generator
 from queenslab.core.instance import Instance
@@ -48,15 +48,19 @@ def load(
     base: int | None = None,
     problem: str | None = None,
     alphabet: str | None = None,
+    format: str | None = None,
+    signs: str | None = None,
+    boxes: str | None = None,
     params: Mapping[str, Values] | None = None,
     **more: Values,
 ) -> list[Instance]:
-    """The instances in a file, a folder or a study. The keywords are the commands' reading flags.
+    """The instances in a file, folder, archive or study. The keywords are the reading flags.
 
     A reader's parameters, which `-p` gives there, go in `params` or are keywords too.
     """
     own = {**(params or {}), **more}
     flags = _given(diagonals=diagonals, n=n, base=base, alphabet=alphabet)
+    flags |= _given(format=format, signs=signs, boxes=boxes)
     if results := study_at(path, hints := Hints(problem, own | flags)):
         with Inputs() as inputs:
             inputs.add_stored(results, results.entries())
@@ -95,6 +99,7 @@ def solve(
     solver: PathText = "backtrack",
     *,
     count: bool = False,
+    solutions: int | Literal["all"] | None = None,
     time_limit: float | None = None,
     memory_limit: float | None = None,
     seed: int = 0,
@@ -106,16 +111,19 @@ def solve(
 ) -> Run:
     """Run one solver in a worker process, which stays warm for the next call.
 
+    `solutions` lists up to so many in the run's `solutions`, and its `more` says if others exist.
     `seed` is the solver's seed: a study's repeat R has the seed R.
     `split` cuts the instance into about so many parts, and runs those that the study in `folder`
     still lacks, each under the limits. The keywords after it are as for `compare`.
     """
     _require_instance(instance)
-    conditions = Conditions.of(count, time_limit, memory_limit)
+    conditions = Conditions.of(count, time_limit, memory_limit, solutions)
     spec = os.fspath(solver)
     if split is not None:
         from queenslab.study.split import Split, split_runs
 
+        if conditions.solutions:
+            raise InputError("solutions does not go with split, whose study keeps no lists")
         if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
             raise InputError(f"split needs a folder for the parts' runs, found {brief(folder)}")
         command = shlex.join(["python", *sys.argv])
@@ -155,6 +163,8 @@ def _watched_run(
 def _taker(pool: Pool, spec: str, instance: Instance, conditions: Conditions) -> SolverInfo:
     [solver] = pool.describe([spec])
     solver.require({instance.problem}, conditions.mode)
+    if conditions.solutions:
+        solver.require_complete()
     return solver
 
 

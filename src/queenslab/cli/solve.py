@@ -22,6 +22,12 @@ def solve(
     reading: options.Reading,
     specs: options.Solvers = None,
     count: options.Count = False,
+    solutions: Annotated[
+        str | None,
+        typer.Option(
+            "--solutions", metavar="M|all", help="List up to M, and say if there are more."
+        ),
+    ] = None,
     seed: Annotated[
         int, typer.Option("--seed", metavar="SEED", help="The solver's seed, as in repeat SEED.")
     ] = 0,
@@ -37,17 +43,21 @@ def solve(
     again does only what is missing.
 
     \b
-    Example:
+    Examples:
       queenslab solve -n 8 --queens "b4 d5" -s cpsat --count
+      queenslab solve puzzle.txt --solutions 2    # Is it unique?
     """
     from contextlib import ExitStack, closing
 
     from queenslab.cli.reading import named_inputs
+    from queenslab.cli.solutions import CountMeter
     from queenslab.core.run import Conditions
     from queenslab.harness.pool import Pool
     from queenslab.harness.progress import Meter
 
-    conditions = Conditions.of(count, time_limit, memory_limit)
+    conditions = Conditions.of(count, time_limit, memory_limit, _number(solutions))
+    if conditions.solutions and splitting.parts is not None:
+        raise InputError("--solutions does not go with --split, whose study keeps no lists")
     split = _split(splitting)
     with ExitStack() as stack:
         inputs = stack.enter_context(named_inputs(files, reading))
@@ -56,6 +66,8 @@ def solve(
         pool = stack.enter_context(Pool(jobs, say))
         solvers = pool.describe(specs or ["backtrack"])
         inputs.check_taken(solvers, conditions.mode)
+        for solver in solvers if conditions.solutions else ():
+            solver.require_complete()
         instances, total = inputs.instances(), len(inputs)
         if split:
             from queenslab.cli.studying import resumable
@@ -66,9 +78,17 @@ def solve(
             status = _print(stack.enter_context(closing(parts)), as_json, flush=True)
         else:
             bar = stack.enter_context(late_bar("solving"))
-            meter = Meter(bar, total * len(solvers), "runs", conditions.time_limit)
+            kind = CountMeter if count else Meter
+            meter = kind(bar, total * len(solvers), "runs", conditions.time_limit)
             status = _print(pool.runs(instances, solvers, conditions, seed, meter), as_json)
     raise typer.Exit(status)
+
+
+def _number(text: str | None) -> int | str | None:
+    try:
+        return text and int(text)
+    except ValueError:
+        return text
 
 
 def _split(flags: options.Splitting) -> "Split | None":
@@ -87,7 +107,7 @@ def _split(flags: options.Splitting) -> "Split | None":
 
 def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int:
     """Returns the exit status."""
-    from queenslab.evidence.judge import Claim, judge
+    from queenslab.evidence.judge import Claim, Known, judge
 
     failed = unanswered = False
     sat_out: set[str] = set()
@@ -99,22 +119,25 @@ def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int
                 say(reason)
         unanswered |= bool(declined) and not runs
         sat_out.update(declined)
+        verdict = judge(list(map(Claim.of, runs)), Known.listed_by(runs))
         if as_json:
             for run in runs:
                 show_json(run.to_json())
         elif runs or not declined:
-            show(("\n" if done else "") + _picture(instance, runs))
+            show(("\n" if done else "") + _picture(instance, runs, verdict.disagreement))
         if flush:
             sys.stdout.flush()
-        verdict = judge(list(map(Claim.of, runs)))
         if verdict.disagreement:
             say(f"solvers disagree on {instance.id}; `queenslab check` says who errs")
         failed |= bool(verdict.amiss)
     return 1 if failed else 2 * unanswered
 
 
-def _picture(instance: "Instance", runs: list["Run"]) -> str:
+def _picture(instance: "Instance", runs: list["Run"], disputed: bool) -> str:
+    from queenslab.cli.solutions import listing
     from queenslab.core.picture import picture_of, title
 
+    if any(run.solutions for run in runs):
+        return listing(instance, runs, disputed)
     solution = next((run.solution for run in runs if run.status.decided and run.solution), None)
     return "\n".join([title(instance), picture_of(instance, solution).text, *map(str, runs)])

@@ -4,14 +4,19 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from html import escape
+from numbers import Integral
 from typing import Any
 
 from queenslab.core.instance import Instance, Solution, Value
 from queenslab.core.picture import picture_of
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError, brief
+from queenslab.limits import LARGEST_NUMBER
+from queenslab.terminal import amount
 
 MEGABYTE = 2**20
+ALL = LARGEST_NUMBER
+"""As a number of solutions to list."""
 
 
 @dataclass(frozen=True)
@@ -21,15 +26,35 @@ class Conditions:
     mode: Mode = Mode.SOLVE
     time_limit: float | None = None
     memory_limit: float | None = None
+    solutions: int | None = None
+    """How many to list. No study asks that."""
 
     @classmethod
-    def of(cls, count: bool, time_limit: float | None, memory_limit: float | None) -> "Conditions":
+    def of(
+        cls,
+        count: bool,
+        time_limit: float | None,
+        memory_limit: float | None,
+        solutions: int | str | None = None,
+    ) -> "Conditions":
         """From a user's settings. None and infinity both mean no limit."""
+        if count and solutions is not None:
+            raise InputError("--count counts solutions and --solutions lists them: give only one")
         return cls(
             Mode.COUNT if count else Mode.SOLVE,
             _limit("--time-limit", time_limit),
             _limit("--memory-limit", memory_limit),
+            None if solutions is None else _how_many(solutions),
         )
+
+
+def _how_many(solutions: object) -> int:
+    if isinstance(solutions, str) and solutions.lower() == "all":
+        return ALL
+    if isinstance(solutions, bool) or not isinstance(solutions, Integral) or int(solutions) < 1:
+        wanted = "a whole number from 1, or all"
+        raise InputError(f"--solutions: expected {wanted}, found {brief(solutions)}")
+    return min(int(solutions), ALL)
 
 
 def _limit(flag: str, limit: float | None) -> float | None:
@@ -59,8 +84,16 @@ class Outcome:
     peak_megabytes: float | None = None
 
 
+@dataclass(frozen=True)
+class Listed(Outcome):
+    """With what `--solutions` adds, which is not stored. `more` is None if it is not known."""
+
+    solutions: list[Solution] | None = field(default=None, repr=False)
+    more: bool | None = field(default=None, repr=False)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Run(Outcome):
+class Run(Listed):
     """One solver on one instance. docs/formats.md describes the fields."""
 
     instance: str
@@ -85,7 +118,8 @@ class Run(Outcome):
     _subject: Instance = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in RUN_FIELDS}
+        names = RUN_FIELDS if self.solutions is None else (*RUN_FIELDS, "solutions", "more")
+        return {name: getattr(self, name) for name in names}
 
     def _repr_html_(self) -> str:
         solution = self.solution if self.status == Status.SOLVABLE else None
@@ -94,7 +128,10 @@ class Run(Outcome):
     def __str__(self) -> str:
         parts = [f"{self.solver}: {self.status}"]
         if self.count is not None:
-            parts.append(f"{self.count:,} solution{'' if self.count == 1 else 's'}")
+            parts.append(amount(self.count, "solution"))
+        if self.solutions:
+            rest = {True: "and more", False: "and no more", None: "so far"}[self.more]
+            parts.append(f"{amount(len(self.solutions), 'solution')} {rest}")
         if self.branches is not None:
             parts.append(f"{self.branches:,} {self.branch_unit or 'branches'}")
         if self.backtracks is not None:

@@ -97,6 +97,10 @@ class Answer:
 class Task:
     """One instance to decide or count. The run's clock starts when the task is made."""
 
+    keep: Callable[[Solution], bool] | None = None
+    """Set for a built-in solver under `--solutions`. If it calls this at all, it must do so with
+    each solution in turn, for as long as this returns True."""
+
     def __init__(
         self,
         instance: Instance,
@@ -200,7 +204,7 @@ def require_kinds(instance: Instance, kinds: Collection[str]) -> None:
         if constraint.kind not in kinds:
             raise DeclinedError(
                 f"it does not take {constraint.kind} constraints, and the model has {constraint}. "
-                "A solver lists those that it takes in `kinds`; see docs/solvers.md"
+                "A solver lists those that it takes in `kinds`; see docs/writing-solvers.md"
             )
 
 
@@ -210,7 +214,7 @@ def require_rules(instance: Instance, obeyed: Collection[str]) -> None:
         if rule not in obeyed:
             raise DeclinedError(
                 f"this one has {rule}, and the solver neither uses the model nor lists that in "
-                "`extra_rules`; see docs/solvers.md"
+                "`extra_rules`; see docs/writing-solvers.md"
             )
 
 

@@ -51,7 +51,8 @@ class Claim:
     @classmethod
     def of(cls, run: Run) -> "Claim":
         checked = run.status == Status.SOLVABLE and run.solution is not None
-        return cls(run.status, run.count, checked, run.proved, voice_of(run.solver))
+        count = len(run.solutions or ()) if run.more is False else run.count
+        return cls(run.status, count, checked, run.proved, voice_of(run.solver))
 
 
 def voice_of(label: str) -> str:
@@ -66,6 +67,13 @@ class Known:
 
     count: int | None = None
     at_least: int = 0
+
+    @classmethod
+    def listed_by(cls, runs: Collection[Run]) -> "Known":
+        """Each listed solution was checked, and so was the one that stands behind a `more`."""
+        different = {str(solution) for run in runs for solution in run.solutions or ()}
+        reached = (len(run.solutions or ()) + 1 for run in runs if run.more)
+        return cls(at_least=max([len(different), *reached]))
 
 
 @dataclass(frozen=True)

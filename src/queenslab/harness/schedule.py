@@ -9,7 +9,7 @@ order  a batch in plain data, fit to travel to a process that has loaded no plug
 import queue
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any, NamedTuple, Protocol
 
@@ -103,6 +103,9 @@ class Finished(NamedTuple):
     def run(self) -> Run:
         instance, solver = self.job.source, self.solver
         assert isinstance(instance, Instance)
+        conditions, outcome = self.conditions, vars(self.outcome)
+        if conditions.solutions:  # A run that was killed has listed none.
+            outcome = {"solutions": [], **outcome}
         return Run(
             instance=instance.id,
             name=instance.name,
@@ -112,10 +115,12 @@ class Finished(NamedTuple):
             repeat=self.seed,
             branch_unit=solver.branch_unit,
             _subject=instance,
+            mode=conditions.mode,
+            time_limit=conditions.time_limit,
+            memory_limit=conditions.memory_limit,
             **self.machine._asdict(),
-            **asdict(self.conditions),
             **(instance.origin or Origin())._replace(n=size_of(instance))._asdict(),
-            **vars(self.outcome),
+            **outcome,
         )
 
 

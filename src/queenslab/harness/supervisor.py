@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from queenslab.core.run import MEGABYTE, Conditions, Outcome
+from queenslab.core.run import MEGABYTE, Conditions, Listed, Outcome
 from queenslab.core.solver import Status
 from queenslab.disk import full_disk, require_room
 from queenslab.errors import InputError
@@ -21,6 +21,7 @@ _LOOK_SECONDS = 0.01
 _SAMPLE_SPACING = 1.05
 """The memory of a solver's programs is sampled whenever a run has grown this much older."""
 _STATUSES = {status.value: status for status in Status}
+_OUTCOME_SIZE = len(vars(Outcome(Status.UNKNOWN)))
 
 
 class Cancelled(Exception):
@@ -233,7 +234,8 @@ def _outcome(
 ) -> Outcome | str:
     if isinstance(fields, str):
         return fields
-    outcome = Outcome(_STATUSES[fields[0]], *fields[1:])
+    kind = Outcome if len(fields) == _OUTCOME_SIZE else Listed
+    outcome = kind(_STATUSES[fields[0]], *fields[1:])
     if running and running.programs_peak and outcome.peak_megabytes:
         peak = outcome.peak_megabytes + running.programs_peak / MEGABYTE
         outcome = replace(outcome, peak_megabytes=peak)

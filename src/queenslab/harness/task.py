@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from types import TracebackType
 
+from queenslab.core.instance import Instance
 from queenslab.core.solver import Say, Step, Task, warm_up_now
 
 MOST_WARM_UPS = 20
@@ -44,6 +45,21 @@ class SupervisedTask(Task):
             # An estimate may overshoot, and no run should fail for that.
             if now > self.started + REPORT_SECONDS and not math.isnan(share):
                 self.tell_share(min(max(float(share), 0.0), 1.0))
+
+
+class InnerTask(Task):
+    """One of several that make up a run. It shares that run's deadline and late warm-ups."""
+
+    def __init__(self, instance: Instance, outer: SupervisedTask) -> None:
+        super().__init__(instance, outer.mode, outer.seconds_left, outer.seed, outer._kinds)
+        self._outer = outer
+
+    @property
+    def needs(self) -> Step | None:
+        return self._outer.needs
+
+    def _warm_up_first(self, step: Step) -> None:
+        self._outer.warm_up(step)
 
 
 def take_step(step: Step, say: Say) -> None:

@@ -20,7 +20,7 @@ STARTED = "started"  # the monotonic clock, the CPU clock, the harness's own mem
 PROGRESS = "progress"  # the share of the search that is done
 WARMING = "warming"  # the run is abandoned for a late warm-up
 WARMED = "warmed"  # and will start afresh
-ANSWERED = "answered"  # with a certificate or a long solution, whose check could pass the limits
+ANSWERED = "answered"  # with something whose check or whose journey could pass the limits
 FINISHED = "finished"  # the outcome's fields, or why the solver declines
 PAUSED = "paused"  # whether the worker is fit for more
 # On standard error, the worker parts one run's words from the last one's:

@@ -22,6 +22,7 @@ from queenslab.core.solver import Solver, Status, Step, Task, require_kinds
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
+from queenslab.harness.listing import Listing
 from queenslab.harness.measure import assess, attempt
 from queenslab.harness.memory import OwnPeak
 from queenslab.harness.schedule import Drawn
@@ -37,8 +38,8 @@ TOLERATED_LEAK = 300 * MEGABYTE
 _LONG_SOLUTION = 10_000
 _LARGE_RUN = 16 * MEGABYTE
 _PREPARE_SECONDS = 0.005
-_PROOF_CHECKERS = "queenslab_solvers."
-"""Only our own code is believed when it says that a proof was checked."""
+_BUILT_IN = "queenslab_solvers."
+"""Only our own code is believed when it says that it checked a proof, or listed every solution."""
 
 
 def main(supervisor: int) -> None:
@@ -168,13 +169,18 @@ class Worker:
         if info.problems is None:  # One that names the problem may read it without the model.
             require_kinds(instance, info.kinds)
         os.write(self._errors, wire.NEW_RUN)
+        is_ours, listing = type(solver).__module__.startswith(_BUILT_IN), None
         for warm_ups in count():
             cpu_before = self._announce(conditions, facts)
             task = SupervisedTask(
                 instance, conditions.mode, conditions.time_limit, seed, info.kinds
             )
             task.warm_ups, task.tell_share = warm_ups, self._tell_share
-            answer, build_seconds, seconds = attempt(solver, task)
+            if conditions.solutions:
+                listing = Listing(solver, info, is_ours, instance, conditions.solutions)
+            answer, build_seconds, seconds = (
+                listing.attempt(task) if listing else attempt(solver, task)
+            )
             step = task.needs
             del task  # It holds the model.
             if step is None:
@@ -186,11 +192,12 @@ class Worker:
         left_processes = keeper.end_descendants(spared=self._helpers)
         self._others_seen = self._others_cpu()
         is_long = length_hint(getattr(answer, "solution", None)) > _LONG_SOLUTION
-        if is_long or getattr(answer, "certificate", None) is not None:
+        if is_long or listing or getattr(answer, "certificate", None) is not None:
             self._tell(wire.ANSWERED)
         cost = build_seconds, seconds, own_after + self._others_seen - cpu_before
-        checks_proofs = type(solver).__module__.startswith(_PROOF_CHECKERS)
-        outcome = assess(answer, instance, conditions, *cost, self._grown, peak, checks_proofs)
+        outcome = assess(answer, instance, conditions, *cost, self._grown, peak, is_ours)
+        if listing:
+            outcome = listing.listed(outcome)
         if (peak or 0) > self._idle + _LARGE_RUN:
             _give_back_memory()
         if outcome.status == Status.ERROR:

@@ -59,12 +59,13 @@ class Part(Instance):
         return Picture(f"{whole.text}\n{note.text}", whole.html + note.html)
 
 
-def part_of(whole: Instance, placements: Placements, name: str) -> Instance:
+def part_of(whole: Instance, placements: Placements, name: str | None = None) -> Instance:
     """Of the same problem if its givens can say it, so that the problem's own solvers take it."""
     if isinstance(whole, Pairwise) and whole.has_givens():
         added = [call_plugin(whole.given_for, *placement) for placement in placements]
         part = call_plugin(whole.with_givens, [*call_plugin(whole.givens), *added])
-        return replace(part, name=name, origin=None)
+        is_ready = part.name == name and part.origin is None  # A copy is checked all over again.
+        return part if is_ready else replace(part, name=name, origin=None)
     if isinstance(whole, Part):
         return Part(whole.whole, [*whole.placements, *placements], name=name)
     return Part(whole, placements, name=name)

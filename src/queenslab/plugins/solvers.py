@@ -59,6 +59,14 @@ class SolverInfo:
         if not any(self.takes(problem, mode) for problem in problems):
             raise InputError(f"solver {self.label} does not take {' or '.join(sorted(problems))}")
 
+    def require_complete(self) -> None:
+        """Before it is asked to list solutions."""
+        if not self.complete:
+            raise InputError(
+                f"solver {self.label} is incomplete: it cannot rule solutions out, so it cannot "
+                "list them"
+            )
+
 
 def solver_names() -> list[str]:
     return sorted(installed(ENTRY_POINT_GROUP))
@@ -157,7 +165,7 @@ def _solver_in(path: Path) -> tuple[type[Solver], str]:
     if len(leaves) != 1:
         raise InputError(
             f"{path}: expected one subclass of queenslab.Solver with a solve method, "
-            f"found {len(leaves)}; see docs/solvers.md"
+            f"found {len(leaves)}; see docs/writing-solvers.md"
         )
     return leaves[0], plugin_of(module).digest
 

@@ -10,7 +10,6 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,11 +54,11 @@ class _Stage(NamedTuple):
 
 def record_of(stage: Stage, solvers: Sequence[SolverInfo], writer: Writer) -> Record:
     """What an invocation keeps of its stage."""
-    inputs, (mode, *limits) = stage.inputs, astuple(stage.conditions)
+    inputs, asked = stage.inputs, stage.conditions
     start = str(stage.base) if any(solver.names_files for solver in solvers) else None
     plugins = [plugin.path for plugin in inputs.plugins]
     searches = any(grid.curves for grid in inputs.grids)
-    settings = mode == Mode.COUNT, *limits, stage.repeats
+    settings = asked.mode == Mode.COUNT, asked.time_limit, asked.memory_limit, stage.repeats
     own = _Stage(start, settings, plugins, inputs.tables or [], searches)
     own = _moved(own, Path(), writer.folder)
     if any(FILE_NAME in table.get("files", ()) for table in own.instances):

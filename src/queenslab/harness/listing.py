@@ -1,0 +1,159 @@
+"""A run that lists solutions. All it needs of a solver is that it decides.
+
+The solver decides the instance, and then the parts in which `branching` says that the other
+solutions lie. A built-in solver that can go on by itself gives them to `Task.keep` instead.
+"""
+
+import time
+from collections import Counter, deque
+from dataclasses import replace
+from typing import Any
+
+from queenslab.core.instance import Instance, Pairwise, Solution, fault_in, has_own_model
+from queenslab.core.run import Conditions, Listed, Outcome
+from queenslab.core.solver import Answer, Solver, Status
+from queenslab.errors import DeclinedError
+from queenslab.harness.measure import assess, attempt
+from queenslab.harness.task import InnerTask, SupervisedTask
+from queenslab.plugins.part import Part, Placements, part_of
+from queenslab.plugins.solvers import SolverInfo
+
+MOST_SOLUTIONS = 100_000
+MOST_VALUES = 10_000_000
+"""Of all the solutions that one run keeps."""
+_NO_LIMITS = Conditions()
+
+Values = tuple[int, ...]
+"""A solution, as the value of each variable."""
+
+
+class Listing:
+    """It looks for one solution more than is `wanted`, to learn whether there are more."""
+
+    def __init__(
+        self, solver: Solver, info: SolverInfo, is_ours: bool, whole: Instance, wanted: int
+    ) -> None:
+        self._solver, self._info, self._is_ours = solver, info, is_ours
+        self._whole, self._wanted, self._most = whole, wanted, min(wanted, MOST_SOLUTIONS)
+        # Only a problem with its own model may have solutions of another shape, such as a grid.
+        is_shaped = has_own_model(type(whole))
+        self._shaped = whole if is_shaped and isinstance(whole, Pairwise) else None
+        self._found: dict[Values, None] = {}
+        self._stop: Outcome | None = None
+        """Why the listing ended early, if it did."""
+        self._effort: Counter[str] = Counter()
+        self._counters: Counter[str] = Counter()
+
+    def attempt(self, task: SupervisedTask) -> tuple[Any, Any, float]:
+        """As `measure.attempt`. The answer has the first solution, and the effort of them all."""
+        inner = InnerTask(self._whole, task)
+        inner.keep = self._keep if self._is_ours else None
+        answer, build_seconds, seconds = attempt(self._solver, inner)
+        is_plain = not self._found and getattr(answer, "status", None) != Status.SOLVABLE
+        if task.needs or is_plain:
+            return answer, build_seconds, seconds
+        first = self._checked(self._whole, answer, build_seconds, seconds)
+        if not self._found and first.solution is not None and self._keep(first.solution):
+            may_read_it = not inner.used_model or self._info.problems is not None
+            del inner  # It holds the model.
+            try:
+                self._search_parts(task, may_read_it)
+            except MemoryError:
+                self._stop = Outcome(Status.MEMOUT, message="the listing ran out of memory")
+        effort = self._effort
+        together = Answer(
+            Status.UNKNOWN if self._stop else Status.SOLVABLE,
+            None if self._stop else self._solution(next(iter(self._found))),
+            branches=effort.get("branches"),
+            backtracks=effort.get("backtracks"),
+            message=first.message,
+            counters=self._counters,
+        )
+        return together, effort["build_seconds"], time.perf_counter() - task.started
+
+    def listed(self, outcome: Outcome) -> Listed:
+        """`outcome` is what the harness made of the answer, under the limits."""
+        solutions = [self._solution(values) for values in list(self._found)[: self._most]]
+        stop = self._stop
+        if stop and (stop.status.failed or outcome.status == Status.UNKNOWN):
+            told = {"status": stop.status, "solution": stop.solution, "message": stop.message}
+            outcome = replace(outcome, **told)  # type: ignore[arg-type]
+        if solutions and outcome.status != Status.WRONG:
+            outcome = replace(outcome, solution=solutions[0])
+        more = len(self._found) > self._most if outcome.status.decided else None
+        if more and self._most < self._wanted:
+            message = f"a run keeps at most {MOST_SOLUTIONS:,} solutions, or {MOST_VALUES:,} values"
+            outcome = replace(outcome, message=f"{message}; --count counts them all")
+        return Listed(**vars(outcome), solutions=solutions, more=more)
+
+    def _search_parts(self, task: SupervisedTask, may_read_it: bool) -> None:
+        """The widest parts come first, as they are the likeliest to hold a solution."""
+        from queenslab.harness.branching import Branching  # It needs NumPy.
+
+        [first] = self._found
+        if may_read_it:
+            self._require_taking_parts(task, first)
+        branching, waiting = Branching(self._whole.model()), deque([(first, 0)])
+        while waiting:
+            for parts in branching.parts(*waiting.popleft()):
+                if self._is_over(task):
+                    return
+                for placements in parts:
+                    solution = self._decide(task, part_of(self._whole, placements)).solution
+                    if solution is not None and self._keep(solution, placements):
+                        waiting.append((next(reversed(self._found)), len(placements)))
+                    if self._is_over(task):
+                        return
+
+    def _is_over(self, task: SupervisedTask) -> bool:
+        if not self._stop and not task.seconds_left:
+            self._stop = Outcome(Status.TIMEOUT)
+        return bool(self._stop or task.needs) or len(self._found) > self._most
+
+    def _require_taking_parts(self, task: SupervisedTask, known: Values) -> None:
+        """A solver that misread a `Part` might call each unsolvable, and so the whole unique."""
+        if not isinstance(part_of(self._whole, []), Part):
+            return
+        status = self._decide(task, part_of(self._whole, list(enumerate(known)))).status
+        if status not in (Status.SOLVABLE, Status.TIMEOUT, Status.MEMOUT) and not task.needs:
+            raise DeclinedError(
+                f"to list solutions it must solve instances of {Part.problem}, as this problem "
+                f"has no given that settles a variable. On such an instance, with a solution, it "
+                f"ended as {status}; see docs/writing-solvers.md"
+            )
+
+    def _decide(self, task: SupervisedTask, part: Instance) -> Outcome:
+        return self._checked(part, *attempt(self._solver, InnerTask(part, task)))
+
+    def _checked(self, asked: Instance, answer: Any, build: Any, seconds: float) -> Outcome:
+        outcome = assess(answer, asked, _NO_LIMITS, build, seconds, 0.0, 0, None, False)
+        for name in "branches", "backtracks", "build_seconds":
+            if (spent := getattr(outcome, name)) is not None:
+                self._effort[name] += spent
+        if outcome.counters:
+            self._counters.update(outcome.counters)
+        if not outcome.status.decided and not self._stop:
+            self._stop = outcome
+            if outcome.status.failed and asked is not self._whole:
+                self._stop = replace(outcome, message=f"on a part of it: {outcome.message}")
+        return outcome
+
+    def _keep(self, solution: Solution, placements: Placements = ()) -> bool:
+        """Check a solution against the whole instance. Returns whether another is wanted."""
+        if self._stop:
+            return False
+        if not (fault := fault_in(self._whole, solution)):
+            values: Any = self._shaped.assignment_of(solution) if self._shaped else solution
+            if (values := tuple(values)) in self._found:
+                fault = "it gave the same solution twice"
+            elif any(values[variable] != value for variable, value in placements):
+                fault = "the solution lies outside the part that was asked about"
+        if fault:
+            self._stop = Outcome(Status.WRONG, solution, message=fault)
+            return False
+        self._found[values] = None
+        self._most = min(self._most, max(2, MOST_VALUES // len(values)))
+        return len(self._found) <= self._most
+
+    def _solution(self, values: Values) -> Solution:
+        return self._shaped.solution_from(values) if self._shaped else list(values)
