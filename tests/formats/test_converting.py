@@ -15,7 +15,7 @@ from queenslab.core.generator import Stream
 from queenslab.formats import jsonl
 from queenslab.lowering import writers as encodings
 from queenslab.plugins.problems import draw
-from queenslab.problems import unmarked as grids
+from queenslab.problems import grids as grids
 from queenslab.problems.queens import param
 from queenslab.problems.queens.generators import excluded_diagonals
 

@@ -195,7 +195,7 @@ def test_a_file_that_could_mean_two_things_names_the_flag(read, text, flag, hint
         ("letting init = []", "n is missing"),
         ("n = 5\nnumdiags = 2\ndiags = [[4, 1]]", "a.txt:2: numdiags differs"),
         ("Q....\n.....\n....\n.....\n.....", "a.txt:3: row has 4 squares, expected 5"),
-        ("Q....\n.....\n..K..\n.....\n.....", "a.txt:3: cannot read"),
+        ("Q....\n.....\n..K..\n.....\n.....", "a.txt:3: this looks like a drawn board, but what"),
         ("Q....\n.....\n.....", "a.txt:3: the grid has 3 rows of 5"),
         ("8/8/8/3K4/8/8/8/8", "rank 5 has 'K'"),
         ("8/8/8/3Q3/8/8/8/8", "rank 5 has 7 squares"),

@@ -31,7 +31,7 @@ def convert(
     from queenslab.formats import jsonl
     from queenslab.lowering import writers
     from queenslab.plugins.problems import redrawn
-    from queenslab.problems import unmarked
+    from queenslab.problems import grids
     from queenslab.problems.queens import param
     from queenslab.study.database import FILE_NAME
     from queenslab.study.inputs import Inputs
@@ -39,7 +39,7 @@ def convert(
     by_format = (
         jsonl.write,
         param.write,
-        unmarked.write,
+        grids.write,
         writers.write_dimacs,
         writers.write_minizinc,
     )

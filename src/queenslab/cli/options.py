@@ -62,6 +62,18 @@ class Reading(Parameters):
         str | None,
         Option("--alphabet", metavar="SYMBOLS", help="A large Sudoku's symbols, from the lowest."),
     ] = None
+    format: Annotated[
+        str | None,
+        Option("--format", metavar="NAME", help="The files' format, such as board, sudoku or asp."),
+    ] = None
+    signs: Annotated[
+        str | None,
+        Option("--signs", metavar="SIGNS", help='A drawing\'s, as in "queen=X,blocked=*,empty=#".'),
+    ] = None
+    boxes: Annotated[
+        str | None,
+        Option("--boxes", metavar="RxC", help="The rows and columns of a Sudoku's box, as in 3x2."),
+    ] = None
 
     @property
     def types_squares(self) -> bool:

@@ -4,6 +4,7 @@ from queenslab.cli.options import Parameters, Reading, Sampling
 from queenslab.core.instance import Instance, size_of
 from queenslab.errors import InputError, brief
 from queenslab.formats import Hints
+from queenslab.formats.hints import FLAGS
 from queenslab.plugins import problems as known
 from queenslab.problems.queens.notation import typed_instance
 from queenslab.study.grid import Grid
@@ -32,7 +33,7 @@ def parameters(flags: Parameters, counts: str | None = None) -> dict[str, str]:
 
 
 def _hints(flags: Reading, params: dict[str, str]) -> Hints:
-    own = {"diagonals": flags.diagonals, "base": flags.base, "alphabet": flags.alphabet}
+    own = {name: getattr(flags, name) for name in FLAGS}
     return Hints(flags.problem, params | {name: x for name, x in own.items() if x is not None})
 
 

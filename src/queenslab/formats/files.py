@@ -1,28 +1,26 @@
 """From a path to its instances."""
 
-import gzip
 import io
 import os
 import re
 import sys
-import tempfile
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from copy import copy
 from itertools import chain, count, islice, product, tee
 from math import prod
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from queenslab.core.instance import Instance, Origin
 from queenslab.core.parameters import REQUIRED, parameters_of
-from queenslab.errors import InputError, PluginError, blame, brief, call_plugin, place_of
-from queenslab.formats import jsonl
-from queenslab.formats.hints import Hints, Took
+from queenslab.errors import InputError, PluginError, blame, brief, call_plugin, place_of, unknown
+from queenslab.formats import jsonl, unpacking
+from queenslab.formats.hints import Doubt, Hints, Reading, Took
 from queenslab.formats.lines import BadLine, Line, is_comment, too_long
-from queenslab.limits import MAX_FILE_BYTES, MAX_GRID_CELLS, MAX_TEXT_AT_ONCE
+from queenslab.limits import MAX_GRID_CELLS, MAX_TEXT_AT_ONCE
 from queenslab.plugins.problems import built_in, plugin_files, problems
+from queenslab.terminal import say
 
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 _OPENING_LINES = 50
@@ -33,92 +31,111 @@ class Found(NamedTuple):
     """An instance with its file's absolute path (`-` for a pipe) and position from 1.
 
     `took` names the hints' parameters that it needed. With each mix of their values, the
-    positions start again.
+    positions start again. `guess` is as in `Took`. An archive's member is a file under its path.
     """
 
     file: str
     position: int
     instance: Instance
     took: frozenset[str]
+    guess: str | None
 
 
 def read_instances(path: str | os.PathLike[str], hints: Hints) -> Iterator[Found]:
-    """The instances of a file, of a folder's files, or of standard input (`-`)."""
+    """The instances of a file, a folder, an archive, or standard input (`-`)."""
     path = os.fspath(path)
     try:
-        for file in _files_in(path) if os.path.isdir(path) else [path]:
-            yield from _read_file(file, hints)
+        if os.path.isdir(path):
+            for file in _files_in(path):
+                yield from _read_file(file, hints)
+        elif path.lower().endswith(unpacking.ARCHIVE_SUFFIXES):
+            yield from _read_archive(path, hints)
+        else:
+            yield from _read_file(path, hints)
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror}") from None
 
 
-def _files_in(folder: str) -> list[str]:
+def _suffixes() -> tuple[str, ...]:
     own = (suffix for problem in problems().values() for suffix in problem.suffixes)
-    suffixes = tuple(dict.fromkeys([*JSON_SUFFIXES, *built_in().UNMARKED_SUFFIXES, *own]))
+    return tuple(dict.fromkeys([*JSON_SUFFIXES, *built_in().UNMARKED_SUFFIXES, *own]))
+
+
+def _is_instance_file(name: str, suffixes: tuple[str, ...]) -> bool:
+    other = name.lower().startswith((".", "readme", "license", "licence"))
+    return not other and name.lower().removesuffix(".gz").endswith(suffixes)
+
+
+def _files_in(folder: str) -> list[str]:
+    suffixes = _suffixes()
     files = [
         str(file)
         for file in sorted(Path(folder).iterdir())
-        if file.name.lower().removesuffix(".gz").endswith(suffixes)
-        and not file.name.lower().startswith((".", "readme", "license", "licence"))
-        and not file.is_dir()
+        if _is_instance_file(file.name, suffixes) and not file.is_dir()
     ]
     if not files:
         raise InputError(f"{folder}: this folder has no instance file ({', '.join(suffixes)})")
     return files
 
 
+def _read_archive(file: str, hints: Hints) -> Iterator[Found]:
+    suffixes, absolute, member = _suffixes(), _absolute(file), None
+    members = unpacking.members(file, lambda x: _is_instance_file(PurePosixPath(x).name, suffixes))
+    while True:
+        with _blamed_on(file):
+            following = next(members, None)
+        if not following:
+            break
+        member = os.path.normpath(following[0]).lstrip("/")
+        yield from _read_stream(following[1], f"{file}/{member}", f"{absolute}/{member}", hints)
+    if member is None:
+        raise InputError(f"{file}: this archive has no instance file ({', '.join(suffixes)})")
+
+
 def _read_file(file: str, hints: Hints) -> Iterator[Found]:
     shown = "<stdin>" if file == "-" else file
-    is_stream = file == "-" or not os.path.isfile(file)
-    absolute = "-" if is_stream else os.fsencode(os.path.realpath(file)).decode(errors="replace")
-    position = 0
+    absolute = _absolute(file) if file != "-" and os.path.isfile(file) else "-"
+    with ExitStack() as opened:
+        with _blamed_on(shown):
+            stream = unpacking.unzipped(file, opened)
+        yield from _read_stream(stream, shown, absolute, hints)
+
+
+def _absolute(file: str) -> str:
+    return os.fsencode(os.path.realpath(file)).decode(errors="replace")
+
+
+@contextmanager
+def _blamed_on(file: str) -> Iterator[None]:
     try:
-        with ExitStack() as opened:
-            lines = _lines(_open(file, is_stream, opened))
-            path = Path(os.fsencode(file).decode(errors="replace"))
-            path = path.with_suffix("") if path.suffix.lower() == ".gz" else path
-            for reading in _readings(lines, path.suffix.lower(), hints):
-                found = (one if isinstance(one, Took) else Took(one) for one in reading)
-                for position, one in enumerate(found if is_stream else _named(found, path.stem), 1):
-                    yield Found(absolute, position, one.instance, one.names)
+        yield
     except PluginError:
         raise
     except BadLine as error:
-        raise InputError(f"{shown}:{error}") from None
+        raise InputError(f"{file}:{error}") from None
     except InputError as error:
-        raise InputError(f"{shown}: {error}") from None
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise InputError(f"{shown}: damaged gzip file: {error}") from None
-    if not position:
-        raise InputError(
-            f"{shown}: no instance found; expected JSON, or another form in docs/formats.md"
-        )
+        raise InputError(f"{file}: {error}") from None
 
 
-def _open(file: str, is_stream: bool, opened: ExitStack) -> IO[bytes]:
-    """The file's bytes, unzipped, once their size is known to be within the limit."""
-    stream: IO[bytes] = sys.stdin.buffer if file == "-" else opened.enter_context(open(file, "rb"))  # noqa: SIM115
-    if is_stream:
-        stream = _spooled(stream, opened)
-    elif os.path.getsize(file) > MAX_FILE_BYTES:
-        raise _too_large()
-    zipped = stream.read(2) == b"\x1f\x8b"
-    stream.seek(0)
-    return _spooled(gzip.GzipFile(fileobj=stream, mode="rb"), opened) if zipped else stream
+def _read_stream(stream: IO[bytes], shown: str, absolute: str, hints: Hints) -> Iterator[Found]:
+    path = Path(os.fsencode(shown).decode(errors="replace"))
+    path = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    with _blamed_on(shown):
+        for reading in _readings(_lines(stream), path.suffix.lower(), hints):
+            found = _without_doubts(reading, shown)
+            for position, one in enumerate(found if absolute == "-" else _named(found, path.stem)):
+                yield Found(absolute, position + 1, one.instance, one.names, one.guess)
 
 
-def _spooled(stream: IO[bytes] | gzip.GzipFile, opened: ExitStack) -> IO[bytes]:
-    copy = opened.enter_context(tempfile.SpooledTemporaryFile(_CHUNK))  # noqa: SIM115
-    while chunk := stream.read(_CHUNK):
-        copy.write(chunk)
-        if copy.tell() > MAX_FILE_BYTES:
-            raise _too_large()
-    copy.seek(0)
-    return copy
-
-
-def _too_large() -> InputError:
-    return InputError(f"too large; the limit is {MAX_FILE_BYTES // 2**20} MB after decompression")
+def _without_doubts(reading: Reading, file: str) -> Iterator[Took]:
+    """Each is said once for a file, at its first line."""
+    said = set()
+    for one in reading:
+        if not isinstance(one, Doubt):
+            yield one if isinstance(one, Took) else Took(one)
+        elif one.text not in said:
+            said.add(one.text)
+            say(f"warning: {file}:{one.number}: {one.text}")
 
 
 def _lines(stream: IO[bytes]) -> Iterator[Line]:
@@ -140,9 +157,7 @@ def _lines(stream: IO[bytes]) -> Iterator[Line]:
             yield Line(number, line)
 
 
-def _readings(
-    lines: Iterator[Line], suffix: str, hints: Hints
-) -> Iterator[Iterator[Instance | Took]]:
+def _readings(lines: Iterator[Line], suffix: str, hints: Hints) -> Iterator[Reading]:
     """The file's instances, once for each mix of the values of its reader's parameters."""
     opening: list[Line] = []
     while len(opening) < _OPENING_LINES and sum(len(line.text) for line in opening) < _CHUNK:
@@ -152,24 +167,66 @@ def _readings(
     texts = [line.text.strip() for line in opening]
     lines = chain(opening, lines)
     if jsonl.begins(next((text for text in texts if not is_comment(text)), "")):
-        yield jsonl.read(lines, hints.problem)
-    elif reader := _own_reader(hints.problem, suffix, texts):
-        mixes = _mixes(reader, hints)
-        for params, again in zip(mixes, tee(lines, len(mixes)), strict=True):
-            yield _read_by(reader, again, params)
+        yield _or_refusal(jsonl.read(lines, hints), [], suffix, None)
+        return
+    problem, form = _own_problem(hints.problem, suffix, texts), hints.params.get("format")
+    if form is None or (problem and "format" in parameters_of(problem.read, "lines")):
+        form = None
     else:
-        yield built_in().read_unmarked(lines, hints)
+        form, hints, suffix = _in_format(form, hints)
+        problem = _own_problem(hints.problem, suffix, texts)
+    if not problem:
+        yield _or_refusal(
+            built_in().read_unmarked(lines, suffix, form, hints), opening, suffix, form
+        )
+        return
+    is_told = hints.problem or _stated_problem(texts) or suffix in problem.suffixes
+    guess, mixes = None if is_told else f"a {problem.problem} file", _mixes(problem.read, hints)
+    for params, again in zip(mixes, tee(lines, len(mixes)), strict=True):
+        reading: Reading = (
+            one._replace(guess=guess) for one in _read_by(problem.read, again, params)
+        )
+        yield _or_refusal(reading, opening if problem in built_in().OFFERS else [], suffix, form)
 
 
-def _own_reader(hinted: str | None, suffix: str, opening: list[str]) -> Any:
-    """A user's problem is asked before ours."""
+def _in_format(name: object, hints: Hints) -> tuple[str, Hints, str]:
+    """The format's name, the hints with its problem, and its suffix."""
+    formats, name = built_in().FORMATS, "json" if name == "jsonl" else name
+    if not isinstance(name, str) or name not in formats:
+        raise InputError(f"--format: {unknown('format', name, formats)}")
+    _, problem, suffixes = formats[name]
+    if problem and hints.problem not in (None, problem):
+        raise InputError(f"--format {name} holds {problem}, and --problem says {hints.problem}")
+    return name, Hints(problem or hints.problem, hints.params), (*suffixes, "")[0]
+
+
+def _or_refusal(reading: Reading, opening: list[Line], suffix: str, form: str | None) -> Reading:
+    """If it gives no instance, say what the file is, where that can be told."""
+    found = False
+    try:
+        for one in reading:
+            found |= not isinstance(one, Doubt)
+            yield one
+        if not found:
+            raise InputError("no instance found; expected JSON, or another form in docs/formats.md")
+    except InputError as error:
+        foreign = opening and not (found or form) and built_in().foreign_form(opening, suffix)
+        raise foreign or error from None
+
+
+def _stated_problem(opening: list[str]) -> str | None:
     stated = (re.fullmatch(r"# *problem: *(.{1,80})", text) for text in opening)
-    hinted = hinted or next((x[1] for x in stated if x and x[1] in problems()), None)
+    return next((x[1] for x in stated if x and x[1] in problems()), None)
+
+
+def _own_problem(hinted: str | None, suffix: str, opening: list[str]) -> Any:
+    """The problem whose own `read` takes the file. A user's is asked before ours."""
+    hinted = hinted or _stated_problem(opening)
     for name, problem in reversed(list(problems().items())):
         if hasattr(problem, "read") and (
             name == hinted if hinted else call_plugin(problem.recognises, suffix, opening)
         ):
-            return problem.read
+            return problem
     return None
 
 

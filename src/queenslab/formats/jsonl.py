@@ -9,7 +9,7 @@ from typing import Any
 
 from queenslab.core.instance import Instance
 from queenslab.errors import InputError, PluginError, brief
-from queenslab.formats.hints import Took
+from queenslab.formats.hints import Hints, Took
 from queenslab.formats.lines import (
     BadLine,
     Line,
@@ -22,6 +22,7 @@ from queenslab.formats.lines import (
     too_deep,
 )
 from queenslab.plugins.part import whole_or_part
+from queenslab.plugins.problems import built_in, fitting_problems
 
 _GAP = re.compile(r"[\s,]*")
 
@@ -47,17 +48,19 @@ def begins(text: str) -> bool:
     return re.match(r"\{|\[\s*[{\]]", text) is not None
 
 
-def read(lines: Iterator[Line], problem: str | None) -> Iterator[Took]:
+def read(lines: Iterator[Line], hints: Hints) -> Iterator[Took]:
     lines = (line for line in stripped(lines) if not is_comment(line.text))
-    first = next(line for line in lines if begins(line.text) or not is_title(line.text))
+    first = next((line for line in lines if begins(line.text) or not is_title(line.text)), None)
+    if first is None:
+        return
     if first.text.startswith("{") and first.text.endswith("}"):
         for number, text in chain([first], lines):
-            yield from _instances(Passage([Line(1, text)], math.inf), number - 1, problem)
+            yield from _instances(Passage([Line(1, text)], math.inf), number - 1, hints)
     else:
-        yield from _instances(Passage(chain([first], lines)), 0, problem)
+        yield from _instances(Passage(chain([first], lines)), 0, hints)
 
 
-def _instances(passage: Passage, lines_above: int, problem: str | None) -> Iterator[Took]:
+def _instances(passage: Passage, lines_above: int, hints: Hints) -> Iterator[Took]:
     """Decode one object after another, so that an error can name the line of its own."""
     text = passage.text
     offset = _after_gap(text, 0)
@@ -72,7 +75,7 @@ def _instances(passage: Passage, lines_above: int, problem: str | None) -> Itera
             number = lines_above + passage.line_at(offset)
             try:
                 record, offset = _decode(text, offset)
-                instance = whole_or_part(record, problem)
+                took = _instance(record, hints)
             except json.JSONDecodeError as error:
                 cause = f"not valid JSON: {error.msg.removesuffix(' at')}"
                 found = brief(text[error.pos : error.pos + 15])
@@ -85,10 +88,18 @@ def _instances(passage: Passage, lines_above: int, problem: str | None) -> Itera
                 raise BadLine(number, error) from None
             except ValueError:
                 raise BadLine(number, "a number has too many digits") from None
-            yield Took(instance, named=True)
+            yield took
         offset = _after_gap(text, offset)
     if in_array:
         raise BadLine(lines_above + passage.line_at(offset), "the array has no closing ]")
+
+
+def _instance(record: object, hints: Hints) -> Took:
+    if isinstance(record, dict) and "problem" not in record and not fitting_problems(record):
+        took: Took | None = built_in().from_other_json(record, hints)
+        if took:
+            return took
+    return Took(whole_or_part(record, hints.problem), named=True)
 
 
 def _after_gap(text: str, offset: int) -> int:

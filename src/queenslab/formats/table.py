@@ -22,20 +22,28 @@ class Table:
             if self.names.count(name) > 1:
                 raise BadLine(header.number, f"two columns are headed {name!r}")
 
-    def _cells(self, line: Line) -> list[str]:
+    def _cells(self, line: Line, below: Iterable[Line] = ()) -> list[str]:
+        """A quoted cell may go on in the lines `below`."""
+
+        def texts() -> Iterator[str]:
+            yield line.text
+            yield from (f"\n{text}" for _, text in below)
+            raise csv.Error('a quoted cell has no closing "')
+
         try:
-            [cells] = csv.reader([line.text], delimiter=self._delimiter, skipinitialspace=True)
+            cells = next(csv.reader(texts(), delimiter=self._delimiter, skipinitialspace=True))
         except csv.Error as error:
             raise BadLine(line.number, error) from None
         return [cell.strip() for cell in cells]
 
     def rows(self, lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row that is not empty: its line, and its cells by name."""
+        lines = iter(lines)
         for line in lines:
             # A spreadsheet's #N/A in the first column is a bad value, and no comment.
             if is_comment(line.text) and not re.match(r"#[A-Z/0]+[!?]?[,;\t]", line.text):
                 continue
-            cells = self._cells(line)
+            cells = self._cells(line, lines)
             if any(cells[len(self.names) :]):
                 cause = f"{len(cells)} values under {len(self.names)} headers"
                 raise BadLine(line.number, cause)

@@ -262,11 +262,13 @@ def _keys(problem: type[Instance]) -> dict[str, bool]:
     }
 
 
+def fitting_problems(keys: Iterable[str]) -> list[str]:
+    return [name for name, problem in problems().items() if _keys(problem).keys() >= set(keys)]
+
+
 def _implied(given: Mapping[str, Any], hinted: str | None) -> str:
     default: str = built_in().DEFAULT_PROBLEM
-    fitting = [
-        name for name, problem in problems().items() if given.keys() <= _keys(problem).keys()
-    ]
+    fitting = fitting_problems(given)
     if hinted in fitting:
         return str(hinted)
     if fitting and default not in fitting:

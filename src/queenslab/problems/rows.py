@@ -16,7 +16,11 @@ _BAR = re.compile(f"[{BARS}]")
 class Row(NamedTuple):
     number: int
     cells: list[str]
-    barred: bool = False
+    text: str = ""
+
+    @property
+    def barred(self) -> bool:
+        return _BAR.search(self.text) is not None
 
 
 def is_rule(text: str) -> bool:
@@ -37,7 +41,7 @@ def fields(text: str) -> list[str] | None:
 
 
 def grids(
-    lines: Iterable[Line], cells_of: Callable[[str], list[str] | None], unit: str
+    lines: Iterable[Line], cells_of: Callable[[str], list[str] | None], unit: str, advice: str = ""
 ) -> Iterator[list[Row]]:
     """Square grids: each takes as many rows as its first has cells."""
     draft = _Draft(unit)
@@ -54,10 +58,10 @@ def grids(
             draft = _Draft(unit)
         previous = number
         if cells is not None:
-            draft.add(Row(number, cells, _BAR.search(text) is not None), doubtful)
+            draft.add(Row(number, cells, text), doubtful)
         elif not is_rule(text) and not is_comment(text):
             if draft.sure or not is_heading(text):
-                raise BadLine(number, f"cannot read {brief(text)} as a row of {unit}")
+                raise BadLine(number, f"cannot read {brief(text)} as a row of {unit}{advice}")
             draft.title, draft.size = number, stated_size(text) or draft.size
     if draft.sure or draft.is_full():
         yield draft.rows()

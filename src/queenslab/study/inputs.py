@@ -16,6 +16,8 @@ from queenslab.core.parameters import as_text
 from queenslab.core.solver import Mode
 from queenslab.errors import InputError, brief, place
 from queenslab.formats import Hints, read_instances
+from queenslab.formats.guesses import Guesses
+from queenslab.formats.hints import FLAGS
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.part import plugins_behind, problem_behind, whole_or_part
 from queenslab.plugins.problems import (
@@ -75,6 +77,7 @@ class Inputs:
         self.plugins: dict[Plugin, None] = {}
         self.took: set[str] = set()
         """The names of the hints' parameters that a file needed."""
+        self.guesses = Guesses()
         self.add(sources)
 
     def add(self, sources: Sources) -> None:
@@ -135,7 +138,8 @@ class Inputs:
             if wanted:
                 raise InputError(f"entries: {path} is no study")
             took |= (own := self._add_file(path, hints))
-            params = {name: conform(name, x) for name, x in hints.params.items() if name in own}
+            used = {*own, *FLAGS}
+            params = {name: conform(name, x) for name, x in hints.params.items() if name in used}
             told = {"problem": hints.problem, "params": params}
             self._note({"files": [path], **{key: x for key, x in told.items() if x}})
         self.took |= took
@@ -143,7 +147,7 @@ class Inputs:
 
     def _add_file(self, path: str, hints: Hints) -> set[str]:
         repeated, needed = False, set[str]()
-        for file, position, instance, took in read_instances(path, hints):
+        for file, position, instance, took, guess in read_instances(path, hints):
             needed |= took
             if position == 1:
                 reading = f"{file} {instance.origin}"
@@ -151,6 +155,8 @@ class Inputs:
                 self._files.add(reading)
             if file == "-":
                 self.tables = None
+            if guess and not repeated:
+                self.guesses.add(path, guess, instance)
             if not repeated:
                 self._add_instance(instance, file, position, may_have_twins=True)
         return needed

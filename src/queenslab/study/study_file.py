@@ -11,6 +11,7 @@ from typing import Any
 from queenslab.core.parameters import Parameter
 from queenslab.errors import InputError, as_list, brief, check_text, unknown
 from queenslab.formats import Hints
+from queenslab.formats.hints import FLAGS
 from queenslab.plugins.problems import built_in, find_generator, use
 from queenslab.plugins.solvers import DEFAULT_SOLVERS
 from queenslab.study.database import FILE_NAME
@@ -31,7 +32,7 @@ from queenslab.study.tables import Table
 STAGE_KEYS = (*USUAL_SETTINGS, "paths_from", "plugins", "instances", "solvers")
 TOP_KEYS = (*STAGE_KEYS, "title", "stages")
 _SAMPLING = ("free", "samples", "seed")
-_READING = ("n", "diagonals", "base", "alphabet")
+_READING = ("n", *FLAGS)
 INSTANCE_KEYS = ("generator", "files", "entries", "problem", "params", *_SAMPLING)
 """Any other key of `[[instances]]` is a parameter."""
 

@@ -1,8 +1,9 @@
 """CSPLib's `.dzn` and `.param` files, where 0 is a hole, and `.pls` files, where −1 is."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 from queenslab import BadLine, InputError, Line
 
@@ -11,6 +12,7 @@ MAX_ORDER = 128
 _ORDER = re.compile(r"order[\s,;:=]*+([0-9]{1,18})[\s,;]*+", re.I)
 _START = re.compile(r"(?:^|;)\s*+(?:letting\s++)?start\s*+(?:=|be\b)\s*+(?:\[|array2d|$)", re.I)
 _STATEMENT = re.compile(r"(?:letting\s++)?(?:n|start)\s*+(?:=|be\b)|\w++\s*+=.*;", re.I)
+_BOX_SIDE = re.compile(r"(?:^|;)\s*+S\s*+=", re.I)
 _CELL = re.compile(r'[^\s,;"]+')
 _COMMENT_END = re.compile(r"\*/")
 _TOKEN = re.compile(
@@ -23,10 +25,10 @@ _TOKEN = re.compile(
 
 
 def recognises(opening: Sequence[str]) -> bool:
-    """`order 9` alone may be the title of another problem's grid."""
+    """`order 9` alone may be the title of another problem's grid. A Sudoku states `S`."""
     texts = [text for text in opening if not Line(0, text).is_comment]
     is_pls = any(map(_ORDER.fullmatch, texts)) and any("-1" in _cells(text) for text in texts)
-    return is_pls or any(map(_START.search, texts))
+    return is_pls or (any(map(_START.search, texts)) and not any(map(_BOX_SIDE.search, texts)))
 
 
 def grids(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
@@ -43,7 +45,7 @@ def _pls(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
     lines = (line for line in lines if not line.is_comment and not _is_empty(line))
     for line in lines:
         if stated := _is_order(line):
-            n = _whole(line.number, stated[1], "an order", 1, MAX_ORDER)
+            n = whole(line.number, stated[1], "an order", 1, MAX_ORDER)
             grid = [_pls_row(row, n) for row in islice(lines, n)]
             if len(grid) < n:
                 raise InputError(f"the grid has {len(grid)} rows, expected {n}")
@@ -57,53 +59,81 @@ def _pls(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
 
 def _pls_row(line: Line, n: int) -> list[int]:
     cells = _cells(re.split("[#%]", line.text, maxsplit=1)[0])
-    row = [
-        _whole(line.number, cell, "-1 for a hole, or a symbol", 0, n - 1, "-1") for cell in cells
-    ]
+    row = [whole(line.number, cell, "-1 for a hole, or a symbol", 0, n - 1, "-1") for cell in cells]
     if len(row) != n:
         raise _wrong_length(line.number, len(row), n)
     return [symbol + 1 for symbol in row]
 
 
-def _statements(lines: Iterator[Line]) -> list[list[int]]:
-    """MiniZinc and Essence differ only in punctuation. `start` may be in rows, or one long list."""
-    tokens: dict[str, list[Line]] = {}
-    ends = [0]
+class Assigned(NamedTuple):
+    """A key's line and values. `ends` says how many stood before each closing bar or bracket."""
+
+    line: int
+    values: list[Line]
+    ends: list[int]
+
+    def number(self, what: str, high: int) -> int:
+        if not self.values:
+            raise BadLine(self.line, f"expected {what} from 1 to {high}")
+        return whole(*self.values[0], what, 1, high)
+
+    def rows(self, width: int) -> list[list[Line]]:
+        """They may be written as rows, or as one long list."""
+        cells, ends = self.values, self.ends
+        if ends[-1] < len(cells):
+            raise BadLine(cells[-1].number, "the list has no closing ]")
+        for start, end in pairwise(ends if len(ends) > 2 else ()):
+            if end - start != width:
+                raise _wrong_length(cells[start].number, end - start, width)
+        return [cells[start : start + width] for start in range(0, len(cells), width)]
+
+    def square(self, n: int, holes: Sequence[str] = ("0",)) -> list[list[int]]:
+        wanted = "0 for a hole, or a symbol"
+        rows = [
+            [0 if cell.text in holes else whole(*cell, wanted, 1, n) for cell in row]
+            for row in self.rows(n)
+        ]
+        if (count := len(self.values)) != n * n:
+            last = self.values[-1].number if count else self.line
+            raise BadLine(last, f"the grid has {count:,} cells, expected {n} × {n}")
+        return rows
+
+
+def assignments(
+    lines: Iterator[Line], numbers: Sequence[str], lists: Mapping[str, int], expected: str
+) -> dict[str, Assigned]:
+    """By key, in small letters. `lists` has the most values that each list may hold.
+
+    MiniZinc and Essence differ only in punctuation.
+    """
+    found: dict[str, Assigned] = {}
     key = None
     for kind, token in _tokens(lines):
         if kind == "key":
-            if (key := token.text.lower()) not in ("n", "start"):
-                raise _unexpected(token, "N or start, which are a quasigroup's keys")
-            if key in tokens:
+            if (key := token.text.lower()) not in (*numbers, *lists):
+                raise _unexpected(token, expected)
+            if key in found:
                 raise BadLine(token.number, f"{token.text} is given twice")
-            tokens[key] = []
-        elif key is None or (key == "n" and tokens[key]):
+            found[key] = Assigned(token.number, [], [0])
+        elif key is None or (key in numbers and found[key].values):
             raise _unexpected(token, "a statement such as `N = 5` or `start = [| … |]`")
-        elif kind == "value" or key == "n":
-            tokens[key].append(token)
-            if key == "n":
-                _whole(*token, "an order", 1, MAX_ORDER)
-            elif len(tokens[key]) > MAX_ORDER**2:
-                raise BadLine(token.number, f"too many cells; the largest order is {MAX_ORDER}")
-        elif len(tokens[key]) > ends[-1]:
-            ends.append(len(tokens[key]))
+        elif kind == "value" or key in numbers:
+            found[key].values.append(token)
+            if len(found[key].values) > (most := lists.get(key, 1)):
+                raise BadLine(token.number, f"too many cells; the limit is {most:,}")
+        elif len(found[key].values) > found[key].ends[-1]:
+            found[key].ends.append(len(found[key].values))
+    return found
+
+
+def _statements(lines: Iterator[Line]) -> list[list[int]]:
+    expected = "N or start, which are a quasigroup's keys"
+    found = assignments(lines, ["n"], {"start": MAX_ORDER**2}, expected)
+    n = found["n"].number("an order", MAX_ORDER) if "n" in found else 0
     for name in "N", "start":
-        if not tokens.get(name.lower()):
+        if name.lower() not in found:
             raise InputError(f"{name} is missing; a quasigroup needs N and start")
-    return _square(int(tokens["n"][0].text), tokens["start"], ends)
-
-
-def _square(n: int, cells: list[Line], ends: list[int]) -> list[list[int]]:
-    """`ends` says how many cells stood before each closing bar or bracket."""
-    symbols = [_whole(*cell, "0 for a hole, or a symbol", 1, n, "0") for cell in cells]
-    if ends[-1] < len(cells):
-        raise BadLine(cells[-1].number, "start has no closing ]")
-    for start, end in pairwise(ends if len(ends) > 2 else ()):
-        if end - start != n:
-            raise _wrong_length(cells[start].number, end - start, n)
-    if len(cells) != n * n:
-        raise BadLine(cells[-1].number, f"start has {len(cells):,} cells, expected {n} × {n}")
-    return [symbols[start : start + n] for start in range(0, n * n, n)]
+    return found["start"].square(n)
 
 
 def _tokens(lines: Iterator[Line]) -> Iterator[tuple[str, Line]]:
@@ -129,7 +159,7 @@ def _cells(text: str) -> list[str]:
     return [cell[0] for cell in islice(_CELL.finditer(text), MAX_ORDER + 1)]
 
 
-def _whole(number: int, text: str, what: str, low: int, high: int, hole: str = "") -> int:
+def whole(number: int, text: str, what: str, low: int, high: int, hole: str = "") -> int:
     text = text.replace("−", "-")
     if text == hole or (re.fullmatch("[0-9]{1,18}", text) and low <= int(text) <= high):
         return int(text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from queenslab.errors import InputError
+from queenslab.formats.hints import Doubt
 from queenslab.formats.lines import Line, at_line
 from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES, too_many_squares
 from queenslab.problems.queens.rules import Queens
@@ -43,7 +44,7 @@ def _too_wide() -> InputError:
     )
 
 
-def _is_ruler(text: str) -> bool:
+def is_ruler(text: str) -> bool:
     """Whether it is the line of letters or numbers that names the columns."""
     labels = _DECORATION.sub(" ", text[:1000]).lower().split()
     numbers = [str(number) for number in range(len(labels) + 1)]
@@ -51,8 +52,11 @@ def _is_ruler(text: str) -> bool:
     return named or (len("".join(labels)) > 1 and ascii_lowercase.startswith("".join(labels)))
 
 
-def read(lines: Iterator[Line]) -> Iterator[Queens]:
-    for rows in grids((line for line in lines if not _is_ruler(line.text)), cells_of, "squares"):
+def read(lines: Iterator[Line], blocks_named: bool) -> Iterator[Queens | Doubt]:
+    """`blocks_named` is whether the user has said which sign is a blocked square."""
+    advice = '; if it has other signs, name them, as in --signs "queen=O,blocked=*"'
+    lines = (line for line in lines if not is_ruler(line.text))
+    for rows in grids(lines, cells_of, "squares", advice):
         cells = _without_frame(rows)
         with at_line(rows[0].number):
             if sum(len(row) - sum(map(row.count, EMPTY + "0")) for row in cells) > MAX_SQUARES:
@@ -62,7 +66,26 @@ def read(lines: Iterator[Line]) -> Iterator[Queens]:
                 for signs in (QUEENS + "1", BLOCKS)
             )
             board = Queens(len(cells), queens, blocked)
+        if blocked and not blocks_named and (doubt := _doubt(board, cells[blocked[0][0]])):
+            yield Doubt(rows[0].number, doubt)
         yield board
+
+
+def _doubt(board: Queens, row: str) -> str | None:
+    """People draw an empty square or a queen with the signs of a blocked square, too."""
+    sign = next(x for x in row if x in BLOCKS)
+    if len(board.queens) + len(board.blocked) == board.n**2 > 1:
+        cause, other = "no square is empty", "empty"
+    elif not board.queens and len(board.blocked) == board.n > 3:
+        if Queens(board.n, board.blocked).clash():
+            return None
+        cause, other = "those squares form a solution", "queen"
+    else:
+        return None
+    return (
+        f"{sign} was read as a blocked square, but then {cause}; say what it means with "
+        f'--signs "{other}={sign}" or --signs "blocked={sign}"'
+    )
 
 
 def _without_frame(rows: list[Row]) -> list[str]:

@@ -78,11 +78,13 @@ def read_squares(lines: Iterator[Line], size: int | None) -> Iterator[Took]:
     yield Took(board, frozenset(() if stated else ["n"]))
 
 
-def heading(lines: Iterator[Line], begins: Callable[[str], bool]) -> tuple[int | None, Line]:
+def heading(
+    lines: Iterator[Line], begins: Callable[[str], bool], sizes: bool = True
+) -> tuple[int | None, Line]:
     """Pass titles and comments. Returns the size that they state, and the next line."""
     n = None
     for line in lines:
-        if (size := stated_size(line.text)) is not None:
+        if sizes and (size := stated_size(line.text)) is not None:
             n = size
         elif begins(line.text):
             break

@@ -265,6 +265,14 @@ class Queens(Board, Pairwise):
 
         return near_solutions(self.n, self.givens(), doubted)
 
+    @property
+    def outline(self) -> str:
+        diagonals = len(self.excluded_sums) + len(self.excluded_differences)
+        counts = {"queen": len(self.queens), "blocked square": len(self.blocked)}
+        counts |= {"excluded diagonal": diagonals} if diagonals else {}
+        listed = (f"{x:,} {noun}{'s' * (x != 1)}" for noun, x in counts.items())
+        return ", ".join([f"n = {self.n}", *listed])
+
     def square_name(self, square: Square) -> str:
         row, column = square
         return f"{letters(column)}{self.n - row}" if self.chess_names else str(list(square))

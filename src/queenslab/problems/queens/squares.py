@@ -1,8 +1,11 @@
-"""CSV of squares: `row` and `column`, and optionally `n` and `kind` (queen or blocked)."""
+"""Lists of squares by row and column, which may count from 0 or from 1.
+
+A CSV has `row` and `column`, and optionally `n` and `kind` (queen or blocked).
+"""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief, unknown
@@ -60,15 +63,74 @@ def read(lines: Iterator[Line], size: int | None, base: int | None) -> Iterator[
         stated = min(sizes, default=n)
         if (n := stated or size) is None:
             raise missing_size()
-        base = _base(listed, n) if base is None else base
-        found: dict[str, list[Square]] = {"queen": [], "blocked": []}
-        for line, kind, (row, column) in listed:
-            if min(row, column) < base or max(row, column) >= n + base:
-                cause = f"row {row}, column {column} is off a board of {n}, counted from {base}"
-                raise BadLine(line, cause)
-            found[kind].append((row - base, column - base))
-        board = Queens(n, found["queen"], found["blocked"])
+        board = _board(listed, n, _base([(listed, n)]) if base is None else base)
     yield Took(board, frozenset(() if stated else ["n"]))
+
+
+def read_pairs(lines: Iterator[Line], size: int | None, base: int | None) -> Iterator[Took]:
+    """One queen a line. A number alone on the first line says how many there are."""
+    stated, first = heading(lines, lambda text: bool(numbers_in(text)))
+    rows = _number_rows(chain([first], lines))
+    promised = rows.pop(0)[1][0] if rows and len(rows[0][1]) == 1 else None
+    for line, numbers in rows:
+        if len(numbers) != 2:
+            raise BadLine(line, f"expected a row and a column, found {len(numbers)} numbers")
+    with at_line(first.number):
+        if promised not in (None, len(rows)):
+            raise InputError(
+                f"this line promises {promised:,} queens, but {len(rows):,} follow; "
+                f"if it is the board's size, write n = {promised}"
+            )
+        if (n := stated or size) is None:
+            raise missing_size()
+        listed = [_Listed(line, "queen", (row, column)) for line, (row, column) in rows]
+        board = _board(listed, n, _base([(listed, n)]) if base is None else base)
+    yield Took(board, frozenset(() if stated else ["n"]))
+
+
+def read_size_pairs(lines: Iterator[Line], base: int | None) -> Iterator[Queens]:
+    """One board a line: its size, and then each queen's row and column."""
+    first = heading(lines, lambda text: bool(numbers_in(text)))[1]
+    boards = {}
+    for line, (n, *numbers) in _number_rows(chain([first], lines)):
+        if len(numbers) % 2:
+            raise BadLine(line, "expected the size, and then a row and a column for each queen")
+        pairs = zip(numbers[::2], numbers[1::2], strict=True)
+        boards[line] = [_Listed(line, "queen", pair) for pair in pairs], n
+    with at_line(first.number):
+        base = _base(boards.values()) if base is None else base
+    for line, (listed, n) in boards.items():
+        with at_line(line):
+            board = _board(listed, n, base)
+        yield board
+
+
+def numbers_in(text: str) -> list[int]:
+    """Empty unless the line has nothing else."""
+    words = re.findall(r"[^\s,;()\[\]\"]+", text.partition("#")[0])
+    return list(map(int, words)) if all(re.fullmatch("[0-9]{1,18}", x) for x in words) else []
+
+
+def _number_rows(lines: Iterator[Line]) -> list[tuple[int, list[int]]]:
+    rows, total = [], 0
+    for line in lines:
+        if not line.is_comment and line.text.strip(",;\t"):
+            if (total := total + len(line.text) // 16 + 1) > MAX_CSV_SQUARES:
+                raise BadLine(line.number, too_many_squares(MAX_CSV_SQUARES))
+            if not (numbers := numbers_in(line.text)):
+                raise BadLine(line.number, f"expected whole numbers, found {brief(line.text)}")
+            rows.append((line.number, numbers))
+    return rows
+
+
+def _board(listed: list[_Listed], n: int, base: int) -> Queens:
+    found: dict[str, list[Square]] = {"queen": [], "blocked": []}
+    for line, kind, (row, column) in listed:
+        if min(row, column) < base or max(row, column) >= n + base:
+            cause = f"row {row}, column {column} is off a board of {n}, counted from {base}"
+            raise BadLine(line, cause)
+        found[kind].append((row - base, column - base))
+    return Queens(n, found["queen"], found["blocked"])
 
 
 def _number(cells: dict[str, str], name: str) -> int:
@@ -78,10 +140,10 @@ def _number(cells: dict[str, str], name: str) -> int:
     return int(match[1])
 
 
-def _base(listed: list[_Listed], n: int) -> int:
-    numbers = {number for entry in listed for number in entry.square}
-    if not numbers or min(numbers) <= 0:
+def _base(boards: Iterable[tuple[list[_Listed], int]]) -> int:
+    numbers = {(x, n) for listed, n in boards for entry in listed for x in entry.square}
+    if not numbers or any(x <= 0 for x, _ in numbers):
         return 0
-    if max(numbers) >= n:
+    if any(x >= n for x, n in numbers):
         return 1
     raise InputError("the rows and columns could count from 0 or from 1; give --base 0 or --base 1")

@@ -1,7 +1,8 @@
 """Sudoku as people write it: a puzzle a line, rows, a drawn grid, or a column of a CSV file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby
 from math import isqrt
 from string import ascii_uppercase, digits
@@ -10,69 +11,87 @@ from queenslab.errors import InputError, brief
 from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading
 from queenslab.formats.table import Table, header_words
 from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids, is_rule
-from queenslab.problems.sudoku.rules import SQUARE_SIDES as SIDES
-from queenslab.problems.sudoku.rules import Sudoku
+from queenslab.problems.sudoku.boxes import Written
+from queenslab.problems.sudoku.rules import OBLONG_SIDES, SQUARE_SIDES
 
 _COLUMN_NAMES = dict.fromkeys(
-    (
-        "puzzle",
-        "puzzles",
-        "quiz",
-        "quizzes",
-        "question",
-        "sudoku",
-        "grid",
-        "board",
-        "problem",
-        "clues",
-    ),
+    ("puzzle", "puzzles", "quiz", "quizzes", "question", "sudoku", "grid", "board", "problem"),
     "puzzle",
 )
+_SPARE_NAME = "clues"
+"""Beside one of those, it heads the number of clues."""
 _BLANKS = EMPTY + "*"
 _SIGNS = f"0-9A-Za-z{re.escape(_BLANKS)}"
 _REMARK = re.compile(r"(?<=[0-9.|])(\s+[A-Za-z][a-z]{2}|\s*:\s*[0-9]+\b(?![.:])).*|#.*")
 _LONG_WORD = re.compile(f"[{_SIGNS}]{{50,}}")
-_WHOLE_SIZES = (81, 256, 625)
+_SHORTER_WORD = re.compile(f"{_LONG_WORD.pattern}|[0-9{re.escape(_BLANKS)}]{{36,}}")
 _SMALL = re.compile(r"([0-4.]{16})(?:[\s:,;#].*)?")
-_DECORATION = re.compile(rf"[\s,;+!\[\]\"'{BARS}]+")
+DECORATION = re.compile(rf"[\s,;+!\[\]\"'{BARS}]+")
 
 
 def _is_header(text: str, below: list[Line]) -> bool:
     """A title may have the same words, but then no line below has as many fields."""
     words = header_words(text)
-    if not any(word in _COLUMN_NAMES or word.startswith("solution") for word in words):
+    if not any(x in (*_COLUMN_NAMES, _SPARE_NAME) or x.startswith("solution") for x in words):
         return False
     with_puzzles = [
-        line.text for line in below if _SMALL.search(line.text) or _LONG_WORD.search(line.text)
+        line.text for line in below if _SMALL.search(line.text) or _SHORTER_WORD.search(line.text)
     ]
     return len(words) > 1 and any(re.search("[,;\t]", text) for text in with_puzzles)
 
 
-def whole_puzzle(text: str) -> list[str] | None:
-    """The cells of a line that holds a puzzle of 9×9 or more, whatever stands beside it."""
+def sides_in(lines: Sequence[Line]) -> tuple[int, ...]:
+    """The square sides, and each oblong one that these lines show.
+
+    Dates, rules and rows with a comma at the end have the widths of oblong grids as well, so one
+    such line shows nothing.
+    """
+    texts = [text for _, text in lines[:200] if not is_comment(text)]
+    has_lines = any(map(whole_puzzle, texts))
+
+    def has_rows(side: int) -> bool:
+        rows = (text for text in texts if not is_rule(text))
+        for fits, group in groupby(rows, lambda x: len(cells_of(x, [side]) or ()) == side):
+            widths = [len(cells_of(text) or ()) for text in group] if fits else []
+            is_square = len(set(widths)) == 1 and widths[0] in SQUARE_SIDES
+            if len(widths) >= side // 2 and not (is_square and len(widths) % widths[0] == 0):
+                return True
+        return False
+
+    return SQUARE_SIDES + tuple(
+        side
+        for side in OBLONG_SIDES
+        if has_rows(side) or (not has_lines and any(whole_puzzle(x, [side]) for x in texts))
+    )
+
+
+def whole_puzzle(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | None:
+    """The cells of a line that holds a puzzle larger than 4×4, whatever stands beside it."""
     if is_comment(text) or is_rule(text) or len(text) > 10_000:
         return None
-    if word := _LONG_WORD.search(text):  # Only the first: a second is its solution.
-        return list(word[0]) if len(word[0]) in _WHOLE_SIZES else None
-    cells = _split(_without_remark(text))
-    plain = cells and len(cells) in _WHOLE_SIZES and re.fullmatch("[0-9.]+", "".join(cells))
+    sizes = [side**2 for side in sides if side > 4]
+    # Only the first word: a second is its solution.
+    if word := (_SHORTER_WORD if 6 in sides else _LONG_WORD).search(text):
+        return list(word[0]) if len(word[0]) in sizes else None
+    cells = _split(_without_remark(text), sides)
+    plain = cells and len(cells) in sizes and re.fullmatch(r"([0-9.]|-1)+", "".join(cells))
     return cells if plain else None
 
 
-def cells_of(text: str) -> list[str] | None:
+def cells_of(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | None:
     """The cells of one row. Letters count only in even groups of one case: words do not."""
     if is_comment(text) or len(text) > 1000:
         return None
     text = _without_remark(text)
-    cells = _split(text)
-    if not cells or (is_rule(text) and ("+" in text or ("--" in text and len(cells) not in SIDES))):
+    cells = _split(text, sides)
+    if not cells or (is_rule(text) and ("+" in text or ("--" in text and len(cells) not in sides))):
         return None
     letters = re.sub("[^A-Za-z]", "", text)
     if letters.strip("xX"):
-        even = len({len(word) for word in _DECORATION.sub(" ", text).split()}) == 1
+        even = len({len(word) for word in DECORATION.sub(" ", text).split()}) == 1
         one_case = letters in (letters.upper(), letters.lower())
-        is_word = len(cells) < 16 and text.isalnum()
-        return cells if even and one_case and len(cells) in SIDES and not is_word else None
+        is_word = len(cells) < 16 and text.isalnum() and not (len(cells) > 9 and len(letters) < 5)
+        return cells if even and one_case and len(cells) in sides and not is_word else None
     return cells
 
 
@@ -81,32 +100,45 @@ def _without_remark(text: str) -> str:
     bare = _REMARK.sub("", text).strip(" ")
     lettered = re.search("[A-Za-z]", bare) or len(re.findall(f"[{_SIGNS}]", text)) in (16, 25)
     return (
-        bare if not lettered or len(_split(bare) or ()) == 9 else text.partition("#")[0].strip(" ")
+        bare
+        if not lettered or len(_split(bare, SQUARE_SIDES) or ()) == 9
+        else text.partition("#")[0].strip(" ")
     )
 
 
-def _split(text: str) -> list[str] | None:
+def _split(text: str, sides: Sequence[int]) -> list[str] | None:
     words = fields(text)
-    if words is None or len(words) not in SIDES:
-        words = _DECORATION.sub(" ", text).split()
+    if words is None or len(words) not in sides:
+        words = DECORATION.sub(" ", text).split()
     if not re.fullmatch(f"[{_SIGNS}]+", "".join(words)):
         return None
-    numbered = len(words) in (16, 25, 256, 625) and all(len(word) <= 2 for word in words)
-    return words if numbered else list("".join(words))
+    fitting = [side for side in sides if len(words) in (side, side**2)]
+    if not fitting or any(len(word) > 2 for word in words):
+        return list("".join(words))
+    # Below side 10, only the -1 of an empty cell takes two signs.
+    wide = max(fitting) > 9 or ("-1" in words and all(len(x) == 1 or x == "-1" for x in words))
+    return words if wide else list("".join(words))
 
 
-def read(lines: Iterator[Line], alphabet: str | None) -> Iterator[Sudoku]:
-    for rows in _puzzles(lines, alphabet):
+def read(lines: Iterator[Line], sides: Sequence[int], alphabet: str | None) -> Iterator[Written]:
+    for rows in _puzzles(lines, sides, alphabet):
+        side = len(rows)
         with at_line(rows[0].number):
-            value_of = _values(rows, alphabet)
+            symbols = _symbols(rows, alphabet)
+        value_of = dict.fromkeys([*_BLANKS, "0", "00", "..", "--", "-1", "X"], 0)
+        for value, symbol in enumerate(symbols, 1):
+            value_of[symbol] = value_of[symbol.zfill(2)] = value
         for number, cells, _ in rows:
             if stray := [cell for cell in cells if cell.upper() not in value_of]:
-                side = len(rows)
-                raise BadLine(number, f"{brief(stray[0])} is no symbol of a {side} × {side} Sudoku")
-        yield Sudoku([[value_of[cell.upper()] for cell in row.cells] for row in rows])
+                cause = f"{brief(stray[0])} is no symbol of a {side} × {side} Sudoku"
+                raise BadLine(number, f"{cause}; --alphabet or --signs can say what it means")
+        grid = [[value_of[cell.upper()] for cell in row.cells] for row in rows]
+        yield Written(rows, grid, alphabet=() if symbols[-1] == str(side) else tuple(symbols))
 
 
-def _puzzles(lines: Iterator[Line], alphabet: str | None) -> Iterator[list[Row]]:
+def _puzzles(
+    lines: Iterator[Line], sides: Sequence[int], alphabet: str | None
+) -> Iterator[list[Row]]:
     small_lines = True
 
     def on_one_line(text: str) -> list[str] | None:
@@ -115,7 +147,7 @@ def _puzzles(lines: Iterator[Line], alphabet: str | None) -> Iterator[list[Row]]
         if small_lines and (small := _SMALL.fullmatch(text)):
             return list(small[1])
         small_lines = small_lines and len(cells_of(text) or ()) != 16
-        return whole_puzzle(text)
+        return whole_puzzle(text, sides)
 
     opening = [line for _, line in zip(range(40), lines, strict=False)]
     for _, text in opening:
@@ -123,69 +155,66 @@ def _puzzles(lines: Iterator[Line], alphabet: str | None) -> Iterator[list[Row]]
     small_lines = small_lines and len(alphabet or "") != 16
     lines = chain(opening, lines)
     if header := next((line for line in opening if _is_header(line.text, opening)), None):
-        lines = _puzzle_column(header, lines)
+        lines = _puzzle_column(header, lines, sides)
     classified = ((on_one_line(line.text), line) for line in lines)
     for is_whole, group in groupby(classified, lambda pair: pair[0] is not None):
         if is_whole:
-            yield from (_folded(Row(line.number, cells or [])) for cells, line in group)
+            yield from (folded(Row(line.number, cells or [])) for cells, line in group)
         else:
-            yield from grids(_of_sudoku_width(line for _, line in group), cells_of, "cells")
+            rows = _of_sudoku_width((line for _, line in group), sides)
+            yield from grids(rows, partial(cells_of, sides=sides), "cells")
 
 
-def _puzzle_column(header: Line, lines: Iterator[Line]) -> Iterator[Line]:
-    table = Table(header, _COLUMN_NAMES)
+def _puzzle_column(header: Line, lines: Iterator[Line], sides: Sequence[int]) -> Iterator[Line]:
+    is_named = not _COLUMN_NAMES.keys().isdisjoint(header_words(header.text))
+    table = Table(header, _COLUMN_NAMES if is_named else {_SPARE_NAME: "puzzle"})
     if "puzzle" not in table.names:
         raise BadLine(header.number, "which column has the puzzles? Head it `puzzle`")
     below = (line for line in lines if line.number > header.number)
     for number, cells in table.rows(below):
         puzzle = cells.get("puzzle", "")
-        if not (_SMALL.fullmatch(puzzle) or whole_puzzle(puzzle)):
-            raise BadLine(
-                number, f"the puzzle has {len(puzzle)} cells, expected 16, 81, 256 or 625"
-            )
+        if not (_SMALL.fullmatch(puzzle) or whole_puzzle(puzzle, sides)):
+            raise BadLine(number, f"the puzzle has {len(puzzle)} cells, expected 81 for 9 × 9")
         yield Line(number, puzzle)
 
 
-def _of_sudoku_width(lines: Iterator[Line]) -> Iterator[Line]:
+def _of_sudoku_width(lines: Iterator[Line], sides: Sequence[int]) -> Iterator[Line]:
     for line in lines:
-        cells = cells_of(line.text)
-        if cells and len(cells) not in SIDES:
+        cells = cells_of(line.text, sides)
+        if cells and len(cells) not in sides:
             if is_rule(line.text) or is_heading(line.text):
                 continue
             raise BadLine(
                 line.number,
-                f"{len(cells)} cells; a Sudoku row has 4, 9, 16 or 25, and a whole puzzle "
-                "16, 81, 256 or 625",
+                f"{len(cells)} cells; a Sudoku has N rows of N cells, or all on one line, where N "
+                "is 4, 6, 8, 9, 10, 12, 16 or 25",
             )
         yield line
 
 
-def _folded(line: Row) -> list[Row]:
+def folded(line: Row) -> list[Row]:
     side = isqrt(len(line.cells))
     return [Row(line.number, line.cells[i : i + side]) for i in range(0, side * side, side)]
 
 
-def _values(rows: list[Row], alphabet: str | None) -> dict[str, int]:
-    """What each symbol stands for. A 0 or an X that is no symbol is an empty cell."""
+def _symbols(rows: list[Row], alphabet: str | None) -> list[str]:
+    """From the lowest. A 0 or an X that is none of them is an empty cell."""
     side = len(rows)
     if alphabet is not None and len(alphabet) != side:
         raise InputError(f"--alphabet has {len(alphabet)} symbols, but the grid's side is {side}")
-    symbols = list(alphabet.upper()) if alphabet else _infer_alphabet(rows)
-    values = dict.fromkeys([*_BLANKS, "0", "00", "..", "--", "X"], 0)
-    for value, symbol in enumerate(symbols, 1):
-        values[symbol] = values[symbol.zfill(2)] = value
-    return values
+    return list(alphabet.upper()) if alphabet else _infer_alphabet(rows)
 
 
 def _infer_alphabet(rows: list[Row]) -> list[str]:
     side = len(rows)
     cells = [cell.upper() for row in rows for cell in row.cells]
-    seen = set(cells) - set(_BLANKS)
+    seen = set(cells) - {*_BLANKS, "-1"}
     has_blanks = len(seen) < len(set(cells))
-    if side <= 9 and (seen - {"X", "0"} <= set(ascii_uppercase[:side])):
+    if side <= 9 and seen - {"X", "0"} and (seen - {"X", "0"} <= set(ascii_uppercase[:side])):
         return list(ascii_uppercase[:side])
-    if side <= 9 or not any(cell.isalpha() for cell in seen):
-        from_zero = side > 9 and has_blanks and "0" in seen and str(side) not in seen
+    if side <= 9 or not any(cell.isalpha() and (cell != "X" or side > 12) for cell in seen):
+        may_be_symbol = "-1" in cells or (side > 9 and has_blanks)
+        from_zero = may_be_symbol and "0" in seen and str(side) not in seen
         return [str(number + (not from_zero)) for number in range(side)]
     if not seen & set(digits[1:]):
         return list(ascii_uppercase[:side])

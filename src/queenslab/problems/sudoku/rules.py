@@ -220,6 +220,14 @@ class Sudoku(Board, Pairwise):
             kept = (given for given in inside if given.kind != "clue" or given.where[2] <= side)
             yield self._made_of(usual_shape(side), kept)
 
+    @property
+    def outline(self) -> str:
+        parts = [f"n = {self.n}", f"{len(self.fixed)} clue{'s' * (len(self.fixed) != 1)}"]
+        parts += [f"candidates in {len(self.candidates)} of the cells"] * bool(self.candidates)
+        parts += ["boxes of {} rows and {} columns".format(*self.box_shape)] * (not self.box)
+        parts += [f"symbols {self.symbol(1)} to {self.symbol(self.n)}"] * bool(self.alphabet)
+        return ", ".join(parts)
+
     def symbol(self, value: int) -> str:
         return self.alphabet[value - 1] if self.alphabet else str(value)
 

@@ -1,0 +1,54 @@
+"""The shape of a written Sudoku's boxes, as its frame shows it or the user names it."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from queenslab.errors import InputError, brief
+from queenslab.problems.rows import BARS, Row
+from queenslab.problems.sudoku.rules import OBLONG_SIDES, SIDES, Marked, Shape
+
+_DIVIDERS = (r"\|\||[┃║]", f"[{BARS}!]", " {2,}", " ")
+"""From the strongest."""
+
+
+class Written(NamedTuple):
+    """A puzzle as a reader found it."""
+
+    rows: list[Row]
+    grid: list[list[int]]
+    candidates: Sequence[Marked] = ()
+    alphabet: Sequence[str] = ()
+
+
+def named_shape(text: object) -> Shape | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*([2-6])\s*[x×]\s*([2-6])\s*", str(text), re.I)
+    if not match or int(match[1]) * int(match[2]) not in SIDES:
+        raise InputError(
+            f"--boxes: expected a box's rows and columns, as in 3x2, not {brief(text)}"
+        )
+    return int(match[1]), int(match[2])
+
+
+def drawn_shape(rows: list[Row]) -> Shape | None:
+    """Square boxes can only lie one way. A box has as many rows as there are boxes across."""
+    if (n := len(rows)) not in OBLONG_SIDES:
+        return None
+    for divider in _DIVIDERS:
+        parted = [re.split(divider, row.text.partition("#")[0].strip(f"{BARS} ")) for row in rows]
+        across = {len(groups) for groups in parted}
+        even = len({len(group.split()) for groups in parted for group in groups}) == 1
+        if len(across) == 1 and (even or divider[0] != " ") and _divides(high := across.pop(), n):
+            return high, n // high
+    gaps = [below.number - above.number for above, below in pairwise(rows)]
+    starts = [index for index, gap in enumerate(gaps, 1) if gap > min(gaps)]
+    if starts and _divides(high := starts[0], n) and starts == list(range(high, n, high)):
+        return high, n // high
+    return None
+
+
+def _divides(part: int, n: int) -> bool:
+    return 1 < part < n and n % part == 0
