@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from queenslab.problems.board import Board as Board
     from queenslab.report.study import Study as Study
     from queenslab.report.versus import Versus as Versus
+    from queenslab.teaching.trace import trace as trace
 
 __version__ = "0.3.0"
 
@@ -56,6 +57,7 @@ _HOMES = {
     "solve": "api",
     "check": "api",
     "explain": "api",
+    "trace": "teaching.trace",
     "use": "plugins.problems",
     "Run": "core.run",
     "Study": "report.study",

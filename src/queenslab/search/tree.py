@@ -36,6 +36,10 @@ class Tree(ABC, Generic[Candidate]):
         """Why the candidate is not promising. It is asked only for an observer."""
         return "not promising"
 
+    def label(self, candidate: Candidate, /) -> str:
+        """The candidate as a trace shows it. It may or may not have been applied."""
+        return str(candidate)
+
     def key(self) -> Hashable:
         """This state's key, to have it pruned when it comes again. None never prunes."""
         return None

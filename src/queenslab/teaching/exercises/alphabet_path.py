@@ -12,6 +12,8 @@ from queenslab.teaching.exercises.reading import Input
 
 
 class AlphabetPath(Exercise[int]):
+    record_format = "length {}"
+
     def __init__(self, given: Input) -> None:
         height, width = given.number("R", 1, 20), given.number("C", 1, 20)
         self.grid = [

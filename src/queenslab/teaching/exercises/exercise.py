@@ -12,11 +12,13 @@ class Exercise(Tree[Candidate]):
 
     grid: Sequence[str] = ()
     """The letters for a trace to draw, where each candidate numbers a cell in reading order."""
+    record_format = ""
+    """How a trace words the numbers of `record`, if the exercise keeps one."""
 
     @abstractmethod
     def output(self, search: Search[Candidate]) -> Iterator[str]:
         """The lines that the judge expects, given a search of this tree."""
 
-    def label(self, candidate: Candidate, /) -> str:
-        """The candidate as a trace shows it, whatever the state."""
-        return str(candidate)
+    def record(self, before: tuple[float, ...]) -> tuple[float, ...]:
+        """At a goal, the numbers that the output has so far. At the first, `before` is empty."""
+        return (max((*before, self.score())),)

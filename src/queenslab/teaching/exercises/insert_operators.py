@@ -35,6 +35,8 @@ class Operation(NamedTuple):
 
 
 class InsertOperators(Exercise[Operation]):
+    record_format = "highest {}, lowest {}"
+
     def __init__(self, given: Input) -> None:
         n = given.number("N", 2, 11)
         self.first, *self.rest = given.numbers(n, 1, 100)
@@ -64,6 +66,10 @@ class InsertOperators(Exercise[Operation]):
 
     def goal(self) -> bool:
         return len(self.path) == len(self.rest)
+
+    def record(self, before: tuple[float, ...]) -> tuple[float, ...]:
+        values = *before, self.path[-1].value
+        return max(values), min(values)
 
     def output(self, search: Search[Operation]) -> Iterator[str]:
         values = [solution[-1].value for solution in search.solutions()]

@@ -13,6 +13,8 @@ from queenslab.teaching.exercises.reading import Input
 
 
 class MaxDifference(Exercise[int]):
+    record_format = "sum {}"
+
     def __init__(self, given: Input) -> None:
         numbers = given.numbers(given.number("N", 3, 8), -100, 100)
         self.left = Counter(sorted(numbers))

@@ -22,6 +22,8 @@ class Choice(NamedTuple):
 
 
 class SubsetSum(Exercise[Choice]):
+    record_format = "count {}"
+
     def __init__(self, given: Input) -> None:
         n = given.number("N", 1, 20)
         self.missing = given.number("S", -1_000_000, 1_000_000)
@@ -63,6 +65,9 @@ class SubsetSum(Exercise[Choice]):
 
     def goal(self) -> bool:
         return len(self.path) == len(self.choices)
+
+    def record(self, before: tuple[float, ...]) -> tuple[float, ...]:
+        return (sum(before) + prod(choice.ways for choice in self.path),)
 
     def output(self, search: Search[Choice]) -> Iterator[str]:
         count = sum(prod(choice.ways for choice in solution) for solution in search.solutions())

@@ -14,6 +14,8 @@ from queenslab.teaching.exercises.reading import Input, json_text
 
 
 class WordLadder(Exercise[str]):
+    record_format = "length {}"
+
     def __init__(self, given: Input) -> None:
         self.begin, self.target, self.words = read(given)
         self.soonest = {self.begin: 0}
@@ -42,6 +44,9 @@ class WordLadder(Exercise[str]):
 
     def bound(self) -> int:
         return self.score() - differences(self.word, self.target)
+
+    def record(self, before: tuple[float, ...]) -> tuple[float, ...]:
+        return (min((*before, len(self.path))),)
 
     def output(self, search: Search[str]) -> Iterator[str]:
         record = search.best()

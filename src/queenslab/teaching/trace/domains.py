@@ -3,14 +3,32 @@
 from collections.abc import Sequence
 from typing import Any
 
-from queenslab.core.instance import Instance
+from queenslab.core.instance import Instance, Pairwise
 from queenslab.core.solver import Task
 from queenslab.errors import InputError
 from queenslab.plugins.solvers import load_solver
 from queenslab.problems.board import Board
 from queenslab.search import LimitReached, Search, Step
-from queenslab.teaching.trace.recording import MOST_SECONDS, Domain, Look, Lost, Recorder, Trace
-from queenslab.teaching.trace.subjects import MOST_RIVALS_NAMED, blank_trace, label
+from queenslab.teaching.trace.drawing import Mark
+from queenslab.teaching.trace.instances import blank_trace, dead_end, needs_no_search
+from queenslab.teaching.trace.naming import (
+    chooses_square,
+    label,
+    listed,
+    look_of,
+    value_name,
+    variable_name,
+)
+from queenslab.teaching.trace.recording import (
+    MOST_SECONDS,
+    Domain,
+    Look,
+    Lost,
+    Recorder,
+    Trace,
+    Verdict,
+    counted,
+)
 
 MOST_VALUES = 10_000
 
@@ -25,26 +43,29 @@ def trace_solver(instance: Instance, spec: str, counting: bool, max_steps: int) 
     trace, task = blank_trace(instance), Task(instance, time_limit=MOST_SECONDS)
     trace.title += f", by {info.label}"
     if clash := instance.clash():
-        trace.outcome = f"Unsolvable without a search: {clash}."
+        trace.verdict = needs_no_search(instance, clash)
         return trace
     if (size := len(task.stated.values)) > MOST_VALUES:
         raise InputError(f"the domains hold {size:,} values; a trace shows up to {MOST_VALUES:,}")
     tree = solver.tree(task)  # type: ignore[attr-defined]
     recorder = _DomainRecorder(trace, task, tree, max_steps)
 
-    def run(search: Search[Any]) -> str:
+    def run(search: Search[Any]) -> Verdict:
         try:
             tree.infer_at_root()
-            trace.nodes[0] = trace.nodes[0]._replace(look=recorder.narrowed(Look("start")))
+            trace.nodes[0].look = recorder.narrowed(trace.nodes[0].look)
             if tree.emptied is not None:
                 name = instance.variable_name(recorder.variables[tree.emptied])
-                return f"Unsolvable without a search: no value is left for {name}."
-            solvable = search.count() > 0 if counting else search.first() is not None
+                return needs_no_search(instance, f"no value is left for {name}")
+            verdict = recorder.walk(
+                search, "count" if counting else "first", lambda: dead_end(instance)
+            )
         except TimeoutError:
             raise LimitReached(f"stopped after {MOST_SECONDS} seconds") from None
-        return f"{'Solvable' if solvable else 'Unsolvable'}, after {tree.checks:,} checks."
+        checks = counted(tree.checks, "check")
+        return verdict._replace(detail=f"{verdict.detail} The solver made {checks}.")
 
-    return recorder.record(tree, run)
+    return recorder.fill(tree, run)
 
 
 class _DomainRecorder(Recorder[tuple[int, int]]):
@@ -54,43 +75,45 @@ class _DomainRecorder(Recorder[tuple[int, int]]):
         super().__init__(trace, self._look, max_steps)
         self.instance, self.tree = task.instance, tree
         self.variables: Sequence[int] = task.stated.variables.tolist()
+        own = self.instance.values if isinstance(self.instance, Pairwise) else None
+        self.lowest = min(own or task.stated.values.tolist(), default=0)
         trace.domains = list(map(self._domain, self.variables, tree.domains))
 
     def _domain(self, variable: int, values: list[int]) -> Domain:
-        board, name = self.instance, self.instance.variable_name(variable)
-        if not (isinstance(board, Board) and self.trace.board):
-            return Domain(name, values)
-        return Domain(
-            name, values, [(*board.square_of(variable, x), board.symbol(x)) for x in values]
-        )
+        board = self.instance
+        texts = [value_name(board, variable, value) for value in values]
+        marks = []
+        if isinstance(board, Board) and self.trace.drawing:
+            marks = [self._mark(board, variable, value) for value in values]
+        return Domain(variable_name(board, variable), values, texts, marks)
+
+    def _mark(self, board: Board, variable: int, value: int) -> Mark:
+        square = board.square_of(variable, value)
+        if chooses_square(board, variable, value):
+            return Mark(*square)
+        return Mark(*square, board.symbol(value), (value - self.lowest) % board.n)
 
     def __call__(self, step: Step[tuple[int, int]]) -> None:
         reason = step.reason
         if step.kind == "prune" and step.candidate:
-            rivals = self._rivals(step.candidate)
-            named = ", ".join(label(self.instance, *one) for one in rivals[:MOST_RIVALS_NAMED])
-            more = len(rivals) - MOST_RIVALS_NAMED
-            reason = f"conflicts with {named}" if rivals else "breaks a constraint"
-            reason += f" and {more:,} more" if more > 0 else ""
-        node = self.path[-1]
+            rivals = [label(self.instance, *one) for one in self._rivals(step.candidate)]
+            reason = f"conflicts with {listed(rivals)}" if rivals else "breaks a constraint"
+        node = self.path[-1].node
         super().__call__(Step(step.kind, step.candidate, reason))
         if step.kind == "backtrack" and step.candidate and self.tree.jumps_over(step.candidate[0]):
-            self.trace.jumped.add(node)
+            node.jumped, node.undone = True, "it is not to blame, so no other value is tried"
 
     def _rivals(self, placement: tuple[int, int]) -> list[tuple[int, int]]:
         others = sorted(self.tree.culprits - {placement[0]})
         return [(self.variables[other], self.tree.values[other]) for other in others]
 
     def _look(self, placement: tuple[int, int]) -> Look:
-        own, board = (self.variables[placement[0]], placement[1]), self.instance
-        look = Look(label(board, *own), placement=placement)
-        if isinstance(board, Board):
-            look = look._replace(square=board.square_of(*own), symbol=board.symbol(own[1]))
-        if self.tree.values[placement[0]] is not None:
-            return self.narrowed(look)
-        if isinstance(board, Board) and len(rivals := self._rivals(placement)) == 1:
-            return look._replace(rival=board.square_of(*rivals[0]))
-        return look
+        variable, value = placement
+        own = self.variables[variable], value
+        if self.tree.values[variable] is not None:
+            return self.narrowed(look_of(self.instance, own, None)._replace(settles=variable))
+        rivals = self._rivals(placement)
+        return look_of(self.instance, own, rivals[0] if len(rivals) == 1 else None)
 
     def narrowed(self, look: Look) -> Look:
         """With what the latest inference has done."""

@@ -1,22 +1,33 @@
 """A trace as one offline page. The script in it draws everything from the recorded data."""
 
+from html import escape
+from typing import Any
+
 from jinja2 import Environment, PackageLoader
 
-from queenslab.teaching.trace.recording import Trace
+from queenslab.teaching.trace.recording import Node, Trace
 
 
 def page(trace: Trace) -> str:
-    nodes = [
-        {key: value for key, value in fields.items() if value is not None}
-        for fields in (
-            {"parent": node.parent, "depth": node.depth, "reason": node.reason}
-            | node.look._asdict()
-            for node in trace.nodes
-        )
-    ]
-    drawn = {"board": trace.board, "box": trace.box, "regions": trace.regions}
-    domains = None if trace.domains is None else [domain._asdict() for domain in trace.domains]
-    data = drawn | {"nodes": nodes, "steps": trace.steps}
-    data |= {"domains": domains, "jumped": sorted(trace.jumped)}
+    data = {
+        "board": trace.drawing and trace.drawing._asdict(),
+        "nodes": list(map(_fields, trace.nodes)),
+        "steps": trace.steps,
+        "domains": [domain._asdict() for domain in trace.domains or ()] or None,
+        "places": trace.branch_unit == "placements",
+    }
     templates = Environment(loader=PackageLoader("queenslab.teaching.trace"), autoescape=True)
     return templates.get_template("page.html").render(trace=trace, data=data)
+
+
+def framed(trace: Trace) -> str:
+    """For a notebook, whose own styles and keys must stay apart from the page's."""
+    return (
+        f'<iframe title="{escape(trace.title)}" sandbox="allow-scripts" '
+        f'style="width:100%;height:680px;border:0" srcdoc="{escape(page(trace))}"></iframe>'
+    )
+
+
+def _fields(node: Node) -> dict[str, Any]:
+    fields = vars(node) | node.look._asdict() | {"look": None}
+    return {key: x for key, x in fields.items() if x is not None and x is not False}

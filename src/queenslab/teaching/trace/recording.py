@@ -1,26 +1,34 @@
 """Recording a search.
 
-node  the root, or a candidate that was branched on or pruned; numbered in the order of the search
+node     the root, or a candidate that was branched on or pruned; numbered in the search's order
+verdict  how the search ended, in a few words
 """
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple
+from typing import Any, Generic, Literal, NamedTuple, cast
 
-from queenslab.problems.board import Cell, Square
+from queenslab.disk import replacing
+from queenslab.errors import InputError
+from queenslab.problems.board import Square
 from queenslab.search import LimitReached, Search, Step, Tree
 from queenslab.search.engine import Kind
 from queenslab.search.tree import Candidate
+from queenslab.teaching.trace.drawing import Drawing, Mark
+from queenslab.terminal import printable
 
 MOST_SECONDS = 10
+Walk = Literal["first", "count", "best"]
 
 
 class Domain(NamedTuple):
-    """A variable's values before the search. On a board, each has its row, column and symbol."""
+    """A variable's values before the search, with the text of each, and on a board its mark."""
 
     name: str
     values: Sequence[int]
-    squares: Sequence[tuple[int, int, str]] = ()
+    texts: Sequence[str]
+    marks: Sequence[Mark] = ()
 
 
 class Lost(NamedTuple):
@@ -31,81 +39,212 @@ class Lost(NamedTuple):
 class Look(NamedTuple):
     """How a candidate is shown. `rival` is the square of the placement that prunes it.
 
-    In a trace with domains it is a `placement`, by which other variables have `lost` values, and
-    one may be `emptied`.
+    A placement also names its `variable` and its `value` apart. In a trace with domains it
+    `settles` one of them, others have `lost` values by it, and one may be `emptied`.
     """
 
     label: str
+    variable: str | None = None
+    value: str | None = None
     square: Square | None = None
-    symbol: str = ""
+    symbol: str | None = None
     rival: Square | None = None
-    placement: tuple[int, int] | None = None
+    settles: int | None = None
     lost: Sequence[Lost] | None = None
     emptied: int | None = None
 
 
-class Node(NamedTuple):
-    """`reason` is None unless it was pruned."""
+@dataclass
+class Node:
+    """`reason` says why it was pruned, and `undone` why it was taken back.
+
+    A goal that changed the record has the new `record`. `jumped` is true if a backjump passed
+    over the other values of its variable.
+    """
 
     parent: int | None
     depth: int
     look: Look
     reason: str | None = None
+    undone: str | None = None
+    record: str | None = None
+    jumped: bool = False
 
 
-@dataclass
+class Verdict(NamedTuple):
+    headline: str
+    detail: str = ""
+    solved: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.headline}. {self.detail}" if self.detail else self.headline
+
+
+@dataclass(repr=False)
 class Trace:
-    """Each step names its node. `board` is empty where there is none to draw.
-
-    `picture` is the HTML of an instance that is not on a board. `jumped` has the nodes whose
-    variable's other values a backjump has passed over.
-    """
+    """A recorded search. `print` shows it as text, and a notebook shows its page."""
 
     title: str
-    board: list[list[Cell]] = field(default_factory=list)
-    box: int | None = None
-    regions: Sequence[Sequence[int]] | None = None
+    branch_unit: str = "branches"
+    drawing: Drawing | None = None
     picture: str = ""
+    """The HTML of an instance that is not on a board."""
+    input: str = ""
+    output: str = ""
     nodes: list[Node] = field(default_factory=lambda: [Node(None, 0, Look("start"))])
     steps: list[tuple[Kind, int]] = field(default_factory=list)
+    """Each names its node."""
     domains: list[Domain] | None = None
-    jumped: set[int] = field(default_factory=set)
-    outcome: str = ""
+    keeps_record: bool = False
+    verdict: Verdict = field(default=Verdict(""))
     cut: bool = False
 
     def count(self, kind: Kind) -> int:
         return sum(step == kind for step, _ in self.steps)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page to a name that ends in .html, or the text to one that ends in .txt."""
+        from queenslab.teaching.trace.page import page
+
+        content = page(self) if is_page(os.fspath(path)) else str(self)
+        try:
+            with replacing(os.fspath(path)) as draft:
+                draft.write_text(content + "\n", encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"{os.fspath(path)}: {error.strerror}") from None
+
+    def __repr__(self) -> str:
+        return f"<trace of {self.title}: {len(self.steps):,} steps>"
+
+    def __str__(self) -> str:
+        from queenslab.teaching.trace.text import text_lines
+
+        return printable("\n".join(text_lines(self)))
+
+    def _repr_html_(self) -> str:
+        from queenslab.teaching.trace.page import framed
+
+        return framed(self)
+
+
+def is_page(path: str) -> bool:
+    """Whether the name asks for a page, and not for text."""
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in (".html", ".htm", ".txt", ""):
+        raise InputError(f"{path}: cannot write {suffix}; use .html for a page, or .txt")
+    return suffix.startswith(".htm")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+@dataclass
+class _Visit:
+    """A node on the path, and what has happened below it."""
+
+    node: Node
+    number: int
+    solutions_before: int = 0
+    is_goal: bool = False
+    has_branched: bool = False
+    last_child: Node | None = None
+
+    @property
+    def candidates(self) -> str:
+        variable = self.last_child and self.last_child.look.variable
+        below = "below it" if self.number else "at the start"
+        return f"every candidate {f'for {variable}' if variable else below}"
+
+    @property
+    def failure(self) -> str:
+        if not self.last_child:
+            return "there is no candidate to go on with"
+        return f"{self.candidates} {'has failed' if self.has_branched else 'is pruned'}"
+
 
 class Recorder(Generic[Candidate]):
-    """The observer that fills a trace, and stops the search when the trace is full."""
+    """The observer that fills a trace, and stops the search when the trace is full.
 
-    def __init__(self, trace: Trace, look: Callable[[Candidate], Look], max_steps: int) -> None:
-        self.trace, self.look, self.max_steps = trace, look, max_steps
-        self.path = [0]
+    `record` is called at each goal, and words the record as it then stands.
+    """
 
-    def record(self, tree: Tree[Candidate], run: Callable[[Search[Candidate]], str]) -> Trace:
-        """`run` does the search, and words its outcome."""
+    def __init__(
+        self,
+        trace: Trace,
+        look: Callable[[Candidate], Look],
+        max_steps: int,
+        record: Callable[[], str] | None = None,
+    ) -> None:
+        self.trace, self.look, self.max_steps, self.record = trace, look, max_steps, record
+        self.path = [_Visit(trace.nodes[0], 0)]
+        self.solutions, self.standing = 0, ""
+        trace.keeps_record = record is not None
+
+    def fill(self, tree: Tree[Candidate], run: Callable[[Search[Candidate]], Verdict]) -> Trace:
+        """`run` does the search."""
         try:
-            self.trace.outcome = run(Search(tree, time_limit=MOST_SECONDS, observer=self))
+            self.trace.verdict = run(Search(tree, time_limit=MOST_SECONDS, observer=self))
         except LimitReached as limit:
             self.trace.cut = True
-            self.trace.outcome = f"The trace is cut, and the search unfinished: {limit}."
+            self.trace.verdict = Verdict("The trace is cut", f"The search was {limit}.")
         return self.trace
 
+    def walk(
+        self, search: Search[Any], walk: Walk, dead_end: Callable[[], str | None] = lambda: None
+    ) -> Verdict:
+        """`dead_end` may know a plainer reason for having no solution."""
+        getattr(search, walk)()
+        if not self.solutions:
+            reasons = filter(None, [self.path[0].failure, dead_end()])
+            return Verdict("Unsolvable", " ".join(map(sentence, reasons)))
+        if walk == "first":
+            return Verdict("Solvable", "The search stops at its first solution.", True)
+        best = f"Best score: {self.standing}"
+        headline = best if walk == "best" else counted(self.solutions, "solution")
+        return Verdict(headline, "The search is complete.", True)
+
     def __call__(self, step: Step[Candidate]) -> None:
-        nodes, steps = self.trace.nodes, self.trace.steps
+        nodes, steps, here = self.trace.nodes, self.trace.steps, self.path[-1]
         if len(steps) == self.max_steps:
-            raise LimitReached(f"stopped after {len(steps):,} steps (see --max-steps)")
+            raise LimitReached(f"stopped after {counted(len(steps), 'step')} (see --max-steps)")
         if step.kind == "solution":
-            steps.append((step.kind, self.path[-1]))
+            steps.append((step.kind, here.number))
+            here.is_goal = True
+            self.solutions += 1
+            if self.record and (record := self.record()) != self.standing:
+                here.node.record = self.standing = record
         elif step.kind == "backtrack":
-            steps.append((step.kind, self.path.pop()))
+            steps.append((step.kind, here.number))
+            here.node.undone = self._why_undone(self.path.pop())
         else:
-            assert step.candidate is not None
             steps.append((step.kind, len(nodes)))
-            nodes.append(
-                Node(self.path[-1], len(self.path), self.look(step.candidate), step.reason)
-            )
-            if step.kind == "branch":
-                self.path.append(len(nodes) - 1)
+            node = Node(here.number, len(self.path), self.look(cast(Candidate, step.candidate)))
+            nodes.append(node)
+            here.last_child = node
+            if step.kind == "prune":
+                node.reason = one_line(step.reason or "not promising")
+            else:
+                here.has_branched = True
+                self.path.append(_Visit(node, len(nodes) - 1, self.solutions))
+
+    def _why_undone(self, visit: _Visit) -> str:
+        if visit.is_goal:
+            return "it ends a solution, and the search looks for more"
+        if (emptied := visit.node.look.emptied) is not None and self.trace.domains:
+            return f"it leaves no value for {self.trace.domains[emptied].name}"
+        if found := self.solutions - visit.solutions_before:
+            return f"{visit.candidates} has been tried, which gave {counted(found, 'solution')}"
+        if visit.last_child and visit.last_child.jumped:
+            return "it is the latest placement to blame for the dead end"
+        return visit.failure
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def one_line(text: object, longest: int = 300) -> str:
+    """A user's tree may give anything as a label or a reason."""
+    line = " ".join(str(text).split())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"

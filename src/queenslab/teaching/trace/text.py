@@ -13,10 +13,10 @@ def text_lines(trace: Trace) -> Iterator[str]:
     yield trace.title
     yield from _tree_lines(trace)
     yield (
-        f"branches: {trace.count('branch')}, prunings: {trace.count('prune')}, "
+        f"{trace.branch_unit}: {trace.count('branch')}, prunings: {trace.count('prune')}, "
         f"backtracks: {trace.count('backtrack')}, solutions: {trace.count('solution')}"
     )
-    yield trace.outcome
+    yield str(trace.verdict)
 
 
 def _tree_lines(trace: Trace) -> Iterator[str]:
@@ -28,10 +28,10 @@ def _tree_lines(trace: Trace) -> Iterator[str]:
         line = node.look.label
         if node.reason is not None:
             line += f"  ✗ {node.reason}"
-        if number in trace.jumped:
+        if node.jumped:
             line += "  ↑ not to blame, so no other value is tried"
         if number in goals:
-            line += "  ✓ solution"
+            line += "  ✓ solution" + (f", record: {node.record}" if node.record else "")
         if node.parent is not None:
             is_last = last_child[node.parent] == number
             del guides[node.depth - 1 :]
@@ -54,8 +54,10 @@ def _narrowed(trace: Trace, look: Look, left: dict[int, Sequence[int]]) -> str:
     parts = []
     for variable, lost in look.lost or ():
         left[variable] = [x for x in left[variable] if x not in lost]
-        values = " ".join(map(str, left[variable]))
-        parts.append(f"{trace.domains[variable].name}: {values or 'nothing left ✗'}")
+        domain = trace.domains[variable]
+        texts = dict(zip(domain.values, domain.texts, strict=True))
+        values = " ".join(texts[value] for value in left[variable])
+        parts.append(f"{domain.name}: {values or 'nothing left ✗'}")
     if (more := len(parts) - _MOST_DOMAINS) > 0:
         parts.sort(key=lambda part: not part.endswith("✗"))
         parts[_MOST_DOMAINS:] = [f"and {more:,} more"]

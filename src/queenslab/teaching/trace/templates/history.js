@@ -1,15 +1,12 @@
 // The recorded search. Time t is the moment after t steps, so any time can be drawn directly.
 
-const { board, box, regions, nodes, steps, domains, jumped } = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-const number = (value) => value.toLocaleString("en");
+const { board, nodes, steps, domains, places } = JSON.parse(byId("data").textContent);
 
 for (const node of nodes) {
   node.parent = nodes[node.parent];
   node.parent?.children.push(node);
   Object.assign(node, { children: [], triedAt: 0, undoneAt: Infinity, solvedAt: Infinity });
 }
-for (const index of jumped) nodes[index].jumped = true;
 const TIME_OF = { branch: "triedAt", prune: "triedAt", backtrack: "undoneAt", solution: "solvedAt" };
 steps.forEach(([kind, index], step) => (nodes[index][TIME_OF[kind]] = step + 1));
 
@@ -17,11 +14,15 @@ function momentAt(time) {
   const [kind, index] = steps[time - 1] ?? ["start", 0];
   const node = nodes[index];
   const state = kind === "prune" || kind === "backtrack" ? node.parent : node;
-  const path = [];
-  for (let above = state; above.parent; above = above.parent) path.push(above);
   const counts = { branch: 0, prune: 0, backtrack: 0, solution: 0 };
   for (let step = 0; step < time; step++) counts[steps[step][0]]++;
-  return { time, kind, node, state, path: path.reverse(), counts };
+  return { time, kind, node, state, path: pathTo(state), counts };
+}
+
+function pathTo(node) {
+  const path = [];
+  for (let above = node; above.parent; above = above.parent) path.push(above);
+  return path.reverse();
 }
 
 // Also the name of the node's class and colour in the style sheet.
@@ -32,8 +33,3 @@ function statusAt(node, time) {
 }
 
 const triedChildren = (node, time) => node.children.filter((child) => child.triedAt <= time);
-
-// Labels come from the user's input, so they only ever go in as text.
-function element(tag, className, text) {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}

@@ -1,127 +1,140 @@
-// The tree, twice: all of it as a picture, and the part along the path as an outline.
+// The tree as a picture. It scrolls and zooms, and only the part in view is drawn.
+// At zoom 1 every tag can be read. Below that, nodes are bare marks.
 
-const MOST_LEVELS = 8;
-const MOST_SIBLINGS = 30;
-const FEWEST_LEVELS = 4;
-// In pixels.
-const MARGIN = 22;
-const WIDEST_COLUMN = 72;
-const ROOM_FOR_LABELS = 36;
+const LARGEST_ZOOM = 2.5;
+const FINGER = 28; // pixels
+const tree = byId("tree");
+let zoom = 1;
+let scale; // The sizes in pixels, for this zoom and this window.
+let room; // Those that depend on the window alone.
 
-// The nodes tried so far fill the picture. Each leaf gets a column, and a parent stands midway
-// over its children. Going backwards meets every child before its parent.
-function layout(time) {
-  const tried = nodes.filter((node) => node.triedAt <= time);
-  let [leaves, deepest] = [0, 0];
-  for (const node of [...tried].reverse()) {
-    const children = triedChildren(node, time);
-    node.fromRight = children.length ? (children[0].fromRight + children.at(-1).fromRight) / 2 : leaves++;
-    deepest = Math.max(deepest, node.depth);
+const MARKS = {
+  undone: (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`,
+  pruned: (x, y, r) => `M${x - r} ${y - r}l${2 * r} ${2 * r}m0 ${-2 * r}l${-2 * r} ${2 * r}`,
+  path: (x, y, r) => MARKS.undone(x, y, r + 1),
+  solved: (x, y, r) => `M${x - r - 2} ${y - r - 2}h${2 * r + 4}v${2 * r + 4}h${-2 * r - 4}z`,
+};
+
+function measureTree() {
+  const style = getComputedStyle(tree);
+  const em = parseFloat(style.fontSize);
+  const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: `600 ${em}px ${style.fontFamily}` });
+  const widest = (texts) => [...new Set(texts)].reduce((most, text) => Math.max(most, pen.measureText(text).width), 0);
+  const pill = Math.max(1.3 * em, widest(nodes.map(({ tag }) => tag)) + 0.5 * em);
+  const least = matchMedia("(pointer: coarse)").matches ? FINGER : 0;
+  const gutter = Math.min(widest(levelNames), 7 * em);
+  room = { em, pill, gutter, across: Math.max(pill + 0.1 * em, least), down: 2.8 * em };
+  setZoom(byId("fit").matches('[aria-pressed="true"]') ? 0 : zoom);
+}
+
+// The point of the tree under [x, y] stays there.
+function setZoom(wanted, [x, y] = [tree.clientWidth / 2, tree.clientHeight / 2]) {
+  const { em, gutter } = room;
+  const margin = 0.6 * em;
+  const [column, depth] = scale
+    ? [(tree.scrollLeft + x - scale.left) / scale.across, (tree.scrollTop + y - scale.top) / scale.down]
+    : [0, 0];
+  const [width, height] = [tree.offsetWidth - gutter - 2 * margin, tree.offsetHeight - 3.2 * em];
+  const [fitAcross, fitDown] = [width / columns, height / Math.max(1, levels.length - 1)];
+  const smallest = Math.min(1, fitAcross / room.across, fitDown / room.down);
+  zoom = Math.max(smallest, Math.min(LARGEST_ZOOM, wanted));
+  const size = Math.max(1, zoom);
+  const across = Math.max(room.across * zoom, Math.min(fitAcross, room.across + 3 * em));
+  const down = Math.max(room.down * zoom, Math.min(fitDown, 2 * room.down));
+  const left = gutter + margin + Math.max(0, width - across * columns) / 2 + across / 2;
+  scale = { across, down, size, left, top: 1.2 * em * size, hasTags: zoom >= 1 };
+  byId("extent").style.width = `${Math.floor(gutter + 2 * margin + across * columns) - 1}px`;
+  byId("extent").style.height = `${Math.floor(3.2 * em * size + down * (levels.length - 1)) - 1}px`;
+  byId("fit").setAttribute("aria-pressed", zoom === smallest && zoom < 1);
+  byId("smaller").setAttribute("aria-disabled", zoom === smallest);
+  byId("larger").setAttribute("aria-disabled", zoom === LARGEST_ZOOM);
+  Object.assign(byId("view").style, { width: 0, height: 0 }); // It must not hold scroll bars open.
+  Object.assign(byId("view").style, { width: `${tree.clientWidth}px`, height: `${tree.clientHeight}px` });
+  tree.scrollTo(left + column * across - x, scale.top + depth * down - y);
+}
+
+// Where a node is, from the view's corner.
+function placer() {
+  const [left, top] = [scale.left - tree.scrollLeft, scale.top - tree.scrollTop];
+  return ({ column, depth }) => [left + column * scale.across, top + depth * scale.down];
+}
+
+function bringIntoView(node) {
+  const [x, y] = placer()(node);
+  const [width, height, edge] = [tree.clientWidth, tree.clientHeight, (room.pill * scale.size) / 2 + 4];
+  if (x < room.gutter + edge || x > width - edge) tree.scrollLeft += x - (width + room.gutter) / 2;
+  if (y < room.em || y > height - 1.9 * room.em * scale.size) tree.scrollTop += y - height / 2;
+}
+
+function nodeNearest([x, y], time) {
+  const place = placer();
+  let [nearest, least] = [null, Infinity];
+  for (const node of nodes) {
+    if (node.triedAt > time) break;
+    const [nodeX, nodeY] = place(node);
+    const distance = Math.hypot(nodeX - x, nodeY - y);
+    if (distance < least) [nearest, least] = [node, distance];
   }
-  const { clientWidth, clientHeight } = byId("tree");
-  const across = Math.min(WIDEST_COLUMN, (clientWidth - 2 * MARGIN) / leaves);
-  const down = (clientHeight - 2 * MARGIN) / Math.max(deepest, FEWEST_LEVELS);
-  for (const node of tried) {
-    node.place = [clientWidth / 2 + ((leaves - 1) / 2 - node.fromRight) * across, MARGIN + node.depth * down];
-  }
-  return { tried, across, down };
+  // A click on nothing goes nowhere.
+  return least <= Math.max(FINGER, room.pill * scale.size * 0.6) ? nearest : null;
 }
 
 function drawTree({ time, node: current }) {
-  const canvas = byId("tree");
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "center" });
-  const useColour = (name) => {
-    pen.strokeStyle = pen.fillStyle = getComputedStyle(canvas).getPropertyValue(`--${name}`);
-  };
-  const { tried, across, down } = layout(time);
-  const radius = Math.max(1, Math.min(5, across / 2.5, down / 2.5));
-  const crowded = Math.min(1, Math.max(across, 0.4)); // fades what would otherwise be a blot
-  const opacities = { pruned: 0.35 * crowded, undone: 0.8 * Math.sqrt(crowded), path: 1, solved: crowded };
-  for (const [status, opacity] of Object.entries(opacities)) {
-    useColour(status);
-    pen.lineWidth = status === "path" ? 2 : 1;
-    for (const node of onePerPixel(tried.filter((node) => statusAt(node, time) === status))) {
-      pen.globalAlpha = opacity;
-      if (node.parent) stroke(pen, node.parent.place, node.place);
-      pen.globalAlpha = status === "path" || status === "solved" ? 1 : crowded;
-      MARKS[status](pen, node.place, radius);
-    }
+  const place = placer();
+  const [width, height, reach] = [tree.clientWidth, tree.clientHeight, room.pill * scale.size];
+  const radius = Math.max(1, Math.min(4, scale.across / 3, scale.down / 3));
+  const grain = radius > 1 ? 1 : 2;
+  const layers = Object.fromEntries(Object.keys(MARKS).map((status) => [status, { edges: "", marks: "", spots: new Set() }]));
+  const tagged = [];
+  for (const node of nodes) {
+    if (node.triedAt > time) break;
+    const [[x, y], [fromX, fromY]] = [place(node), place(node.parent ?? node)];
+    if (y < -reach || fromY > height || Math.max(x, fromX) < -reach || Math.min(x, fromX) > width + reach) continue;
+    const status = statusAt(node, time);
+    const layer = layers[status];
+    // A large tree has many nodes on each spot, and drawing them all would make stepping slow.
+    const spot = Math.round(x / grain) * 2 ** 14 + Math.round(y / grain);
+    if (layer.spots.has(spot)) continue;
+    layer.spots.add(spot);
+    layer.edges += `M${fromX.toFixed(1)} ${fromY.toFixed(1)}L${x.toFixed(1)} ${y.toFixed(1)}`;
+    if (x < -reach || x > width + reach) continue;
+    if (scale.hasTags) tagged.push(tag(node.tag, status, [x, y], scale.size));
+    else if (radius > 1 || status === "path" || status === "solved") layer.marks += MARKS[status](Math.round(x), Math.round(y), radius);
   }
-  pen.globalAlpha = 1;
-  const fits = (node) => pen.measureText(node.label).width < across - 4;
-  if (down >= ROOM_FOR_LABELS && tried.slice(1).every(fits)) {
-    for (const node of tried.slice(1)) {
-      const [x, y, width] = [...node.place, pen.measureText(node.label).width + 4];
-      pen.clearRect(x - width / 2, y + 8, width, 12);
-      useColour(statusAt(node, time));
-      pen.fillText(node.label, x, y + 18);
-    }
+  const paths = (part) => Object.entries(layers).map(([status, layer]) => shape("path", { class: `${part} ${status}`, d: layer[part] }));
+  byId("view").classList.toggle("crowded", radius === 1);
+  byId("view").replaceChildren(...paths("edges"), ...paths("marks"), ...tagged, cursor(place(current), radius), ...gutterAt(place, height));
+}
+
+function tag(text, status, [x, y], size, width = room.pill) {
+  const { em } = room;
+  const box = { x: -width / 2, y: -0.65 * em, width, height: 1.3 * em, rx: status === "solved" ? 0 : 0.65 * em };
+  const sign = { pruned: "✗", solved: "✓" }[status];
+  const parts = [shape("rect", box), shape("text", { class: "tag" }, text)];
+  if (sign) parts.push(shape("text", { y: 1.25 * em }, sign));
+  return shape("g", { class: `node ${status}`, transform: `translate(${x} ${y}) scale(${size})` }, ...parts);
+}
+
+function cursor([x, y], radius) {
+  const half = scale.hasTags ? [room.pill / 2, 0.65 * room.em].map((length) => length * scale.size + 3) : [radius + 5, radius + 5];
+  return shape("rect", { id: "cursor", x: x - half[0], y: y - half[1], width: 2 * half[0], height: 2 * half[1], rx: 4 });
+}
+
+// The levels' names, as many as there is room for.
+function* gutterAt(place, height) {
+  if (!room.gutter) return;
+  yield shape("rect", { class: "gutter", width: room.gutter + 4, height });
+  const stride = Math.ceil((1.3 * room.em) / scale.down);
+  for (let depth = 1; depth < levels.length; depth += stride) {
+    const [, y] = place(levels[depth][0]);
+    if (y < 0 || y > height) continue;
+    const squeezed = levelNames[depth].length > 14 ? { textLength: room.gutter, lengthAdjust: "spacingAndGlyphs" } : {};
+    yield shape("text", { class: "level", x: 2, y, ...squeezed }, levelNames[depth]);
   }
-  useColour("text");
-  pen.stroke(circle(current.place, radius + 4));
 }
 
-// A large tree has many nodes on each pixel, and drawing them all would make stepping slow.
-function onePerPixel(crowd) {
-  const pixel = ({ place: [x, y] }) => Math.round(x) * 2 ** 16 + Math.round(y);
-  return new Map(crowd.map((node) => [pixel(node), node])).values();
-}
-
-function stroke(pen, from, to) {
-  pen.beginPath();
-  pen.moveTo(...from);
-  pen.lineTo(...to);
-  pen.stroke();
-}
-
-function circle(place, radius) {
-  const outline = new Path2D();
-  outline.arc(...place, radius, 0, 2 * Math.PI);
-  return outline;
-}
-
-const MARKS = {
-  path: (pen, place, size) => pen.fill(circle(place, size + 1)),
-  undone: (pen, place, size) => pen.fill(circle(place, size)),
-  solved: (pen, [x, y], size) => pen.fillRect(x - size - 1, y - size - 1, 2 * size + 2, 2 * size + 2),
-  pruned(pen, [x, y], size) {
-    stroke(pen, [x - size, y - size], [x + size, y + size]);
-    stroke(pen, [x - size, y + size], [x + size, y - size]);
-  },
-};
-
-function nodeNearest(x, y, time) {
-  const distance = ({ place }) => Math.hypot(place[0] - x, place[1] - y);
-  return layout(time).tried.reduce((nearest, node) => (distance(node) < distance(nearest) ? node : nearest));
-}
-
-function drawOutline({ time, node: current, path }) {
-  const states = [nodes[0], ...path];
-  const shown = states.slice(-MOST_LEVELS);
-  const rows = [];
-  const add = (level, status, text, node) => {
-    const row = element("li", status, text);
-    row.style.marginLeft = `${level * 0.7}em`;
-    if (node) row.dataset.time = node.triedAt;
-    if (node === current) row.setAttribute("aria-current", "step");
-    rows.push(row);
-  };
-  if (shown.length < states.length) add(0, "undone", `… ${number(shown[0].depth)} levels above`);
-  add(0, statusAt(shown[0], time), shown[0].label, shown[0]);
-  shown.forEach((state, level) => {
-    const tried = triedChildren(state, time);
-    const hidden = tried.length - MOST_SIBLINGS;
-    if (hidden > 0) add(level + 1, "undone", `… ${number(hidden)} more`);
-    for (const child of tried.slice(-MOST_SIBLINGS)) {
-      const status = statusAt(child, time);
-      const remark = { pruned: `✗ ${child.reason}`, solved: "✓ solution", undone: "(undone)", path: "" };
-      add(level + 1, status, `${child.label} ${remark[status]}`, child);
-    }
-  });
-  byId("outline").replaceChildren(...rows);
-  byId("outline").scrollTop = byId("outline").scrollHeight;
+function drawTreeKey() {
+  const meanings = { path: "path", undone: "undone", pruned: "pruned", solved: "solution" };
+  const mark = (status) => [shape("path", { class: `marks ${status}`, d: MARKS[status](0, 0, 4) })];
+  drawKey("tree-key", { viewBox: "-9 -9 18 18" }, Object.entries(meanings).map(([status, meaning]) => [meaning, mark(status)]));
 }

@@ -1,24 +1,19 @@
-"""What can be traced: an instance, by its rules alone, and an exercise."""
+"""Tracing an instance by its rules alone, as `textbook` searches it."""
 
-import textwrap
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from queenslab.core.constraints import Constraint
 from queenslab.core.instance import Instance, Pairwise
 from queenslab.core.picture import picture_of, title
-from queenslab.core.solver import Mode
 from queenslab.errors import place
 from queenslab.plugins.problems import plugins_of
-from queenslab.problems.board import LARGEST_DRAWN, Board, Cell, cells
+from queenslab.problems.board import LARGEST_DRAWN, Board
 from queenslab.search import Search, Tree
-from queenslab.teaching.exercises import Entry
-from queenslab.teaching.exercises.exercise import Exercise
-from queenslab.teaching.exercises.handover import Handover
-from queenslab.teaching.trace.recording import Look, Recorder, Trace
-
-MOST_RIVALS_NAMED = 3
+from queenslab.teaching.trace.drawing import drawing_of
+from queenslab.teaching.trace.naming import label, listed, look_of, reworded
+from queenslab.teaching.trace.recording import Look, Recorder, Trace, Verdict
 
 
 class Placement(NamedTuple):
@@ -31,12 +26,6 @@ class Objection(NamedTuple):
 
     reason: str
     rival: Placement | None = None
-
-
-def label(instance: Instance, variable: int, value: int) -> str:
-    if not isinstance(instance, Board):
-        return f"{instance.variable_name(variable)} = {value}"
-    return f"{instance.symbol(value)} at {list(instance.square_of(variable, value))}"
 
 
 class Rules(Tree[Placement]):
@@ -73,16 +62,8 @@ class Rules(Tree[Placement]):
         return given + label(self.instance, *placement)
 
     def look(self, placement: Placement) -> Look:
-        if not isinstance(board := self.instance, Board):
-            return Look(self.label(placement))
         objection = self.objection(placement)
-        rival = objection.rival if objection else None
-        return Look(
-            self.label(placement),
-            board.square_of(*placement),
-            board.symbol(placement.value),
-            board.square_of(*rival) if rival else None,
-        )
+        return look_of(self.instance, placement, objection.rival if objection else None)
 
 
 class PairwiseRules(Rules):
@@ -93,11 +74,12 @@ class PairwiseRules(Rules):
         self.givens = [Placement(*given) for given in instance.fixed.items()]
 
     def objection(self, placement: Placement) -> Objection | None:
+        if ban := self.instance.ban(*placement):  # It holds whatever else is placed.
+            return Objection(ban)
         for other in *self.givens, *self.path:
             if shared := self.instance.conflict(*placement, *other):
                 return Objection(f"same {shared} as {self.label(other)}", other)
-        ban = self.instance.ban(*placement)
-        return Objection(ban) if ban else None
+        return None
 
 
 class StatedRules(Rules):
@@ -127,10 +109,8 @@ class StatedRules(Rules):
         if not (constraint := next(broken, None)):
             return None
         rivals = list(_needed(constraint, values, placement.variable))
-        named = ", ".join(map(self.label, rivals[:MOST_RIVALS_NAMED]))
-        more = len(rivals) - MOST_RIVALS_NAMED
+        named = listed(list(map(self.label, rivals)))
         reason = f"breaks {constraint.kind}" + (f" with {named}" if named else "")
-        reason += f" and {more:,} more" if more > 0 else ""
         reason += f" ({place(*constraint.source)})" if plugins_of(type(self.instance)) else ""
         return Objection(reason, rivals[0] if len(rivals) == 1 else None)
 
@@ -146,48 +126,36 @@ def _needed(constraint: Constraint, values: list[int | None], last: int) -> Iter
 
 
 def blank_trace(instance: Instance) -> Trace:
-    trace = Trace(title(instance, with_id=False))
+    trace = Trace(title(instance, with_id=False), "placements")
     if not isinstance(instance, Board):
         trace.picture = picture_of(instance).html
     elif instance.n <= LARGEST_DRAWN:
-        trace.board, trace.box, trace.regions = cells(instance), instance.box, instance.regions
+        trace.drawing = drawing_of(instance)
     return trace
+
+
+def needs_no_search(instance: Instance, reason: str) -> Verdict:
+    return Verdict("Unsolvable", f"No search is needed: {reworded(instance, reason)}.")
+
+
+def dead_end(instance: Instance) -> str | None:
+    reason = instance.dead_end()
+    return reason and reworded(instance, reason)
 
 
 def trace_instance(instance: Instance, counting: bool, max_steps: int) -> Trace:
     """Up to the first solution, or when counting, the whole tree."""
-    trace = blank_trace(instance)
     rules = PairwiseRules(instance) if isinstance(instance, Pairwise) else StatedRules(instance)
-    if clash := rules.clash():
-        trace.outcome = f"Unsolvable without a search: {clash}."
-        return trace
-
-    def run(search: Search[Placement]) -> str:
-        solvable = search.count() > 0 if counting else search.first() is not None
-        return "Solvable." if solvable else "Unsolvable."
-
-    return Recorder(trace, rules.look, max_steps).record(rules, run)
+    return trace_rules(rules, counting, max_steps)
 
 
-def trace_exercise(entry: Entry, text: str, max_steps: int) -> Trace:
-    exercise = entry.read(text)
-    if isinstance(exercise, Handover):
-        return trace_instance(exercise.instance, exercise.mode == Mode.COUNT, max_steps)
-    return _trace_tree(exercise, f"{entry.name}: {entry.summary}", max_steps)
+def trace_rules(rules: Rules, counting: bool, max_steps: int) -> Trace:
+    instance = rules.instance
+    recorder = Recorder(blank_trace(instance), rules.look, max_steps)
 
+    def run(search: Search[Placement]) -> Verdict:
+        if clash := rules.clash():
+            return needs_no_search(instance, clash)
+        return recorder.walk(search, "count" if counting else "first", lambda: dead_end(instance))
 
-def _trace_tree(exercise: Exercise[Any], title: str, max_steps: int) -> Trace:
-    grid = exercise.grid
-
-    def look(candidate: Any) -> Look:
-        if not grid:
-            return Look(exercise.label(candidate))
-        row, column = divmod(candidate, len(grid[0]))
-        return Look(exercise.label(candidate), (row, column), grid[row][column])
-
-    def run(search: Search[Any]) -> str:
-        output = " / ".join(exercise.output(search)) or "nothing"
-        return "Output: " + textwrap.shorten(output, 200, placeholder=" …")
-
-    trace = Trace(title, [[Cell(letter, "letter") for letter in row] for row in grid])
-    return Recorder(trace, look, max_steps).record(exercise, run)
+    return recorder.fill(rules, run)
