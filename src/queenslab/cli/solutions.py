@@ -16,7 +16,7 @@ from queenslab.problems import Sudoku
 from queenslab.terminal import amount, say, width_of, wrap
 
 MOST_DRAWN = 4
-MOST_NAMED = 6
+MOST_NAMED = 8
 """Of the variables in which two solutions differ."""
 LONG_COUNT_SECONDS = 3
 _GAP = " " * 4
@@ -69,8 +69,9 @@ def _verdict(found: int, more: bool | None) -> str:
 def _difference(instance: Instance, *pair: Any) -> str:
     first, second = (_values(instance, solution) for solution in pair)
     variables = [v for v, value in enumerate(first) if value != second[v]]
-    names = [call_plugin(instance.variable_name, v) for v in variables[:MOST_NAMED]]
-    names += [f"{len(variables) - MOST_NAMED:,} more"] if variables[MOST_NAMED:] else []
+    if len(variables) > MOST_NAMED:
+        return f"The two differ in {len(variables):,} places."
+    names = [call_plugin(instance.variable_name, v) for v in variables]
     return f"The two differ in {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
 
 

@@ -106,6 +106,7 @@ class Listing:
                         return
 
     def _is_over(self, task: SupervisedTask) -> bool:
+        task.report(len(self._found) / (self._most + 1))  # It may end sooner, but not later.
         if not self._stop and not task.seconds_left:
             self._stop = Outcome(Status.TIMEOUT)
         return bool(self._stop or task.needs) or len(self._found) > self._most
