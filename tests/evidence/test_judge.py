@@ -34,7 +34,9 @@ def counted(count):
 def case(board=BOARD, searched=None, **outcomes):
     """A case on which the exhaustive search found nothing, unless it is given."""
     runs = [
-        SimpleNamespace(**vars(said), solver=name, mode=Mode.COUNT if said.count else Mode.SOLVE)
+        SimpleNamespace(
+            more=None, **vars(said), solver=name, mode=Mode.COUNT if said.count else Mode.SOLVE
+        )
         for name, said in outcomes.items()
     ]
     return Case(board, searched or Enumeration(), runs)
