@@ -61,7 +61,7 @@ def solve(
     split = _split(splitting)
     with ExitStack() as stack:
         inputs = stack.enter_context(named_inputs(files, reading))
-        for line in getattr(inputs, "guesses", ()):
+        for line in inputs.guesses:
             say(line)
         pool = stack.enter_context(Pool(jobs, say))
         solvers = pool.describe(specs or ["backtrack"])
