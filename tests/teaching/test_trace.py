@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle import boards, solutions
-from queenslab import Colouring, Queens, Regions, Task, use
+from queenslab import Colouring, Queens, Regions, Sudoku, Task, trace, use
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
@@ -22,10 +22,13 @@ PUZZLES = st.integers(3, 16).map(lambda clues: draw("sudoku", 4, clues))
 
 @given(boards(largest=6) | PUZZLES, st.booleans())
 def test_a_trace_makes_the_placements_of_textbook(instance, counting):
-    trace = trace_instance(instance, counting, 100_000)
+    traced = trace_instance(instance, counting, 100_000)
     answer = Textbook({}).solve(Task(instance, Mode.COUNT if counting else Mode.SOLVE))
-    assert (trace.count("branch"), trace.count("backtrack")) == (answer.branches, answer.backtracks)
-    assert trace.count("solution") == len(solutions(instance)[: None if counting else 1])
+    assert (traced.count("branch"), traced.count("backtrack")) == (
+        answer.branches,
+        answer.backtracks,
+    )
+    assert traced.count("solution") == len(solutions(instance)[: None if counting else 1])
 
 
 def test_the_text_is_a_tree_with_a_reason_for_each_pruning():
@@ -39,8 +42,8 @@ def test_the_text_is_a_tree_with_a_reason_for_each_pruning():
         "  ├ Q at [1, 0]  ✗ same diagonal as the given Q at [2, 1]",
         "  ├ Q at [1, 1]  ✗ same column as the given Q at [2, 1]",
         "  └ Q at [1, 2]  ✗ same diagonal as the given Q at [2, 1]",
-        "branches: 1, prunings: 5, backtracks: 1, solutions: 0",
-        "Unsolvable.",
+        "placements: 1, prunings: 5, backtracks: 1, solutions: 0",
+        "Unsolvable. Every candidate for row 0 has failed. Row 1 has no safe square.",
     ]
 
 
@@ -54,9 +57,9 @@ def test_the_text_is_a_tree_with_a_reason_for_each_pruning():
     ],
 )
 def test_any_built_in_problem_is_traced_to_its_known_count(instance, count):
-    trace = trace_instance(instance, True, 100_000)
+    traced = trace_instance(instance, True, 100_000)
     answer = Textbook({}).solve(Task(instance, Mode.COUNT))
-    assert (trace.count("solution"), trace.count("branch")) == (count, answer.branches)
+    assert (traced.count("solution"), traced.count("branch")) == (count, answer.branches)
 
 
 def test_a_users_problem_is_pruned_by_a_constraint_with_its_place(monkeypatch):
@@ -66,8 +69,8 @@ def test_a_users_problem_is_pruned_by_a_constraint_with_its_place(monkeypatch):
         next(f"(seating.py:{i})" for i, line in enumerate(source, 1) if f"model.{kind}(" in line)
         for kind in ("all_different", "rule")
     )
-    trace = trace_instance(use("seating.py").Seating(3, ((0, 1),)), False, 100)
-    assert list(text_lines(trace))[2:6] == [
+    traced = trace_instance(use("seating.py").Seating(3, ((0, 1),)), False, 100)
+    assert list(text_lines(traced))[2:6] == [
         "└ variable 0 = 0",
         f"  ├ variable 1 = 0  ✗ breaks all_different with variable 0 = 0 {different}",
         f"  ├ variable 1 = 1  ✗ breaks rule with variable 0 = 0 {rule}",
@@ -82,7 +85,90 @@ def test_pairwise_rules_need_no_board():
 
 
 def test_clashing_givens_are_named():
-    assert "[0, 0] and [1, 1]" in trace_instance(Queens(4, [(0, 0), (1, 1)]), False, 9).outcome
+    assert "[0, 0] and [1, 1]" in str(trace(Queens(4, [(0, 0), (1, 1)])))
+
+
+@pytest.mark.parametrize("board", [Queens(4, blocked=[(1, 0)]), Queens(4, excluded_sums=[1])])
+def test_a_closed_square_is_not_blamed_on_the_queen_that_also_attacks_it(board):
+    cause = "blocked square" if board.blocked else "excluded diagonal"
+    assert str(trace(board)).splitlines()[3].endswith(f"Q at [1, 0]  ✗ {cause}")
+
+
+def test_each_backtrack_says_why():
+    def reasons(traced):
+        return [traced.nodes[node].undone for kind, node in traced.steps if kind == "backtrack"]
+
+    # Worked by hand: the corner queen fails, and the next one gives the solution 1 3 0 2.
+    assert reasons(trace(Queens(4), "count"))[:6] == [
+        "every candidate for row 2 is pruned",
+        "every candidate for row 3 is pruned",
+        "every candidate for row 2 has failed",
+        "every candidate for row 1 has failed",
+        "it ends a solution, and the search looks for more",
+        "every candidate for row 3 has been tried, which gave 1 solution",
+    ]
+    assert reasons(trace(Queens(4), solver="classic"))[0] == "it leaves no value for row 2"
+    triangle_and_a_stray = Colouring(4, [(0, 1), (0, 3), (1, 3)], 2)
+    jumping = trace(triangle_and_a_stray, solver="classic:inference=none,backjump=true")
+    assert reasons(jumping)[:2] == [
+        "it is not to blame, so no other value is tried",
+        "it is the latest placement to blame for the dead end",
+    ]
+
+
+def test_a_board_typed_in_chess_notation_is_told_in_it(run):
+    assert "Q at b3  ✗ same column as the given Q at b4" in run("-n", 4, "--queens", "b4").stdout
+    assert "the queens at b2 and a1 share" in run("-n", 4, "--queens", "a1 b2").stdout
+    assert "Rank 3 has no safe square" in run("-n", 3, "--blocked", "a3 b3 c3").stdout
+    assert "→ rank 3: d3; rank 2: a2 c2;" in run("-n", 4, "--blocked", "a4", "-s", "classic").stdout
+
+
+def test_a_sudoku_keeps_its_symbols_in_labels_and_domains():
+    puzzle = Sudoku([[1, 0, 0, 0]] + [[0] * 4] * 3, alphabet=tuple("WXYZ"))
+    assert "W at [0, 1]  ✗ same row as the given W at [0, 0]" in str(trace(puzzle))
+    assert "→ cell [0, 2]: Y Z;" in str(trace(puzzle, solver="classic"))
+
+
+def test_one_of_a_files_instances_is_chosen_by_position_name_or_id(run, tmp_path):
+    named = [Queens(n, name=name) for n, name in enumerate(["one", "twin", "twin", "four"], 1)]
+    (tmp_path / "many.jsonl").write_text("".join(json.dumps(x.to_json()) + "\n" for x in named))
+    for which in 4, "four", named[3].id:
+        assert run("many.jsonl", "--instance", which).stdout.startswith("four: queens, n = 4\n")
+    for flags, message in [
+        ([], "add --instance with a position in 1..4"),
+        (["--instance", 0], "no instance '0'"),
+        (["--instance", 5], "1..4"),
+        (["--instance", "twin"], "their positions, [2, 3]"),
+    ]:
+        done = run("many.jsonl", *flags)
+        assert (done.exit_code, message in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "record", "output"),
+    [  # The judges' own examples.
+        ("max-difference", "6 20 1 15 8 4 10", "sum 62", "62"),
+        ("alphabet-path", "2 4 CAAB ADCB", "length 3", "3"),
+        ("insert-operators", "3 3 4 5 1 0 1 0", "highest 35, lowest 17", "35 / 17"),
+        ("subset-sum", "5 0 -7 -3 -2 5 8", "count 1", "1"),
+        (
+            "word-ladder",
+            '{"begin":"hit","target":"cog","words":["hot","dot","dog","lot","log","cog"]}',
+            "length 4",
+            "4",
+        ),
+    ],
+)
+def test_an_exercises_last_record_is_its_output(name, text, record, output):
+    traced = trace_exercise(find_exercise(name), text, 20_000)
+    assert [node.record for node in traced.nodes if node.record][-1] == record
+    assert str(traced.verdict) == f"Output: {output}"
+
+
+def test_the_sudoku_exercise_ends_on_the_judges_output():
+    rows = [[(3 * r + r // 3 + c) % 9 + 1 for c in range(9)] for r in range(9)]
+    full = "\n".join(" ".join(map(str, row)) for row in rows)
+    assert trace_exercise(find_exercise("sudoku"), full.replace("5", "0"), 1000).output == full
 
 
 def test_a_trace_is_cut_only_when_a_step_is_left_out():
@@ -95,8 +181,8 @@ def test_a_trace_is_cut_only_when_a_step_is_left_out():
 
 def test_a_deep_tree_keeps_its_lines_short():
     flights = [["ICN", "AAA"], ["AAA", "BBB"], ["BBB", "ICN"]] * 500
-    trace = trace_exercise(find_exercise("itinerary"), json.dumps({"tickets": flights}), 2000)
-    tree = list(text_lines(trace))[1:-2]
+    traced = trace_exercise(find_exercise("itinerary"), json.dumps({"tickets": flights}), 2000)
+    tree = list(text_lines(traced))[1:-2]
     assert len(tree) == 1501
     assert max(map(len, tree)) < 80
 
@@ -107,7 +193,7 @@ def test_a_deep_tree_keeps_its_lines_short():
         ("n-and-m-10", "3 2 9 7 9", "7  ✗ less than 9"),
         ("subset-sum", "2 3 1 2", "0 × 2  ✗ the rest cannot add 3"),
         ("subset-sum", "2 0 1 2", "0 × 1  ✗ the empty choice does not count"),
-        ("n-queen", "4", "solutions: 2"),
+        ("n-queen", "4", "Output: 2"),
         ("insert-operators", "2 5 6 0 0 1 0", "+ 6 = 11  ✗ no + is left"),
         ("password", "3 4 a b c d", "b  ✗ no vowel can follow"),
         ("max-difference", "4 1 2 3 9", "✗ cannot beat the record"),
@@ -120,25 +206,25 @@ def test_an_exercises_trace_explains_itself(name, text, expected):
     assert expected in "\n".join(text_lines(trace_exercise(find_exercise(name), text, 1000)))
 
 
-def test_the_command_reads_a_sudoku_and_says_when_a_file_is_cut(cli, tmp_path):
+def test_the_command_reads_a_sudoku_and_says_when_a_file_is_cut(run, tmp_path):
     puzzle = json.dumps(draw("sudoku", 9, 20).to_json())
-    done = cli("trace", "-", "-o", "tree.txt", "--max-steps", 50, input=puzzle)
-    assert (done.returncode, done.stdout) == (0, "")
+    done = run("-", "-o", "tree.txt", "--max-steps", 50, input=puzzle)
+    assert (done.exit_code, done.stdout) == (0, "")
     assert "cut" in done.stderr
     assert "✗ same row as" in (tmp_path / "tree.txt").read_text()
 
 
-def test_an_exercise_and_a_board_together_are_refused(cli):
-    done = cli("trace", "--exercise", "n-queen", "-n", 4)
-    assert done.returncode == 2
+def test_an_exercise_and_a_board_together_are_refused(run):
+    done = run("--exercise", "n-queen", "-n", 4)
+    assert done.exit_code == 2
     assert "standard input" in done.stderr
 
 
 @pytest.mark.parametrize(("output", "cause"), [("./in.txt", "the input"), ("x.svg", ".html")])
-def test_the_input_and_an_unknown_suffix_are_refused_as_output(cli, tmp_path, output, cause):
+def test_the_input_and_an_unknown_suffix_are_refused_as_output(run, tmp_path, output, cause):
     (tmp_path / "in.txt").write_text("..\n..\n")
-    done = cli("trace", "in.txt", "-o", output)
-    assert (done.returncode, cause in done.stderr) == (2, True)
+    done = run("in.txt", "-o", output)
+    assert (done.exit_code, cause in done.stderr) == (2, True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["..\n..\n"]
 
 
@@ -146,19 +232,19 @@ def test_the_input_and_an_unknown_suffix_are_refused_as_output(cli, tmp_path, ou
 def test_a_trace_of_classic_has_its_solvers_counters(inference):
     spec = f"classic:inference={inference},backjump=true,order=domain"
     for instance in Queens(6, [(2, 0)], [(0, 3)]), draw("sudoku", 4, 4), Colouring(3, [(0, 2)], 2):
-        trace = trace_solver(instance, spec, True, 10_000)
+        traced = trace_solver(instance, spec, True, 10_000)
         answer = load_solver(spec)[0].solve(Task(instance, "count"))
-        assert (trace.count("branch"), trace.count("solution")) == (answer.branches, answer.count)
-        assert f"after {answer.counters['checks']:,} checks" in trace.outcome
-        assert len(list(text_lines(trace))) > answer.branches
+        assert (traced.count("branch"), traced.count("solution")) == (answer.branches, answer.count)
+        assert f"made {answer.counters['checks']:,} checks" in traced.verdict.detail
+        assert len(list(text_lines(traced))) > answer.branches
 
 
-def test_a_trace_of_forward_checking_shows_the_domains_shrink(cli):
-    lines = cli("trace", "-n", 4, "-s", "classic:inference=forward").stdout.splitlines()
+def test_a_trace_of_forward_checking_shows_the_domains_shrink(run):
+    lines = run("-n", 4, "-s", "classic:inference=forward").stdout.splitlines()
     assert lines[2:6] == [
         "├ Q at [0, 0]",
         "│   → row 1: 2 3; row 2: 1 3; row 3: 1 2",
         "│ ├ Q at [1, 2]",
         "│ │   → row 2: nothing left ✗",
     ]
-    assert "only classic can be traced" in cli("trace", "-n", 4, "-s", "constraint").stderr
+    assert "only classic can be traced" in run("-n", 4, "-s", "constraint").stderr

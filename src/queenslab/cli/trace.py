@@ -105,7 +105,7 @@ def trace(
     else:
         _refuse("only a --tree has scores", {"--best": best})
         with named_inputs([file] if file else None, reading) as inputs:
-            instance = _chosen(inputs, which, "standard input" if file == "-" else file or "-p")
+            instance = _chosen(inputs, which, file if file and file != "-" else "the input")
             traced = tracing.trace(instance, walk, solver=spec, max_steps=max_steps)
     with output_to(output):
         if as_page:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from queenslab.core.solver import Answer, Mode, Status
+from queenslab.errors import PluginError, place_of
 from queenslab.search import Search, Tree
 from queenslab.teaching.exercises import Entry
 from queenslab.teaching.exercises.exercise import Exercise
@@ -20,7 +21,9 @@ def trace_tree(tree: Tree[Any], walk: Walk, max_steps: int) -> Trace:
 
     def record() -> str:
         nonlocal best
-        best = tree.score() if best is None else max(best, tree.score())
+        if (score := tree.score()) is None:  # The likeliest slip: no `return`.
+            raise PluginError(f"{place_of(tree.score)}: score() must return a number")
+        best = score if best is None else max(best, score)
         return one_line(best)
 
     def look(candidate: Any) -> Look:

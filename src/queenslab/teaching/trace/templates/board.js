@@ -157,5 +157,6 @@ function* pruning({ square, symbol, rival }) {
   yield* pruned(square, isBlocked ? "" : symbol);
   if (!rival) return;
   yield ring(rival);
-  if (String(rival) !== String(square)) yield link(square, rival, "pruned", 0.44);
+  // Across other digits, a line would seem to strike them out.
+  if (symbol === QUEEN && String(rival) !== String(square)) yield link(square, rival, "pruned", 0.44);
 }

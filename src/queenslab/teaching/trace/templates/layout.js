@@ -1,17 +1,20 @@
 // Each node's column. The whole tree is laid out once, so that no step moves a node.
 
 const LONGEST_TAG = 16;
+// In columns.
+const WIDE_TREE = 60;
+const NEAR = 3;
 const levels = [];
 for (const node of nodes) (levels[node.depth] ??= []).push(node);
 
 // A node wishes to stand under its parent, and is pushed right by its neighbour on the level.
-// Then the parent moves to the middle of its children, which is never to the left.
-function layOut() {
+// Then the parent moves over its children, at most `reach` from the first, and never to the left.
+function layOut(reach) {
   const next = levels.map(() => -Infinity);
   const open = [];
   const close = () => {
     const node = open.pop();
-    if (node.children.length) node.column = (node.children[0].column + node.children.at(-1).column) / 2;
+    if (node.children.length) standOverChildren(node, reach);
     next[node.depth] = node.column + 1;
   };
   for (const node of nodes) {
@@ -25,7 +28,19 @@ function layOut() {
   for (const node of nodes) node.column -= first;
   return nodes.reduce((most, { column }) => Math.max(most, column + 1), 0);
 }
-const columns = layOut();
+
+function standOverChildren(node, reach) {
+  const { children } = node;
+  // The leaves before the first subtree follow it to the right.
+  const leaves = children.findIndex((child) => child.children.length);
+  for (let at = 0; at < leaves; at++) children[at].column = children[leaves].column - leaves + at;
+  const [first, last] = [children[0].column, children.at(-1).column];
+  node.column = first + Math.min((last - first) / 2, Math.max(reach, (children.length - 1) / 2));
+}
+
+// In a wide tree, the middle of a node's children would be out of sight as the search goes down.
+let columns = layOut(Infinity);
+if (columns > WIDE_TREE) columns = layOut(NEAR);
 
 // Where a level has one variable, that is named once, and a node's tag is only its value.
 const levelsHaveNames = levels.every((level) => level.every(({ variable }) => variable === level[0].variable));
@@ -33,5 +48,6 @@ for (const node of nodes) {
   const letters = [...((levelsHaveNames && node.value) || node.label)];
   node.tag = letters.length > LONGEST_TAG ? `${letters.slice(0, LONGEST_TAG - 1).join("")}…` : letters.join("");
 }
-nodes[0].tag = "";
+// The root is named only where that makes no tag wider.
+if (!nodes.some(({ parent, tag }) => parent && tag.length >= nodes[0].tag.length)) nodes[0].tag = "";
 const levelNames = levels.map(([{ variable }]) => (levelsHaveNames && variable) || "");

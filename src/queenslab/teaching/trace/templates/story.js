@@ -36,5 +36,5 @@ function recordAt(time) {
   if (!holder) return [element("b", "", "Record: none yet")];
   const labels = pathTo(holder).map(({ label }) => label);
   if (labels.length > MOST_IN_RECORD) labels.splice(MOST_IN_RECORD, Infinity, "…");
-  return [element("b", "", `Record: ${holder.record}`), " ", element("small", "", `since ${labels.join(" → ")}`)];
+  return [element("b", "", `Record: ${holder.record}`), " ", element("small", "", `set by ${labels.join(" → ")}`)];
 }

@@ -61,8 +61,8 @@ function placer() {
 
 function bringIntoView(node) {
   const [x, y] = placer()(node);
-  const [width, height, edge] = [tree.clientWidth, tree.clientHeight, (room.pill * scale.size) / 2 + 4];
-  if (x < room.gutter + edge || x > width - edge) tree.scrollLeft += x - (width + room.gutter) / 2;
+  const [width, height, half] = [tree.clientWidth, tree.clientHeight, (room.pill * scale.size) / 2 + 4];
+  if (x < room.gutter + half || x > width - half) tree.scrollLeft += x - (width + room.gutter) / 2;
   if (y < room.em || y > height - 1.9 * room.em * scale.size) tree.scrollTop += y - height / 2;
 }
 
@@ -85,7 +85,7 @@ function drawTree({ time, node: current }) {
   const radius = Math.max(1, Math.min(4, scale.across / 3, scale.down / 3));
   const grain = radius > 1 ? 1 : 2;
   const layers = Object.fromEntries(Object.keys(MARKS).map((status) => [status, { edges: "", marks: "", spots: new Set() }]));
-  const tagged = [];
+  const tagged = new Map();
   for (const node of nodes) {
     if (node.triedAt > time) break;
     const [[x, y], [fromX, fromY]] = [place(node), place(node.parent ?? node)];
@@ -96,23 +96,51 @@ function drawTree({ time, node: current }) {
     const spot = Math.round(x / grain) * 2 ** 14 + Math.round(y / grain);
     if (layer.spots.has(spot)) continue;
     layer.spots.add(spot);
-    layer.edges += `M${fromX.toFixed(1)} ${fromY.toFixed(1)}L${x.toFixed(1)} ${y.toFixed(1)}`;
+    layer.edges += edge([fromX, fromY], [x, y], width);
     if (x < -reach || x > width + reach) continue;
-    if (scale.hasTags) tagged.push(tag(node.tag, status, [x, y], scale.size));
+    if (scale.hasTags) tagged.set(node, { status, x, y });
     else if (radius > 1 || status === "path" || status === "solved") layer.marks += MARKS[status](Math.round(x), Math.round(y), radius);
   }
   const paths = (part) => Object.entries(layers).map(([status, layer]) => shape("path", { class: `${part} ${status}`, d: layer[part] }));
   byId("view").classList.toggle("crowded", radius === 1);
-  byId("view").replaceChildren(...paths("edges"), ...paths("marks"), ...tagged, cursor(place(current), radius), ...gutterAt(place, height));
+  byId("under").replaceChildren(...paths("edges"), ...paths("marks"));
+  drawTags(tagged);
+  byId("over").replaceChildren(cursor(place(current), radius), ...gutterAt(place, height));
 }
 
-function tag(text, status, [x, y], size, width = room.pill) {
-  const { em } = room;
-  const box = { x: -width / 2, y: -0.65 * em, width, height: 1.3 * em, rx: status === "solved" ? 0 : 0.65 * em };
+// It ends at the view's sides, since it may be a million pixels long and have dashes.
+function edge([x1, y1], [x2, y2], width) {
+  const end = (x, y) => {
+    const inside = Math.max(-1, Math.min(width + 1, x));
+    const slid = x1 === x2 ? 0 : ((inside - x) * (y2 - y1)) / (x2 - x1);
+    return `${inside.toFixed(1)} ${(y + slid).toFixed(1)}`;
+  };
+  return `M${end(x1, y1)}L${end(x2, y2)}`;
+}
+
+// Setting text is slow, so a tag is kept for as long as it is in view and looks the same.
+const drawnTags = new Map();
+function drawTags(wanted) {
+  for (const [node, drawn] of drawnTags) {
+    if (wanted.get(node)?.status === drawn.status && drawn.room === room) continue;
+    drawn.group.remove();
+    drawnTags.delete(node);
+  }
+  for (const [node, { status, x, y }] of wanted) {
+    if (!drawnTags.has(node)) drawnTags.set(node, { status, room, group: byId("tags").appendChild(tag(node.tag, status)) });
+    const { group } = drawnTags.get(node);
+    const transform = `translate(${x} ${y}) scale(${scale.size})`;
+    if (group.getAttribute("transform") !== transform) group.setAttribute("transform", transform);
+  }
+}
+
+function tag(text, status) {
+  const { em, pill } = room;
+  const box = { x: -pill / 2, y: -0.65 * em, width: pill, height: 1.3 * em, rx: status === "solved" ? 0 : 0.65 * em };
   const sign = { pruned: "✗", solved: "✓" }[status];
   const parts = [shape("rect", box), shape("text", { class: "tag" }, text)];
   if (sign) parts.push(shape("text", { y: 1.25 * em }, sign));
-  return shape("g", { class: `node ${status}`, transform: `translate(${x} ${y}) scale(${size})` }, ...parts);
+  return shape("g", { class: `node ${status}` }, ...parts);
 }
 
 function cursor([x, y], radius) {
