@@ -1,4 +1,4 @@
-"""How large an input may be. docs/formats.md lists these limits for users."""
+"""How large an input may be. docs/limits.md lists these limits for users."""
 
 from queenslab.errors import InputError
 

@@ -94,7 +94,7 @@ class Listed(Outcome):
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Listed):
-    """One solver on one instance. docs/formats.md describes the fields."""
+    """One solver on one instance. docs/runs.md describes the fields."""
 
     instance: str
     name: str | None
