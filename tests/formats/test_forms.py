@@ -98,6 +98,8 @@ READ = {
     "blocks.json": (json.dumps({"n": 6, "blocks": BLOCKS}), BLOCKED),
     "one-by-one.lp": ("".join(f"num({i}).\n" for i in range(1, 7)) + facts(1), BLOCKED),
     "range.lp": (f"%* a\nnum(9). *%\n#const n=6.\nnum(1..n). % size\n{facts(1)}", BLOCKED),
+    "long-line.lp": ("num(1..6). " + f"{facts(1)} " * 400, BLOCKED),
+    "long-line.dzn": (f"n = 6; blocks = {dzn(BLOCKS * 700)};", BLOCKED),
     "from-0.asp": (f"row(0..5). col(0..5).\n{facts(0)}", BLOCKED),
     "blocks.dzn": (f"% made\nblocks = {dzn(BLOCKS)};\nn = 6;", BLOCKED),
     "array2d.dzn": ("n=6;\nblocks=array2d(1..4,1..2,[1,6,3,3,\n6,1,6,2]);", BLOCKED),

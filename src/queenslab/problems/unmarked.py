@@ -23,10 +23,13 @@ def read(lines: Iterator[Line], suffix: str, named: str | None, hints: Hints) ->
     base = _number(hints, "base", "--base", 0, 1)
     size = _size(hints.params.get("n"))
     drawing = grids.Drawing.of(hints)
-    if not (opening := list(_opening(lines))):
+    by_suffix = next((x for x in ("asp", "dzn") if suffix in FORMATS[x].suffixes), None)
+    if not (opening := list(islice(lines, 20) if named or by_suffix else _opening(lines))):
         return
     lines = chain(opening, lines)
-    form = named or _form(opening, suffix)
+    if by_suffix == "dzn" and any(re.search(r"\[\s*\[|diags", text) for _, text in opening):
+        by_suffix = "param"  # What a .param file holds may have been saved under this suffix.
+    form = named or by_suffix or _form(opening)
     if form != "json" and hints.problem not in (None, Queens.problem, Sudoku.problem):
         raise InputError(f"{hints.problem} has no reader for files; give its instances as JSON")
     readers: dict[str, Callable[[], Reading]] = {
@@ -71,18 +74,10 @@ def _opening(lines: Iterator[Line]) -> Iterator[Line]:
                 return
 
 
-def _form(opening: list[Line], suffix: str) -> str:
+def _form(opening: list[Line]) -> str:
     texts = [line.text.strip() for line in opening]
-    shown = next((form for form, begins in _FORMS.items() if begins(texts[-1])), None)
-    if shown == "json":
-        return shown
     foreign.refuse_cnf(opening)
-    if suffix in FORMATS["asp"].suffixes:
-        return "asp"
-    # What a .param file holds may have been saved under this suffix.
-    if suffix in FORMATS["dzn"].suffixes and not re.search(r"\[\s*\[|diags", texts[-1]):
-        return "dzn"
-    if shown:
+    if shown := next((form for form, begins in _FORMS.items() if begins(texts[-1])), None):
         return shown
     if any(map(notation.starts_with_square, texts)):
         return "chess"

@@ -10,7 +10,7 @@ from queenslab.problems.queens.rules import Queens
 
 _LINES = ("num", "row", "col", "column")
 _SQUARES = {"block": "block", "blocked": "block", "queen": "queen"}
-_SKIPPED = re.compile(r"(?:\s|%\*.*?\*%|(?:%|//|#(?!const))[^\n]*)*+", re.S)
+_SKIPPED = re.compile(r"(?:\s|%\*.*?\*%|(?:%(?!\*)|//|#(?!const))[^\n]*)*+", re.S)
 _TERM = r"\s*+([0-9]{1,18}|[a-z]\w*+)\s*+"
 _FACT = re.compile(rf"([a-z]\w*+)\s*+\({_TERM}(?:(,|\.\.){_TERM})?\)\s*+\.")
 _CONSTANT = re.compile(r"#const\s++([a-z]\w*+)\s*+=\s*+([0-9]{1,18})\s*+\.")
@@ -30,8 +30,6 @@ def read(lines: Iterator[Line]) -> Iterator[Queens]:
                 raise InputError("expected facts such as num(1..8) and block(2,5)")
             else:
                 raise unknown("predicate", name, [*_LINES, *_SQUARES])
-            if len(listed) > MAX_SQUARES:
-                raise too_many_squares()
     if not spans:
         raise InputError("the board's size is not stated; add a fact such as num(1..8).")
     ranges = {_joined(name, own) for name, own in spans.items()}
@@ -61,7 +59,9 @@ def _joined(name: str, spans: list[tuple[int, int]]) -> tuple[int, int]:
 def _facts(lines: Iterator[Line]) -> Iterator[tuple[int, str, str | None, int, int]]:
     """Each with its line, its name, what stands between its two numbers, and those."""
     passage = Passage(lines)
-    text, constants, offset = passage.text, {}, 0
+    text, constants = passage.text, dict[str, str]()
+    if text.count(",") > MAX_SQUARES:
+        raise too_many_squares()
     title = re.match(r"\s*+([^\n%#(]++)(\n|$)", text)
     offset = title.end() if title and is_title(title[1]) else 0
     while (skipped := _SKIPPED.match(text, offset)) and (offset := skipped.end()) < len(text):
