@@ -93,6 +93,13 @@ READ = {
     "minus-one-16.txt": (rows(latin(4, 4), "-1", " "), latin(4, 4)),
     "minus-one-from-0.txt": (rows(NINE, "-1", ",", symbol=lambda x: str(x - 1)), NINE),
     "trailing-commas.csv": (f"{rows(NINE, '0', ',', ',' + chr(10))},\n" * 2, NINE, NINE),
+    "dated-commas.csv": (f"2024-05-06\n{rows(NINE, '0', ',', ',' + chr(10))},", NINE),
+    "dashed-comment.txt": (f"# {chr(0x2013) * 7}\n{drawn(QUEENS)}", QUEENS),
+    "solution-first.csv": (f"{on_line(FULL)},{on_line(NINE)}", NINE),
+    "state-first.sdk": (f"[State]\n{rows(FULL)}\n[Puzzle]\n{rows(NINE)}", NINE),
+    "puzzle.json": (json.dumps({"name": "a", "puzzle": NINE.grid, "solution": FULL.grid}), NINE),
+    "unsorted.sdx": (each_cell(lambda r, c: marks(r, c)[::-1], " ", "\n"), MARKED),
+    "groups-on-a-line.txt": (each_cell(marks, " ", " "), MARKED),
     "dated.txt": (f"2024-01-05\n{on_line(NINE)}\n202401\n--------\n{rows(NINE)}", NINE, NINE),
     "clues.json": (json.dumps({"n": 9, "clues": NINE.grid}, indent=1), NINE),
     "blocks.json": (json.dumps({"n": 6, "blocks": BLOCKS}), BLOCKED),
@@ -154,6 +161,7 @@ def test_a_form_is_read_with_no_flag_and_no_warning(read, capsys, name):
         (drawn(QUEENS, empty="#", gap=""), "empty=#", QUEENS, "no square is empty"),
         (drawn(SOLVED, "X", empty="-"), "queen=X", SOLVED, "form a solution"),
         (drawn(Queens(9, [(1, 1)]), "B"), "queen=B", Queens(9, [(1, 1)]), "only one symbol"),
+        (drawn(SOLVED, "x"), "queen=X", SOLVED, "form a solution"),
         (drawn(QUEENS, "*", empty="_"), "queen=*", QUEENS, None),
         (drawn(QUEENS, "●", empty="○"), "queen=●, empty=○", QUEENS, None),
         (drawn(BLOCKED, blocked="*", gap=""), "blocked=*", BLOCKED, None),
@@ -208,11 +216,30 @@ def test_other_solutions_and_saved_games_are_warned_of(read, capsys, grids):
     assert "solutions or unfinished games" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    "text", [each_cell(spread, " ", "\n").replace(".", "7", 1), "1122\n1122\n3344\n.344"]
+)
+def test_a_grid_that_is_far_from_any_sudoku_is_warned_of(read, capsys, text):
+    read(text)
+    assert "many clues that clash" in capsys.readouterr().err
+
+
+def test_signs_tell_capitals_from_small_letters_where_a_file_has_both(read):
+    board = Queens(6, [(1, 1)], BLOCKS)
+    assert read(drawn(board, "X", "x"), signs="queen=X") == [board]
+
+
+def test_the_later_of_two_members_with_one_name_is_read(read):
+    members = {"./a.param": b"letting n = 3", "a.param": b"letting n = 4"}
+    assert read(packed(".tar", members), "a.tar") == [Queens(4)]
+
+
 def test_a_sudoku_keeps_the_symbols_of_its_file(read):
     [puzzle] = read(rows(latin(4, 4), symbol=lambda x: f"{x - 1:X}"))
     assert (puzzle, puzzle.symbol(1), puzzle.symbol(16)) == (latin(4, 4), "0", "F")
 
 
+FLAT = latin(2, 6, lambda r, c: r < 11)
 UPRIGHT = latin(3, 2, lambda r, c: r < 4)
 SIZE_PAIRS = "7 1 3 5 6\n4 4 1", [QUEENS, Queens(4, [(3, 0)])]
 
@@ -227,6 +254,8 @@ SIZE_PAIRS = "7 1 3 5 6\n4 4 1", [QUEENS, Queens(4, [(3, 0)])]
         (READ["blocks.dzn"][0], "--format dzn", {"format": "dzn"}, [BLOCKED]),
         (READ["sudoku.dzn"][0], "--format dzn", {"format": "dzn"}, [NINE]),
         (rows(UPRIGHT), "--boxes 3x2", {"boxes": "3x2"}, [UPRIGHT]),
+        (json.dumps({"clues": UPRIGHT.grid}), "--boxes 3x2", {"boxes": "3x2"}, [UPRIGHT]),
+        (rows(FLAT, "0", " "), "--boxes 2x6", {"boxes": "2x6"}, [FLAT]),
         ('{"n": 6, "blocks": [[6, 1]]}', "--base", {"base": 1}, [Queens(6, (), [(5, 0)])]),
         ("0100\n0000\n0000\n0000", "--problem", {"format": "board"}, [Queens(4, [(0, 1)])]),
     ],
@@ -251,6 +280,8 @@ def test_a_refusal_names_the_flag_that_reads_the_file(read, text, named, flags, 
         ("a.lp", "num(1..4).\nblok(1,1).", "did you mean 'block'"),
         ("a.dzn", "n = 4;\nblocks = [| 0, 1 |];", "a.dzn:2: expected a row or column from 1"),
         ("a.dzn", "n = 4;\nblocks = [| 1, 1 | 2 |];", "a.dzn:2: row has 1 cells"),
+        ("a.dzn", "n = 4;\ninit = [2, 0, 3, 1];", "a.dzn:2: init must list pairs"),
+        ("a.lp", 'num(1..4).\n#include "blocks.lp".', "a.lp:2: expected a fact"),
         ("a.dzn", "n = 4;\nx = [1, 0];", "--problem sudoku"),
         (
             "a.csv",
@@ -286,7 +317,7 @@ def test_a_bad_flag_is_named(read, flags, message):
 MEMBERS = {
     "./set/b.param.gz": gzip.compress(b"letting n = 5"),
     "./set/a.txt": drawn(QUEENS).encode(),
-    "./set/more/../../../../c.lp": b"num(1..4).",
+    "./set/more/c.lp": b"num(1..4).",
     "./set/README.txt": b"words",
     "__MACOSX/set/._a.txt": b"\0",
 }
@@ -310,7 +341,7 @@ def packed(suffix, members=MEMBERS):
 @pytest.mark.parametrize("suffix", unpacking.ARCHIVE_SUFFIXES)
 def test_an_archive_is_read_in_place_under_the_size_limit(read, tmp_path, monkeypatch, suffix):
     found = read(whole := packed(suffix), f"a{suffix}")
-    assert (found, [x.name for x in found]) == ([QUEENS, Queens(5), Queens(4)], ["a", "b", "c"])
+    assert [(x.name, x) for x in found] == [("a", QUEENS), ("b", Queens(5)), ("c", Queens(4))]
     assert [file.name for file in tmp_path.iterdir()] == [f"a{suffix}"]
     with pytest.raises(InputError, match=f"a{suffix}/x.param:1: "):
         read(packed(suffix, {"x.param": b"letting n = 0"}), f"a{suffix}")
@@ -325,9 +356,13 @@ def test_an_archive_is_read_in_place_under_the_size_limit(read, tmp_path, monkey
 def test_a_study_file_keeps_the_flags_that_its_files_were_read_with(tmp_path):
     (tmp_path / "a.txt").write_text(drawn(SOLVED, "X"))
     table = {"files": [str(tmp_path / "a.txt")], "signs": "queen=X"}
-    queenslab.run({"instances": [table], "solvers": ["textbook"]}, tmp_path / "a", report=False)
+    queenslab.run(
+        {"instances": [{"files": table["files"]}, table], "solvers": ["textbook"]},
+        tmp_path / "a",
+        report=False,
+    )
     queenslab.run(tmp_path / "a" / "study.toml", tmp_path / "b", report=False)
-    assert load(tmp_path / "b") == [SOLVED]
+    assert load(tmp_path / "b") == [Queens(5, blocked=SOLVED.queens), SOLVED]
 
 
 def test_solve_says_what_it_guessed(tmp_path, capsys):

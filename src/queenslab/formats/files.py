@@ -2,14 +2,13 @@
 
 import io
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from copy import copy
 from itertools import chain, count, islice, product, tee
 from math import prod
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from queenslab.core.instance import Instance, Origin
@@ -17,7 +16,7 @@ from queenslab.core.parameters import REQUIRED, parameters_of
 from queenslab.errors import InputError, PluginError, blame, brief, call_plugin, place_of, unknown
 from queenslab.formats import jsonl, unpacking
 from queenslab.formats.hints import Doubt, Hints, Reading, Took
-from queenslab.formats.lines import BadLine, Line, is_comment, too_long
+from queenslab.formats.lines import BadLine, Line, is_comment, stated_problem, too_long
 from queenslab.limits import MAX_GRID_CELLS, MAX_TEXT_AT_ONCE
 from queenslab.plugins.problems import built_in, plugin_files, problems
 from queenslab.terminal import say
@@ -25,6 +24,7 @@ from queenslab.terminal import say
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 _OPENING_LINES = 50
 _CHUNK = 2**20
+_IF_NOT_TEXT = "save the file as UTF-8, or if it is an archive, name it *.zip or *.tar.gz"
 
 
 class Found(NamedTuple):
@@ -46,8 +46,7 @@ def read_instances(path: str | os.PathLike[str], hints: Hints) -> Iterator[Found
     path = os.fspath(path)
     try:
         if os.path.isdir(path):
-            for file in _files_in(path):
-                yield from _read_file(file, hints)
+            yield from _read_folder(path, hints)
         elif path.lower().endswith(unpacking.ARCHIVE_SUFFIXES):
             yield from _read_archive(path, hints)
         else:
@@ -56,40 +55,35 @@ def read_instances(path: str | os.PathLike[str], hints: Hints) -> Iterator[Found
         raise InputError(f"{error.filename or path}: {error.strerror}") from None
 
 
-def _suffixes() -> tuple[str, ...]:
+def _instance_files(names: list[str], holder: str, hints: Hints) -> list[str]:
+    """Those with a known suffix. If there are none, a format that the user names takes any."""
     own = (suffix for problem in problems().values() for suffix in problem.suffixes)
-    return tuple(dict.fromkeys([*JSON_SUFFIXES, *built_in().UNMARKED_SUFFIXES, *own]))
+    suffixes = tuple(dict.fromkeys([*JSON_SUFFIXES, *built_in().UNMARKED_SUFFIXES, *own]))
+    others = (".", "readme", "license", "licence")
+    names = [x for x in sorted(names) if not os.path.basename(x).lower().startswith(others)]
+    known = [x for x in names if x.lower().removesuffix(".gz").endswith(suffixes)]
+    if not (chosen := known or (names if "format" in hints.params else [])):
+        raise InputError(f"this {holder} has no instance file ({', '.join(suffixes)})")
+    return chosen
 
 
-def _is_instance_file(name: str, suffixes: tuple[str, ...]) -> bool:
-    other = name.lower().startswith((".", "readme", "license", "licence"))
-    return not other and name.lower().removesuffix(".gz").endswith(suffixes)
-
-
-def _files_in(folder: str) -> list[str]:
-    suffixes = _suffixes()
-    files = [
-        str(file)
-        for file in sorted(Path(folder).iterdir())
-        if _is_instance_file(file.name, suffixes) and not file.is_dir()
-    ]
-    if not files:
-        raise InputError(f"{folder}: this folder has no instance file ({', '.join(suffixes)})")
-    return files
+def _read_folder(folder: str, hints: Hints) -> Iterator[Found]:
+    with _blamed_on(folder):
+        names = [str(file) for file in Path(folder).iterdir() if not file.is_dir()]
+        files = _instance_files(names, "folder", hints)
+    for file in files:
+        yield from _read_file(file, hints)
 
 
 def _read_archive(file: str, hints: Hints) -> Iterator[Found]:
-    suffixes, absolute, member = _suffixes(), _absolute(file), None
-    members = unpacking.members(file, lambda x: _is_instance_file(PurePosixPath(x).name, suffixes))
+    members = unpacking.members(file, lambda names: _instance_files(names, "archive", hints))
+    absolute = _absolute(file)
     while True:
         with _blamed_on(file):
-            following = next(members, None)
-        if not following:
-            break
-        member = os.path.normpath(following[0]).lstrip("/")
-        yield from _read_stream(following[1], f"{file}/{member}", f"{absolute}/{member}", hints)
-    if member is None:
-        raise InputError(f"{file}: this archive has no instance file ({', '.join(suffixes)})")
+            name, stream = next(members, ("", None))
+        if stream is None:
+            return
+        yield from _read_stream(stream, f"{file}/{name}", f"{absolute}/{name}", hints)
 
 
 def _read_file(file: str, hints: Hints) -> Iterator[Found]:
@@ -150,7 +144,7 @@ def _lines(stream: IO[bytes]) -> Iterator[Line]:
                 raise too_long(number)
             line += "" if line.endswith("\n") else text.readline()
         if "\0" in line:
-            raise BadLine(number, "this is not UTF-8 text; save the file as UTF-8")
+            raise BadLine(number, f"this is not UTF-8 text; {_IF_NOT_TEXT}")
         # Between cells, a tab at either end stands for an empty one.
         has_cells = "\t" in line.strip() or (line.count("\t") > 1 and len(line.strip()) < 2)
         if line := line.strip(" \n") if has_cells else line.strip():
@@ -180,7 +174,7 @@ def _readings(lines: Iterator[Line], suffix: str, hints: Hints) -> Iterator[Read
             built_in().read_unmarked(lines, suffix, form, hints), opening, suffix, form
         )
         return
-    is_told = hints.problem or _stated_problem(texts) or suffix in problem.suffixes
+    is_told = hints.problem or stated_problem(texts, problems()) or suffix in problem.suffixes
     guess, mixes = None if is_told else f"a {problem.problem} file", _mixes(problem.read, hints)
     for params, again in zip(mixes, tee(lines, len(mixes)), strict=True):
         reading: Reading = (
@@ -214,14 +208,9 @@ def _or_refusal(reading: Reading, opening: list[Line], suffix: str, form: str | 
         raise foreign or error from None
 
 
-def _stated_problem(opening: list[str]) -> str | None:
-    stated = (re.fullmatch(r"# *problem: *(.{1,80})", text) for text in opening)
-    return next((x[1] for x in stated if x and x[1] in problems()), None)
-
-
 def _own_problem(hinted: str | None, suffix: str, opening: list[str]) -> Any:
     """The problem whose own `read` takes the file. A user's is asked before ours."""
-    hinted = hinted or _stated_problem(opening)
+    hinted = hinted or stated_problem(opening, problems())
     for name, problem in reversed(list(problems().items())):
         if hasattr(problem, "read") and (
             name == hinted if hinted else call_plugin(problem.recognises, suffix, opening)

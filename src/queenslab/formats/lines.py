@@ -1,7 +1,7 @@
 """Numbered lines, and the parts of a file that all formats share: titles, comments, a size."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -70,6 +70,12 @@ def stated_size(text: str) -> int | None:
     """The size on a line such as `n = 8`."""
     match = re.fullmatch(r"[#\s]*(?:n|size) *[=:] *([0-9]{1,18})[,;]*", text, re.IGNORECASE)
     return int(match[1]) if match else None
+
+
+def stated_problem(texts: Iterable[str], known: Container[str]) -> str | None:
+    """That of a line such as `# problem: queens`."""
+    stated = (re.fullmatch(r"# *problem: *(.{1,80})", text) for text in texts)
+    return next((match[1] for match in stated if match and match[1] in known), None)
 
 
 class Passage:

@@ -46,19 +46,23 @@ def unzipped(file: str, opened: ExitStack) -> IO[bytes]:
     return _without_gzip(stream, opened, Budget())
 
 
-def members(file: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, IO[bytes]]]:
-    """In order of name. Nothing is written under a member's name, so any name is harmless."""
+def members(file: str, choose: Callable[[list[str]], list[str]]) -> Iterator[tuple[str, IO[bytes]]]:
+    """Those that are chosen. Nothing is written under a member's name, so any name is harmless."""
     budget = Budget()
     with ExitStack() as opened, _damage_named():
         stream = unzipped(file, opened)
         listed = _in_zip if file.lower().endswith(".zip") else _in_tar
         if opener := {".bz2": bz2.open, ".xz": lzma.open}.get(os.path.splitext(file.lower())[1]):
             stream = _spooled(opener(stream), opened, Budget())  # type: ignore[operator]
-        chosen = sorted((x for x in listed(stream) if wanted(x[0])), key=lambda x: x[0])
-        Budget().spend(sum(size for _, size, _ in chosen))
-        for name, _, read in chosen:
+        # Of two members with one name, the later is an update.
+        latest = {
+            os.path.normpath(name).lstrip("/"): (size, read) for name, size, read in listed(stream)
+        }
+        chosen = choose(list(latest))
+        Budget().spend(sum(latest[name][0] for name in chosen))
+        for name in chosen:
             with ExitStack() as own:
-                yield name, _without_gzip(_spooled(read(), own, budget), own, budget)
+                yield name, _without_gzip(_spooled(latest[name][1](), own, budget), own, budget)
 
 
 _Member = tuple[str, int, Callable[[], Any]]

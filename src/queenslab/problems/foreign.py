@@ -15,8 +15,9 @@ _NO_MODELS = (
     "docs/problems.md shows"
 )
 _CNF = re.compile(r"p\s+w?cnf\s+[0-9]", re.I)
+_IS_CNF = f"this is a DIMACS CNF formula; {_NO_MODELS}"
 _FORMS = (
-    (_CNF, ".cnf", f"this is a DIMACS CNF formula; {_NO_MODELS}"),
+    (_CNF, ".cnf", _IS_CNF),
     (re.compile(r"<instance\b"), None, f"this is an XCSP3 model; {_NO_MODELS}"),
     (re.compile(r"<\?xml"), ".xml", f"this is XML, such as XCSP3 is; {_NO_MODELS}"),
     (
@@ -69,7 +70,7 @@ def refuse_cnf(opening: Sequence[Line]) -> None:
     """Short clauses could pass for a Sudoku's rows, so this cannot wait until reading fails."""
     for line in opening:
         if _CNF.match(line.text):
-            raise BadLine(line.number, _FORMS[0][2])
+            raise BadLine(line.number, _IS_CNF)
 
 
 def _of_pairs(lines: list[Line]) -> BadLine | None:

@@ -1,16 +1,16 @@
 """Drawn grids, which may be boards of queens or Sudoku."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Self
 
 from queenslab.core.instance import Instance
 from queenslab.errors import InputError, brief
 from queenslab.formats.hints import Hints, Reading
-from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading
+from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading, stated_problem
 from queenslab.limits import MAX_DRAWN_SIZE
+from queenslab.problems import FORMATS
 from queenslab.problems.board import cells
 from queenslab.problems.queens import drawn
 from queenslab.problems.queens.rules import Queens
@@ -47,23 +47,24 @@ class Drawing:
         alphabet, signs, shape = map(hints.params.get, ("alphabet", "signs", "boxes"))
         return cls(hints.problem, _alphabet(alphabet), Signs.of(signs), boxes.named_shape(shape))
 
-    def read(self, lines: Iterator[Line], form: str | None) -> tuple[str, Reading]:
+    def read(self, lines: Iterator[Line], form: str | None, suffix: str) -> tuple[str, Reading]:
         """The format, which may be known already, and the instances."""
-        lines = series.without_saved_state(map(self.signs.plain, lines))
+        first = list(islice(lines, 100)) if self.signs.usual else []
+        lines = map(self.signs.as_in(first).plain, chain(first, lines))
+        lines = series.without_saved_state(lines)
         opening: list[Line] = []
         length = 0
         while length < _CHARACTERS_LOOKED_AT and (line := next(lines, None)):
             opening.append(line)
             length += len(line.text) + 100
         lines, sides = chain(opening, lines), sudoku.sides_in(opening)
-        stated = (re.fullmatch(r"# *problem: *(queens|sudoku)", text) for _, text in opening)
-        in_file = next((match[1] for match in stated if match), None)
+        in_file = stated_problem((text for _, text in opening), (Queens.problem, Sudoku.problem))
         problem = self.problem or self._implied() or in_file
         if form != "pencil" and problem != "sudoku":
             refuse_unknown(opening)
-        if form == "pencil" or (
-            problem != "queens" and not self.alphabet and pencil.shows(opening)
-        ):
+        may_be_marks = not form and problem != "queens" and not self.alphabet
+        expected = suffix in FORMATS["pencil"].suffixes
+        if form == "pencil" or (may_be_marks and pencil.shows(opening, expected)):
             form, written = "pencil", pencil.read(lines)
         elif (problem or _problem_of(opening, sides)) == "queens":
             return "board", drawn.read(lines, self.signs.names_blocks)

@@ -9,7 +9,7 @@ from typing import Self
 from queenslab.errors import InputError, brief, unknown
 from queenslab.formats.lines import BadLine, Line, at_line
 from queenslab.problems.queens import drawn
-from queenslab.problems.rows import BARS, EMPTY
+from queenslab.problems.rows import EMPTY
 from queenslab.problems.sudoku import reader as sudoku
 from queenslab.problems.sudoku.rules import SIDES
 
@@ -17,7 +17,6 @@ _USUAL = {"queen": "Q", "blocked": "X", "empty": "."}
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"))
 """What word processors make of a hyphen."""
 _STYLES = str.maketrans("", "", "\ufe0e\ufe0f")
-_DECORATION = re.compile(rf"[\s,;\[\]\"'{BARS}\ufe0e\ufe0f]+")
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,13 @@ class Signs:
             for sign in "".join(signs.translate(_DASHES).split()):
                 if meanings.setdefault(sign, meaning) != meaning:
                     raise InputError(f"--signs: {sign} cannot be {meanings[sign]} and {meaning}")
-        other_case = {x.swapcase(): meaning for x, meaning in meanings.items() if x.isascii()}
-        return cls({ord(x): _USUAL[meaning] for x, meaning in (other_case | meanings).items()})
+        return cls({ord(sign): _USUAL[meaning] for sign, meaning in meanings.items()})
+
+    def as_in(self, lines: list[Line]) -> Self:
+        """A letter that no row has stands for the same letter in the other case."""
+        used = set().union(*(x.text for x in lines if self.usual and not x.is_heading))
+        absent = (chr(x) for x in self.usual if chr(x).isascii() and chr(x) not in used)
+        return type(self)({ord(x.swapcase()): self.usual[ord(x)] for x in absent} | {**self.usual})
 
     @property
     def names_blocks(self) -> bool:
@@ -54,7 +58,7 @@ class Signs:
 
     def plain(self, line: Line) -> Line:
         """A row with the usual signs. Titles and comments stay as they are."""
-        text = line.text if line.text.isascii() else line.text.translate(_DASHES)
+        text = line.text if line.text.isascii() or line.is_comment else line.text.translate(_DASHES)
         if self.usual:
             row = text.translate(self.usual)
             with at_line(line.number):
@@ -71,7 +75,7 @@ def _is_of_sudoku(text: str) -> bool:
 
 def refuse_unknown(lines: list[Line]) -> None:
     """A square of two or three signs is a board. Stars in it would pass for a Sudoku's blanks."""
-    rows = (Line(number, _DECORATION.sub("", text)) for number, text in lines)
+    rows = (Line(number, drawn.DECORATION.sub("", text)) for number, text in lines)
     for width, group in groupby(rows, lambda row: len(row.text)):
         square = list(group)
         signs = set().union(*(row.text for row in square))

@@ -35,7 +35,7 @@ def read(lines: Iterator[Line], suffix: str, named: str | None, hints: Hints) ->
     readers: dict[str, Callable[[], Reading]] = {
         "json": lambda: jsonl.read(lines, hints),
         "param": lambda: param.read(stripped(lines), diagonals),
-        "dzn": lambda: data_files.read_dzn(stripped(lines), hints.problem, base),
+        "dzn": lambda: data_files.read_dzn(stripped(lines), hints.problem, base, drawing.shape),
         "asp": lambda: facts.read(stripped(lines)),
         "squares": lambda: squares.read(lines, size, base),
         "pairs": lambda: squares.read_pairs(lines, size, base),
@@ -43,7 +43,9 @@ def read(lines: Iterator[Line], suffix: str, named: str | None, hints: Hints) ->
         "fen": lambda: notation.read_fen(stripped(lines)),
         "chess": lambda: notation.read_squares(stripped(lines), size),
     }
-    form, reading = (form, readers[form]()) if form in readers else drawing.read(lines, named)
+    form, reading = (
+        (form, readers[form]()) if form in readers else drawing.read(lines, named, suffix)
+    )
     if named or form == "json" or suffix in FORMATS[form].suffixes:
         yield from reading
         return

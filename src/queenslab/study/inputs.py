@@ -150,7 +150,7 @@ class Inputs:
         for file, position, instance, took, guess in read_instances(path, hints):
             needed |= took
             if position == 1:
-                reading = f"{file} {instance.origin}"
+                reading = f"{file} {instance.origin} {instance.id}"  # Flags may read it otherwise.
                 repeated = reading in self._files and file != "-"
                 self._files.add(reading)
             if file == "-":

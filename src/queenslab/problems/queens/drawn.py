@@ -16,7 +16,7 @@ BLOCKS = "Xx#"
 _ROW = re.compile(
     f"[{re.escape(QUEENS + BLOCKS + EMPTY)}]+|[01.]+|[0{QUEENS}{BLOCKS}]+|[01{BLOCKS}]+"
 )
-_DECORATION = re.compile(rf"[\s,;\[\]\"'{BARS}\ufe0e\ufe0f]+")
+DECORATION = re.compile(rf"[\s,;\[\]\"'{BARS}\ufe0e\ufe0f]+")
 _LABELLED = re.compile(r"([0-9]{1,6})\b[:)]?\s*+([^0-9]++)\1?")
 _REMARK = re.compile(r"\s#\s*+(?![QqXx]{2})[^\W\d_]{2}.*")
 _WIDEST_SQUARE = 8
@@ -30,7 +30,7 @@ def cells_of(text: str) -> list[str] | None:
     labelled = _LABELLED.fullmatch(text)
     if labelled and labelled[2][0] not in ",;" and labelled[2].strip("] \t"):
         text = labelled[2].strip()
-    cells = fields(text) or list(_DECORATION.sub("", text))
+    cells = fields(text) or list(DECORATION.sub("", text))
     if not _ROW.fullmatch("".join(cells)):
         return None
     if len(cells) > MAX_DRAWN_SIZE and set(cells) != {"-"}:
@@ -46,7 +46,7 @@ def _too_wide() -> InputError:
 
 def is_ruler(text: str) -> bool:
     """Whether it is the line of letters or numbers that names the columns."""
-    labels = _DECORATION.sub(" ", text[:1000]).lower().split()
+    labels = DECORATION.sub(" ", text[:1000]).lower().split()
     numbers = [str(number) for number in range(len(labels) + 1)]
     named = len(labels) > 2 and labels in (numbers[:-1], numbers[1:])
     return named or (len("".join(labels)) > 1 and ascii_lowercase.startswith("".join(labels)))

@@ -10,7 +10,7 @@ from queenslab.problems.queens.rules import Queens
 
 _LINES = ("num", "row", "col", "column")
 _SQUARES = {"block": "block", "blocked": "block", "queen": "queen"}
-_SKIPPED = re.compile(r"(?:\s|%\*.*?\*%|(?:%(?!\*)|//|#(?!const))[^\n]*)*+", re.S)
+_SKIPPED = re.compile(r"(?:\s|%\*.*?\*%|(?:%(?!\*)|//|#(?![a-z])|#show\b)[^\n]*)*+", re.S)
 _TERM = r"\s*+([0-9]{1,18}|[a-z]\w*+)\s*+"
 _FACT = re.compile(rf"([a-z]\w*+)\s*+\({_TERM}(?:(,|\.\.){_TERM})?\)\s*+\.")
 _CONSTANT = re.compile(r"#const\s++([a-z]\w*+)\s*+=\s*+([0-9]{1,18})\s*+\.")
@@ -75,5 +75,7 @@ def _facts(lines: Iterator[Line]) -> Iterator[tuple[int, str, str | None, int, i
             yield number, match[1], match[3], int(terms[0]), int(terms[1])
         else:
             found = brief(text[offset : offset + 30].partition("\n")[0])
-            raise BadLine(number, f"expected a fact such as block(2,5). and no rule, found {found}")
+            raise BadLine(
+                number, f"expected a fact as plain as block(2,5). or num(1..8). but found {found}"
+            )
         offset = match.end()

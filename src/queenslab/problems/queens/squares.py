@@ -81,6 +81,11 @@ def read_pairs(lines: Iterator[Line], size: int | None, base: int | None) -> Ite
                 f"this line promises {promised:,} queens, but {len(rows):,} follow; "
                 f"if it is the board's size, write n = {promised}"
             )
+        if promised is None and not stated and rows and rows[0][1] == [size, len(rows) - 1]:
+            raise InputError(
+                "this line could be the size and the number of queens, or a queen; if it is a "
+                "queen, put their number on a line above it, and otherwise write it as n = SIZE"
+            )
         if (n := stated or size) is None:
             raise missing_size()
         listed = [_Listed(line, "queen", (row, column)) for line, (row, column) in rows]

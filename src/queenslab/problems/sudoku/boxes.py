@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief
 from queenslab.problems.rows import BARS, Row
-from queenslab.problems.sudoku.rules import OBLONG_SIDES, SIDES, Marked, Shape
+from queenslab.problems.sudoku.rules import (
+    OBLONG_SIDES,
+    SIDES,
+    Marked,
+    Shape,
+    Sudoku,
+    possible_shapes,
+)
 
 _DIVIDERS = (r"\|\||[┃║]", f"[{BARS}!]", " {2,}", " ")
 """From the strongest."""
@@ -31,6 +39,22 @@ def named_shape(text: object) -> Shape | None:
             f"--boxes: expected a box's rows and columns, as in 3x2, not {brief(text)}"
         )
     return int(match[1]), int(match[2])
+
+
+def with_boxes(puzzle: Sudoku, shape: Shape | None) -> Sudoku:
+    """With no shape known it keeps the usual one, unless its clues rule that out."""
+    if puzzle.box:
+        return puzzle
+    if shape:
+        return replace(puzzle, box_shape=shape)
+    for other in possible_shapes(puzzle.n) if puzzle.clash() else ():
+        if not replace(puzzle, box_shape=other).clash():
+            usual, fitting = ("{}x{}".format(*x) for x in (puzzle.box_shape, other))
+            raise InputError(
+                f"the clues clash in boxes of {usual} rows and columns, but not in {fitting}; "
+                f"give --boxes {fitting} or --boxes {usual}"
+            )
+    return puzzle
 
 
 def drawn_shape(rows: list[Row]) -> Shape | None:

@@ -13,16 +13,22 @@ _SIDES = (4, 6, 8, 9)
 _DIGITS = "123456789"
 
 
-def shows(lines: list[Line]) -> bool:
-    """Whether they begin with a whole puzzle that cannot be meant as clues."""
+def shows(lines: list[Line], expected: bool) -> bool:
+    """Whether they begin with a whole puzzle that cannot be meant as clues.
+
+    Unless marks are `expected`, each cell's must be in order: `534678912` is rather a row.
+    """
     texts = (x for _, x in lines if not (is_comment(x) or is_rule(x) or is_heading(x)))
     rows = [_cells(text) or [] for text in islice(texts, max(_SIDES))]
     if not rows or not rows[0]:
         return False
-    if (n := len(rows[0])) not in _SIDES:
-        return n == 81 or "" not in rows[0]  # The 64 signs of side 4 may be an 8×8 puzzle.
-    whole = len(rows) >= n and all(len(row) == n and (n == 9 or "" not in row) for row in rows[:n])
-    return whole and any(len(cell) > 1 for row in rows[:n] for cell in row)
+    n = len(rows[0]) if len(rows[0]) in _SIDES else 1  # The lines of one puzzle.
+    if len(rows) < n or any(len(row) != len(rows[0]) for row in rows[:n]):
+        return False
+    cells = [cell for row in rows[:n] for cell in row]
+    in_order = expected or all(list(x) == sorted(x) for x in cells if x[:1] != "u")
+    # Below side 9, a sparse puzzle of clues may look like marks that leave a cell none.
+    return in_order and any(len(x) > 1 for x in cells) and (len(cells) == 81 or "" not in cells)
 
 
 def read(lines: Iterator[Line]) -> Iterator[Written]:
@@ -59,8 +65,8 @@ def _cells(text: str) -> list[str] | None:
                 cells = [re.sub("[^1-9]", "", signs[i : i + n]) for i in range(0, len(signs), n)]
                 if "" not in cells or n == 9 or power == 2:
                     return cells
-    n = len(words)
-    listed = re.compile("[.0]|u[1-9]|" + "".join(f"{digit}?" for digit in _DIGITS[:n]))
-    if n in _SIDES and all(listed.fullmatch(word) and word[-1] <= str(n) for word in words):
+    n = 9 if len(words) == 81 else len(words)
+    listed = re.compile(f"[.0]|u?[1-{min(n, 9) or 1}]+")
+    if n in _SIDES and all(listed.fullmatch(x) and len(set(x)) == len(x) for x in words):
         return [word.replace("0", ".") for word in words]
     return None

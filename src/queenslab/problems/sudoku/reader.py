@@ -8,11 +8,11 @@ from math import isqrt
 from string import ascii_uppercase, digits
 
 from queenslab.errors import InputError, brief
-from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading
+from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading, is_title
 from queenslab.formats.table import Table, header_words
 from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids, is_rule
 from queenslab.problems.sudoku.boxes import Written
-from queenslab.problems.sudoku.rules import OBLONG_SIDES, SQUARE_SIDES
+from queenslab.problems.sudoku.rules import OBLONG_SIDES, SIDES_IN_WORDS, SQUARE_SIDES
 
 _COLUMN_NAMES = dict.fromkeys(
     ("puzzle", "puzzles", "quiz", "quizzes", "question", "sudoku", "grid", "board", "problem"),
@@ -43,8 +43,8 @@ def _is_header(text: str, below: list[Line]) -> bool:
 def sides_in(lines: Sequence[Line]) -> tuple[int, ...]:
     """The square sides, and each oblong one that these lines show.
 
-    Dates, rules and rows with a comma at the end have the widths of oblong grids as well, so one
-    such line shows nothing.
+    A date or a rule may be as wide as an oblong grid, so it takes half a grid's rows to show one.
+    Rows of a square grid with commas at their ends show none.
     """
     texts = [text for _, text in lines[:200] if not is_comment(text)]
     has_lines = any(map(whole_puzzle, texts))
@@ -52,9 +52,9 @@ def sides_in(lines: Sequence[Line]) -> tuple[int, ...]:
     def has_rows(side: int) -> bool:
         rows = (text for text in texts if not is_rule(text))
         for fits, group in groupby(rows, lambda x: len(cells_of(x, [side]) or ()) == side):
-            widths = [len(cells_of(text) or ()) for text in group] if fits else []
-            is_square = len(set(widths)) == 1 and widths[0] in SQUARE_SIDES
-            if len(widths) >= side // 2 and not (is_square and len(widths) % widths[0] == 0):
+            run = list(group) if fits else []
+            widths = {len(cells_of(text) or ()) for text in run if not is_title(text)}
+            if len(run) >= side // 2 and not (len(widths) == 1 and widths <= set(SQUARE_SIDES)):
                 return True
         return False
 
@@ -70,12 +70,20 @@ def whole_puzzle(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | 
     if is_comment(text) or is_rule(text) or len(text) > 10_000:
         return None
     sizes = [side**2 for side in sides if side > 4]
-    # Only the first word: a second is its solution.
-    if word := (_SHORTER_WORD if 6 in sides else _LONG_WORD).search(text):
-        return list(word[0]) if len(word[0]) in sizes else None
+    if words := (_SHORTER_WORD if 6 in sides else _LONG_WORD).findall(text):
+        return list(_puzzle_among(words)) if len(words[0]) in sizes else None
     cells = _split(_without_remark(text), sides)
     plain = cells and len(cells) in sizes and re.fullmatch(r"([0-9.]|-1)+", "".join(cells))
     return cells if plain else None
+
+
+def _puzzle_among(words: list[str]) -> str:
+    """The first, unless that is the solution of the second."""
+    first, second, blanks = words[0], words[-1], set(_BLANKS + "0")
+    if len(words) == 2 and len(first) == len(second) and blanks.isdisjoint(first):
+        fits = all(clue == x or clue in blanks for x, clue in zip(first, second, strict=True))
+        return second if fits and set(second) - blanks else first
+    return first
 
 
 def cells_of(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | None:
@@ -187,7 +195,7 @@ def _of_sudoku_width(lines: Iterator[Line], sides: Sequence[int]) -> Iterator[Li
             raise BadLine(
                 line.number,
                 f"{len(cells)} cells; a Sudoku has N rows of N cells, or all on one line, where N "
-                "is 4, 6, 8, 9, 10, 12, 16 or 25",
+                f"is {SIDES_IN_WORDS}",
             )
         yield line
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 SQUARE_SIDES, OBLONG_SIDES = (4, 9, 16, 25), (6, 8, 10, 12)
 SIDES = tuple(sorted(SQUARE_SIDES + OBLONG_SIDES))
+SIDES_IN_WORDS = f"{', '.join(map(str, SIDES[:-1]))} or {SIDES[-1]}"
 
 Shape = tuple[int, int]
 """A box's rows and columns."""
@@ -30,6 +31,11 @@ def usual_shape(n: int) -> Shape:
     """As near to square as can be, and lying flat."""
     rows = max(rows for rows in range(1, isqrt(n) + 1) if n % rows == 0)
     return rows, n // rows
+
+
+def possible_shapes(n: int) -> list[Shape]:
+    shapes = [(rows, n // rows) for rows in range(2, n) if n % rows == 0]
+    return shapes if n in OBLONG_SIDES else [usual_shape(n)]
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Sudoku(Board, Pairwise):
         rows = as_list("grid", self.grid)
         n = len(rows)
         if n not in SIDES:
-            raise InputError(f"grid: has {n} rows, expected 4, 6, 8, 9, 10, 12, 16 or 25")
+            raise InputError(f"grid: has {n} rows, expected {SIDES_IN_WORDS}")
         vars(self).update(
             grid=tuple(_row(f"grid: row {r}", row, n) for r, row in enumerate(rows)),
             candidates=_candidates(self.candidates, n),
@@ -294,8 +300,7 @@ def _candidates(listed: Any, n: int) -> tuple[Marked, ...]:
 def _shape(given: Any, n: int) -> Shape:
     if not (sides := as_list("box_shape", given)):
         return usual_shape(n)
-    shapes = [(rows, n // rows) for rows in range(2, n) if n % rows == 0]
-    shapes = shapes if n in OBLONG_SIDES else [usual_shape(n)]
+    shapes = possible_shapes(n)
     if (shape := tuple(whole_number("box_shape", x, 1, n) for x in sides)) not in shapes:
         fitting = " or ".join(f"{rows} × {columns}" for rows, columns in shapes)
         found = " × ".join(map(str, shape[:5]))

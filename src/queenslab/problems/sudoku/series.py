@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from queenslab.formats.hints import Doubt
 from queenslab.formats.lines import BadLine, Line, at_line
-from queenslab.problems.sudoku.boxes import Written, drawn_shape
+from queenslab.problems.sudoku.boxes import Written, drawn_shape, with_boxes
 from queenslab.problems.sudoku.rules import OBLONG_SIDES, Shape, Sudoku
 
 _SECTION = re.compile(r"\[\s*([A-Za-z][A-Za-z ]+[0-9]*)\s*\]")
@@ -16,11 +15,11 @@ _IF_A_BOARD = 'if it is a board of queens, name its signs, as in --signs "queen=
 
 
 def without_saved_state(lines: Iterator[Line]) -> Iterator[Line]:
-    """After `[Puzzle]`, a program's file has sections such as `[State]` for the game so far."""
-    has_puzzle = skipping = False
-    for line in lines:
+    """Beside `[Puzzle]`, a program's file has sections such as `[State]` for the game so far."""
+    opening = list(islice(lines, 100))
+    has_puzzle, skipping = any(x.text.lower().startswith("[puzzle]") for x in opening), False
+    for line in chain(opening, lines):
         if line.text[0] == "[" and (section := _SECTION.fullmatch(line.text.rstrip(",;\t"))):
-            has_puzzle |= section[1].strip().lower() == "puzzle"
             skipping = has_puzzle and _NO_PUZZLE.fullmatch(section[1].strip()) is not None
         if not skipping:
             yield line
@@ -32,14 +31,10 @@ def puzzles(
     """`sure` is whether the file is known to hold Sudoku. With `keeps_all`, each grid is one."""
     previous, kinds = None, set[bool]()
     for written in found:
-        number, known = written.rows[0].number, shape or drawn_shape(written.rows)
-        with at_line(number):
-            puzzle = Sudoku(
-                written.grid,
-                candidates=written.candidates,
-                box_shape=known or (),  # type: ignore[arg-type]
-                alphabet=written.alphabet,
-            )
+        rows, grid, candidates, alphabet = written
+        with at_line(number := rows[0].number):
+            puzzle = Sudoku(grid, candidates=candidates, alphabet=alphabet)
+            puzzle = with_boxes(puzzle, shape or drawn_shape(rows))
         is_full = all(map(all, puzzle.grid))
         goes_on = previous is not None and _goes_on(previous, puzzle)
         if goes_on and is_full and not keeps_all and not puzzle.clash():
@@ -55,13 +50,20 @@ def puzzles(
             )
         if not sure:
             yield from _doubts_of_problem(number, puzzle)
-        if not known and not puzzle.box and puzzle.clash():
-            high, wide = puzzle.box_shape
-            if not replace(puzzle, box_shape=(wide, high)).clash():
-                cause = f"the clues clash in boxes of {high} rows, but not in boxes of {wide}"
-                raise BadLine(number, f"{cause}; give --boxes {wide}x{high} or {high}x{wide}")
+        if not keeps_all and _repeats(grid) > puzzle.n // 2:
+            yield Doubt(
+                number,
+                "as a Sudoku, this has many clues that clash; if it is something else, give "
+                "--format pencil, --problem regions or --signs",
+            )
         previous = puzzle
         yield puzzle
+
+
+def _repeats(grid: list[list[int]]) -> int:
+    """A slip of the hand makes one or two, and a misread file many."""
+    lines = [*grid, *map(list, zip(*grid, strict=True))]
+    return sum(len(line) - line.count(0) - len({0, *line}) + 1 for line in lines)
 
 
 def _goes_on(before: Sudoku, after: Sudoku) -> bool:
