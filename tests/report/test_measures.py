@@ -85,7 +85,7 @@ def test_zero_is_a_half_in_a_ratio_and_two_zeros_have_none(run, analyse):
     assert standings.loc["a", ["mean_count", "median_count"]].tolist() == pytest.approx(
         [12 / 58, 0]
     )
-    assert "On 50 more, both counted none." in said(analysis)
+    assert "On 50 more, both needed 0." in said(analysis)
 
 
 @pytest.mark.parametrize("reached", [5, None])

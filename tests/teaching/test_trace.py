@@ -104,8 +104,8 @@ def test_each_backtrack_says_why():
         "every candidate for row 3 is pruned",
         "every candidate for row 2 has failed",
         "every candidate for row 1 has failed",
-        "it ends a solution, and the search looks for more",
-        "every candidate for row 3 has been tried, which gave 1 solution",
+        "it completed a solution, and the search looks for more",
+        "every candidate for row 3 has been tried, which gave 1 solution there",
     ]
     assert reasons(trace(Queens(4), solver="classic"))[0] == "it leaves no value for row 2"
     triangle_and_a_stray = Colouring(4, [(0, 1), (0, 3), (1, 3)], 2)

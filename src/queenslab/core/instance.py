@@ -144,7 +144,8 @@ class Instance(ABC):
         model = Builder()
         self._call(self.build, model)
         if not model.domains:
-            raise PluginError(f"{place_of(self.build)}: build made no variable for {brief(self)}")
+            fields = canonical(self.content())[:200]
+            raise PluginError(f"{place_of(self.build)}: build made no variable for {fields}")
         return model
 
     def _call(self, method: Callable[[Any], Any], argument: Any) -> Any:

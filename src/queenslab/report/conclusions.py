@@ -161,7 +161,7 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
     yield Conclusion(
         "difficulty",
         f"Instances are hardest for {solver} at {family.names.place(peak, family.axes)}.",
-        detail + (f" Other peaks: {listed(others)}." if others else ""),
+        detail + (f" The other solvers' peaks: {listed(others)}." if others else ""),
     )
 
 
@@ -240,7 +240,7 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
             "caution",
             f"Fewer than {ENOUGH_SAMPLES} samples in {whole(few)} of "
             f"{counted(len(cells), 'cell')}.",
-            f"Such a cell has {span(whole(sizes.min()), whole(sizes.max()))}.",
+            f"They have {span(whole(sizes.min()), whole(sizes.max()))} each.",
         )
     if family.runs["time_limit"].nunique(dropna=False) > 1:
         yield Conclusion(

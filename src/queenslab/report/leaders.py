@@ -77,7 +77,7 @@ def caveats(measure: Measure, bound: str, left_out: int, both_zero: int) -> Iter
     elif left_out:
         yield f"Left out: {instances} on which one failed, or was stopped below the other's cost."
     if both_zero:
-        yield f"On {whole(both_zero)} more, both counted none."
+        yield f"On {whole(both_zero)} more, both needed 0."
 
 
 def _interval(pair: Any) -> str:
@@ -94,7 +94,7 @@ def _too_close(measure: Measure, names: list[str], pair: Any) -> tuple[str, str]
         same = f"{pair.faster} and {pair.slower} need equally many"
         return headline, f"{same} on each of {counted(pair.instances, 'instance')}."
     ratio = as_much(measure, pair.slower, BOUNDS[pair.bound] + factor(pair.ratio), pair.faster)
-    bar = f"; a lead must clear {factor(pair.margin)}" if measure.is_clock else ""
+    bar = f"; for a lead, all of it must be above {factor(pair.margin)}" if measure.is_clock else ""
     return headline, f"{ratio} ({_interval(pair)}){bar}."
 
 

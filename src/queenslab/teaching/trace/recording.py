@@ -230,11 +230,11 @@ class Recorder(Generic[Candidate]):
 
     def _why_undone(self, visit: _Visit) -> str:
         if visit.is_goal:
-            return "it ends a solution, and the search looks for more"
+            return "it completed a solution, and the search looks for more"
         if (emptied := visit.node.look.emptied) is not None and self.trace.domains:
             return f"it leaves no value for {self.trace.domains[emptied].name}"
         if found := self.solutions - visit.solutions_before:
-            return f"{visit.candidates} has been tried, which gave {counted(found, 'solution')}"
+            return f"{visit.candidates} has been tried, which gave {counted(found, 'solution')} there"
         if visit.last_child and visit.last_child.jumped:
             return "it is the latest placement to blame for the dead end"
         return visit.failure

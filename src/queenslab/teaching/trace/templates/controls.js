@@ -84,6 +84,7 @@ const ACTIONS = {
 const KEYS = {
   home: "first", arrowleft: "back", " ": "play", p: "play", arrowright: "forward", s: "solution", end: "last",
   "-": "smaller", "+": "larger", "=": "larger", f: "fit",
+  pageup: "back", pagedown: "forward", // A presenter's clicker sends these.
 };
 const isPlain = (event) => !event.altKey && !event.ctrlKey && !event.metaKey;
 
