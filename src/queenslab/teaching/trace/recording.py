@@ -234,7 +234,8 @@ class Recorder(Generic[Candidate]):
         if (emptied := visit.node.look.emptied) is not None and self.trace.domains:
             return f"it leaves no value for {self.trace.domains[emptied].name}"
         if found := self.solutions - visit.solutions_before:
-            return f"{visit.candidates} has been tried, which gave {counted(found, 'solution')} there"
+            gave = counted(found, "solution")
+            return f"{visit.candidates} has been tried, which gave {gave} there"
         if visit.last_child and visit.last_child.jumped:
             return "it is the latest placement to blame for the dead end"
         return visit.failure
