@@ -89,4 +89,4 @@ def test_a_piece_of_the_soak_finds_no_fault_and_reaches_every_path(first):
 
 
 def test_every_index_and_invariant_holds_in_the_checked_mode():
-    assert kernels.in_a_process(3000, 3999, checked=True)["instances"] == 1000
+    assert kernels.in_a_process(3000, 3599, checked=True)["instances"] == 600

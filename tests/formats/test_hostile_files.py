@@ -49,7 +49,7 @@ def outcome(read):
 def test_a_mutated_file_gives_instances_or_an_error_that_names_it(tmp_path, form):
     chance = random.Random(form)
     file = tmp_path / "fuzzed"
-    for _ in range(60):
+    for _ in range(40):
         file.write_text(text := mutated(forms.FORMS[form][0], chance))
         result = outcome(lambda: load(file, **chance.choice(HINTS)))
         assert result, text

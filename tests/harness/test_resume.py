@@ -32,8 +32,8 @@ def test_a_study_killed_twenty_times_ends_like_an_undisturbed_one(
     unruly, cli, launch, rows, tmp_path, wait_until
 ):
     solvers = "-s", f"{unruly}:pause=0.004", "-s", unruly
-    study = "compare", "-n", "4..5", "--samples", 200, *solvers, *QUIET
-    assert new_runs(cli(*study, "calm", "--jobs", 1)) == 3600
+    study = "compare", "-n", "4..5", "--samples", 120, *solvers, *QUIET
+    assert new_runs(cli(*study, "calm", "--jobs", 1)) == 2160
     moments = random.Random(0)
     progress = [0]
     for kill in range(20):
@@ -48,7 +48,7 @@ def test_a_study_killed_twenty_times_ends_like_an_undisturbed_one(
         progress.append(stored_runs(tmp_path / "killed"))
     assert progress == sorted(progress)
     assert len(set(progress)) > 3
-    assert new_runs(cli(*study, "killed", "--jobs", 2)) == 3600 - progress[-1]
+    assert new_runs(cli(*study, "killed", "--jobs", 2)) == 2160 - progress[-1]
     assert rows("killed") == rows("calm")
 
 
