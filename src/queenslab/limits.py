@@ -34,6 +34,7 @@ MAX_PARTS = 100_000
 """That `--split` may ask for."""
 MAX_CUT_STEPS = 10**10
 """Of one cut: for each part that is tried, the literals of all its groups."""
+USUAL_TRACE_STEPS, MAX_TRACE_STEPS = 20_000, 100_000
 MAX_STUDY_FILE_BYTES = 16 * 2**20
 MAX_FILE_BYTES = 256 * 2**20
 """After decompression."""

@@ -137,15 +137,6 @@ SAVINGS = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def save_and_load(content, name="a.txt", **flags):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return load(tmp_path / name, **flags)
-
-    return save_and_load
-
-
 @pytest.mark.parametrize("name", READ)
 def test_a_form_is_read_with_no_flag_and_no_warning(read, capsys, name):
     text, *expected = READ[name]

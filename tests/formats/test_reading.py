@@ -127,15 +127,6 @@ SAVINGS = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def save_and_load(content, name="a.txt", **hints):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return load(tmp_path / name, **hints)
-
-    return save_and_load
-
-
 @pytest.mark.parametrize("saving", SAVINGS)
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_the_same_however_it_is_saved(read, form, saving):

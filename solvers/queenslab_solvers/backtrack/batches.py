@@ -30,7 +30,7 @@ def _place_batch(pack: Pack, parents: int, child: int, first: int, count: int, w
         move = np.int64(pack.moves[np.uint64(first) + index])
         parent, row = parents + (move >> PARENT), pack.rows[move & SLOT]
         keys, start = all_ones(pack.nodes), 0
-        while start < width:  # At 512 bits, half of the loads would span two cache lines.
+        while start < width:  # 512 bits at a time are no faster, and on some boards slower.
             lanes = load(pack.nodes, parent + start) & load(pack.survivors, row + start)
             store(pack.nodes, child + start, lanes)
             weights, biases = load(pack.weights, start), load(pack.weights, width + start)

@@ -9,12 +9,13 @@ import typer
 from queenslab.cli import options
 from queenslab.cli.output import output_to, say
 from queenslab.errors import InputError, brief
+from queenslab.limits import MAX_TRACE_STEPS, USUAL_TRACE_STEPS
 
 if TYPE_CHECKING:
     from queenslab.core.instance import Instance
     from queenslab.study.inputs import Inputs
 
-_TEXT_STEPS, _PAGE_STEPS, _MOST_STEPS = 2_000, 20_000, 100_000
+_TEXT_STEPS = 2_000
 
 
 def trace(
@@ -56,8 +57,9 @@ def trace(
             "--max-steps",
             metavar="N",
             min=1,
-            max=_MOST_STEPS,
-            help=f"Cut the trace here: by default {_TEXT_STEPS}, or {_PAGE_STEPS} for a page.",
+            max=MAX_TRACE_STEPS,
+            help=f"Cut the trace here: by default {_TEXT_STEPS}, "
+            f"or {USUAL_TRACE_STEPS} for a page.",
         ),
     ] = None,
 ) -> None:
@@ -83,7 +85,7 @@ def trace(
     if output and _is_input(output, file):
         raise InputError(f"-o {output}: that is the input; name another file")
     as_page = is_page(output or "")
-    max_steps = max_steps or (_PAGE_STEPS if as_page else _TEXT_STEPS)
+    max_steps = max_steps or (USUAL_TRACE_STEPS if as_page else _TEXT_STEPS)
     walk: Walk = "best" if best else "count" if count else "first"
     for_instances = {
         "FILE": file not in (None, "-"),

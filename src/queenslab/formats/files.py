@@ -76,7 +76,9 @@ def _read_folder(folder: str, hints: Hints) -> Iterator[Found]:
 
 
 def _read_archive(file: str, hints: Hints) -> Iterator[Found]:
-    members = unpacking.members(file, lambda names: _instance_files(names, "archive", hints))
+    from queenslab.formats import archives  # Few commands need its libraries.
+
+    members = archives.members(file, lambda names: _instance_files(names, "archive", hints))
     absolute = _absolute(file)
     while True:
         with _blamed_on(file):

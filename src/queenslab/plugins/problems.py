@@ -262,8 +262,8 @@ def _keys(problem: type[Instance]) -> dict[str, bool]:
     }
 
 
-def fitting_problems(keys: Iterable[str]) -> list[str]:
-    return [name for name, problem in problems().items() if _keys(problem).keys() >= set(keys)]
+def fitting_problems(record: Mapping[str, Any]) -> list[str]:
+    return [name for name, problem in problems().items() if record.keys() <= _keys(problem).keys()]
 
 
 def _implied(given: Mapping[str, Any], hinted: str | None) -> str:

@@ -44,7 +44,7 @@ class Signs:
 
     def as_in(self, lines: list[Line]) -> Self:
         """A letter that no row has stands for the same letter in the other case."""
-        used = set().union(*(x.text for x in lines if self.usual and not x.is_heading))
+        used = set().union(*(x.text for x in lines if not x.is_heading))
         absent = (chr(x) for x in self.usual if chr(x).isascii() and chr(x) not in used)
         return type(self)({ord(x.swapcase()): self.usual[ord(x)] for x in absent} | {**self.usual})
 

@@ -13,6 +13,7 @@ from queenslab.errors import DeclinedError, InputError, as_list, brief, whole_nu
 from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS, MAX_SQUARES, too_many_squares
 from queenslab.problems.board import Board, Square, letters
 from queenslab.problems.symmetry import VIEWS, View
+from queenslab.terminal import amount
 
 if TYPE_CHECKING:
     from queenslab.core.model import Model
@@ -267,11 +268,10 @@ class Queens(Board, Pairwise):
 
     @property
     def outline(self) -> str:
-        diagonals = len(self.excluded_sums) + len(self.excluded_differences)
-        counts = {"queen": len(self.queens), "blocked square": len(self.blocked)}
-        counts |= {"excluded diagonal": diagonals} if diagonals else {}
-        listed = (f"{x:,} {noun}{'s' * (x != 1)}" for noun, x in counts.items())
-        return ", ".join([f"n = {self.n}", *listed])
+        parts = [amount(len(self.queens), "queen"), amount(len(self.blocked), "blocked square")]
+        if diagonals := len(self.excluded_sums) + len(self.excluded_differences):
+            parts.append(amount(diagonals, "excluded diagonal"))
+        return ", ".join([f"n = {self.n}", *parts])
 
     def square_name(self, square: Square) -> str:
         row, column = square

@@ -63,7 +63,7 @@ def read(lines: Iterator[Line], size: int | None, base: int | None) -> Iterator[
         stated = min(sizes, default=n)
         if (n := stated or size) is None:
             raise missing_size()
-        board = _board(listed, n, _base([(listed, n)]) if base is None else base)
+        board = _board(listed, n, _base(base, [(listed, n)]))
     yield Took(board, frozenset(() if stated else ["n"]))
 
 
@@ -89,7 +89,7 @@ def read_pairs(lines: Iterator[Line], size: int | None, base: int | None) -> Ite
         if (n := stated or size) is None:
             raise missing_size()
         listed = [_Listed(line, "queen", (row, column)) for line, (row, column) in rows]
-        board = _board(listed, n, _base([(listed, n)]) if base is None else base)
+        board = _board(listed, n, _base(base, [(listed, n)]))
     yield Took(board, frozenset(() if stated else ["n"]))
 
 
@@ -103,7 +103,7 @@ def read_size_pairs(lines: Iterator[Line], base: int | None) -> Iterator[Queens]
         pairs = zip(numbers[::2], numbers[1::2], strict=True)
         boards[line] = [_Listed(line, "queen", pair) for pair in pairs], n
     with at_line(first.number):
-        base = _base(boards.values()) if base is None else base
+        base = _base(base, boards.values())
     for line, (listed, n) in boards.items():
         with at_line(line):
             board = _board(listed, n, base)
@@ -145,7 +145,9 @@ def _number(cells: dict[str, str], name: str) -> int:
     return int(match[1])
 
 
-def _base(boards: Iterable[tuple[list[_Listed], int]]) -> int:
+def _base(named: int | None, boards: Iterable[tuple[list[_Listed], int]]) -> int:
+    if named is not None:
+        return named
     numbers = {(x, n) for listed, n in boards for entry in listed for x in entry.square}
     if not numbers or any(x <= 0 for x, _ in numbers):
         return 0

@@ -33,12 +33,13 @@ def shows(lines: list[Line], expected: bool) -> bool:
 
 def read(lines: Iterator[Line]) -> Iterator[Written]:
     """A cell with one candidate is a clue. So is `u5`, which a player has entered."""
-    for is_whole, group in groupby(lines, lambda x: len(_cells(x.text) or ()) > max(_SIDES)):
+    parsed = ((_cells(line.text) or [], line) for line in lines)
+    for is_whole, group in groupby(parsed, lambda pair: len(pair[0]) > max(_SIDES)):
         if is_whole:
-            puzzles = (folded(Row(number, _cells(text) or [])) for number, text in group)
-            yield from map(_written, puzzles)
+            yield from (_written(folded(Row(line.number, cells))) for cells, line in group)
         else:
-            yield from map(_written, grids(group, _cells, "cells with pencil marks"))
+            rows = (line for _, line in group)
+            yield from map(_written, grids(rows, _cells, "cells with pencil marks"))
 
 
 def _written(rows: list[Row]) -> Written:

@@ -1,7 +1,7 @@
 """Sudoku, from 4×4 to 25×25."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain, product
 from math import isqrt
@@ -12,6 +12,7 @@ from queenslab.core.instance import Given, GroupName, Pairwise
 from queenslab.errors import InputError, as_list, brief, whole_number
 from queenslab.problems.board import Board, Square
 from queenslab.problems.symmetry import VIEWS
+from queenslab.terminal import amount
 
 if TYPE_CHECKING:
     from queenslab.core.model import Integers, Model
@@ -196,10 +197,10 @@ class Sudoku(Board, Pairwise):
         return Given("clue", (*divmod(variable, self.n), value))
 
     def with_givens(self, givens: Iterable[Given]) -> Self:
-        return replace(self._made_of(self.box_shape, givens), alphabet=self.alphabet)
+        return self._made_of(self.box_shape, givens, self.alphabet)
 
     @classmethod
-    def _made_of(cls, shape: Shape, givens: Iterable[Given]) -> Self:
+    def _made_of(cls, shape: Shape, givens: Iterable[Given], alphabet: Sequence[str] = ()) -> Self:
         n = shape[0] * shape[1]
         grid, candidates = [[0] * n for _ in range(n)], []
         for kind, (row, column, *digits) in givens:
@@ -207,12 +208,12 @@ class Sudoku(Board, Pairwise):
                 [grid[row][column]] = digits
             else:
                 candidates.append((row, column, [digit for digit in digits if digit <= n]))
-        return cls(grid, candidates=candidates, box_shape=shape)
+        return cls(grid, candidates=candidates, box_shape=shape, alphabet=alphabet)
 
     def symmetries(self) -> dict[str, Self]:
-        images = {}
+        images, givens = {}, self.givens()
         for name, view in VIEWS.items():
-            moved = (Given(k, (*view.move(self.n, x[:2]), *x[2:])) for k, x in self.givens())
+            moved = (Given(k, (*view.move(self.n, x[:2]), *x[2:])) for k, x in givens)
             images[name] = self._made_of(
                 self.box_shape[::-1] if view.transpose else self.box_shape, moved
             )
@@ -228,7 +229,7 @@ class Sudoku(Board, Pairwise):
 
     @property
     def outline(self) -> str:
-        parts = [f"n = {self.n}", f"{len(self.fixed)} clue{'s' * (len(self.fixed) != 1)}"]
+        parts = [f"n = {self.n}", amount(len(self.fixed), "clue")]
         parts += [f"candidates in {len(self.candidates)} of the cells"] * bool(self.candidates)
         parts += ["boxes of {} rows and {} columns".format(*self.box_shape)] * (not self.box)
         parts += [f"symbols {self.symbol(1)} to {self.symbol(self.n)}"] * bool(self.alphabet)

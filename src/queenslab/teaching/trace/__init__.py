@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 from queenslab.core.instance import Instance
 from queenslab.errors import InputError, brief, unknown, whole_number
+from queenslab.limits import MAX_TRACE_STEPS, USUAL_TRACE_STEPS
 from queenslab.search import Tree
 from queenslab.teaching.trace.domains import trace_solver
 from queenslab.teaching.trace.instances import trace_instance
@@ -18,7 +19,7 @@ def trace(
     walk: Walk = "first",
     *,
     solver: str | None = None,
-    max_steps: int = 20_000,
+    max_steps: int = USUAL_TRACE_STEPS,
 ) -> Trace:
     """Record a search of your own tree, or of an instance, to print it or to save it as a page.
 
@@ -27,7 +28,7 @@ def trace(
     """
     if walk not in get_args(Walk):
         raise unknown("walk", walk, get_args(Walk))
-    max_steps = whole_number("max_steps", max_steps, 1, 100_000)
+    max_steps = whole_number("max_steps", max_steps, 1, MAX_TRACE_STEPS)
     if isinstance(subject, Tree):
         if solver is not None:
             raise InputError("a solver searches an instance; leave it out to trace a tree")

@@ -27,8 +27,8 @@ from queenslab.teaching.trace.recording import (
     Recorder,
     Trace,
     Verdict,
-    counted,
 )
+from queenslab.terminal import amount
 
 MOST_VALUES = 10_000
 
@@ -62,7 +62,7 @@ def trace_solver(instance: Instance, spec: str, counting: bool, max_steps: int) 
             )
         except TimeoutError:
             raise LimitReached(f"stopped after {MOST_SECONDS} seconds") from None
-        checks = counted(tree.checks, "check")
+        checks = amount(tree.checks, "check")
         return verdict._replace(detail=f"{verdict.detail} The solver made {checks}.")
 
     return recorder.fill(tree, run)

@@ -16,7 +16,7 @@ from queenslab.search import LimitReached, Search, Step, Tree
 from queenslab.search.engine import Kind
 from queenslab.search.tree import Candidate
 from queenslab.teaching.trace.drawing import Drawing, Mark
-from queenslab.terminal import printable
+from queenslab.terminal import amount, printable
 
 MOST_SECONDS = 10
 Walk = Literal["first", "count", "best"]
@@ -135,10 +135,6 @@ def is_page(path: str) -> bool:
     return suffix.startswith(".htm")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 @dataclass
 class _Visit:
     """A node on the path, and what has happened below it."""
@@ -201,13 +197,13 @@ class Recorder(Generic[Candidate]):
         if walk == "first":
             return Verdict("Solvable", "The search stops at its first solution.", True)
         best = f"Best score: {self.standing}"
-        headline = best if walk == "best" else counted(self.solutions, "solution")
+        headline = best if walk == "best" else amount(self.solutions, "solution")
         return Verdict(headline, "The search is complete.", True)
 
     def __call__(self, step: Step[Candidate]) -> None:
         nodes, steps, here = self.trace.nodes, self.trace.steps, self.path[-1]
         if len(steps) == self.max_steps:
-            raise LimitReached(f"stopped after {counted(len(steps), 'step')} (see --max-steps)")
+            raise LimitReached(f"stopped after {amount(len(steps), 'step')} (see --max-steps)")
         if step.kind == "solution":
             steps.append((step.kind, here.number))
             here.is_goal = True
@@ -234,7 +230,7 @@ class Recorder(Generic[Candidate]):
         if (emptied := visit.node.look.emptied) is not None and self.trace.domains:
             return f"it leaves no value for {self.trace.domains[emptied].name}"
         if found := self.solutions - visit.solutions_before:
-            gave = counted(found, "solution")
+            gave = amount(found, "solution")
             return f"{visit.candidates} has been tried, which gave {gave} there"
         if visit.last_child and visit.last_child.jumped:
             return "it is the latest placement to blame for the dead end"

@@ -1,0 +1,91 @@
+"""The members of a tar or zip archive, under the limit that one file has."""
+
+import bz2
+import errno
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import IO, Any
+
+from queenslab.errors import InputError
+from queenslab.formats.unpacking import Budget, spooled, unzipped, without_gzip
+
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError)
+
+
+def members(file: str, choose: Callable[[list[str]], list[str]]) -> Iterator[tuple[str, IO[bytes]]]:
+    """Those that are chosen. Nothing is written under a member's name, so any name is harmless."""
+    budget = Budget()
+    with ExitStack() as opened, _damage_named():
+        stream = unzipped(file, opened)
+        listed = _in_zip if file.lower().endswith(".zip") else _in_tar
+        if opener := {".bz2": bz2.open, ".xz": lzma.open}.get(os.path.splitext(file.lower())[1]):
+            stream = spooled(opener(stream), opened, Budget())  # type: ignore[operator]
+        # Of two members with one name, the later is an update.
+        latest = {
+            os.path.normpath(name).lstrip("/"): (size, read) for name, size, read in listed(stream)
+        }
+        chosen = choose(list(latest))
+        Budget().spend(sum(latest[name][0] for name in chosen))
+        for name in chosen:
+            with ExitStack() as own:
+                yield name, without_gzip(spooled(latest[name][1](), own, budget), own, budget)
+
+
+_Member = tuple[str, int, Callable[[], Any]]
+
+
+def _in_tar(stream: IO[bytes]) -> Iterator[_Member]:
+    archive = tarfile.open(fileobj=stream, mode="r:", errors="replace")  # noqa: SIM115
+    for member in archive:
+        if member.isfile() or member.islnk() or member.issym():
+            yield member.name, member.size, partial(_tar_member, archive, member)
+    # The library takes a damaged header for the end.
+    stream.seek(archive.offset)
+    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("it ends too early")
+
+
+def _tar_member(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    try:
+        stream = archive.extractfile(member)
+    except (KeyError, RecursionError):
+        stream = None
+    if stream is None:
+        raise InputError(f"{member.name} is a link to no file in the archive")
+    return stream
+
+
+def _in_zip(stream: IO[bytes]) -> Iterator[_Member]:
+    archive = zipfile.ZipFile(stream)
+    for member in archive.infolist():
+        if not member.is_dir():
+            yield member.filename, member.file_size, partial(_zip_member, archive, member)
+
+
+def _zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    # The library unpacks other methods without a bound.
+    usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if member.flag_bits & 1 or not usual:
+        how = "has a password" if usual else "is compressed in an unusual way"
+        raise InputError(f"{member.filename} {how}; unpack the archive first")
+    return archive.open(member)
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except OSError as error:
+        if error.errno not in (None, errno.EINVAL):  # No fault of the archive's.
+            raise
+        raise InputError(f"damaged archive: {error}") from None
+    except (*_DAMAGE, tarfile.TarError, zipfile.BadZipFile, ValueError, RuntimeError) as error:
+        raise InputError(f"damaged archive: {error}") from None
