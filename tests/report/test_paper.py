@@ -58,6 +58,27 @@ def test_names_stay_text_in_latex(tmp_path):
     assert {x.translate(plain) for x in names} <= {x.translate(plain) for x in lines}
 
 
+@needs_latex
+def test_names_in_any_script_compile_and_stay_apart(tmp_path):
+    names = [
+        "\N{GREEK SMALL LETTER ALPHA}-β",
+        "x≠y",
+        "Dąb",
+        "Dab",
+        "Łódź",
+        "naïve",
+        "求解器",
+        "求解",
+        "Жук",
+        "🙂",
+        "þ«ǘ»",
+    ]
+    (tmp_path / "names.tex").write_text(latex(Readable(pd.DataFrame({"solver": names}))), "utf-8")
+    text = typeset(tmp_path, ["names"])
+    assert "\N{GREEK SMALL LETTER ALPHA}-β" in text
+    assert "[U+6C42][U+89E3][U+5668]" in text
+
+
 def drawn(chart):
     return ElementTree.fromstring(files.picture(chart, "svg"))
 
@@ -75,7 +96,6 @@ def test_figures_have_a_key_and_a_caption_but_no_title(repeated, tmp_path, monke
     folder = shutil.copytree(repeated.folder, tmp_path / "study") / "figures"
     folder.mkdir()
     (folder / "my-sketch.svg").touch()
-    (folder / "captions.txt").write_text("my-sketch\nMy own caption.\n")
     # Drawing every figure takes long, and their specs say what they hold.
     monkeypatch.setattr(files, "picture", lambda chart, _: chart.to_json(validate=False))
     Study(folder.parent).report(charts="effort-solvable:solver=textbook,measure=seconds,at=7")

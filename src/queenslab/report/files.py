@@ -1,10 +1,13 @@
-"""Writing the report's files: the page, and figures and tables for a paper."""
+"""Writing the report's files: the page, and figures and tables for a paper.
+
+A file is replaced or removed only if a checksum shows that it is as a report wrote it.
+"""
 
 import hashlib
+import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
-from itertools import product
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import count, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +20,15 @@ from queenslab.report.analysis import MEASURED, TABLES, Analysis, Findings
 from queenslab.report.charts import Chart, Choice, Figure, Palette
 from queenslab.report.latex import latex
 from queenslab.report.wording import typed
+from queenslab.terminal import say
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
 TABLE_FORMATS = {"md": "md", "csv": "csv", "latex": "tex"}
 CAPTIONS = "captions.txt"
 
+_SEAL = re.compile(rb"<!-- queenslab checksum (\w+) -->\n")
+_UNSEALED = b"<footer>Written by queenslab "
+_SIGNATURE = re.compile(rb"[0-9a-f]{16} ")
 _CHOICES = "family|measure|unit|solver|first|second|curve|at|instance"
 
 
@@ -42,6 +49,44 @@ def write_whole(path: Path, content: str | bytes) -> None:
             draft.write_bytes(data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def write_page(path: Path, html: str) -> Path:
+    """Write the page with its checksum in it, and return where it went."""
+    if path.is_file() and _UNSEALED in (old := path.read_bytes()) and not _SEAL.search(old):
+        kept = next(x for x in _beside(path, "old") if not os.path.lexists(x))
+        path.rename(kept)
+        say(f"{path} is from an earlier release, and you may have edited it: it is kept as {kept}")
+    data = html.encode(errors="replace")
+    start, end, rest = data.rpartition(b"</html>")
+    seal = f"<!-- queenslab checksum {_digest(data)} -->\n".encode()
+    place = _place_for(path, _is_sealed)
+    write_whole(place, start + seal + end + rest)
+    return place
+
+
+def _is_sealed(path: Path) -> bool:
+    data = path.read_bytes() if path.is_file() else b""
+    seal = _SEAL.search(data)
+    return seal is not None and seal[1].decode() == _digest(data.replace(seal[0], b"", 1))
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _beside(path: Path, word: str) -> Iterator[Path]:
+    for turn in count(1):
+        yield path.with_stem(f"{path.stem}.{word}{turn if turn > 1 else ''}")
+
+
+def _place_for(path: Path, is_ours: Callable[[Path], bool]) -> Path:
+    """The path, or one beside it if a user's file is in the way."""
+    if not os.path.lexists(path) or is_ours(path):
+        return path
+    place = next(x for x in _beside(path, "new") if not os.path.lexists(x) or is_ours(x))
+    say(f"warning: {path} was written or edited by you, so it stays; the new one is {place.name}")
+    return place
 
 
 def picture(chart: Chart, form: str) -> str | bytes:
@@ -111,9 +156,8 @@ def asked_for(analysis: Analysis, text: str) -> list[Wanted]:
 
 
 def write_figures(analysis: Analysis, folder: Path, form: str, more: Iterable[Wanted]) -> None:
-    usual = list(_usual(analysis))
     written: dict[str, Wanted] = {}
-    for one in [*(one for one in usual if not one.figure.dull), *more]:
+    for one in [*(one for one in _usual(analysis) if not one.figure.dull), *more]:
         stem = one.stem
         while stem in written and written[stem].caption != one.caption:
             stem += "_"
@@ -122,33 +166,45 @@ def write_figures(analysis: Analysis, folder: Path, form: str, more: Iterable[Wa
     contents: dict[str, str | bytes] = {CAPTIONS: captions}
     ours = _ours(folder)
     for (stem, one), other in product(written.items(), FIGURE_FORMATS):
-        if other == form or f"{stem}.{other}" in ours:
+        if other == form or ours & {f"{stem}.{other}", f"{stem}.new.{other}"}:
             contents[f"{stem}.{other}"] = picture(charts.for_paper(one.figure, one.choices), other)
-    # Earlier releases wrote the dull ones too, and kept no list.
-    dull = (f"{one.stem}.{form}" for one in usual if one.figure.dull and not ours)
-    _renew(folder, contents, {*ours, *dull})
+    _renew(folder, contents, ours)
 
 
-def _signature(path: Path) -> str:
-    return f"{hashlib.sha256(path.read_bytes()).hexdigest()[:16]} {path.name}"
+def _signature(path: Path) -> bytes:
+    return os.fsencode(f"{_digest(path.read_bytes())} {path.name}")
+
+
+def _ledger(folder: Path) -> Path:
+    """The file that lists the signatures of what reports wrote in this folder."""
+    return folder.with_name(f".{folder.name}")
+
+
+def _ledger_lines(folder: Path) -> list[bytes]:
+    return _ledger(folder).read_bytes().splitlines() if _ledger(folder).exists() else []
 
 
 def _ours(folder: Path) -> set[str]:
     """The files that a report wrote there, and that nobody has changed since."""
-    with suppress(FileNotFoundError):
-        listed = folder.with_name(f".{folder.name}").read_text("utf-8", "replace").splitlines()
-        return {x.name for x in folder.iterdir() if x.is_file() and _signature(x) in listed}
-    return set()
+    listed = _ledger_lines(folder)
+    return {x.name for x in folder.glob("*") if x.is_file() and _signature(x) in listed}
 
 
 def _renew(folder: Path, contents: Mapping[str, str | bytes], old: Collection[str]) -> None:
-    """Write these files and remove the other `old` ones, which would now be untrue."""
-    for name, content in contents.items():
-        write_whole(folder / name, content)
-    for name in set(old) - contents.keys():
-        (folder / name).unlink(missing_ok=True)
-    lines = (f"{_signature(folder / name)}\n" for name in sorted({*contents, *_ours(folder)}))
-    write_whole(folder.with_name(f".{folder.name}"), "".join(lines))
+    """Write these files, and remove the other `old` ones of ours, which would now be untrue."""
+    ours, written = _ours(folder), set()
+    try:
+        for name, content in contents.items():
+            place = _place_for(folder / name, lambda path: path.name in ours)
+            write_whole(place, content)
+            written.add(place.name)
+        for name in set(old) - written:
+            (folder / name).unlink(missing_ok=True)
+    finally:
+        paths = (folder / name for name in sorted(ours | written))
+        others = [line for line in _ledger_lines(folder) if not _SIGNATURE.match(line)]
+        lines = [*others, *(_signature(path) for path in paths if path.exists())]
+        write_whole(_ledger(folder), b"".join(line + b"\n" for line in lines))
 
 
 def write_tables(analysis: Analysis, folder: Path, form: str) -> None:
@@ -167,5 +223,4 @@ def write_tables(analysis: Analysis, folder: Path, form: str) -> None:
         else:
             text = tables.markdown(table, analysis.names, measure)
         contents[(name if leads else _slug(name, measure.name)) + suffix] = text
-    ours = [name for name in _ours(folder) if name.endswith(suffix)]
-    _renew(folder, contents, [*ours, *(name + suffix for name in TABLES)])
+    _renew(folder, contents, [name for name in _ours(folder) if name.endswith(suffix)])

@@ -4,6 +4,7 @@ Widths are in ems of the table's small type, and are guessed generously from the
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -17,18 +18,52 @@ GAP = 0.8
 WIDEST_KEYS = 24
 WIDEST_TEXT = 15
 LONGEST_TEXT = 300
+CODE_POINT_WIDTH = 4.6
+ABOVE = 230
+"""Unicode's combining class of the accents above a letter."""
 
 _KEYS = {"family", "unit", "verdict", "counter", "rank", "solver", "other", "faster", "slower"}
 _TALLIES = ["undecided", "wrong", "crashed", "censored", "unfinished", "short", "disagree"]
 _TALLIES += ["faster_unsolved", "slower_unsolved", "left_out", "both_zero"]
-_ESCAPES = str.maketrans(
+_SYMBOLS = {"×": "times", "µ": "mu", "∞": "infty", "≥": "geq", "≤": "leq", "≈": "approx"}
+_SYMBOLS |= {"≠": "neq", "±": "pm", "→": "to", "·": "cdot", "¬": "neg", "ς": "varsigma"}
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
+_SYMBOLS |= zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK.split(), strict=True)
+_LETTERS = {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ø": "o", "Ø": "O"}
+_LETTERS |= {"ł": "l", "Ł": "L", "\N{LATIN SMALL LETTER DOTLESS I}": "i"}
+_ESCAPES = (
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "`": r"\`{}", "…": r"\dots{}"}
-    | {"×": r"$\times$", "µ": r"$\mu$", "∞": r"$\infty$", "−": "$-$"}
-    | {"≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "`": r"\`{}", "…": r"\dots{}", "−": "$-$"}
+    | {"\N{EN DASH}": r"\textendash{}", "\N{EM DASH}": r"\textemdash{}"}
+    | {"\N{RIGHT SINGLE QUOTATION MARK}": "'", "“": "{``}", "”": "{''}"}
+    | {character: f"$\\{name}$" for character, name in _SYMBOLS.items()}
+    | {character: f"\\{name}{{}}" for character, name in _LETTERS.items()}
 )
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327"
+_ACCENTS = {mark: f"\\{name}{{%s}}" for mark, name in zip(_MARKS, "`'^~=u.\"rHvdc", strict=True)}
+# The default font has no ogonek, so a lowered quotation mark stands in for it.
+_ACCENTS["\u0328"] = r"{\leavevmode\ooalign{%s\crcr\hidewidth\lower1.6ex\hbox{`}\crcr}}"
+
+
+def _spelled(character: str) -> str | None:
+    """The character in LaTeX's default fonts, if they have it."""
+    if character in _ESCAPES or character.isascii():
+        return _ESCAPES.get(character, character)
+    letter, *marks = unicodedata.normalize("NFD", character)
+    if len(marks) == 1 and marks[0] in _ACCENTS and letter.isascii() and letter.isalpha():
+        dotless = letter == "i" and unicodedata.combining(marks[0]) == ABOVE
+        return _ACCENTS[marks[0]] % (r"\i" if dotless else letter)
+    return None
+
+
+def _escaped(character: str) -> str:
+    """One that pdflatex lacks shows as its code point. XeTeX and LuaTeX get it as it is."""
+    return _spelled(character) or (
+        f"\\ifdefined\\Umathchar {character}\\else{{[U+{ord(character):04X}]}}\\fi{{}}"
+    )
 
 
 def latex(shown: Readable) -> str:
@@ -60,7 +95,8 @@ def _width(text: str) -> float:
     narrow, wide = (
         len(re.findall(x, text)) for x in (r"[ .,:;'!()\[\]ijlft-]", r"[^ -$'-;a-ln-vx-z]")
     )
-    return 0.54 * len(text) - 0.16 * narrow + 0.34 * wide
+    lacking = 0 if text.isascii() else sum(_spelled(x) is None for x in text)
+    return 0.54 * len(text) - 0.16 * narrow + 0.34 * wide + CODE_POINT_WIDTH * lacking
 
 
 class _Column:
@@ -69,7 +105,7 @@ class _Column:
         self.is_key = name in (*_KEYS, FREE, "instance", *parameters_in(shown.table))
         self.numeric = shown.numeric[place]
         self.heading = one_line(shown.headings[place])
-        texts = (one_line(row[place]) for row in shown.rows)
+        texts = (unicodedata.normalize("NFC", one_line(row[place])) for row in shown.rows)
         self.cells = [x if len(x) <= LONGEST_TEXT else f"{x[:LONGEST_TEXT]}…" for x in texts]
         self.width = max(map(_width, [*self.cells, *self.heading.split()]))
         self.numeric &= self.width <= WIDEST_TEXT
@@ -88,7 +124,7 @@ class _Column:
         return [line.strip() for line in lines if line] or [""]
 
     def set(self, text: str, anchor: str) -> str:
-        lines = [line.translate(_ESCAPES).replace("--", "-{}-") for line in self.lines(text)]
+        lines = ["".join(map(_escaped, line)).replace("--", "-{}-") for line in self.lines(text)]
         if len(lines) == 1:
             return lines[0]
         stacked = "\\\\".join(lines)

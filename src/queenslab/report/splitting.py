@@ -26,7 +26,7 @@ def split(runs: pd.DataFrame, stored: StoredNotes) -> list[Family]:
         oldest_first = sorted((part for _, part in versions), key=lambda part: part["entry"].min())
         for version, part in enumerate(oldest_first, 1):
             for _, same_mode in part.groupby("mode", sort=False):
-                families += _of_one_source(same_mode, stored, version * (len(versions) > 1))
+                families += _of_one_source(same_mode, stored, version * (len(oldest_first) > 1))
     seen: Counter[str] = Counter()
     for place, family in enumerate(families):
         seen[family.name] += 1

@@ -72,6 +72,7 @@ class Study:
 
         `figures` (svg, pdf or png) also fills the subfolder figures/, and `tables` (md, csv or
         latex) the subfolder tables/. `charts` adds figures such as "effort-map:solver=sat".
+        A file that you wrote or edited stays, and the new one goes beside it as `NAME.new.*`.
         """
         from queenslab.report import files, page
 
@@ -81,8 +82,8 @@ class Study:
             raise unknown("table format", tables, files.TABLE_FORMATS)
         asked = [charts] if isinstance(charts, str) else charts
         more = [one for text in asked for one in files.asked_for(self._analysis, text)]
-        path = self.folder / "report.html"
-        files.write_whole(path, page.render(self._results, self._analysis))
+        html = page.render(self._results, self._analysis)
+        path = files.write_page(self.folder / "report.html", html)
         if tables:
             files.write_tables(self._analysis, self.folder / "tables", tables)
         if figures or more:
