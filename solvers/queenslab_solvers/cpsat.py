@@ -98,6 +98,8 @@ class CpSat(Solver):
                 raise InputError(f"{name} stands in place of threads: give one or the other")
             workers = {}
         self.parameters = workers | PRESETS[settings["preset"]] | given
+        if (self.parameters.get("num_workers") or self.parameters.get("num_search_workers")) != 1:
+            self.branch_unit = "decisions of one worker"  # It reports no others.
         # The library knows each parameter's range, and which go together.
         trial = _solver_with({"max_time_in_seconds": 1} | self.parameters)
         if given and trial.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:

@@ -5,6 +5,7 @@ Those come first in its solution. Whatever is added, they determine, so counts a
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -20,7 +21,7 @@ from queenslab.lowering.groups import lowered
 def encode(task: Task, boolean: bool, presolves: bool) -> CpModel:
     model, encoded = task.stated, CpModel()
     if boolean:
-        _add_booleans(encoded, lowered(replace(model, others=()), task.instance))
+        _add_booleans(encoded, lowered(replace(model, others=()), task.instance), model.others)
     else:
         _add_integers(encoded, model)
     if model.others:
@@ -30,11 +31,14 @@ def encode(task: Task, boolean: bool, presolves: bool) -> CpModel:
     return encoded
 
 
-def _add_booleans(encoded: CpModel, model: Model) -> None:
-    """Written straight into the proto, where a literal is its index: no object is made for it."""
+def _add_booleans(encoded: CpModel, model: Model, others: Sequence[Constraint]) -> None:
+    """Written straight into the proto, where a literal is its index, which is far quicker."""
     variables, constraints = encoded.proto.variables, encoded.proto.constraints
     for _ in range(len(model.values)):
-        variables.add().domain.extend((0, 1))
+        if others:  # They need objects, and OR-Tools 9.14 has those only for variables it made.
+            encoded.new_bool_var("")
+        else:
+            variables.add().domain.extend((0, 1))
     for literals, exact in model.groups:
         constraint = constraints.add()
         (constraint.exactly_one if exact else constraint.at_most_one).literals.extend(literals)

@@ -107,3 +107,9 @@ def test_no_parameter_spoils_a_count(ask, option):
 def test_a_count_that_a_parameter_stops_is_neither_a_count_nor_a_time_out(ask):
     answer = ask("cpsat:stop_after_first_solution=true", Queens(8), count=True)
     assert (answer.status, answer.count) == (Status.UNKNOWN, None)
+
+
+def test_the_decisions_of_one_worker_among_several_are_a_unit_of_their_own(solver):
+    options = "threads=1", "num_search_workers=1", "threads=2", "num_workers=0"
+    units = [solver(f"cpsat:{option}").branch_unit for option in options]
+    assert units == ["decisions"] * 2 + ["decisions of one worker"] * 2
