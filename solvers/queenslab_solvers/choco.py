@@ -1,11 +1,9 @@
 """Choco, through pychoco: an integer for each variable, under its own constraints."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
-
-import numpy as np
 
 from queenslab import KINDS, Answer, DeclinedError, Option, Queens, Solver, Task
 from queenslab.core.constraints import Choices, Constraint, Linear, Table
@@ -13,11 +11,15 @@ from queenslab_solvers.tally import check_time, extra, require_within, seeded_or
 
 with extra("pychoco"):
     from pychoco import Model, backend
-    from pychoco._utils import make_intvar_array
+    from pychoco._handle_wrapper import _HandleWrapper
+    from pychoco._utils import make_int_array, make_intvar_array
+    from pychoco.constraints.constraint import Constraint as Native
+    from pychoco.variables.intvar import IntVar
 
 LARGEST_VALUE = 10**7
 """Choco's integers end at about twice this."""
-WIDEST_MATCHING = 100_000
+MOST_GAPS = 100_000
+"""Numbers that no term can take, but for which its all-different constraints make a node."""
 SEARCHES = {
     "weighted": "set_dom_over_w_deg_search",
     "domain": "set_min_dom_lb_search",
@@ -54,31 +56,31 @@ class Choco(Solver):
         domains = task.stated.domains()
         if not domains or not all(domains):  # Choco takes neither.
             return replace(tally(task, [] if domains else [[]]), branches=0, backtracks=0)
-        span = int(np.ptp(task.stated.values)) if len(task.stated.members) else 0
-        if span > WIDEST_MATCHING and self.settings["consistency"] in ("arc", "adaptive"):
-            raise DeclinedError(
-                f"its all-different has a node for every number in the values' span, {span:,}, "
-                f"and the limit is {WIDEST_MATCHING:,}. choco:consistency=value takes it"
-            )
+        if self.settings["consistency"] in ("arc", "adaptive"):
+            _require_few_gaps(task, domains)
         model = Model()
-        made = {v: model.intvar(domains[v]) for v in seeded_order(task, len(domains)).tolist()}
+        made = {v: _variable(model, domains[v]) for v in seeded_order(task, len(domains)).tolist()}
+        consistency = CONSISTENCIES[self.settings["consistency"]]
         for members, offsets in task.stated.constraints():
             terms, seen = [], set()
             for member, offset in zip(members, offsets, strict=True):
                 variable = made[member]
                 if member in seen:  # Two views of one variable make its all-different crash.
-                    variable = model.intvar(domains[member])
+                    variable = _variable(model, domains[member])
                     model.arithm(variable, "=", made[member]).post()
                 seen.add(member)
                 terms.append(model.int_offset_view(variable, offset))
             if len(terms) > 1:
-                model.all_different(terms, CONSISTENCIES[self.settings["consistency"]]).post()
+                Native(
+                    _call(backend.all_different, model, _array(terms), consistency), model
+                ).post()
         for constraint in task.stated.others:
-            _native(model, constraint, [made[variable] for variable in constraint.variables]).post()
+            own = [made[variable] for variable in constraint.variables]
+            Native(_native(model, constraint, own), model).post()
         solver = model.get_solver()
         if search := SEARCHES[self.settings["search"]]:
             # The solver's own methods spend time on printing each variable.
-            getattr(backend, search)(solver._handle, make_intvar_array(list(made.values())))
+            _call(getattr(backend, search), solver, _array(list(made.values())))
         task.start_search()
         answer = tally(task, _solutions(task, solver, [made[v] for v in range(len(domains))]))
         return replace(
@@ -89,17 +91,56 @@ class Choco(Solver):
         )
 
 
+def _require_few_gaps(task: Task, domains: list[list[int]]) -> None:
+    gaps = 0
+    for members, offsets in task.stated.constraints():
+        terms = [(domains[member], x) for member, x in zip(members, offsets, strict=True)]
+        ends = [domain[end] + offset for domain, offset in terms for end in (0, -1)] or [0]
+        gaps += max(0, max(ends) - min(ends) - sum(len(domain) for domain, _ in terms))
+    if gaps > MOST_GAPS:
+        raise DeclinedError(
+            f"its all-different has a node for each number between the terms' values, {gaps:,} in "
+            f"all, and the limit is {MOST_GAPS:,}. choco:consistency=value takes it"
+        )
+
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call the backend, with arrays that are freed once they are dropped.
+
+    pychoco's own methods never free theirs, and each keeps a whole model alive.
+    """
+    return function(*(x._handle if isinstance(x, _HandleWrapper) else x for x in arguments))
+
+
+def _array(variables: list[Any]) -> Any:
+    return _HandleWrapper(make_intvar_array(variables))
+
+
+def _numbers(numbers: Sequence[int]) -> Any:
+    return _HandleWrapper(make_int_array(numbers))
+
+
+def _variable(model: Any, domain: list[int]) -> Any:
+    return IntVar(_call(backend.intvar_arr, model, _numbers(domain)), model)
+
+
 def _native(model: Any, constraint: Constraint, variables: list[Any]) -> Any:
+    """The handle of Choco's own form of the constraint."""
     match constraint:
-        case Linear(relation=relation):
-            factors = list(constraint.coefficients)
-            return model.scalar(variables, factors, relation.replace("==", "="), constraint.total)
-        case Table():
-            return model.table(variables, sorted(map(list, constraint.tuples)), constraint.allowed)
-        case Choices():
+        case Linear(total=total):
+            terms = _array(variables), _numbers(constraint.coefficients)
+            relation = constraint.relation.replace("==", "=")
+            return _call(backend.scalar_i, model, *terms, relation, total)
+        case Table(allowed=allowed):
+            rows = _HandleWrapper(backend.create_int_2d_array(len(constraint.tuples)))
+            for index, row in enumerate(sorted(constraint.tuples)):
+                _call(backend.int_2d_array_set, rows, _numbers(row), index)
+            method = "CT+" if allowed else "CT"
+            return _call(backend.table, model, _array(variables), rows, allowed, method)
+        case Choices(exact=exact):
             choices = zip(variables, constraint.values, strict=True)
             chosen = [model.arithm(variable, "=", value).reify() for variable, value in choices]
-            return model.sum(chosen, "=" if constraint.exact else "<=", 1)
+            return _call(backend.sum_iv_i, model, _array(chosen), "=" if exact else "<=", 1)
     raise TypeError(constraint)
 
 
@@ -107,7 +148,8 @@ def _solutions(task: Task, solver: Any, variables: list[Any]) -> Iterator[Iterat
     check_time(task)
     if task.seconds_left < 2**21:
         solver.limit_time(f"{max(0.001, task.seconds_left):.3f}s")  # It aborts on 0.
-    while solver.solve():
+    no_criteria = _HandleWrapper(backend.create_criterion_array(0))
+    while _call(backend.solve, solver, no_criteria):
         yield (variable.get_value() for variable in variables)
     if solver.get_search_state() != "TERMINATED":
         raise TimeoutError

@@ -21,6 +21,8 @@ from queenslab_solvers.program import Program
 from queenslab_solvers.tally import GaveUpError, SolverError, require_within, seeded_order, tally
 
 LARGEST_VALUE = 2**31 - 2
+LARGEST_IN_FLOATS = 10_000
+"""For a back end that works in floating point, whose tolerances must not hide a difference of 1."""
 GECODE = "org.gecode.gecode"
 # MiniZinc 2.6 does not find Gecode 6.2's library, and would state all-different pair by pair.
 GECODE_OWN = """\
@@ -29,15 +31,17 @@ predicate gecode_table_int(array[int] of var int: x, array[int] of int: rows);
 """
 CONSISTENCIES = {"arc": " :: domain", "bounds": " :: bounds", "own": ""}
 SEARCHES = {"own": "", "weighted": "dom_w_deg", "domain": "first_fail", "static": "input_order"}
-GRACE_SECONDS = 0.2
-"""It prints its counters only once it has stopped itself."""
+GRACE_SECONDS = 5
+"""It prints its counters only once it has stopped, after all the solutions still on their way."""
+EARLY_SECONDS = 0.2
+"""A back end's own clock may stop it so long before the limit."""
 
 
 class MiniZinc(Solver):
     """MiniZinc, with Gecode or any other installed back end."""
 
     options = (
-        Option("solver", "gecode", "the back end, as `minizinc --solvers` lists it"),
+        Option("solver", "gecode", "the back end, by an id or tag from `minizinc --solvers`"),
         Option("search", "own", "how it picks a variable", tuple(SEARCHES)),
         Option("consistency", "arc", "of its all-different", tuple(CONSISTENCIES)),
     )
@@ -50,6 +54,9 @@ class MiniZinc(Solver):
             raise InputError("it needs the program minizinc: sudo apt-get install minizinc")
         self.program = Program("minizinc")
         self.back_end = _back_end(settings["solver"])
+        self.in_floats = "mip" in self.back_end["tags"]
+        # To those, -a means each better solution, and not all of them.
+        self.can_count = "-a" in self.back_end["stdFlags"] and not self.in_floats
 
     def version(self) -> str:
         own = _ask("--version").partition("version ")[2].split()[0].rstrip(",")
@@ -60,7 +67,9 @@ class MiniZinc(Solver):
         return [f"{name}={value} (default own)" for name, value in chosen if value != "own"]
 
     def solve(self, task: Task) -> Answer:
-        require_within(task.stated, LARGEST_VALUE)
+        require_within(task.stated, LARGEST_IN_FLOATS if self.in_floats else LARGEST_VALUE)
+        if not self.can_count:
+            task.keep = None  # The harness then lists solutions by asking about parts.
         if not (domains := task.stated.domains()) or not all(domains):
             return replace(tally(task, [] if domains else [[]]), branches=0, backtracks=0)
         said: dict[str, Any] = {}
@@ -72,9 +81,10 @@ class MiniZinc(Solver):
             task.build_seconds = max(0, perf_counter() - task.started - said["solveTime"])
         else:
             task.build_seconds += said.get("flatTime", 0)
+        refuted_at_once = said.get("status") == "UNSATISFIABLE" and "flatTime" not in said
         return replace(
             answer,
-            branches=said.get("nodes", 0 if said.get("status") == "UNSATISFIABLE" else None),
+            branches=said.get("nodes", 0 if refuted_at_once else None),
             backtracks=said.get("failures"),
             counters={name: said[name] for name in ("propagations", "restarts") if name in said},
         )
@@ -111,6 +121,7 @@ class MiniZinc(Solver):
         wants_all = task.counting or task.keep is not None
         flags += ["-a"] if wants_all else []
         flags += ["-r", str(task.seed % 2**31)] if "-r" in self.back_end["stdFlags"] else []
+        # Its clock leaves out starting up, so this only backs up the interrupt at the limit.
         if task.seconds_left < 2**21:
             flags += ["--time-limit", str(math.ceil(1000 * task.seconds_left) or 1)]
         found = None
@@ -127,7 +138,7 @@ class MiniZinc(Solver):
         elif said.get("status") not in ("UNSATISFIABLE", "ALL_SOLUTIONS"):
             if said.get("status") == "ERROR":
                 raise SolverError(f"MiniZinc: {self.back_end['name']} failed")
-            if task.seconds_left < GRACE_SECONDS:
+            if task.seconds_left < EARLY_SECONDS:
                 raise TimeoutError
             raise GaveUpError(f"{self.back_end['name']} stopped with no verdict")
 
@@ -137,10 +148,17 @@ def _ask(flag: str) -> str:
 
 
 def _back_end(name: str) -> dict[str, Any]:
-    """By its id, or the id's last word. MiniZinc also lists some whose library is missing."""
+    """By its id, the id's last word or a tag. MiniZinc also lists some whose library is missing."""
     listed = [one for one in json.loads(_ask("--solvers-json")) if not one.get("isGUIApplication")]
     usable = {one["id"].lower(): one for one in listed if not one.get("requiredFlags")}
     short = {key.rpartition(".")[2]: one for key, one in usable.items()}
+    tagged = [key for key, one in usable.items() if name.lower() in one.get("tags", ())]
     if not (found := (usable | short).get(name.lower())):
-        raise unknown("installed back end", name, short)
-    return {"stdFlags": [], **found}
+        if not tagged:
+            raise unknown("installed back end", name, short)
+        if len(tagged) > 1:
+            raise InputError(
+                f"several back ends have the tag {name}: name one of {', '.join(tagged)}"
+            )
+        found = usable[tagged[0]]
+    return {"stdFlags": [], "tags": [], **found}

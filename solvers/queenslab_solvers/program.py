@@ -1,6 +1,7 @@
 """Running a user's program: never through a shell, within the time left, in bounded memory."""
 
 import hashlib
+import math
 import os
 import select
 import shlex
@@ -17,7 +18,7 @@ from typing import IO
 from queenslab import InputError, Task
 from queenslab.errors import brief
 from queenslab.plugins.loader import module_files, with_neighbours
-from queenslab_solvers.tally import SolverError, check_time
+from queenslab_solvers.tally import SolverError
 
 OUTPUT_LIMIT = 16_000_000
 _LOOK_SECONDS = 0.02
@@ -77,7 +78,10 @@ class Program:
         return bytes(output), code
 
     def lines(self, task: Task, arguments: Sequence[str], grace: float) -> Iterator[bytes]:
-        """Its output as it comes, however long. It may overrun the limit by `grace` seconds."""
+        """Its output as it comes, however long.
+
+        At the limit it is interrupted, and has `grace` seconds for its last words.
+        """
         rest = b""
         with self._started(task, subprocess.DEVNULL, arguments) as process:
             for chunk in _chunks(process, task, grace):
@@ -123,12 +127,19 @@ def _chunks(process: "subprocess.Popen[bytes]", task: Task, grace: float) -> Ite
     assert process.stdout
     pipe = select.poll()
     pipe.register(process.stdout, select.POLLIN)
-    pause, latest = _LOOK_SECONDS, time.perf_counter() + task.seconds_left + grace
+    pause, latest = _LOOK_SECONDS, math.inf
     while True:
-        if not grace or time.perf_counter() > latest:
-            check_time(task)
+        if latest == math.inf and not task.seconds_left:
+            if not grace:
+                raise TimeoutError
+            process.send_signal(signal.SIGINT)
+            latest = time.perf_counter() + grace
+        if time.perf_counter() > latest:
+            raise TimeoutError
         exited = process.poll() is not None
         if not pipe.poll(0 if exited else 1000 * pause):
+            if exited and latest < math.inf:
+                raise TimeoutError
             if exited:
                 return
             pause = min(2 * pause or 0.001, _LOOK_SECONDS)

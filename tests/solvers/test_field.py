@@ -2,14 +2,17 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 
 import pytest
 
+import models
 from models import Described
 from oracle import solutions
 from queenslab import DeclinedError, InputError, Queens, Status, Task
+from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
 
@@ -44,13 +47,62 @@ def test_minizinc_charges_compiling_to_building(solver):
     assert task.build_seconds > 0.005  # Two programs have started.
 
 
-@pytest.mark.skipif(not shutil.which("minizinc"), reason="needs minizinc")
-def test_minizinc_takes_any_installed_back_end_and_names_them(ask, tmp_path, monkeypatch):
+@pytest.fixture
+def back_ends(tmp_path, monkeypatch):
+    """Gecode's program, installed again under other descriptions."""
+    if not shutil.which("minizinc"):
+        pytest.skip("needs minizinc")
     listed = json.loads(subprocess.check_output(["minizinc", "--solvers-json"]))
     [gecode] = (one["extraInfo"] for one in listed if one["id"] == "org.gecode.gecode")
-    plain = {"id": "org.example.plain", "name": "Plain", "version": "1", "stdFlags": ["-a", "-s"]}
-    (tmp_path / "plain.msc").write_text(json.dumps(plain | {"executable": gecode["executable"]}))
+    for name, flags, tags in [
+        ("plain", ["-a", "-s"], ["ours"]),
+        ("single", ["-s"], ["ours", "lone"]),
+        ("floating", ["-a", "-s"], ["mip", "float"]),
+    ]:
+        about = {"id": f"org.example.{name}", "name": name, "version": "1", "stdFlags": flags}
+        about |= {"tags": tags, "executable": gecode["executable"]}
+        (tmp_path / f"{name}.msc").write_text(json.dumps(about))
     monkeypatch.setenv("MZN_SOLVER_PATH", str(tmp_path))
+
+
+@pytest.mark.usefixtures("back_ends")
+def test_a_back_end_goes_by_a_tag_that_no_other_has(solver):
+    assert solver("minizinc:solver=lone").version().endswith("single 1")
+    with pytest.raises(InputError, match=r"name one of org\.example\.plain, org\.example\.single"):
+        load_solver("minizinc:solver=ours")
+
+
+@pytest.mark.usefixtures("back_ends")
+@pytest.mark.parametrize("name", ["single", "floating"])
+def test_a_back_end_that_gives_one_solution_does_not_count_but_lists_by_parts(cli, name):
+    arguments = "solve", "-n", 4, "-s", f"minizinc:solver={name}"
+    assert "cannot count" in cli(*arguments, "--count").stderr
+    listed = json.loads(cli(*arguments, "--solutions", "all", "--json").stdout)
+    assert (sorted(listed["solutions"]), listed["more"]) == (sorted(solutions(Queens(4))), False)
+
+
+@pytest.mark.usefixtures("back_ends")
+def test_a_back_end_in_floating_point_declines_numbers_that_it_cannot_tell_apart(ask):
+    weights = [10**7 + x for x in (1, 2, 4)]
+    model = Described([[0, 1]] * 3, [("linear", range(3), weights, "==", 2 * 10**7 + 5)])
+    assert ask("minizinc:solver=single", model).solution == [1, 0, 1]
+    with pytest.raises(DeclinedError, match="cpsat takes it"):
+        ask("minizinc:solver=floating", model)
+
+
+@pytest.mark.skipif(not shutil.which("minizinc"), reason="needs minizinc")
+def test_minizinc_keeps_its_counters_when_it_is_slow_to_start(tmp_path, monkeypatch):
+    slow, _ = load_solver("minizinc")
+    late = tmp_path / "minizinc"
+    late.write_text(f'#!/bin/sh\nsleep 0.5\nexec {shutil.which("minizinc")} "$@"\n')
+    late.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    answers = (slow.solve(Task(Queens(20), Mode.COUNT, limit)) for limit in (1, 4, 16))
+    assert any(answer.status == Status.TIMEOUT and answer.branches for answer in answers)
+
+
+@pytest.mark.usefixtures("back_ends")
+def test_minizinc_takes_any_installed_back_end_and_names_them(ask):
     assert ask("minizinc:solver=plain", Queens(7), count=True).count == 40
     table = ("table", [0, 1], [[0, 1], [2, 2], [1, 0]], True)
     assert ask("minizinc:solver=plain", Described([range(3)] * 2, [table]), count=True).count == 3
@@ -77,12 +129,63 @@ def test_mip_tells_apart_sums_that_differ_by_one_in_a_billion(ask):
         assert ask("mip", model).status == status
 
 
+@pytest.mark.parametrize("base", [3_000, 12_000, 10**6, 4 * 10**8])
+def test_mip_is_exact_on_nearly_equal_weights_on_both_sides_of_its_limit(ask, base):
+    for chance in map(random.Random, range(15)):
+        rows = [[base + chance.randrange(30) for _ in range(8)] for _ in range(2)]
+        totals = [sum(row[:3]) + chance.choice([0, 0, 1]) for row in rows]
+        calls = [("linear", range(8), row, "==", x) for row, x in zip(rows, totals, strict=True)]
+        model = Described([[0, 1]] * 8, calls)
+        answer, expected = ask("mip", model), models.solutions(model)
+        assert answer.status.decided
+        assert answer.solution in (expected or [None])
+
+
 def test_mip_stops_itself_at_the_limit(ask):
     assert ask("mip", draw("diagonals", 27, 25), time_limit=0.05).status == Status.TIMEOUT
 
 
-def test_choco_matches_values_only_over_a_modest_span(ask):
-    model = Described([[-(10**6), 0, 10**6]] * 3, [("all_different", range(3), [0] * 3)])
+@pytest.mark.parametrize(
+    ("domain", "offsets", "copies", "count"),
+    [
+        ([-(10**6), 0, 10**6], [0, 0, 0], 1, 6),
+        (range(3), [0, 10**6, -(10**6)], 1, 27),
+        (range(3), [0, 0, 90_000], 50, 18),
+    ],
+)
+def test_choco_matches_values_only_over_a_modest_span(ask, domain, offsets, copies, count):
+    model = Described([domain] * 3, [("all_different", range(3), offsets)] * copies)
     with pytest.raises(DeclinedError, match="consistency=value takes it"):
         ask("choco", model)
-    assert ask("choco:consistency=value", model, count=True).count == 6
+    assert ask("choco:consistency=value", model, count=True).count == count
+
+
+def test_choco_frees_every_array_that_it_makes(ask, solver, monkeypatch):
+    solver("choco")
+    from pychoco import backend
+
+    alive, made, destroy = set(), [], backend.chocosolver_handles_destroy
+
+    def watched(create):
+        def call(size):
+            made.append(handle := create(size))
+            alive.add(id(handle))
+            return handle
+
+        return call
+
+    for name in dir(backend):
+        if name.startswith("create_") and name.endswith("_array"):
+            monkeypatch.setattr(backend, name, watched(getattr(backend, name)))
+    monkeypatch.setattr(
+        backend, "chocosolver_handles_destroy", lambda x: (alive.discard(id(x)), destroy(x))
+    )
+    calls = [
+        ("all_different", [0, 1, 1], [0, 0, 1]),
+        ("linear", range(3), [1, 2, 3], "<=", 14),
+        ("table", [0, 2], [[0, 1], [3, 3]], False),
+        ("at_most_one", [(0, 2), (1, 0), (2, 2)]),
+    ]
+    model = Described([range(4)] * 3, calls)
+    assert ask("choco", model, count=True).count == len(models.solutions(model))
+    assert (len(made) > 10, alive) == (True, set())
