@@ -9,6 +9,8 @@ MAX_SUM = 10**18
 MAX_MODEL_SIZE = 10_000_000
 """Variables, their values, and the terms and tuples of all constraints, together."""
 MAX_RULE_COMBINATIONS = 1_000_000
+RULE_WIDTH = 4
+"""In a model's size, a rule's combination counts once for every so many of its variables."""
 MAX_LOWERED_SIZE = 10_000_000
 """The hidden values, the literals of the added groups and the steps tried on the way, together."""
 MAX_STEPS = 1_000_000

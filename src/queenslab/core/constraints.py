@@ -6,14 +6,14 @@ Nothing here is lowered or folded, so a checker that rests on it shares no fault
 import operator
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice, product, starmap
-from math import prod
+from math import ceil
 from typing import Any
 
 from queenslab.errors import InputError, brief, place, unknown, whole_number
-from queenslab.limits import MAX_MODEL_SIZE, MAX_RULE_COMBINATIONS, MAX_SUM, MAX_VALUE
+from queenslab.limits import MAX_MODEL_SIZE, MAX_RULE_COMBINATIONS, MAX_SUM, MAX_VALUE, RULE_WIDTH
 
 KINDS = ("all_different", "linear", "table", "rule", "at_most_one", "exactly_one")
 RELATIONS = ("==", "!=", "<=", ">=")
@@ -149,7 +149,7 @@ class Builder:
     ) -> None:
         """The allowed, or else the forbidden, combinations."""
         members = self._variables("table", variables)
-        rows = self._items("table: tuples", tuples)
+        rows = self._each("table: tuples", tuples)
         listed = frozenset(self._one_for_each("table", "values", row, members) for row in rows)
         self.constraints.append(Table("table", _caller(), members, listed, bool(allowed)))
 
@@ -161,22 +161,30 @@ class Builder:
         members = self._variables("rule", variables)
         if not callable(function):
             raise InputError(f"rule: expected a function, found {brief(function)}")
-        distinct = list(dict.fromkeys(members))
-        domains = [self.domains[variable] for variable in distinct]
-        if (size := prod(map(len, domains))) > MAX_RULE_COMBINATIONS:
+        places = {variable: place for place, variable in enumerate(dict.fromkeys(members))}
+        domains = [self.domains[variable] for variable in places]
+        size = 1
+        for domain in domains:  # The whole product may have a million digits.
+            size = min(size * len(domain), MAX_RULE_COMBINATIONS + 1)
+        if size > MAX_RULE_COMBINATIONS:
             raise InputError(
-                f"rule: its {len(distinct)} variables have too many combinations to tabulate; the "
+                f"rule: its {len(places)} variables have too many combinations to tabulate; the "
                 f"limit is {MAX_RULE_COMBINATIONS:,}. Split it, or use another kind of constraint"
             )
-        self._spend("rule", size)
-        rows = list(product(*domains))
-        if len(distinct) < len(members):
-            rows = list(map(operator.itemgetter(*map(distinct.index, members)), rows))
-        verdicts = list(starmap(function, rows))
-        if verdicts and set(map(type, verdicts)) == {type(None)}:
+        what = f"rule with {size:,} combinations of {len(members):,} variables"
+        self._spend(what, size * max(1, ceil(len(members) / RULE_WIDTH)))
+
+        def rows() -> Iterable[tuple[int, ...]]:
+            made = product(*domains) if size else ()
+            if len(places) == len(members):
+                return made
+            return map(operator.itemgetter(*(places[member] for member in members)), made)
+
+        verdicts = [None if x is None else bool(x) for x in starmap(function, rows())]
+        if set(verdicts) == {None}:
             raise InputError("rule: the function always returns None; it should return a truth")
-        allowed = 2 * sum(map(bool, verdicts)) <= len(rows)
-        fewer = compress(rows, verdicts if allowed else map(operator.not_, verdicts))
+        allowed = 2 * verdicts.count(True) <= size
+        fewer = compress(rows(), verdicts if allowed else map(operator.not_, verdicts))
         self.constraints.append(Table("rule", _caller(), members, frozenset(fewer), allowed))
 
     def at_most_one(self, choices: Iterable[tuple[int, int]]) -> None:
@@ -214,11 +222,15 @@ class Builder:
             )
 
     def _items(self, what: str, items: Any) -> list[Any]:
-        if isinstance(items, str | bytes) or not isinstance(items, Iterable):
-            raise InputError(f"{what}: expected a list or a range, found {brief(items)}")
-        listed = list(islice(items, self._room + 1))
+        listed = list(islice(_iterable(what, items), self._room + 1))
         self._spend(what, len(listed))
         return listed
+
+    def _each(self, what: str, items: Any) -> Iterator[Any]:
+        """As `_items`, but one at a time, for items that may be large themselves."""
+        for item in _iterable(what, items):
+            self._spend(what, 1)
+            yield item
 
     def _variables(self, kind: str, variables: Any) -> tuple[int, ...]:
         self._spend(kind, 1)
@@ -239,12 +251,19 @@ class Builder:
         return listed
 
     def _choices(self, choices: Any) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        pairs = self._items("choices", choices)
-        for pair in pairs:
+        pairs = []
+        for pair in self._each("choices", choices):
             if not hasattr(pair, "__len__") or len(pair) != 2:
                 raise InputError(f"a choice is a pair (variable, value), not {brief(pair)}")
+            pairs.append(pair)
         members = self._variables("choices", [variable for variable, _ in pairs])
         return members, _numbers("choices", [value for _, value in pairs])
+
+
+def _iterable(what: str, items: Any) -> Iterable[Any]:
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise InputError(f"{what}: expected a list or a range, found {brief(items)}")
+    return items
 
 
 def _numbers(what: str, numbers: Iterable[Any]) -> tuple[int, ...]:
