@@ -1,5 +1,6 @@
 import shutil
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -51,12 +52,16 @@ def test_a_combination_that_cannot_work_is_refused(options, words):
         load_solver(f"sat:{options}")
 
 
-def test_the_defaults_are_cadical_on_pairs_and_minicard_on_a_huge_board(ask):
-    small, huge = Queens(20), Queens(150)
+def test_plain_sat_is_one_engine_whose_encoding_grows_compact_on_a_huge_board(ask):
+    small, huge = Queens(20), Queens(85)
     assert ask("sat", small) == ask("sat:engine=cadical195,encoding=pairwise", small)
-    chosen = ask("sat", huge)
-    assert chosen.solution == ask("sat:engine=minicard,encoding=native", huge).solution
-    assert "ran minicard" in chosen.message
+    for spec, same in [
+        ("sat", "sat:engine=cadical195,encoding=commander"),
+        ("sat:engine=minicard", "sat:engine=minicard,encoding=native"),
+    ]:
+        chosen = ask(spec, huge)
+        assert replace(chosen, message=None) == ask(same, huge)
+        assert same.rpartition("=")[2] in chosen.message
 
 
 def test_each_encoding_gives_the_engine_a_different_formula(ask):

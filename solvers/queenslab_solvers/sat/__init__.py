@@ -25,6 +25,8 @@ AUTO = "auto"
 CLAUSE_ENGINE, NATIVE_ENGINE = "cadical195", "minicard"
 MOST_PAIRWISE_CLAUSES = 1_000_000
 """Pairwise clauses grow as N³. An empty board passes this many at N = 85."""
+COMPACT = "commander"
+"""Of the encodings of linear size, by far the quickest on large boards and quasigroups."""
 
 
 class Sat(Solver):
@@ -40,7 +42,7 @@ class Sat(Solver):
         Option(
             "encoding",
             AUTO,
-            "of 'at most one'; auto is pairwise, or native past a million clauses",
+            f"of 'at most one'; auto is pairwise, or {COMPACT} past a million clauses",
             (AUTO, *ENCODINGS, "native"),
             names_files=True,
         ),
@@ -65,9 +67,8 @@ class Sat(Solver):
         if settings["lucky"] and not self._has_lucky_phase():
             able = ", ".join(name for name, can in ENGINES.items() if can.lucky)
             raise InputError(f"lucky=true needs one of the engines {able}")
-        self.why_not_native = self._why_not_native()
-        if encoding == "native" and self.why_not_native:
-            raise InputError(f"encoding=native {self.why_not_native}")
+        if encoding == "native" and (why_not := self._why_not_native()):
+            raise InputError(f"encoding=native {why_not}")
         if settings["prove"]:
             self._prepare_proofs()
         self.own = OwnEncoding(encoding) if is_file(encoding) else None
@@ -122,21 +123,27 @@ class Sat(Solver):
             import_module("queenslab_solvers.sat.proofs")
 
     def solve(self, task: Task) -> Answer:
-        encoding, name = self.settings["encoding"], self.settings["engine"]
-        if encoding == AUTO:
-            huge = more_pairwise_clauses_than(MOST_PAIRWISE_CLAUSES, task.model)
-            encoding = "native" if huge and not self.why_not_native else "pairwise"
+        encoding = self.settings["encoding"]
+        if encoding != AUTO:
+            return self._solve(task, encoding)
+        if not more_pairwise_clauses_than(MOST_PAIRWISE_CLAUSES, task.model):
+            return self._solve(task, "pairwise")
+        engine = self.settings["engine"]
+        encoding = COMPACT if engine == AUTO or self._why_not_native() else "native"
+        answer = self._solve(task, encoding)
+        note = f"too large for pairwise clauses, so the encoding was {encoding}"
+        return replace(answer, message=answer.message or note)
+
+    def _solve(self, task: Task, encoding: str) -> Answer:
         formula = Formula(task, self.own or ENCODINGS.get(encoding))
         if self.program:
             return _answer(formula, DimacsRun(self.program, task))
-        if name == AUTO:
+        if (name := self.settings["engine"]) == AUTO:
             name = NATIVE_ENGINE if encoding == "native" else CLAUSE_ENGINE
         with Engine(name, task, self.settings["prove"], self.settings["lucky"]) as engine:
             answer = _answer(formula, engine)
             if self.settings["prove"] and answer.status == Status.UNSOLVABLE:
                 return self._proved(answer, engine, task)
-        if encoding == "native" and self.settings["encoding"] == AUTO:
-            return replace(answer, message=f"too large for pairwise clauses: ran {name}, native")
         return answer
 
     def _proved(self, answer: Answer, engine: Engine, task: Task) -> Answer:
@@ -144,7 +151,7 @@ class Sat(Solver):
 
         proof = engine.proof()
         if folder := self.settings["save"]:
-            # A seed renumbers the variables, so its files must not replace another's.
+            # A seed renumbers the variables, so it has files of its own.
             stem = task.instance.id + (f"-{task.seed}" if task.seed else "")
             proofs.save(Path(folder, stem).expanduser(), engine.clauses, proof)
         try:
