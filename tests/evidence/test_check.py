@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import cycle
 from pathlib import Path
 from runpy import run_path
 
@@ -155,7 +156,53 @@ def test_a_mix_that_is_out_of_time_at_once_still_compares_its_opening(monkeypatc
     monkeypatch.setattr(check, "OPENING_SECONDS", 3600)
     outcome = queenslab.check(solvers=["sat", "cpsat"], seconds=1e-9, time_limit=60)
     assert outcome.passed
-    assert outcome.compared == check.OPENING
+    assert outcome.compared == outcome.instances < check.ROUND
+    assert {finding.status for finding in outcome.findings} == {"solvable", "unsolvable"}
+
+
+@pytest.mark.parametrize(
+    ("sizes", "unmet"), [((2, 3), "solvable"), ((4, 5), "unsolvable"), ((3, 4), None)]
+)
+def test_a_mix_that_met_only_one_verdict_is_inconclusive(monkeypatch, sizes, unmet):
+    monkeypatch.setattr(check, "mix", lambda *_: cycle(map(Queens, sizes)))
+    monkeypatch.setattr(check, "OPENING_SECONDS", 3600)
+    monkeypatch.setattr(check._Checker, "_still_checked", one_round)
+    outcome = queenslab.check(solvers=["textbook", "constraint"], seconds=1, time_limit=60)
+    assert (outcome.passed, outcome.failures) == (not unmet, ())
+    assert (f"textbook was compared on no {unmet} instance." in str(outcome)) == bool(unmet)
+
+
+def one_round(checker):
+    """In place of a clock that runs out."""
+    return [] if checker._totals["instances"] else checker._panel.solvers
+
+
+def test_chosen_instances_may_share_a_verdict_but_a_solver_must_meet_all_that_they_have():
+    outcome = queenslab.check([Queens(2), Queens(3)], solvers=["textbook", "constraint"])
+    assert (outcome.passed, "Only unsolvable instances" in str(outcome)) == (True, True)
+    boards = [Queens(2), Queens(6, [(0, 0)]), Queens(5)]
+    outcome = queenslab.check(boards, solvers=[faulty("times_out_at_odd_sizes"), "textbook"])
+    assert not outcome.passed
+    assert "odd_sizes was compared on no solvable instance" in str(outcome)
+
+
+def test_saved_failures_and_proofs_replace_no_file_that_was_edited(tmp_path):
+    pytest.importorskip("drup")
+
+    def run():
+        solvers = [faulty("wrong_at_odd_sizes"), "textbook"]
+        outcome = queenslab.check([Queens(5), Queens(3)], tmp_path, solvers=solvers, prove=True)
+        files = {path: path.read_text() for path in tmp_path.rglob("*") if path.is_file()}
+        return outcome.failures[0], files
+
+    _, first = run()
+    assert (len(first), run()[1]) == (3, first)
+    for path in first:
+        path.write_text("mine")
+    failure, after = run()
+    assert [after.pop(path) for path in first] == ["mine"] * 3
+    assert sorted(after.values()) == sorted(first.values())
+    assert failure.path in after
 
 
 def test_a_solver_that_never_answers_does_not_pass_on_the_work_of_others():
@@ -168,7 +215,7 @@ def test_a_solver_that_never_answers_does_not_pass_on_the_work_of_others():
 def test_a_check_is_inconclusive_for_a_solver_that_was_seldom_compared():
     solvers = [faulty("times_out_at_odd_sizes"), "textbook"]
     outcome = queenslab.check(map(Queens, (4, 5, 7)), solvers=solvers)
-    assert outcome.passed
+    assert not outcome.passed
     assert "3 instances: 1 passed, 2 not compared (2 timeout); 1 count compared" in str(outcome)
     assert str(outcome).splitlines()[-1].startswith("Inconclusive for faulty.py:fault=times_out")
 

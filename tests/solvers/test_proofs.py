@@ -53,6 +53,17 @@ def test_saved_files_satisfy_a_checker_on_their_own(ask, tmp_path):
         assert not library.solve()
 
 
+@pytest.mark.parametrize("suffix", [".cnf", ".drup"])
+def test_saving_replaces_no_file_and_keeps_each_formula_beside_its_proof(ask, tmp_path, suffix):
+    (own := tmp_path / f"{NEEDS_SEARCH.id}{suffix}").write_text("c mine\n")
+    for encoding in "pairwise", "ladder", "pairwise":
+        ask(f"sat:prove=true,encoding={encoding},save={tmp_path}", NEEDS_SEARCH)
+    assert (own.read_text(), len(list(tmp_path.iterdir()))) == ("c mine\n", 5)
+    for number in 2, 3:
+        pair = (tmp_path / f"{NEEDS_SEARCH.id}.{number}{end}" for end in (".cnf", ".drup"))
+        assert drup.check_proof_from_files(*pair).outcome == drup.Outcome.VALID
+
+
 def test_a_folder_that_cannot_be_made_is_refused(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot make that folder"):

@@ -15,6 +15,7 @@ from pathlib import Path
 import drup
 
 from queenslab import Task
+from queenslab.evidence.saving import save_new
 from queenslab.lowering.cnf import Clause, clause_line, dimacs_header
 from queenslab_solvers.tally import check_time
 
@@ -146,6 +147,6 @@ class Propagator:
 def save(stem: Path, formula: Sequence[Clause], proof: Sequence[str]) -> None:
     variables = max((abs(literal) for clause in formula for literal in clause), default=0)
     header = dimacs_header(variables, len(formula))
-    stem.with_suffix(".cnf").write_text("".join([header, *map(clause_line, formula)]))
-    ending = [] if "0" in proof else ["0"]
-    stem.with_suffix(".drup").write_text("".join(f"{line}\n" for line in [*proof, *ending]))
+    lines = [*proof, *([] if "0" in proof else ["0"])]
+    cnf, drup_text = "".join([header, *map(clause_line, formula)]), "\n".join([*lines, ""])
+    save_new(stem, {".cnf": cnf.encode(), ".drup": drup_text.encode()})

@@ -1,7 +1,6 @@
 """A whole check: examine instances a round at a time, judge them, and shrink what fails."""
 
 import math
-import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,6 +20,7 @@ from queenslab.evidence.cases import Case, Load, Relatives, Runner, claimed_coun
 from queenslab.evidence.findings import Failure, Fault, Finding, finding_of, rests_on_origin
 from queenslab.evidence.judge import Kind, Support
 from queenslab.evidence.mix import Maker, mix, problem_of
+from queenslab.evidence.saving import save_new
 from queenslab.evidence.shrink import candidate_limits, repeats, save_for_replay, shrink
 from queenslab.evidence.summary import Check, Tally
 from queenslab.harness.pool import Pool
@@ -37,7 +37,10 @@ RUN_SECONDS = 10.0
 SHRINK_SECONDS = 10.0
 ROUND = 36
 OPENING, OPENING_SECONDS = 4, 15.0
-"""A shorter mix may overrun for so many instances, or on a slow machine it would compare none."""
+"""A shorter mix may overrun for so many instances, or on a slow machine it would compare none.
+It goes on in such steps until it has met both verdicts."""
+ALWAYS_SOLVABLE = 100
+"""Makers that give so many instances, none of them unsolvable, are taken to have no such."""
 FEW = 10
 """Up to this many instances, as in a replay, each meets all its images."""
 SLOW_SHARE = 0.3
@@ -85,8 +88,10 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
         Pool(settings.jobs, say) as pool,
         closing(Panel(pool, settings.specs, settings.prove, proofs)) as panel,
     ):
+        makers: list[Maker] = []
         if inputs is None:
-            instances = mix(settings.seed, panel.makers(settings), settings.params, notes.append)
+            makers = panel.makers(settings)
+            instances = mix(settings.seed, makers, settings.params, notes.append)
         else:
             inputs.check_taken(panel.named, limits.mode)
             instances = inputs.instances()
@@ -95,7 +100,8 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
         if seconds < math.inf:
             panel.warm_up(pool)
         total = None if inputs is None else len(inputs)
-        outcome = _Checker(pool, panel, settings, limits, seconds, total).run(instances, tell)
+        checker = _Checker(pool, panel, replace(settings, makers=makers), limits, seconds, total)
+        outcome = checker.run(instances, tell)
         return replace(outcome, notes=(*notes, *outcome.notes))
 
 
@@ -153,10 +159,12 @@ class Panel:
                 list(pool.runs([next(mix(0, taken[:1]))], [solver], Conditions(time_limit=1e-6)))
 
     def keep_proof(self, finding: Finding) -> None:
-        for draft in Path(self._drafts.name).glob(f"{finding.instance.id}.*"):
-            if self._proofs:
-                self._proofs.mkdir(exist_ok=True)
-                shutil.move(draft, self._proofs / draft.name)
+        drafts = list(Path(self._drafts.name).glob(f"{finding.instance.id}.*"))
+        if self._proofs and drafts:
+            self._proofs.mkdir(exist_ok=True)
+            save_new(self._proofs / finding.instance.id, {x.suffix: x.read_bytes() for x in drafts})
+        for draft in drafts:
+            draft.unlink()
 
     def for_retrial(self, fault: Fault, finding: Finding) -> list[SolverInfo]:
         """The guilty solver, and one that was right, to supply solutions as evidence."""
@@ -197,6 +205,7 @@ class _Checker:
         self._declined: dict[str, str] = {}
         self._totals: Counter[str] = Counter()
         self._tallies = {label: Tally() for label in panel.by_label}
+        self._ran_dry = False
 
     @property
     def _elapsed(self) -> float:
@@ -221,12 +230,30 @@ class _Checker:
             while not runner.expired and (solvers := self._still_checked()):
                 cases = examine(islice(instances, size), solvers, runner, relatives, panel.prover)
                 if not cases:
+                    self._ran_dry = not runner.expired
                     break
                 for case in cases:
                     if case.runs or case.search.mismatch or not runner.expired:
                         tell(self._conclude(case, solvers))
-                runner.deadline, size = deadline, ROUND
+                if self._verdicts_due() <= self._verdicts_met():
+                    runner.deadline, size = deadline, ROUND
         return self._outcome()
+
+    def _verdicts_met(self) -> set[Status]:
+        return {verdict for tally in self._tallies.values() for verdict in tally.verdicts}
+
+    def _verdicts_due(self) -> set[Status]:
+        """What a solver must be compared on, or one that always says the same could pass.
+
+        Instances that the user chose, as in a replay, need only all be checked.
+        """
+        met, makers = self._totals["instances"], self._settings.makers
+        if self._total is not None and met >= self._total:
+            return self._verdicts_met()
+        planted = makers and all(isinstance(one, Generator) and one.planted for one in makers)
+        if planted or self._ran_dry or met >= ALWAYS_SOLVABLE:
+            return {Status.SOLVABLE} | self._verdicts_met()
+        return {Status.SOLVABLE, Status.UNSOLVABLE}
 
     def _still_checked(self) -> list[SolverInfo]:
         """A convicted solver leaves the mix, which ends when no named solver is left.
@@ -322,6 +349,11 @@ class _Checker:
             notes.append("All solvers that answered failed on one instance: do they share a model?")
         if self._total and totals["instances"] < self._total:
             notes.append(f"Time ran out with {self._total - totals['instances']:,} still to check.")
+        due = self._verdicts_due()
+        for solver in self._panel.named:
+            self._tallies[solver.label].due = due if solver.complete else due - {Status.UNSOLVABLE}
+        if len(due) == 1 and totals["instances"] > 1 and self._verdicts_met() == due:
+            notes.append(f"Only {min(due)} instances were compared.")
         return Check(
             instances=totals["instances"],
             compared=totals["compared"],

@@ -22,6 +22,7 @@ from queenslab.errors import InputError, place
 from queenslab.evidence.cases import Load, Relatives, Request, Runner, examine, without
 from queenslab.evidence.findings import Fault, finding_of
 from queenslab.evidence.mix import by_smaller_parameters
+from queenslab.evidence.saving import save_new
 from queenslab.harness.pool import Pool
 from queenslab.plugins.problems import generators, plugins_of, recipe_of
 from queenslab.plugins.solvers import SolverInfo
@@ -143,8 +144,8 @@ def save_for_replay(
     line = json.dumps(replace(case, name=None).to_json(), separators=(",", ":"))
     path = None
     if folder:
-        path = folder / f"{heading.replace(' ', '-')}-{case.id}.jsonl"
-        path.write_text(f"{line}\n")
+        stem = folder / f"{heading.replace(' ', '-')}-{case.id}"
+        [path] = save_new(stem, {".jsonl": f"{line}\n".encode()})
     source = "-" if path is None else f"./{path}" if str(path).startswith("-") else str(path)
     plugins, recipe = plugins_of(type(case)), recipe_of(case)
     generator = recipe and generators().get(recipe.generator)

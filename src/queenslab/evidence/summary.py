@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from queenslab.core.solver import Mode
+from queenslab.core.solver import Mode, Status
 from queenslab.evidence.findings import Failure, Finding
 from queenslab.evidence.judge import Kind, Support
 from queenslab.terminal import amount, wrap
@@ -24,6 +24,10 @@ class Tally:
     uncounted: Counter[str] = field(default_factory=Counter)
     excused: bool = False
     """Whether it is incomplete, and had instances on which it is not judged."""
+    verdicts: set[Status] = field(default_factory=set)
+    """Those of the instances that it passed."""
+    due: set[Status] = field(default_factory=set)
+    """The verdicts that it must pass on, for the check to be conclusive."""
 
     @property
     def instances(self) -> int:
@@ -34,6 +38,7 @@ class Tally:
             self.failed += 1
         elif solver in finding.compared:
             self.passed += 1
+            self.verdicts |= {finding.status} if finding.status.decided else set()
         else:
             self.missed[_cause(solver, finding, Mode.SOLVE)] += 1
         if solver in finding.counted:
@@ -83,8 +88,8 @@ class Check:
 
     @property
     def passed(self) -> bool:
-        """Nothing was amiss, and each named solver had something compared."""
-        return not self._objections()
+        """Nothing was amiss, and each named solver had enough compared."""
+        return not (self._objections() or self.inconclusive)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -106,6 +111,8 @@ class Check:
                     f"{what} was compared on {done:,} of {amount(tally.instances, 'instance')}, "
                     f"which says little. The rest: {_listed(causes)}."
                 )
+            elif unmet := tally.due - tally.verdicts:
+                doubts[solver] = f"{solver} was compared on no {min(unmet)} instance."
         return doubts
 
     def _unconvicted(self) -> dict[str, Tally]:
