@@ -2,6 +2,11 @@ import ast
 import re
 from pathlib import Path
 
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+import queenslab
+
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "queenslab"
 SOLVER_CODE = {
@@ -40,6 +45,38 @@ def test_imports_run_one_way_down_the_documented_layers():
     assert upward == set()
 
 
+def modules_named_in(file):
+    """Also inside functions, through the package's lazy names, and by `import_module`."""
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module == "queenslab":
+            yield from (f"queenslab.{queenslab._HOMES.get(x.name, x.name)}" for x in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
+            yield from (x.value for x in node.args if isinstance(x, ast.Constant))
+
+
+def test_no_circle_of_imports_runs_through_formats_plugins_or_problems():
+    files = {
+        ".".join(file.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): file
+        for file in SOURCE.rglob("*.py")
+        if file != SOURCE / "__init__.py"
+    }
+    needs = [
+        {x if x in files else x.rpartition(".")[0] for x in modules_named_in(file)}
+        for file in files.values()
+    ]
+    matrix = np.array([[name in needed for name in files] for needed in needs])
+    circle_of = list(connected_components(matrix, connection="strong")[1])
+    circling = [name for name, x in zip(files, circle_of, strict=True) if circle_of.count(x) > 1]
+    assert "queenslab.problems" in needs[list(files).index("queenslab.plugins.problems")]
+    assert [x for x in circling if x.split(".")[1] in ("formats", "plugins", "problems")] == []
+
+
 def test_the_framework_imports_no_solver():
     assert [(part, module) for part, module in imports() if module[0] in SOLVER_CODE] == []
 
@@ -52,8 +89,9 @@ def test_the_generic_layers_import_no_particular_problem():
     assert importers <= {"problems", "teaching", "cli", "__init__"}
 
 
-def test_the_newer_problems_use_the_public_interface_alone():
+def test_the_newer_problems_use_the_public_interface_and_the_shared_parsers_alone():
     for name in "quasigroup", "colouring", "regions":
         text = "".join(file.read_text() for file in (SOURCE / "problems" / name).glob("*.py"))
         inner = re.findall(r"^\s*(?:from|import) queenslab\.(\S+)", text, re.M)
-        assert [module for module in inner if not module.startswith(f"problems.{name}")] == []
+        allowed = f"problems.{name}", "formats.", "core.parameters"
+        assert [module for module in inner if not module.startswith(allowed)] == []

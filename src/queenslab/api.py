@@ -20,7 +20,8 @@ from queenslab.core.parameters import Values
 from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError, InputError, brief
-from queenslab.formats import Hints, read_instances
+from queenslab.formats.files import read_instances
+from queenslab.formats.format import ReadOptions
 from queenslab.harness.pool import Pool
 from queenslab.harness.progress import Meter
 from queenslab.plugins.part import plugins_behind
@@ -61,7 +62,7 @@ def load(
     own = {**(params or {}), **more}
     flags = _given(diagonals=diagonals, n=n, base=base, alphabet=alphabet)
     flags |= _given(format=format, signs=signs, boxes=boxes)
-    if results := study_at(path, hints := Hints(problem, own | flags)):
+    if results := study_at(path, hints := ReadOptions(problem, own | flags)):
         with Inputs() as inputs:
             inputs.add_stored(results, results.entries())
             return list(inputs.instances())

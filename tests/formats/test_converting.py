@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Sudoku, load
+from queenslab.cli.convert import _write_board
 from queenslab.core.generator import Stream
 from queenslab.formats import jsonl
 from queenslab.lowering import writers as encodings
 from queenslab.plugins.problems import draw
-from queenslab.problems import grids as grids
 from queenslab.problems.queens import param
 from queenslab.problems.queens.generators import excluded_diagonals
 
@@ -64,7 +64,7 @@ def test_param_files_round_trip(round_trip, board, kinds):
 
 @given(st.lists(boards().map(drawable), min_size=1) | st.lists(sudokus, min_size=1, max_size=2))
 def test_drawn_boards_round_trip(round_trip, instances):
-    assert round_trip(grids.write, instances) == instances
+    assert round_trip(_write_board, instances) == instances
 
 
 @pytest.mark.parametrize(
@@ -72,8 +72,8 @@ def test_drawn_boards_round_trip(round_trip, instances):
     [
         (param.write, CASES[1]),
         (param.write, CASES[-1]),
-        (grids.write, CASES[1]),
-        (grids.write, Queens(4, [(0, 0)], [(0, 0)])),
+        (_write_board, CASES[1]),
+        (_write_board, Queens(4, [(0, 0)], [(0, 0)])),
     ],
 )
 def test_what_a_format_cannot_hold_is_refused(write, instance):

@@ -12,10 +12,11 @@ from itertools import product
 import pytest
 
 import queenslab
-from queenslab import InputError, Queens, Sudoku, load
+from queenslab import Colouring, InputError, Quasigroup, Queens, Sudoku, load
 from queenslab.cli import app
 from queenslab.formats import unpacking
-from queenslab.plugins.problems import draw
+from queenslab.plugins.problems import draw, instance_from_json
+from queenslab.problems.queens.drawn import write
 
 QUEENS = Queens(7, [(0, 2), (4, 5)])
 SOLVED = Queens(5, list(enumerate([0, 2, 4, 1, 3])))
@@ -35,6 +36,8 @@ OTHER = draw("sudoku", 9, 30)
 MARKS = {(r, c): [x for x in (2, 5, 9) if x != r] for r, c in product(range(9), repeat=2)}
 MARKS = {(r, c): digits for (r, c), digits in MARKS.items() if not NINE.grid[r][c]}
 MARKED = Sudoku(NINE.grid, candidates=[(*cell, digits) for cell, digits in MARKS.items()])
+DELETED = Sudoku(NINE.grid, candidates=[(0, 2, [1, 2, 5, 6, 7, 8, 9])])
+LAYOUT = "111222233111222333111223333" + "444555666" * 3 + "777888999" * 3
 
 
 def drawn(board, queen="Q", blocked="X", empty=".", gap=" "):
@@ -86,7 +89,7 @@ READ = {
     "kaggle.csv": (f"id,puzzle,solution,clues\n1,{on_line(NINE)},{on_line(FULL)},47", NINE),
     "clues.csv": (f"id,clues\n1,{on_line(NINE)}", NINE),
     "noted.csv": (f'note;puzzle\n"a\n# b;""c""\n";{on_line(NINE)}\n;{on_line(OTHER)}', NINE, OTHER),
-    "squares.csv": ('n,note,row,column\n7,"one\n7,x,1,1\nthree",0,2\n7,,4,5', QUEENS),
+    "squares.csv": ('n,note,row,column\n7,"one, 1\ntwo",0,2\n7,,4,5', QUEENS),
     "em-dashes.txt": (framed(NINE, "+———+———+———+"), NINE),
     "dashed-board.txt": (drawn(QUEENS, empty="\u2013"), QUEENS),
     "minus-one.txt": ("3\n1\n" + rows(NINE, "-1", "\t", "\t\n"), NINE),
@@ -107,6 +110,21 @@ READ = {
     "range.lp": (f"%* a\nnum(9). *%\n#const n=6.\nnum(1..n). % size\n{facts(1)}", BLOCKED),
     "long-line.lp": ("num(1..6). " + f"{facts(1)} " * 400, BLOCKED),
     "long-line.dzn": (f"n = 6; blocks = {dzn(BLOCKS * 700)};", BLOCKED),
+    "shown.lp": (f"num(1..6).\n#show queen/2. {facts(1)} #show.", BLOCKED),
+    "nested.lp": (f"%* a %* b *% block(1,1). *% num(1..n). {facts(1)} #const n=6.", BLOCKED),
+    "pools.lp": ("num(1..3;4..6). block(1,6;3,3). block(6,(1;2)). block(6,1..2).", BLOCKED),
+    "facts.txt": (f"num(1..6). {facts(1)}", BLOCKED),
+    "data.txt": (f"n = 6;\nblocks = {dzn(BLOCKS)};", BLOCKED),
+    "remarks.dzn": ("n = 6/* c */;blocks=array2d(\n1..4,\n1..2,\n[1,6,3,3,6,1,6,2]);", BLOCKED),
+    "product.dzn": (f"S = 3;\nN = S * S;\nstart = [|{rows(NINE, '0', ',', '|')}|];", NINE),
+    "numbered.csv": ("id,n,row,column\n#1,7,0,2\n# a remark, too\n$2,7,4,5", QUEENS),
+    "hash-headed.csv": ("#,n,row,column\n%,7,0,2\n2,7,4,5", QUEENS),
+    "numbered-sudoku.csv": (f"id,puzzle\n#1,{on_line(NINE)}\n#2,{on_line(OTHER)}", NINE, OTHER),
+    "no-header.csv": (f"#1,{on_line(NINE)}\n2,{on_line(OTHER)}", NINE, OTHER),
+    "counted-chess.txt": ("n = 7\n2\nC7\nF3", QUEENS),
+    "hodoku.txt": (f":0000:x:{on_line(NINE)}:313 413::", DELETED),
+    "eight-on-a-line.txt": (on_line(latin(2, 4)), latin(2, 4)),
+    "solved.txt": (f"{rows(NINE)}\nSolution:\n{rows(FULL)}\n{rows(OTHER)}", NINE, OTHER),
     "from-0.asp": (f"row(0..5). col(0..5).\n{facts(0)}", BLOCKED),
     "blocks.dzn": (f"% made\nblocks = {dzn(BLOCKS)};\nn = 6;", BLOCKED),
     "array2d.dzn": ("n=6;\nblocks=array2d(1..4,1..2,[1,6,3,3,\n6,1,6,2]);", BLOCKED),
@@ -146,73 +164,87 @@ def test_a_form_is_read_with_no_flag_and_no_warning(read, capsys, name):
 
 
 @pytest.mark.parametrize(
-    ("text", "signs", "expected", "warning"),
+    ("text", "signs", "expected"),
     [
-        (drawn(QUEENS, empty="x"), "empty=X", QUEENS, "no square is empty"),
-        (drawn(QUEENS, empty="#", gap=""), "empty=#", QUEENS, "no square is empty"),
-        (drawn(SOLVED, "X", empty="-"), "queen=X", SOLVED, "form a solution"),
-        (drawn(Queens(9, [(1, 1)]), "B"), "queen=B", Queens(9, [(1, 1)]), "only one symbol"),
-        (drawn(SOLVED, "x"), "queen=X", SOLVED, "form a solution"),
-        (drawn(QUEENS, "*", empty="_"), "queen=*", QUEENS, None),
-        (drawn(QUEENS, "●", empty="○"), "queen=●, empty=○", QUEENS, None),
-        (drawn(BLOCKED, blocked="*", gap=""), "blocked=*", BLOCKED, None),
-        (drawn(BLOCKED, blocked="2", empty="0"), "blocked=2", BLOCKED, None),
-        (drawn(Queens(9, (), BLOCKS), blocked="*"), "blocked=*", Queens(9, (), BLOCKS), None),
+        (drawn(QUEENS, empty="x"), "empty=X", QUEENS),
+        (drawn(QUEENS, empty="#", gap=""), "empty=#", QUEENS),
+        (drawn(SOLVED, "X", empty="-"), "queen=X", SOLVED),
+        (drawn(Queens(9, [(1, 1)]), "B"), "queen=B", Queens(9, [(1, 1)])),
+        (drawn(Queens(5, SOLVED.queens[:3]), "X"), "queen=X", Queens(5, SOLVED.queens[:3])),
+        (drawn(SOLVED, "X"), "blocked=X", Queens(5, blocked=SOLVED.queens)),
+        (drawn(SOLVED, "x"), "queen=X", SOLVED),
+        (drawn(QUEENS, "*", empty="_"), "queen=*", QUEENS),
+        (drawn(QUEENS, "●", empty="○"), "queen=●, empty=○", QUEENS),
+        (drawn(BLOCKED, blocked="*", gap=""), "blocked=*", BLOCKED),
+        (drawn(BLOCKED, blocked="2", empty="0"), "blocked=2", BLOCKED),
+        (drawn(Queens(9, (), BLOCKS), blocked="*"), "blocked=*", Queens(9, (), BLOCKS)),
         (
             "# a title\n" + drawn(Queens(6, [(1, 1)], BLOCKS), "X", "*", "#"),
             "queen=X,blocked=*,empty=#",
             Queens(6, [(1, 1)], BLOCKS),
-            None,
         ),
     ],
 )
-def test_other_signs_are_warned_of_or_refused_until_they_are_named(
-    read, capsys, text, signs, expected, warning
-):
-    if warning:
-        read(text)
-        assert warning in (said := capsys.readouterr().err)
-        assert "--signs" in said
-    else:
+def test_other_signs_are_refused_until_they_are_named(read, text, signs, expected):
+    for flags in {}, {"problem": "queens"}:
         with pytest.raises(InputError, match="--signs"):
-            read(text)
+            read(text, **flags)
     assert read(text, signs=signs) == [expected]
-    assert capsys.readouterr().err == ""
+
+
+def test_a_doubtful_board_that_convert_wrote_reads_back(read):
+    boards = [Queens(5, blocked=SOLVED.queens), Queens(2, blocked=list(product((0, 1), repeat=2)))]
+    assert read("".join(line for board in boards for line in write(board))) == boards
 
 
 def test_a_sudoku_may_name_its_empty_sign(read):
     assert read(rows(NINE, "?"), signs="empty=?") == [NINE]
 
 
-def test_a_sudoku_without_clues_is_warned_of_unless_it_is_said_to_be_one(read, capsys):
-    assert read("." * 81, problem="sudoku") == [Sudoku([[0] * 9] * 9)]
-    assert capsys.readouterr().err == ""
-    read("." * 81)
-    assert "a.txt:1: this was read as a Sudoku with no clue" in capsys.readouterr().err
+def test_a_file_that_states_its_problem_keeps_its_solutions(read):
+    assert read(f"# problem: sudoku\n{rows(NINE)}\n{rows(FULL)}") == [NINE, FULL]
 
 
-def test_a_solution_after_its_puzzle_is_left_out_with_a_warning(read, capsys):
-    text = f"{rows(NINE)}\nSolution:\n{rows(FULL)}\n{rows(OTHER)}"
-    assert read(text) == [NINE, OTHER]
-    assert "a.txt:11: each full grid that solves" in capsys.readouterr().err
-    assert read(f"# problem: sudoku\n{text}") == [NINE, FULL, OTHER]
-    assert capsys.readouterr().err == ""
+CLASHING = Sudoku([[1, 2, 3, 0], [2, 0, 0, 0], [0] * 4, [0] * 4])
 
 
 @pytest.mark.parametrize(
-    "grids", [(NINE, OTHER, FULL), (NINE, latin(3, 3, lambda r, c: r < 8 or bool(NINE.grid[r][c])))]
+    ("text", "name", "expected"),
+    [
+        (drawn(Queens(3, [(0, 0), (1, 1)])), "a.txt", Queens(3, [(0, 0), (1, 1)])),
+        (json.dumps({"puzzle": CLASHING.grid}), "a.json", CLASHING),
+        (rows(CLASHING), "a.sdk", CLASHING),
+        (framed(CLASHING), "a.txt", CLASHING),
+        (f"{on_line(CLASHING)}:0", "a.txt", CLASHING),
+    ],
 )
-def test_other_solutions_and_saved_games_are_warned_of(read, capsys, grids):
-    assert read("\n".join(map(on_line, grids))) == list(grids)
-    assert "solutions or unfinished games" in capsys.readouterr().err
+def test_givens_may_clash_where_the_problem_is_plain(read, text, name, expected):
+    assert read(text, name) == [expected]
 
 
 @pytest.mark.parametrize(
-    "text", [each_cell(spread, " ", "\n").replace(".", "7", 1), "1122\n1122\n3344\n.344"]
+    ("text", "cause"),
+    [
+        (f"{on_line(NINE)} {LAYOUT}", "jigsaw"),
+        (f"{LAYOUT},{on_line(NINE)}", "jigsaw"),
+        (f"{'.' * 81} {LAYOUT}", "jigsaw"),
+        (f"{on_line(NINE)} {' '.join(LAYOUT)}", "jigsaw"),
+        (f"{on_line(NINE, ' ').replace(' ', '0')}\n{LAYOUT}", "jigsaw"),
+        (f"{on_line(NINE)}\n{LAYOUT.translate(str.maketrans('123456789', 'ABCDEFGHI'))}", "jigsaw"),
+        (f"{rows(NINE, gap=' ', between=' ')} {LAYOUT}", "jigsaw"),
+        (f"id,puzzle,shape\n1,{on_line(NINE)},{LAYOUT}", "jigsaw"),
+        (f"puzzle,cages\n{on_line(NINE)},a", "may change the puzzles"),
+        (f"{on_line(NINE)} r1c3<>3", "beside the puzzle"),
+        (f"{on_line(NINE)} {on_line(OTHER)}", "beside the puzzle"),
+        (f"{on_line(OTHER)}\nid,puzzle\n1,{on_line(NINE)}", "a.txt:1: "),
+        (f'a,puzzle\n"x,{on_line(NINE)}\ny",{on_line(OTHER)}', 'stray "'),
+        (on_line(Sudoku([[1, 2, 3] + [0] * 6] + [[0] * 9] * 8))[:64], "cut short"),
+    ],
 )
-def test_a_grid_that_is_far_from_any_sudoku_is_warned_of(read, capsys, text):
-    read(text)
-    assert "many clues that clash" in capsys.readouterr().err
+def test_nothing_that_could_change_a_sudoku_is_dropped(read, text, cause):
+    for flags in {}, {"problem": "sudoku"}:
+        with pytest.raises(InputError, match=cause):
+            read(text, **flags)
 
 
 def test_signs_tell_capitals_from_small_letters_where_a_file_has_both(read):
@@ -232,6 +264,7 @@ def test_a_sudoku_keeps_the_symbols_of_its_file(read):
 
 FLAT = latin(2, 6, lambda r, c: r < 11)
 UPRIGHT = latin(3, 2, lambda r, c: r < 4)
+PATH = Colouring(3, [(0, 1), (1, 2)], 2)
 SIZE_PAIRS = "7 1 3 5 6\n4 4 1", [QUEENS, Queens(4, [(3, 0)])]
 
 
@@ -241,9 +274,24 @@ SIZE_PAIRS = "7 1 3 5 6\n4 4 1", [QUEENS, Queens(4, [(3, 0)])]
         ("2\n1 3\n5 6", "--format pairs", {"format": "pairs", "n": 7, "base": 1}, [QUEENS]),
         ("n = 7\n0, 2\n4, 5", "--format pairs", {"format": "pairs"}, [QUEENS]),
         (SIZE_PAIRS[0], "--format size-pairs", {"format": "size-pairs"}, SIZE_PAIRS[1]),
-        (READ["one-by-one.lp"][0], "--format asp", {"format": "asp"}, [BLOCKED]),
-        (READ["blocks.dzn"][0], "--format dzn", {"format": "dzn"}, [BLOCKED]),
-        (READ["sudoku.dzn"][0], "--format dzn", {"format": "dzn"}, [NINE]),
+        ("0 1\n1 0", "--format pairs", {"format": "pairs", "n": 4}, [Queens(4, [(0, 1), (1, 0)])]),
+        ("0 1\n0 0", "--format board", {"format": "board"}, [Queens(2, [(0, 1)])]),
+        ("." * 81, "--problem sudoku", {"problem": "sudoku"}, [Sudoku([[0] * 9] * 9)]),
+        (rows(CLASHING), "--problem sudoku", {"problem": "sudoku"}, [CLASHING]),
+        (rows(CLASHING), "quasigroup", {"problem": "quasigroup"}, [Quasigroup(CLASHING.grid)]),
+        ("0 1 0\n1 0 1\n0 1 0", "colouring", {"problem": "colouring", "colours": 2}, [PATH]),
+        (
+            "110\n000\n0 0 0",
+            "--problem queens",
+            {"problem": "queens"},
+            [Queens(3, [(0, 0), (0, 1)])],
+        ),
+        (
+            "\n".join(map(on_line, (NINE, OTHER, FULL))),
+            "--problem sudoku",
+            {"problem": "sudoku"},
+            [NINE, OTHER, FULL],
+        ),
         (rows(UPRIGHT), "--boxes 3x2", {"boxes": "3x2"}, [UPRIGHT]),
         (json.dumps({"clues": UPRIGHT.grid}), "--boxes 3x2", {"boxes": "3x2"}, [UPRIGHT]),
         (rows(FLAT, "0", " "), "--boxes 2x6", {"boxes": "2x6"}, [FLAT]),
@@ -279,6 +327,14 @@ def test_a_refusal_names_the_flag_that_reads_the_file(read, text, named, flags, 
             'n,row,column,note\n7,0,2,"open\n7,4,5,',
             "a.csv:2: a quoted cell has no closing",
         ),
+        ("a.csv", 'n,row,column,note\n7,0,2,"a\n7,4,5,b"', 'a.csv:2: .* stray "'),
+        ("a.lp", "num(1..4).\n%* block(1,1).", "no closing"),
+        ("a.lp", "num(1..4).\n#show queen/2\nblock(1,1).", "a.lp:2: expected a fact"),
+        ("a.lp", "num(1..4). block(1..99999,1..99999).", "too many squares"),
+        ("a.lp", "node(1..4). edge(1,2).", "for queens alone"),
+        ("a.dzn", "n = 4; /* blocks = [| 1, 1 |];", "no closing"),
+        ("a.txt", "n = 8\n3\nb4 d5", "promises 3 queens"),
+        ("a.txt", on_line(NINE, " ").replace("  ", "   ", 1)[:79], "spaces for its empty cells"),
         ("a.sdx", each_cell(marks, " ", "\n") + "\n1 2 34", "a.sdx:10: cannot read"),
         ("a.txt", rows(latin(2, 3))[:-7], "a.txt:5: the grid has 5 rows of 6"),
         ("a.json", json.dumps({"n": 4, "clues": NINE.grid}), "clues have 9 rows"),
@@ -302,7 +358,7 @@ def test_a_refusal_names_the_form_or_the_fault(read, name, text, message):
 )
 def test_a_bad_flag_is_named(read, flags, message):
     with pytest.raises(InputError, match=message):
-        read(drawn(QUEENS), **flags)
+        read(rows(NINE), **flags)
 
 
 MEMBERS = {
@@ -310,6 +366,7 @@ MEMBERS = {
     "./set/a.txt": drawn(QUEENS).encode(),
     "./set/more/c.lp": b"num(1..4).",
     "./set/README.txt": b"words",
+    "./set/.ipynb_checkpoints/a-checkpoint.txt": drawn(QUEENS).encode(),
     "__MACOSX/set/._a.txt": b"\0",
 }
 
@@ -344,11 +401,25 @@ def test_an_archive_is_read_in_place_under_the_size_limit(read, tmp_path, monkey
         read(packed(suffix, {f"{i}.param.gz": third for i in range(3)}), f"a{suffix}")
 
 
+def test_a_link_in_a_zip_stands_for_its_target(read):
+    def with_link(target):
+        stream = io.BytesIO(packed(".zip", {"set/a.param": b"letting n = 4"}))
+        with zipfile.ZipFile(stream, "a") as archive:
+            (link := zipfile.ZipInfo("set/b.param")).external_attr = 0o120777 << 16
+            archive.writestr(link, target)
+        return stream.getvalue()
+
+    assert read(with_link("a.param"), "a.zip") == [Queens(4), Queens(4)]
+    for target in "n = 5", "b.param":
+        with pytest.raises(InputError, match="a link to no file"):
+            read(with_link(target), "a.zip")
+
+
 def test_a_study_file_keeps_the_flags_that_its_files_were_read_with(tmp_path):
     (tmp_path / "a.txt").write_text(drawn(SOLVED, "X"))
     table = {"files": [str(tmp_path / "a.txt")], "signs": "queen=X"}
     queenslab.run(
-        {"instances": [{"files": table["files"]}, table], "solvers": ["textbook"]},
+        {"instances": [table | {"signs": "blocked=X"}, table], "solvers": ["textbook"]},
         tmp_path / "a",
         report=False,
     )
@@ -390,6 +461,39 @@ def test_the_collected_forms_give_their_known_counts(reference):
             with pytest.raises(InputError, match=r"this is .* such as"):
                 load(reference / "forms" / name)
             continue
+        if flags:
+            with pytest.raises(InputError, match=f"--{next(iter(flags))}"):
+                load(reference / "forms" / name)
         found = load(reference / "forms" / name, **flags)
         counts = [queenslab.solve(instance, count=True).count for instance in found]
         assert counts == [result["count"] for result in expected["results"]], name
+
+
+CAUSES = {
+    "asp-graph": "for queens alone",
+    "asp-sudoku": "for queens, but not for sudoku",
+    "col-band": "bandwidth colouring",
+    "col-binary": "Binary formats",
+    "jigsaw": "jigsaw",
+    "sudoku-spaces": "spaces for its empty cells",
+}
+
+
+@pytest.mark.reference
+def test_the_further_forms_are_read_rightly_or_refused_for_their_real_cause(reference):
+    folder = reference / "more-forms"
+    for name, expected in json.loads((folder / "expected.json").read_text()).items():
+        flags = {}
+        for flag, value in zip(expected["flags"][::2], expected["flags"][1::2], strict=True):
+            key, value = value.split("=") if flag == "-p" else (flag.lstrip("-"), value)
+            flags[key] = int(value) if value.isdecimal() else value
+        if cause := next((x for start, x in CAUSES.items() if name.startswith(start)), None):
+            with pytest.raises(InputError, match=cause):
+                load(folder / name, **flags)
+            continue
+        if flags.get("problem") and not name.startswith("matrix-market"):
+            with pytest.raises(InputError, match=r"--problem|-p colours"):
+                load(folder / name)
+        [found], [result] = load(folder / name, **flags), expected["results"]
+        assert found == instance_from_json(result["instance"]), name
+        assert queenslab.solve(found, "textbook", count=True).count == result["count"], name

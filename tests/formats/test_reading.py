@@ -11,6 +11,7 @@ BLOCKED = Queens(5, [(0, 1)], [(1, 0), (4, 4)])
 DIAGONALS = Queens(5, excluded_sums=[4], excluded_differences=[-4, 1])
 
 LINE = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79"
+SOLUTION = "534678912672195348198342567859761423426853791713924856961537284287419635345286179"
 ROWS = [LINE[i : i + 9] for i in range(0, 81, 9)]
 NINE = Sudoku([[int(c) for c in row.replace(".", "0")] for row in ROWS])
 FOUR = Sudoku([[0, 3, 4, 0], [4, 0, 0, 2], [1, 0, 0, 3], [0, 2, 1, 0]])
@@ -95,7 +96,7 @@ FORMS = {
     "sudoku line": (LINE, NINE),
     "sudoku zeros": (LINE.replace(".", "0"), NINE),
     "sudoku remarks": (
-        f"# easy\n{LINE}:1:{'1' * 81}\n{LINE} rated 1.2\n{LINE}#x",
+        f"# easy\n{LINE}:1:{SOLUTION}\n{LINE} rated 1.2\n{LINE}#x",
         NINE,
         NINE,
         NINE,
@@ -108,7 +109,7 @@ FORMS = {
     "sudoku plain rules": (boxed("|", "-----------------"), NINE),
     "sudoku spreadsheet": ("\n".join(",".join(row).replace(".", "") for row in ROWS), NINE),
     "sudoku headers": ("\n".join(["Grid 01", *ROWS, "Grid 02", *ROWS]), NINE, NINE),
-    "sudoku csv": (f"id,Solution,Puzzle\n7,{'1' * 81},{LINE}\n8,,{LINE}", NINE, NINE),
+    "sudoku csv": (f"id,Solution,Puzzle\n7,{SOLUTION},{LINE}\n8,,{LINE}", NINE, NINE),
     "sudoku one column": (f"quizzes\n{LINE}", NINE),
     "sudoku 4 line": (".34.4..21..3.21.\n0340400210030210:1", FOUR, FOUR),
     "sudoku 4 rows": (". 3 | 4 .\n4 . | . 2\n----+----\n1 . | . 3\n. 2 | 1 .", FOUR),
@@ -174,8 +175,11 @@ def test_a_file_that_could_mean_two_things_names_the_flag(read, text, flag, hint
         ('{"n": 8, "n": 9}', "given twice"),
         ('{"grid": []}', '"problem": "sudoku"'),
         ("letting n = 8\nletting inits = []", "a.txt:2: unknown key 'inits'"),
-        ("letting n = 8\nletting blocks = [[1,1],\n[0,3]]", "a.txt:3: blocks: [0, 3] is outside"),
-        ("letting n = 8\nletting init = [[1,1],\n[2]]", "a.txt:3: expected a pair"),
+        (
+            "letting n = 8\nletting blocks = [[1,1],\n[0,3]]",
+            "a.txt:3: expected a row or column from 1",
+        ),
+        ("letting n = 8\nletting init = [[1,1],\n[2]]", "a.txt:3: row has 1 cells"),
         ("leting init = [[4,1]]\nletting n = 8", "a.txt:1:"),
         ('"n": 6, "queens": []\n{"n": 8}', "a.txt:1:"),
         (f"{LINE}\n{LINE[:40]}?{LINE[41:]} hard\n{LINE}", "a.txt:2:"),
@@ -186,7 +190,7 @@ def test_a_file_that_could_mean_two_things_names_the_flag(read, text, flag, hint
         ("letting init = []", "n is missing"),
         ("n = 5\nnumdiags = 2\ndiags = [[4, 1]]", "a.txt:2: numdiags differs"),
         ("Q....\n.....\n....\n.....\n.....", "a.txt:3: row has 4 squares, expected 5"),
-        ("Q....\n.....\n..K..\n.....\n.....", "a.txt:3: this looks like a drawn board, but what"),
+        ("Q....\n.....\n..K..\n.....\n.....", "a.txt:3: cannot read '..K..' as a row"),
         ("Q....\n.....\n.....", "a.txt:3: the grid has 3 rows of 5"),
         ("8/8/8/3K4/8/8/8/8", "rank 5 has 'K'"),
         ("8/8/8/3Q3/8/8/8/8", "rank 5 has 7 squares"),

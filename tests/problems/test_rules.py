@@ -1,9 +1,7 @@
 """Quasigroups, colourings and regions, against their rules as written out again here."""
 
-import ast
 import re
 from itertools import combinations, permutations, product
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -168,13 +166,3 @@ def test_a_large_graph_is_summed_up():
     picture = Colouring(5000, [(0, 1)], 100).picture([vertex % 100 for vertex in range(5000)])
     assert picture.text.startswith("5,000 vertices, 1 edge, 100 colours\ncolour 0: 0 100 200 ")
     assert len(picture.html) < 2000
-
-
-@pytest.mark.parametrize("problem", ["quasigroup", "colouring", "regions"])
-def test_these_problems_import_only_what_a_plugin_may(problem):
-    for file in Path(queenslab.__file__).with_name("problems").joinpath(problem).glob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module == "queenslab":
-                assert {alias.name for alias in node.names} <= set(queenslab.__all__)
-            elif isinstance(node, ast.ImportFrom) and node.module.startswith("queenslab"):
-                assert node.module.startswith(f"queenslab.problems.{problem}"), file

@@ -1,12 +1,27 @@
 import sys
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from queenslab.cli import options
 from queenslab.cli.output import output_to, show_json
 
+if TYPE_CHECKING:
+    from queenslab.core.instance import Instance
+
 FORMATS = ("jsonl", "param", "board", "dimacs", "minizinc")
+
+
+def _write_board(instance: "Instance") -> Iterator[str]:
+    from queenslab.errors import InputError
+    from queenslab.problems import Queens, Sudoku
+    from queenslab.problems.queens import drawn
+    from queenslab.problems.sudoku import formats
+
+    if not isinstance(instance, Queens | Sudoku):
+        raise InputError(f"a drawn board cannot hold {instance.problem}; use --to jsonl")
+    return drawn.write(instance) if isinstance(instance, Queens) else formats.write(instance)
 
 
 def convert(
@@ -31,7 +46,6 @@ def convert(
     from queenslab.formats import jsonl
     from queenslab.lowering import writers
     from queenslab.plugins.problems import redrawn
-    from queenslab.problems import grids
     from queenslab.problems.queens import param
     from queenslab.study.database import FILE_NAME
     from queenslab.study.inputs import Inputs
@@ -39,7 +53,7 @@ def convert(
     by_format = (
         jsonl.write,
         param.write,
-        grids.write,
+        _write_board,
         writers.write_dimacs,
         writers.write_minizinc,
     )

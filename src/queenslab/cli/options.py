@@ -52,7 +52,7 @@ class Reading(Parameters):
     ] = None
     base: Annotated[
         int | None,
-        Option("--base", metavar="0|1", min=0, max=1, help="What a CSV of squares counts from."),
+        Option("--base", metavar="0|1", min=0, max=1, help="What a file's numbers count from."),
     ] = None
     problem: Annotated[
         str | None,

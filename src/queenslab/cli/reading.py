@@ -3,8 +3,7 @@
 from queenslab.cli.options import Parameters, Reading, Sampling
 from queenslab.core.instance import Instance, size_of
 from queenslab.errors import InputError, brief
-from queenslab.formats import Hints
-from queenslab.formats.hints import FLAGS
+from queenslab.formats.format import FLAGS, ReadOptions
 from queenslab.plugins import problems as known
 from queenslab.problems.queens.notation import typed_instance
 from queenslab.study.grid import Grid
@@ -32,16 +31,20 @@ def parameters(flags: Parameters, counts: str | None = None) -> dict[str, str]:
     return params
 
 
-def _hints(flags: Reading, params: dict[str, str]) -> Hints:
+def _options(flags: Reading, params: dict[str, str]) -> ReadOptions:
+    if flags.problem is not None:
+        known.find_problem(flags.problem)
     own = {name: getattr(flags, name) for name in FLAGS}
-    return Hints(flags.problem, params | {name: x for name, x in own.items() if x is not None})
+    return ReadOptions(
+        flags.problem, params | {name: x for name, x in own.items() if x is not None}
+    )
 
 
 def named_study(files: list[str] | None, flags: Reading, surely: bool) -> Results | None:
     """The study, if that is all that the arguments name. `surely` requires that."""
-    hints = _hints(flags, parameters(flags))
+    options = _options(flags, parameters(flags))
     if files and len(files) == 1:
-        return Results(files[0]) if surely else study_at(files[0], hints)
+        return Results(files[0]) if surely else study_at(files[0], options)
     if surely:
         raise InputError("--instance takes its instance from a study; give one study's folder")
     return None
@@ -52,7 +55,7 @@ def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
     params = parameters(flags)
     if not files and not params and not flags.types_squares:
         raise InputError('give a FILE (- for standard input), or a board: -n 8 --queens "b4 d5"')
-    inputs = Inputs(files or [], _hints(flags, params))
+    inputs = Inputs(files or [], _options(flags, params))
     if not files and not flags.types_squares and (problem := own_problem(flags.problem)):
         inputs.add(Fields(problem, params))
         return inputs
@@ -70,7 +73,7 @@ def named_inputs(files: list[str] | None, flags: Reading) -> Inputs:
 def study_inputs(files: list[str] | None, flags: Reading, sampling: Sampling) -> Inputs:
     """The files, and the typed board or the grid. With none of them, it is empty."""
     params = parameters(flags, sampling.counts)
-    inputs = Inputs(files or [], _hints(flags, params))
+    inputs = Inputs(files or [], _options(flags, params))
     unused = params.keys() - inputs.took
     asked = "k" in unused or sampling.free is not None or sampling.generator not in (None, "random")
     if asked and flags.types_squares:

@@ -4,6 +4,7 @@ import bz2
 import errno
 import lzma
 import os
+import stat
 import tarfile
 import zipfile
 import zlib
@@ -30,11 +31,15 @@ def members(file: str, choose: Callable[[list[str]], list[str]]) -> Iterator[tup
         latest = {
             os.path.normpath(name).lstrip("/"): (size, read) for name, size, read in listed(stream)
         }
-        chosen = choose(list(latest))
+        chosen = choose([name for name in latest if not _is_hidden(name)])
         Budget().spend(sum(latest[name][0] for name in chosen))
         for name in chosen:
             with ExitStack() as own:
                 yield name, without_gzip(spooled(latest[name][1](), own, budget), own, budget)
+
+
+def _is_hidden(name: str) -> bool:
+    return any(x.startswith((".", "__MACOSX")) and x != ".." for x in name.split("/"))
 
 
 _Member = tuple[str, int, Callable[[], Any]]
@@ -68,13 +73,21 @@ def _in_zip(stream: IO[bytes]) -> Iterator[_Member]:
             yield member.filename, member.file_size, partial(_zip_member, archive, member)
 
 
-def _zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+def _zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, links: int = 0) -> IO[bytes]:
     # The library unpacks other methods without a bound.
     usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
     if member.flag_bits & 1 or not usual:
         how = "has a password" if usual else "is compressed in an unusual way"
         raise InputError(f"{member.filename} {how}; unpack the archive first")
-    return archive.open(member)
+    if not stat.S_ISLNK(member.external_attr >> 16):
+        return archive.open(member)
+    # A link's content is the name of its target.
+    target = archive.open(member).read(4096).decode(errors="replace")
+    path = os.path.normpath(os.path.join(os.path.dirname(member.filename), target))
+    found = {os.path.normpath(x.filename): x for x in archive.infolist() if not x.is_dir()}
+    if path not in found or links > 8:
+        raise InputError(f"{member.filename} is a link to no file in the archive")
+    return _zip_member(archive, found[path], links + 1)
 
 
 @contextmanager

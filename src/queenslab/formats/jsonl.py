@@ -9,7 +9,7 @@ from typing import Any
 
 from queenslab.core.instance import Instance
 from queenslab.errors import InputError, PluginError, brief
-from queenslab.formats.hints import Hints, Took
+from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
 from queenslab.formats.lines import (
     BadLine,
     Line,
@@ -22,7 +22,7 @@ from queenslab.formats.lines import (
     too_deep,
 )
 from queenslab.plugins.part import whole_or_part
-from queenslab.plugins.problems import built_in, fitting_problems
+from queenslab.plugins.problems import fitting_problems, offered_formats
 
 _GAP = re.compile(r"[\s,]*")
 
@@ -48,19 +48,19 @@ def begins(text: str) -> bool:
     return re.match(r"\{|\[\s*[{\]]", text) is not None
 
 
-def read(lines: Iterator[Line], hints: Hints) -> Iterator[Took]:
+def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
     lines = (line for line in stripped(lines) if not is_comment(line.text))
     first = next((line for line in lines if begins(line.text) or not is_title(line.text)), None)
     if first is None:
         return
     if first.text.startswith("{") and first.text.endswith("}"):
         for number, text in chain([first], lines):
-            yield from _instances(Passage([Line(1, text)], math.inf), number - 1, hints)
+            yield from _instances(Passage([Line(1, text)], math.inf), number - 1, options)
     else:
-        yield from _instances(Passage(chain([first], lines)), 0, hints)
+        yield from _instances(Passage(chain([first], lines)), 0, options)
 
 
-def _instances(passage: Passage, lines_above: int, hints: Hints) -> Iterator[Took]:
+def _instances(passage: Passage, lines_above: int, options: ReadOptions) -> Iterator[ReadResult]:
     """Decode one object after another, so that an error can name the line of its own."""
     text = passage.text
     offset = _after_gap(text, 0)
@@ -75,7 +75,7 @@ def _instances(passage: Passage, lines_above: int, hints: Hints) -> Iterator[Too
             number = lines_above + passage.line_at(offset)
             try:
                 record, offset = _decode(text, offset)
-                took = _instance(record, hints)
+                result = _instance(record, options)
             except json.JSONDecodeError as error:
                 cause = f"not valid JSON: {error.msg.removesuffix(' at')}"
                 found = brief(text[error.pos : error.pos + 15])
@@ -88,18 +88,18 @@ def _instances(passage: Passage, lines_above: int, hints: Hints) -> Iterator[Too
                 raise BadLine(number, error) from None
             except ValueError:
                 raise BadLine(number, "a number has too many digits") from None
-            yield took
+            yield result
         offset = _after_gap(text, offset)
     if in_array:
         raise BadLine(lines_above + passage.line_at(offset), "the array has no closing ]")
 
 
-def _instance(record: object, hints: Hints) -> Took:
+def _instance(record: object, options: ReadOptions) -> ReadResult:
     if isinstance(record, dict) and "problem" not in record and not fitting_problems(record):
-        took: Took | None = built_in().from_other_json(record, hints)
-        if took:
-            return took
-    return Took(whole_or_part(record, hints.problem), named=True)
+        for one in offered_formats():
+            if one.from_json and (result := one.from_json(record, options)):
+                return result
+    return ReadResult(whole_or_part(record, options.problem), named=True)
 
 
 def _after_gap(text: str, offset: int) -> int:
@@ -109,3 +109,11 @@ def _after_gap(text: str, offset: int) -> int:
 
 def write(instance: Instance) -> Iterator[str]:
     yield json.dumps(instance.to_json()) + "\n"
+
+
+def _fits(opening: Opening) -> bool:
+    return any(begins(text) and "{" in text for text in opening.head)
+
+
+SUFFIXES = (".jsonl", ".json", ".ndjson")
+FORMAT = Format("json", "JSON", None, SUFFIXES, _fits, read)

@@ -1,11 +1,12 @@
 """Numbered lines, and the parts of a file that all formats share: titles, comments, a size."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import NamedTuple
 
-from queenslab.errors import InputError, PluginError
+from queenslab.errors import InputError, PluginError, brief
 from queenslab.limits import MAX_BOARD_SIZE, MAX_SQUARES, MAX_TEXT_AT_ONCE
 
 _DATA = re.compile(r'[{}]|\[\s*\[|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q', re.I)
@@ -44,6 +45,15 @@ def at_line(number: int) -> Iterator[None]:
         raise BadLine(number, error) from None
 
 
+def first_lines(lines: Iterator[Line]) -> list[Line]:
+    """Take enough of them to tell a format by."""
+    first, length = [], 0
+    while length < 2**20 and (line := next(lines, None)):
+        first.append(line)
+        length += len(line.text) + 1000
+    return first
+
+
 def stripped(lines: Iterable[Line]) -> Iterator[Line]:
     """For a format in which a tab is no empty cell."""
     return (Line(number, text.strip()) for number, text in lines if not text.isspace())
@@ -76,6 +86,47 @@ def stated_problem(texts: Iterable[str], known: Container[str]) -> str | None:
     """That of a line such as `# problem: queens`."""
     stated = (re.fullmatch(r"# *problem: *(.{1,80})", text) for text in texts)
     return next((match[1] for match in stated if match and match[1] in known), None)
+
+
+def heading(lines: Iterator[Line], begins: Callable[[str], object]) -> tuple[int | None, Line]:
+    """Pass titles and comments. Returns the size that they state, and the next line."""
+    n = None
+    for line in lines:
+        if (size := stated_size(line.text)) is not None:
+            n = size
+        elif begins(line.text):
+            return n, line
+        elif line.text.strip(',;\t"') and not is_comment(line.text) and not is_title(line.text):
+            raise BadLine(line.number, f"cannot read {brief(line.text)}")
+    raise InputError("no instance found, but only titles and comments")
+
+
+def whole(number: int, text: str, what: str, low: int, high: int) -> int:
+    """A cell of the line with this `number`."""
+    digits = text.replace("−", "-")
+    if re.fullmatch("-?[0-9]{1,18}", digits) and low <= int(digits) <= high:
+        return int(digits)
+    raise BadLine(number, f"expected {what} from {low} to {high}, found {brief(text)}")
+
+
+def numbers_in(text: str) -> list[int]:
+    """Empty unless the line has nothing else."""
+    words = re.findall(r"[^\s,;()\[\]{}\"]+", text.partition("#")[0])
+    return list(map(int, words)) if all(re.fullmatch("[0-9]{1,18}", x) for x in words) else []
+
+
+def number_rows(lines: Iterator[Line], most: int) -> tuple[int | None, list[tuple[int, list[int]]]]:
+    """The size that the heading states, and each line below it with its whole numbers."""
+    size, first = heading(lines, numbers_in)
+    rows, total = [], 0
+    for line in chain([first], lines):
+        if not line.is_comment and line.text.strip(",;\t"):
+            if (total := total + len(line.text) // 16 + 1) > most:
+                raise BadLine(line.number, f"too many pairs; the limit is {most:,}")
+            if not (numbers := numbers_in(line.text)):
+                raise BadLine(line.number, f"expected whole numbers, found {brief(line.text)}")
+            rows.append((line.number, numbers))
+    return size, rows
 
 
 class Passage:

@@ -1,52 +1,169 @@
-"""CSV with a header line, parted by commas, semicolons or tabs."""
+"""The table of formats: choosing a file's entry, and running its reader."""
 
-import csv
-import re
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from copy import copy
+from dataclasses import replace
+from itertools import chain, product, tee
+from math import prod
+from typing import Any
 
-from queenslab.formats.lines import BadLine, Line, is_comment
+from queenslab.core.instance import Instance, Origin
+from queenslab.core.parameters import REQUIRED, parameters_of
+from queenslab.errors import InputError, PluginError, blame, brief, call_plugin, place_of, unknown
+from queenslab.formats import foreign, jsonl
+from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
+from queenslab.formats.lines import BadLine, Line, first_lines, stated_problem
+from queenslab.limits import MAX_GRID_CELLS
+from queenslab.plugins.problems import offered_formats, plugin_files, problems
+
+_OTHERWISE = "give --problem or --format, or --signs for a drawn board (see docs/formats.md)"
 
 
-def header_words(text: str) -> list[str]:
-    """The names that a line would give its columns."""
-    if len(text) > 1000 or is_comment(text):
-        return []
-    return [word.strip().strip('"').strip().lower() for word in re.split(r"[,;\t]", text)]
+def formats() -> list[Format]:
+    """In the order in which they are tried. A user's problem is asked before ours."""
+    offered = [one for one in offered_formats() if not one.from_json]
+    served = {one.problem for one in offered}
+    own = [x for name, x in problems().items() if hasattr(x, "read") and name not in served]
+    return [*map(_format_of, reversed(own)), jsonl.FORMAT, *offered]
 
 
-class Table:
-    def __init__(self, header: Line, synonyms: Mapping[str, str]) -> None:
-        self._delimiter = max(",;\t", key=header.text.count)
-        self.names = [synonyms.get(name, name) for name in map(str.lower, self._cells(header))]
-        for name in filter(None, self.names):
-            if self.names.count(name) > 1:
-                raise BadLine(header.number, f"two columns are headed {name!r}")
+def _format_of(problem: Any) -> Format:
+    """The entry for a problem that has `read`, `suffixes` and `recognises`."""
+    name, parameters = problem.problem, parameters_of(problem.read, "lines")
 
-    def _cells(self, line: Line, below: Iterable[Line] = ()) -> list[str]:
-        """A quoted cell may go on in the lines `below`."""
+    def fits(opening: Opening) -> object:
+        texts = [line.text.strip() for line in opening.lines[:50]]
+        return opening.options.problem or call_plugin(problem.recognises, opening.suffix, texts)
 
-        def texts() -> Iterator[str]:
-            yield line.text
-            yield from (f"\n{text}" for _, text in below)
-            raise csv.Error('a quoted cell has no closing "')
+    def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[Instance]:
+        found = problem.read(lines, **{k: x for k, x in options.params.items() if k in parameters})
+        for one in [found] if isinstance(found, Instance) or found is None else found:
+            if not isinstance(one, Instance):
+                raise PluginError(f"{place_of(problem.read)}: read gave {brief(one)}, no instance")
+            yield one
 
-        try:
-            cells = next(csv.reader(texts(), delimiter=self._delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise BadLine(line.number, error) from None
-        return [cell.strip() for cell in cells]
+    return Format(name, f"a {name} file", name, tuple(problem.suffixes), fits, read, parameters)
 
-    def rows(self, lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row that is not empty: its line, and its cells by name."""
-        lines = iter(lines)
+
+def readings(
+    lines: Iterator[Line], suffix: str, options: ReadOptions
+) -> Iterator[Iterator[ReadResult]]:
+    """The file's instances, once for each mix of the values of its format's parameters."""
+    first = first_lines(lines)
+    stated = stated_problem((line.text for line in first), problems())
+    opening = Opening(first, suffix, replace(options, problem=options.problem or stated))
+    chosen, is_told = _chosen(opening)
+    options = replace(options, problem=chosen.problem if is_told else None)
+    options = options if chosen.problem else opening.options
+    is_named = "format" in options.params or suffix in chosen.suffixes
+    guess = None if is_named or not chosen.problem else chosen.noun
+    mixes = _mixes(chosen, options)
+    for mix, again in zip(mixes, tee(chain(first, lines), len(mixes)), strict=True):
+        yield _explained(_read(chosen, again, options, mix), opening, guess)
+
+
+def _chosen(opening: Opening) -> tuple[Format, bool]:
+    """The entry, and whether anything but the data names its problem."""
+    if opening.texts and jsonl.begins(opening.texts[0]):
+        return jsonl.FORMAT, True
+    table, problem, suffix = formats(), opening.options.problem, opening.suffix
+    fitting = [one for one in table if not problem or one.problem in (problem, None)]
+    named = opening.options.params.get("format")
+    if named is not None and not any("format" in x.parameters and x.fits(opening) for x in fitting):
+        named = "json" if named == "jsonl" else named
+        if not (alike := [one for one in table if one.name == named]):
+            raise InputError(f"--format: {unknown('format', named, {x.name for x in table})}")
+        if not (fitting := [one for one in alike if one in fitting]):
+            raise InputError(f"--format {named} holds {alike[0].problem}, not {problem}")
+        chosen = next((one for one in fitting if one.fits(opening)), fitting[-1])
+        return chosen, len(fitting) == 1
+    expected = [one for one in fitting if suffix in one.suffixes and one in offered_formats()]
+    possible = {one.problem for one in expected}
+    for one in fitting:
+        is_ruled_out = possible and one.problem not in possible and one in offered_formats()
+        if not is_ruled_out and one.fits(opening):
+            if one in offered_formats() and (refusal := foreign.refusal(opening, surely=True)):
+                raise refusal
+            return one, bool(problem) or len(possible) == 1
+    if expected:
+        return expected[-1], len(possible) == 1
+    if problem and not fitting[-1].problem:
+        raise InputError(f"{problem} has no reader for files; give its instances as JSON")
+    if problem and (other := next((x for x in offered_formats() if suffix in x.suffixes), None)):
+        raise InputError(f"{other.noun} can be read for {other.problem}, but not for {problem}")
+    if problem:
+        return fitting[-1], True
+    last = next((x for x in opening.lines if [x.text.strip()] == opening.head[-1:]), None)
+    if last and not last.is_heading:
+        unread = BadLine(last.number, f"cannot read {brief(last.text)} in any form; {_OTHERWISE}")
+        raise foreign.refusal(opening) or unread
+    raise foreign.refusal(opening) or InputError(f"no instance found; {_OTHERWISE}")
+
+
+def _mixes(chosen: Format, options: ReadOptions) -> list[dict[str, Any]]:
+    given = {}
+    for name, parameter in chosen.parameters.items():
+        if name in options.params:
+            given[name] = parameter.values(options.params[name])
+        elif parameter.default is REQUIRED:
+            raise InputError(f"this file does not say its {name}; give -p {name}=VALUE")
+    if prod(map(len, given.values())) > MAX_GRID_CELLS:
+        raise InputError(f"-p: too many mixes of values; the limit is {MAX_GRID_CELLS:,}")
+    return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
+
+
+def _read(
+    chosen: Format, lines: Iterator[Line], options: ReadOptions, mix: dict[str, Any]
+) -> Iterator[ReadResult]:
+    """An error that does not name its line is put down to the last that was read."""
+    last = 1
+
+    def watched() -> Iterator[Line]:
+        nonlocal last
         for line in lines:
-            # A spreadsheet's #N/A in the first column is a bad value, and no comment.
-            if is_comment(line.text) and not re.match(r"#[A-Z/0]+[!?]?[,;\t]", line.text):
-                continue
-            cells = self._cells(line, lines)
-            if any(cells[len(self.names) :]):
-                cause = f"{len(cells)} values under {len(self.names)} headers"
-                raise BadLine(line.number, cause)
-            if any(cells):
-                cells += [""] * len(self.names)
-                yield line.number, dict(zip(self.names, cells, strict=False))
+            last = line.number
+            yield line
+
+    others = {name: value for name, value in mix.items() if name != "n"}
+    k = others.pop("k") if type(others.get("k")) is int else None
+    try:
+        found = iter(chosen.read(watched(), replace(options, params={**options.params, **mix})))
+        while True:
+            with redirect_stdout(sys.stderr):  # What a reader prints is no result.
+                one = next(found, None)
+            if one is None:
+                return
+            one = one if isinstance(one, ReadResult) else ReadResult(one)
+            if others or k is not None:
+                one = labelled(one, origin=Origin(k=k, params=others or None))
+            yield one._replace(took=one.took.union(mix)) if mix else one
+    except (BadLine, PluginError):
+        raise
+    except Exception as error:
+        cause = error if isinstance(error, InputError) else blame(error, plugin_files())
+        raise BadLine(last, cause) if cause else error from None
+
+
+def _explained(
+    results: Iterator[ReadResult], opening: Opening, guess: str | None
+) -> Iterator[ReadResult]:
+    """Add the guess to each. If there is none, say what the file is, where that can be told."""
+    found = False
+    try:
+        for one in results:
+            found = True
+            yield one._replace(guess=guess) if guess else one
+        if not found:
+            raise InputError("no instance found; expected JSON, or another form in docs/formats.md")
+    except InputError as error:
+        may_be_foreign = guess and not found and not isinstance(error, PluginError)
+        raise (foreign.refusal(opening) if may_be_foreign else None) or error from None
+
+
+def labelled(one: ReadResult, **labels: str | Origin) -> ReadResult:
+    """`dataclasses.replace` would check all the instance's fields again, which is slow."""
+    instance = copy(one.instance)
+    vars(instance).update(labels)
+    return one._replace(instance=instance)

@@ -17,6 +17,7 @@ from queenslab.core.fields import conform, own_fields
 from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, Origin, Value, has_own_model, size_of
 from queenslab.errors import InputError, PluginError, blame, brief, place, place_of, unknown
+from queenslab.formats.format import Format
 from queenslab.plugins.loader import Plugin, installed, load_entry, load_file, plugin_of
 from queenslab.terminal import say
 
@@ -29,15 +30,19 @@ class _Catalogue:
     def __init__(self) -> None:
         self.problems: dict[str, type[Instance]] = {}
         self.generators: dict[str, Generator] = {}
+        self.formats: list[Format] = []
         self.homes: dict[Offer, Plugin | None] = {}
         """None for what is built in."""
         self.used: list[Offer] = []
         """What came from files that the user named."""
 
-    def add(self, offers: Iterable[Offer]) -> None:
+    def add(self, offers: Iterable[Offer | Format]) -> None:
         """All or none. What comes from the same file as before takes the earlier one's place."""
         problems, generators, homes = dict(self.problems), dict(self.generators), dict(self.homes)
         for offer in offers:
+            if isinstance(offer, Format):
+                self.formats.append(offer)
+                continue
             if offer in homes:
                 continue
             home = homes[offer] = _home(offer)
@@ -94,6 +99,10 @@ def problems() -> Mapping[str, type[Instance]]:
 
 def generators() -> Mapping[str, Generator]:
     return _catalogue().generators
+
+
+def offered_formats() -> list[Format]:
+    return _catalogue().formats
 
 
 def used_problems() -> list[str]:

@@ -15,7 +15,7 @@ from queenslab.core.instance import Origin
 from queenslab.core.parameters import Parameter, as_text, flag_for
 from queenslab.core.solver import Mode
 from queenslab.errors import InputError
-from queenslab.formats.files import JSON_SUFFIXES
+from queenslab.formats.jsonl import SUFFIXES as JSON_SUFFIXES
 from queenslab.plugins.problems import built_in, generators, plugins_of, recipe_of, redrawn
 from queenslab.study.results import Results, StoredFile
 

@@ -15,9 +15,9 @@ from queenslab.core.instance import Instance
 from queenslab.core.parameters import as_text
 from queenslab.core.solver import Mode
 from queenslab.errors import InputError, brief, place
-from queenslab.formats import Hints, read_instances
+from queenslab.formats.files import read_instances
+from queenslab.formats.format import FLAGS, ReadOptions
 from queenslab.formats.guesses import Guesses
-from queenslab.formats.hints import FLAGS
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.part import plugins_behind, problem_behind, whole_or_part
 from queenslab.plugins.problems import (
@@ -61,7 +61,7 @@ class Inputs:
     Use it in a `with` block, and for one pass at a time.
     """
 
-    def __init__(self, sources: Sources = (), hints: Hints | None = None) -> None:
+    def __init__(self, sources: Sources = (), hints: ReadOptions | None = None) -> None:
         self._spool = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
         self._spooled = 0
         self.grids: list[Grid] = []
@@ -72,7 +72,7 @@ class Inputs:
         self.tables: list[dict[str, Any]] | None = []
         """The same inputs in a study file, if one can name them."""
         self._typeable = True
-        self._hints = hints or Hints()
+        self._hints = hints or ReadOptions()
         self.problems: set[str] = set()
         self.plugins: dict[Plugin, None] = {}
         self.took: set[str] = set()
@@ -120,7 +120,7 @@ class Inputs:
             self.tables.append(table)
 
     def add_files(
-        self, paths: Sequence[str], hints: Hints, entries: Iterable[int] | None = None
+        self, paths: Sequence[str], hints: ReadOptions, entries: Iterable[int] | None = None
     ) -> set[str]:
         """A study stands for its instances, or those `entries`. Returns the parameters needed."""
         took: set[str] = set()
@@ -145,7 +145,7 @@ class Inputs:
         self.took |= took
         return took
 
-    def _add_file(self, path: str, hints: Hints) -> set[str]:
+    def _add_file(self, path: str, hints: ReadOptions) -> set[str]:
         repeated, needed = False, set[str]()
         for file, position, instance, took, guess in read_instances(path, hints):
             needed |= took
@@ -274,7 +274,7 @@ class Inputs:
                 raise InputError(f"none of the solvers takes {problem}")
 
 
-def study_at(path: str | os.PathLike[str], hints: Hints) -> Results | None:
+def study_at(path: str | os.PathLike[str], hints: ReadOptions) -> Results | None:
     """The study that a path names. A folder that also has instance files stands for those."""
     path = Path(path)
     if path.name == FILE_NAME and os.path.isfile(path):

@@ -10,8 +10,7 @@ from typing import Any
 
 from queenslab.core.parameters import Parameter
 from queenslab.errors import InputError, as_list, brief, check_text, unknown
-from queenslab.formats import Hints
-from queenslab.formats.hints import FLAGS
+from queenslab.formats.format import FLAGS, ReadOptions
 from queenslab.plugins.problems import built_in, find_generator, use
 from queenslab.plugins.solvers import DEFAULT_SOLVERS
 from queenslab.study.database import FILE_NAME
@@ -133,7 +132,7 @@ def _add_files(
     if not paths:
         raise InputError("files: the list is empty")
     entries = Parameter("").listed("entries", table["entries"]) if "entries" in table else None
-    took = inputs.add_files(paths, Hints(table.get("problem"), params), entries)
+    took = inputs.add_files(paths, ReadOptions(table.get("problem"), params), entries)
     for key in params.keys() - took - set(_READING):
         raise unknown("key", key, {"files", "entries", "problem", "params", *_READING, *took})
 

@@ -1,9 +1,14 @@
-"""DIMACS `.col` files: `p edge VERTICES EDGES`, then `e A B` for each edge, counting from 1."""
+"""Graphs as DIMACS files, Matrix Market files, adjacency matrices and lists of edges."""
 
+import io
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from queenslab import BadLine, InputError, Line
+from queenslab.formats.format import ReadOptions
+from queenslab.formats.grid_rows import numeric_grids
+from queenslab.formats.lines import Passage, number_rows, whole
 
 MAX_VERTICES = 100_000
 MAX_EDGES = 1_000_000
@@ -13,6 +18,8 @@ MAX_CHOICES = 2_000_000
 _TWO_NUMBERS = r"[\s,;]++([0-9]{1,18})[\s,;]++([0-9]{1,18})[\s,;]*+(?:[#%].*|c\s.*)?$"
 HEADER = re.compile(rf"p[\s,;]++(?:edges?|col){_TWO_NUMBERS}", re.I)
 _EDGE = re.compile(f"e{_TWO_NUMBERS}", re.I)
+_WEIGHT = re.compile(f"n{_TWO_NUMBERS}", re.I)
+"""That of a vertex, which has no bearing on a colouring."""
 _COMMENT = re.compile(r"c|[\s,;\x1a]*+$", re.I)
 
 Edges = list[tuple[int, int]]
@@ -29,7 +36,7 @@ def check_size(n: int, edges: int, colours: int) -> None:
 
 
 def graphs(lines: Iterator[Line], colours: int) -> Iterator[tuple[int, Edges]]:
-    """Each graph's number of vertices, and its edges. Another `p` line starts another graph."""
+    """Each DIMACS graph's number of vertices, and its edges. Each `p` line starts a graph."""
     n = stated = header = 0
     edges: Edges = []
     for line in lines:
@@ -46,6 +53,12 @@ def graphs(lines: Iterator[Line], colours: int) -> Iterator[tuple[int, Edges]]:
                 yield n, _all_there(edges, stated, header)
             n, stated, header, edges = int(sizes[1]), int(sizes[2]), line.number, []
             check_size(n, stated // 2, colours)
+        elif re.match(r"p\s+band\b", text):
+            raise InputError(
+                "this is bandwidth colouring, with distances on its edges; that is not built in"
+            )
+        elif header and _WEIGHT.match(text):
+            continue
         elif not (_COMMENT.match(text) or line.is_comment or (not header and _is_title(line))):
             expected = "an edge such as `e 1 2`" if header else "`p edge VERTICES EDGES`"
             raise InputError(f"expected {expected}, found {text[:30]!r}")
@@ -67,3 +80,59 @@ def _all_there(edges: Edges, stated: int, header: int) -> Edges:
 
 def _miscounted(header: int, stated: int, found: str) -> BadLine:
     return BadLine(header, f"this line promises {stated:,} edges, but the file lists {found}")
+
+
+def is_banner(line: Line) -> bool:
+    return line.text.lower().startswith("%%matrixmarket")
+
+
+def matrix_market(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple[int, Edges]]:
+    """An entry that is not zero is an edge. The diagonal is no part of a matrix's graph."""
+    from scipy.io import mminfo, mmread
+
+    kept = dropwhile(lambda x: not is_banner(x) and (x.is_comment or x.is_heading), lines)
+    text = Passage(x for x in kept if is_banner(x) or not x.is_comment).text
+    data = f"{text.lstrip()}\n".encode(errors="replace")
+    try:
+        n, columns, entries = mminfo(io.BytesIO(data))[:3]
+        if n != columns:
+            raise InputError(f"a graph's matrix is square, and this is {n} × {columns}")
+        check_size(n, entries // 2, 1)
+        ends = mmread(io.BytesIO(data)).nonzero()
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"cannot read this Matrix Market file: {error}") from None
+    yield n, [(a, b) for a, b in zip(*(x.tolist() for x in ends), strict=True) if a != b]
+
+
+def adjacency(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple[int, Edges]]:
+    for rows in numeric_grids(lines):
+        yield (
+            len(rows),
+            [
+                (a, b)
+                for a, (number, cells, _) in enumerate(rows)
+                for b, x in enumerate(cells)
+                if x not in "0." and whole(number, x, "an entry", 0, 1)
+            ],
+        )
+
+
+def edge_list(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple[int, Edges]]:
+    """Unless their number is given, the vertices are those that the edges name."""
+    stated, rows = number_rows(lines, MAX_EDGES)
+    for line, numbers in rows:
+        if len(numbers) != 2:
+            raise BadLine(line, "expected an edge's two vertices; write their number as n = 6")
+    (line, (a, b)), named = rows[0], {x for _, numbers in rows for x in numbers}
+    if not stated and 0 < b == len(rows) - 1 and all(max(x) <= a for _, x in rows[1:]):
+        cause = "this line could be an edge, or the numbers of vertices and edges"
+        raise BadLine(line, f"{cause}; write n = VERTICES above it, or in its place")
+    n, base = stated or options.size, options.base
+    if base is None and n and 0 < min(named) <= max(named) < n:
+        raise BadLine(line, "the vertices could count from 0 or from 1; give --base 0 or --base 1")
+    base = min(*named, 1) if base is None else base
+    if not n and len(named) != max(named) + 1 - base:
+        raise BadLine(line, "some numbers are in no edge; give -n for the number of vertices")
+    n = n or len(named)
+    ends = ([whole(x, str(v), "a vertex", base, n - 1 + base) - base for v in e] for x, e in rows)
+    yield n, [(a, b) for a, b in ends]

@@ -2,61 +2,39 @@
 
 import re
 from collections.abc import Iterator
-from string import ascii_lowercase
 
 from queenslab.errors import InputError
-from queenslab.formats.hints import Doubt
-from queenslab.formats.lines import Line, at_line
+from queenslab.formats.format import Opening, ReadOptions
+from queenslab.formats.grid_rows import EMPTY, Row, grids, is_rule
+from queenslab.formats.lines import Line, at_line, is_comment
+from queenslab.formats.signs import BLOCKS, QUEENS, board_row, is_ruler, with_usual_signs
 from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES, too_many_squares
 from queenslab.problems.queens.rules import Queens
-from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids
 
-QUEENS = "Qq♛♕"
-BLOCKS = "Xx#"
-_ROW = re.compile(
-    f"[{re.escape(QUEENS + BLOCKS + EMPTY)}]+|[01.]+|[0{QUEENS}{BLOCKS}]+|[01{BLOCKS}]+"
-)
-DECORATION = re.compile(rf"[\s,;\[\]\"'{BARS}\ufe0e\ufe0f]+")
-_LABELLED = re.compile(r"([0-9]{1,6})\b[:)]?\s*+([^0-9]++)\1?")
-_REMARK = re.compile(r"\s#\s*+(?![QqXx]{2})[^\W\d_]{2}.*")
-_WIDEST_SQUARE = 8
+_OTHER_SIGNS = 'if it has other signs, name them, as in --signs "queen=O,blocked=*"'
+_X_IS_BLOCKED = "# X is a blocked square"
+"""Written above a board that would otherwise be doubtful."""
+_SUDOKU_SIDES = (4, 9, 16, 25)
 
 
-def cells_of(text: str) -> list[str] | None:
-    """A row's squares, without bars, spaces, a remark or a number at its side."""
-    if len(text) > _WIDEST_SQUARE * MAX_DRAWN_SIZE:
-        raise _too_wide()
-    text = _REMARK.sub("", text)
-    labelled = _LABELLED.fullmatch(text)
-    if labelled and labelled[2][0] not in ",;" and labelled[2].strip("] \t"):
-        text = labelled[2].strip()
-    cells = fields(text) or list(DECORATION.sub("", text))
-    if not _ROW.fullmatch("".join(cells)):
-        return None
-    if len(cells) > MAX_DRAWN_SIZE and set(cells) != {"-"}:
-        raise _too_wide()
-    return cells
-
-
-def _too_wide() -> InputError:
-    return InputError(
-        f"a line is too long; the limit for a drawn board is {MAX_DRAWN_SIZE:,} squares"
+def fits(opening: Opening) -> bool:
+    return any(
+        board_row(text) and text.strip("# ") and not is_rule(text)
+        for _, text in with_usual_signs(iter(opening.lines), opening.options)[1]
+        if len(text) > 3 or not (text.isdecimal() or is_comment(text))
     )
 
 
-def is_ruler(text: str) -> bool:
-    """Whether it is the line of letters or numbers that names the columns."""
-    labels = DECORATION.sub(" ", text[:1000]).lower().split()
-    numbers = [str(number) for number in range(len(labels) + 1)]
-    named = len(labels) > 2 and labels in (numbers[:-1], numbers[1:])
-    return named or (len("".join(labels)) > 1 and ascii_lowercase.startswith("".join(labels)))
+def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
+    named, lines = with_usual_signs(lines, options)
+    is_guessed = not options.problem and named <= {"empty"}
 
+    def without_rulers() -> Iterator[Line]:
+        for line in lines:
+            named.update(["blocked"] if line.text == _X_IS_BLOCKED else [])
+            yield from () if is_ruler(line.text) else [line]
 
-def read(lines: Iterator[Line], blocks_named: bool) -> Iterator[Queens | Doubt]:
-    """`blocks_named` is whether the user has said which sign is a blocked square."""
-    advice = '; if it has other signs, name them, as in --signs "queen=O,blocked=*"'
-    lines = (line for line in lines if not is_ruler(line.text))
-    for rows in grids(lines, cells_of, "squares", advice):
+    for rows in grids(without_rulers(), _squares_of, "squares", f"; {_OTHER_SIGNS}"):
         cells = _without_frame(rows)
         with at_line(rows[0].number):
             if sum(len(row) - sum(map(row.count, EMPTY + "0")) for row in cells) > MAX_SQUARES:
@@ -66,24 +44,51 @@ def read(lines: Iterator[Line], blocks_named: bool) -> Iterator[Queens | Doubt]:
                 for signs in (QUEENS + "1", BLOCKS)
             )
             board = Queens(len(cells), queens, blocked)
-        if blocked and not blocks_named and (doubt := _doubt(board, cells[blocked[0][0]])):
-            yield Doubt(rows[0].number, doubt)
+            if "blocked" not in named and (doubt := _doubt_of_blocks(board, "".join(cells))):
+                raise InputError(doubt)
+            if is_guessed and not set("".join(cells)) & set(QUEENS + BLOCKS):
+                _refuse_bare_doubts(board)
+            else:
+                is_guessed = False
         yield board
 
 
-def _doubt(board: Queens, row: str) -> str | None:
+def _squares_of(text: str) -> list[str] | None:
+    cells = board_row(text)
+    if cells and len(cells) > MAX_DRAWN_SIZE and set(cells) != {"-"}:
+        limit = f"the limit for a drawn board is {MAX_DRAWN_SIZE:,} squares"
+        raise InputError(f"a line is too long; {limit}")
+    # Such a row would be passed over as a frame, whose two ends are alike.
+    if is_rule(text) and text != text[::-1] and re.search(r"[-_] ?\*|\* ?[-_]|[-_] [+=]", text):
+        raise InputError(f"cannot tell whether this is a frame or a row; {_OTHER_SIGNS}")
+    return cells
+
+
+def _refuse_bare_doubts(board: Queens) -> None:
+    """A grid of 0, 1 and dots does not say that it is a board."""
+    if clash := board.clash():
+        raise InputError(
+            f"as a board of queens, {clash}; give --problem queens if that is meant, or "
+            "--problem colouring for a graph's adjacency matrix"
+        )
+    if board.n in _SUDOKU_SIDES:
+        raise InputError(
+            "this grid could be queens or Sudoku; give --problem queens or --problem sudoku"
+        )
+
+
+def _doubt_of_blocks(board: Queens, signs: str) -> str | None:
     """People draw an empty square or a queen with the signs of a blocked square, too."""
-    sign = next(x for x in row if x in BLOCKS)
-    if len(board.queens) + len(board.blocked) == board.n**2 > 1:
+    many = not board.queens and 2 * len(board.blocked) > board.n > 3
+    if board.blocked and len(board.queens) + len(board.blocked) == board.n**2 > 1:
         cause, other = "no square is empty", "empty"
-    elif not board.queens and len(board.blocked) == board.n > 3:
-        if Queens(board.n, board.blocked).clash():
-            return None
-        cause, other = "those squares form a solution", "queen"
+    elif many and not Queens(board.n, board.blocked).clash():
+        cause, other = "those squares stand as queens would, with no two in a line", "queen"
     else:
         return None
+    sign = next(x for x in signs if x in BLOCKS)
     return (
-        f"{sign} was read as a blocked square, but then {cause}; say what it means with "
+        f"{sign} could be a blocked square, but {cause}; say what it means with "
         f'--signs "{other}={sign}" or --signs "blocked={sign}"'
     )
 
@@ -94,3 +99,16 @@ def _without_frame(rows: list[Row]) -> list[str]:
     border = cells[0] + cells[-1] + "".join(row[0] + row[-1] for row in cells)
     framed = len(cells) > 2 and set(border) == {"#"}
     return [row[1:-1] for row in cells[1:-1]] if framed else cells
+
+
+def write(board: Queens) -> Iterator[str]:
+    if board.excluded_sums or board.excluded_differences:
+        raise InputError("a drawn board cannot tell diagonals from blocks; use --to jsonl")
+    if not set(board.queens).isdisjoint(board.blocked):
+        raise InputError("a drawn board cannot show a queen on a blocked square; use --to jsonl")
+    if board.n > MAX_DRAWN_SIZE:
+        raise InputError(f"a board of {board.n} is too large to draw; use --to jsonl")
+    yield "# problem: queens\n" + f"{_X_IS_BLOCKED}\n" * bool(_doubt_of_blocks(board, "X"))
+    signs = dict.fromkeys(board.queens, "Q") | dict.fromkeys(board.blocked, "X")
+    for row in range(board.n):
+        yield " ".join(signs.get((row, column), ".") for column in range(board.n)) + "\n"

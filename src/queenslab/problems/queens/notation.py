@@ -1,17 +1,18 @@
 """The notations of chess. File `a` is column 0, and rank 1 the bottom row."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from queenslab.errors import InputError, brief
-from queenslab.formats.hints import Took
-from queenslab.formats.lines import Line, at_line, is_comment, is_title, stated_size
+from queenslab.formats.format import Opening, ReadOptions, ReadResult
+from queenslab.formats.lines import Line, at_line, heading, is_comment, stripped
 from queenslab.problems.board import Square
 from queenslab.problems.queens.rules import Queens
 
 _SQUARE = re.compile(r"[♛♕]?([a-z]{1,4})([0-9]{1,6})", re.IGNORECASE | re.ASCII)
 _RANKS = re.compile(r"[0-9a-z]++(?:/[0-9a-z]++)++(?=[\s\"]|$)", re.IGNORECASE | re.ASCII)
+_COUNT = re.compile(r"\s*([0-9]{1,9})[\s,;]*")
 _FEN_LABEL = re.compile(r'^\[?fen\b:?\s*"?', re.IGNORECASE)
 
 
@@ -57,41 +58,35 @@ def starts_with_square(text: str, count: int = 1) -> bool:
     return len(words) == count and all(map(square.fullmatch, words))
 
 
-def begins_squares(text: str) -> bool:
-    """One square alone shows nothing yet: it may be a title such as Q1."""
-    return starts_with_square(text, 2)
+def fits_squares(opening: Opening) -> bool:
+    """One square alone may be a title such as Q1, so then the last line must have one too."""
+    if any(starts_with_square(text, 2) for text in opening.head):
+        return True
+    return any(map(starts_with_square, opening.head)) and starts_with_square(opening.texts[-1])
 
 
-def read_squares(lines: Iterator[Line], size: int | None) -> Iterator[Took]:
-    """One board, whose squares may take several lines."""
-    stated, first = heading(lines, starts_with_square)
-    n = stated or size
+def read_squares(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
+    """One board, whose squares may take several lines. Their number may stand above them."""
+    stated, first = heading(lines, lambda text: starts_with_square(text) or _COUNT.fullmatch(text))
+    promised = _COUNT.fullmatch(first.text)
     with at_line(first.number):
-        if n is None:
+        if (n := stated or options.size) is None:
             raise missing_size()
-    queens = []
-    for number, text in chain([first], lines):
-        with at_line(number):
-            queens += [] if is_comment(text) else _squares(text, n)
-    with at_line(first.number):
+        queens = []
+        for number, text in lines if promised else chain([first], lines):
+            with at_line(number):
+                queens += [] if is_comment(text) else _squares(text, n)
+        check_count(int(promised[1]) if promised else None, len(queens))
         board = Queens(n, queens, chess_names=True)
-    yield Took(board, frozenset(() if stated else ["n"]))
+    yield ReadResult(board, frozenset(() if stated else ["n"]))
 
 
-def heading(
-    lines: Iterator[Line], begins: Callable[[str], bool], sizes: bool = True
-) -> tuple[int | None, Line]:
-    """Pass titles and comments. Returns the size that they state, and the next line."""
-    n = None
-    for line in lines:
-        if sizes and (size := stated_size(line.text)) is not None:
-            n = size
-        elif begins(line.text):
-            break
-        elif line.text.strip(",;\t") and not is_comment(line.text) and not is_title(line.text):
-            with at_line(line.number):
-                raise InputError(f"cannot read {brief(line.text)}")
-    return n, line
+def check_count(promised: int | None, found: int) -> None:
+    if promised not in (None, found):
+        raise InputError(
+            f"this line promises {promised:,} queens, but {found:,} follow; "
+            f"if it is the board's size, write n = {promised}"
+        )
 
 
 def missing_size() -> InputError:
@@ -110,8 +105,13 @@ def begins_fen(text: str) -> bool:
     )
 
 
-def read_fen(lines: Iterator[Line]) -> Iterator[Queens]:
+def fits_fen(opening: Opening) -> bool:
+    return any(map(begins_fen, opening.head))
+
+
+def read_fen(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
     """One board a line. X is a blocked square."""
+    lines = stripped(lines)
     for number, text in chain([heading(lines, begins_fen)[1]], lines):
         if not is_comment(text):
             with at_line(number):

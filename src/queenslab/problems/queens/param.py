@@ -1,149 +1,96 @@
-"""CSPLib's `.param` files: `init` counts from 0, `blocks` from 1, and `diags` lists diagonals."""
+"""CSPLib's `.param` files, and the same keys in the data of MiniZinc and PyCSP3.
 
-import re
+`init` counts from 0, `blocks` from 1, and `diags` lists diagonals.
+"""
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from typing import Any
 
 from queenslab.core.instance import Given, Instance, Origin
-from queenslab.errors import InputError, brief, unknown, whole_number
-from queenslab.formats.lines import (
-    BadLine,
-    Line,
-    Passage,
-    at_line,
-    check_brackets,
-    is_comment,
-    is_title,
-)
-from queenslab.limits import MAX_BOARD_SIZE
+from queenslab.errors import InputError, as_list, whole_number
+from queenslab.formats.format import Opening, ReadOptions, ReadResult
+from queenslab.formats.lines import BadLine, Line, whole
+from queenslab.formats.statements import Statements, is_statement, keys_in
+from queenslab.limits import LARGEST_NUMBER, MAX_BOARD_SIZE, MAX_SQUARES
 from queenslab.problems.queens.rules import Queens
 
 _KEYS = ("n", "init", "blocks", "numdiags", "diags")
 _NO_ORDER = "$ The source gave these diagonals no order, so a prefix is no fair sample."
-_STATEMENT = re.compile(r"(?:\bletting\s++)?\b([a-z]\w*+)\s*+(?:=|be\b)", re.IGNORECASE)
-_NUMBER = r"\s*+(-?[0-9]{1,18})\s*+"
-_INDEX = r"(?:;\s*+int\([0-9.\s]*+\)\s*+)?"
-_PAIR = re.compile(rf"\s*+\[{_NUMBER},{_NUMBER}{_INDEX}\]\s*+,?")
-_OPEN, _CLOSE = re.compile(r"\s*+\["), re.compile(rf"\s*+{_INDEX}\][\s;]*+")
 
 
-def is_statement(text: str) -> bool:
-    return _STATEMENT.match(text) is not None
+def fits(opening: Opening) -> bool:
+    """Other formats may state their size as `n = 8` too, so that counts only as the last line."""
+    return bool(keys_in(opening) - {"n", "size"}) or any(map(is_statement, opening.texts[-1:]))
 
 
-def begins(text: str) -> bool:
-    """A lone `n = 8` shows nothing yet: other formats may state their size that way."""
-    pattern = r"(letting\s|language\s+essence|(init|blocks|(num)?diags)\s*=|\w+\s*=\s*\[)"
-    return re.match(pattern, text, re.IGNORECASE) is not None
+def fits_dzn(opening: Opening) -> bool:
+    is_dzn = opening.suffix == ".dzn" or any("[|" in x or "array2d" in x for x in opening.texts)
+    return is_dzn and fits(opening)
 
 
-def read(lines: Iterator[Line], taken: int | None) -> Iterator[Queens]:
-    """`taken` is how many of the file's diagonals apply, from the first."""
+def read_dzn(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
+    return read(lines, options, options.base)
+
+
+def read(lines: Iterator[Line], options: ReadOptions, base: int | None = None) -> Iterator[Queens]:
     unordered: list[int] = []
 
-    def without_comments() -> Iterator[Line]:
-        for number, text in lines:
-            if text == _NO_ORDER:
-                unordered.append(number)
-            elif not is_comment(text):
-                yield Line(number, re.split(r"[$%#]", text, maxsplit=1)[0])
+    def noting_order(line: Line) -> Line:
+        unordered.extend([line.number] if line.text == _NO_ORDER else [])
+        return line
 
-    bare = without_comments()
-    first = next(
-        (line for line in bare if is_statement(line.text) or not is_title(line.text)), None
-    )
-    if first is None:
-        return
-    passage = Passage(chain([first], bare))
-    with at_line(first.number):
-        check_brackets(passage.text)
-        file = _File(passage)
-        n = file.number("n", 1, MAX_BOARD_SIZE)
-        diagonals = file.pairs("diags", (0, 2 * n - 2), (0, 1))
-        if "numdiags" in file.spans and file.number("numdiags", 0, 10**18) != len(diagonals):
-            raise BadLine(
-                file.line_of("numdiags"), f"numdiags differs from the {len(diagonals)} listed"
+    file = Statements(map(noting_order, lines), _KEYS)
+    n = file.number("n", 1, MAX_BOARD_SIZE)
+
+    def pairs(key: str, what: str, low: int, high: int, second: int) -> list[tuple[int, int]]:
+        return [
+            (
+                whole(line, a, what, low, low + high) - low,
+                whole(line, b, what, low, low + second) - low,
             )
-        origin = None
-        if taken is not None and "diags" in file.spans:
-            if taken > len(diagonals):
-                cause = f"--diagonals {taken}: this file lists only {len(diagonals)}"
-                raise BadLine(file.line_of("diags"), cause)
-            if unordered and 0 < taken < len(diagonals):
-                cause = f"--diagonals {taken}: these diagonals have lost their order, so"
-                raise BadLine(unordered[0], f"{cause} use the file that they came from")
-            diagonals, origin = diagonals[:taken], Origin(k=taken)
-        board = Queens.with_diagonals(
-            n,
-            [
-                Given("sum", (line,)) if is_sum else Given("difference", (line - (n - 1),))
-                for line, is_sum in diagonals
-            ],
-            queens=file.pairs("init", (0, n - 1), (0, n - 1)),
-            blocked=[(row - 1, column - 1) for row, column in file.pairs("blocks", (1, n), (1, n))],
-            origin=origin,
-        )
+            for line, (a, b) in (file.rows(key, 2, MAX_SQUARES + n) if key in file else ())
+        ]
+
+    diagonals = pairs("diags", "a number in diags", 0, 2 * n - 2, 1)
+    if "numdiags" in file and file.number("numdiags", 0, 10**18) != len(diagonals):
+        cause = f"numdiags differs from the {len(diagonals)} listed"
+        raise BadLine(file.line_of("numdiags"), cause)
+    origin, taken = None, options.number("diagonals", LARGEST_NUMBER)
+    if taken is not None and "diags" in file:
+        if taken > len(diagonals):
+            cause = f"--diagonals {taken}: this file lists only {len(diagonals)}"
+            raise BadLine(file.line_of("diags"), cause)
+        if unordered and 0 < taken < len(diagonals):
+            cause = f"--diagonals {taken}: these diagonals have lost their order, so"
+            raise BadLine(unordered[0], f"{cause} use the file that they came from")
+        diagonals, origin = diagonals[:taken], Origin(k=taken)
+    board = Queens.with_diagonals(
+        n,
+        [
+            Given("sum", (line,)) if is_sum else Given("difference", (line - (n - 1),))
+            for line, is_sum in diagonals
+        ],
+        queens=pairs("init", "a row or column", base or 0, n - 1, n - 1),
+        blocked=pairs("blocks", "a row or column", 1 if base is None else base, n - 1, n - 1),
+        origin=origin,
+    )
     yield replace(board, diagonal_order=()) if unordered else board
 
 
-class _File:
-    """A file's statements: where in the text each key's value stands."""
-
-    def __init__(self, passage: Passage) -> None:
-        self._passage = passage
-        self._text = text = passage.text
-        self.spans: dict[str, tuple[int, int]] = {}
-        if not is_statement(text.lstrip()):
-            raise self._error(0, len(text), "a statement such as `letting n = 8`")
-        for statement, following in pairwise(chain(_STATEMENT.finditer(text), [None])):
-            assert statement
-            with at_line(passage.line_at(statement.start())):
-                if (key := statement[1].lower()) not in _KEYS:
-                    raise unknown("key", statement[1], _KEYS)
-                if key in self.spans:
-                    raise InputError(f"{key} is given twice")
-            self.spans[key] = statement.end(), following.start() if following else len(text)
-
-    def line_of(self, key: str) -> int:
-        return self._passage.line_at(self.spans[key][0])
-
-    def number(self, key: str, low: int, high: int) -> int:
-        if key not in self.spans:
-            raise InputError(f"{key} is missing; add `letting {key} = 8`")
-        match = re.compile(rf"{_NUMBER};?\s*").fullmatch(self._text, *self.spans[key])
-        if not match:
-            raise self._error(*self.spans[key], f"a whole number for {key}")
-        with at_line(self.line_of(key)):
-            return whole_number(key, int(match[1]), low, high)
-
-    def pairs(self, key: str, *ranges: tuple[int, int]) -> list[tuple[int, int]]:
-        if key not in self.spans:
-            return []
-        (low, high), (second_low, second_high) = ranges
-        start, end = self.spans[key]
-        last = _OPEN.match(self._text, start, end)
-        if not last:
-            raise self._error(start, end, f"a list for {key}, such as [[1, 1]]")
-        pairs = []
-        while pair := _PAIR.match(self._text, last.end(), end):
-            first, second = int(pair[1]), int(pair[2])
-            if not (low <= first <= high and second_low <= second <= second_high):
-                raise BadLine(
-                    self._passage.line_at(pair.start(1)),
-                    f"{key}: [{first}, {second}] is outside "
-                    f"[{low}..{high}, {second_low}..{second_high}]",
-                )
-            pairs.append((first, second))
-            last = pair
-        if not _CLOSE.fullmatch(self._text, last.end(), end):
-            raise self._error(last.end(), end, f"a pair such as [1, 1], or the end of {key}")
-        return pairs
-
-    def _error(self, start: int, end: int, expected: str) -> BadLine:
-        rest = self._text[start:end].lstrip()
-        line = self._passage.line_at(end - len(rest) if rest else start)
-        return BadLine(line, f"expected {expected}, found {brief(rest[:20].strip())}")
+def from_pycsp3(record: dict[str, Any], options: ReadOptions) -> ReadResult | None:
+    if record.keys() - {"name", "id", "solution", "difficulty"} != {"n", "blocks"}:
+        return None
+    n, base = whole_number("n", record["n"], 1, MAX_BOARD_SIZE), options.base or 0
+    try:
+        blocked: list[Any] = [
+            [whole_number("blocks", x, base, n - 1 + base) - base for x in as_list("blocks", pair)]
+            for pair in as_list("blocks", record["blocks"] or ())
+        ]
+    except InputError as error:
+        raise InputError(f"{error}; --base says whether they count from 0 or 1") from None
+    guess = "PyCSP3 data, counted from 0" if options.base is None else None
+    return ReadResult(Queens(n, blocked=blocked, name=record.get("name")), guess=guess)
 
 
 def write(instance: Instance) -> Iterator[str]:

@@ -5,21 +5,30 @@ A CSV has `row` and `column`, and optionally `n` and `kind` (queen or blocked).
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief, unknown
-from queenslab.formats.hints import Took
-from queenslab.formats.lines import BadLine, Line, at_line
-from queenslab.formats.table import Table, header_words
+from queenslab.formats.csv_rows import CsvRows, header_words
+from queenslab.formats.format import Opening, ReadOptions, ReadResult
+from queenslab.formats.lines import (
+    BadLine,
+    Line,
+    at_line,
+    heading,
+    is_title,
+    number_rows,
+    numbers_in,
+    stated_size,
+)
 from queenslab.limits import MAX_CSV_SQUARES, too_many_squares
 from queenslab.problems.board import Square
-from queenslab.problems.queens.notation import heading, missing_size
+from queenslab.problems.queens.notation import check_count, missing_size
 from queenslab.problems.queens.rules import Queens
 
 _SYNONYMS = {"col": "column", "size": "n", "type": "kind", "piece": "kind"}
 _HEADERS = ("row", "column", "n", "kind")
-_REMARKS = re.compile(r"id|index|label|(note|remark|comment)s?|unnamed: \d+")
+_REMARKS = re.compile(r"#|id|index|label|(note|remark|comment)s?|unnamed: \d+")
 _KINDS = {"": "queen", "q": "queen", "queen": "queen"} | dict.fromkeys(
     ("x", "block", "blocked"), "blocked"
 )
@@ -36,9 +45,13 @@ def begins(text: str) -> bool:
     return len(words) > 1 and not {"row", "column", "col"}.isdisjoint(words)
 
 
-def read(lines: Iterator[Line], size: int | None, base: int | None) -> Iterator[Took]:
+def fits(opening: Opening) -> bool:
+    return any(begins(line.text) for line in opening.lines[:50])
+
+
+def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
     n, header = heading(lines, begins)
-    table = Table(header, _SYNONYMS)
+    table = CsvRows(header, _SYNONYMS)
     with at_line(header.number):
         for name in filter(None, table.names):
             if name not in _HEADERS and not _REMARKS.fullmatch(name):
@@ -61,71 +74,73 @@ def read(lines: Iterator[Line], size: int | None, base: int | None) -> Iterator[
             listed.append(_Listed(number, _KINDS[kind], square))
     with at_line(header.number):
         stated = min(sizes, default=n)
-        if (n := stated or size) is None:
+        if (n := stated or options.size) is None:
             raise missing_size()
-        board = _board(listed, n, _base(base, [(listed, n)]))
-    yield Took(board, frozenset(() if stated else ["n"]))
+        board = _board(listed, n, _base(options.base, [(listed, n)]))
+    yield ReadResult(board, frozenset(() if stated else ["n"]))
 
 
-def read_pairs(lines: Iterator[Line], size: int | None, base: int | None) -> Iterator[Took]:
+def read_pairs(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
     """One queen a line. A number alone on the first line says how many there are."""
-    stated, first = heading(lines, lambda text: bool(numbers_in(text)))
-    rows = _number_rows(chain([first], lines))
-    promised = rows.pop(0)[1][0] if rows and len(rows[0][1]) == 1 else None
+    stated, rows = number_rows(lines, MAX_CSV_SQUARES)
+    if "format" not in options.params:
+        raise BadLine(
+            rows[0][0],
+            "this looks like pairs of numbers; give --format pairs for queens' rows and columns, "
+            "--problem colouring for a graph's edges, or --format board for a drawn board",
+        )
+    first = rows[0][0]
+    promised = rows.pop(0)[1][0] if len(rows[0][1]) == 1 else None
     for line, numbers in rows:
         if len(numbers) != 2:
             raise BadLine(line, f"expected a row and a column, found {len(numbers)} numbers")
-    with at_line(first.number):
-        if promised not in (None, len(rows)):
-            raise InputError(
-                f"this line promises {promised:,} queens, but {len(rows):,} follow; "
-                f"if it is the board's size, write n = {promised}"
-            )
-        if promised is None and not stated and rows and rows[0][1] == [size, len(rows) - 1]:
+    with at_line(first):
+        check_count(promised, len(rows))
+        if promised is None and not stated and rows and rows[0][1] == [options.size, len(rows) - 1]:
             raise InputError(
                 "this line could be the size and the number of queens, or a queen; if it is a "
                 "queen, put their number on a line above it, and otherwise write it as n = SIZE"
             )
-        if (n := stated or size) is None:
+        if (n := stated or options.size) is None:
             raise missing_size()
         listed = [_Listed(line, "queen", (row, column)) for line, (row, column) in rows]
-        board = _board(listed, n, _base(base, [(listed, n)]))
-    yield Took(board, frozenset(() if stated else ["n"]))
+        board = _board(listed, n, _base(options.base, [(listed, n)]))
+    yield ReadResult(board, frozenset(() if stated else ["n"]))
 
 
-def read_size_pairs(lines: Iterator[Line], base: int | None) -> Iterator[Queens]:
+def read_size_pairs(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
     """One board a line: its size, and then each queen's row and column."""
-    first = heading(lines, lambda text: bool(numbers_in(text)))[1]
+    rows = number_rows(lines, MAX_CSV_SQUARES)[1]
+    if "format" not in options.params:
+        cause = "each line looks like a board's size, and then pairs of a row and a column"
+        raise BadLine(rows[0][0], f"{cause}; give --format size-pairs with --base")
     boards = {}
-    for line, (n, *numbers) in _number_rows(chain([first], lines)):
+    for line, (n, *numbers) in rows:
         if len(numbers) % 2:
             raise BadLine(line, "expected the size, and then a row and a column for each queen")
         pairs = zip(numbers[::2], numbers[1::2], strict=True)
         boards[line] = [_Listed(line, "queen", pair) for pair in pairs], n
-    with at_line(first.number):
-        base = _base(base, boards.values())
+    with at_line(rows[0][0]):
+        base = _base(options.base, boards.values())
     for line, (listed, n) in boards.items():
         with at_line(line):
             board = _board(listed, n, base)
         yield board
 
 
-def numbers_in(text: str) -> list[int]:
-    """Empty unless the line has nothing else."""
-    words = re.findall(r"[^\s,;()\[\]\"]+", text.partition("#")[0])
-    return list(map(int, words)) if all(re.fullmatch("[0-9]{1,18}", x) for x in words) else []
+def _opening_rows(opening: Opening) -> list[list[int]]:
+    body = dropwhile(lambda text: is_title(text) or stated_size(text), opening.texts[:50])
+    return [numbers_in(text[:1000]) for text in body]
 
 
-def _number_rows(lines: Iterator[Line]) -> list[tuple[int, list[int]]]:
-    rows, total = [], 0
-    for line in lines:
-        if not line.is_comment and line.text.strip(",;\t"):
-            if (total := total + len(line.text) // 16 + 1) > MAX_CSV_SQUARES:
-                raise BadLine(line.number, too_many_squares(MAX_CSV_SQUARES))
-            if not (numbers := numbers_in(line.text)):
-                raise BadLine(line.number, f"expected whole numbers, found {brief(line.text)}")
-            rows.append((line.number, numbers))
-    return rows
+def fits_pairs(opening: Opening) -> bool:
+    lengths = list(map(len, _opening_rows(opening)))
+    return set(lengths[lengths[:1] == [1] :]) == {2}
+
+
+def fits_size_pairs(opening: Opening) -> bool:
+    rows = _opening_rows(opening)
+    return any(x[1:] for x in rows) and all(len(x) % 2 and x[0] == max(x) > 1 for x in rows)
 
 
 def _board(listed: list[_Listed], n: int, base: int) -> Queens:

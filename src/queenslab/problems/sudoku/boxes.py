@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief
-from queenslab.problems.rows import BARS, Row
+from queenslab.formats.grid_rows import BARS, Row
 from queenslab.problems.sudoku.rules import (
     OBLONG_SIDES,
     SIDES,
@@ -28,6 +28,8 @@ class Written(NamedTuple):
     grid: list[list[int]]
     candidates: Sequence[Marked] = ()
     alphabet: Sequence[str] = ()
+    is_bare: bool = False
+    """Whether nothing but its side suggests a Sudoku."""
 
 
 def named_shape(text: object) -> Shape | None:
@@ -59,7 +61,7 @@ def with_boxes(puzzle: Sudoku, shape: Shape | None) -> Sudoku:
 
 def drawn_shape(rows: list[Row]) -> Shape | None:
     """Square boxes can only lie one way. A box has as many rows as there are boxes across."""
-    if (n := len(rows)) not in OBLONG_SIDES:
+    if (n := len(rows)) not in OBLONG_SIDES or rows[0].number == rows[-1].number:
         return None
     for divider in _DIVIDERS:
         parted = [re.split(divider, row.text.partition("#")[0].strip(f"{BARS} ")) for row in rows]
@@ -72,6 +74,11 @@ def drawn_shape(rows: list[Row]) -> Shape | None:
     if starts and _divides(high := starts[0], n) and starts == list(range(high, n, high)):
         return high, n // high
     return None
+
+
+def shows_boxes(rows: list[Row]) -> bool:
+    groups = (re.split(_DIVIDERS[1], row.text.strip(BARS)) for row in rows)
+    return all(_divides(len(x), len(rows)) for x in groups)
 
 
 def _divides(part: int, n: int) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 
+from queenslab.formats.grid_rows import Row, grids, is_rule
 from queenslab.formats.lines import Line, is_comment, is_heading
-from queenslab.problems.rows import Row, grids, is_rule
 from queenslab.problems.sudoku.boxes import Written
 from queenslab.problems.sudoku.reader import DECORATION, folded
 

@@ -1,6 +1,7 @@
 """Sudoku as people write it: a puzzle a line, rows, a drawn grid, or a column of a CSV file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby
@@ -8,10 +9,18 @@ from math import isqrt
 from string import ascii_uppercase, digits
 
 from queenslab.errors import InputError, brief
-from queenslab.formats.lines import BadLine, Line, at_line, is_comment, is_heading, is_title
-from queenslab.formats.table import Table, header_words
-from queenslab.problems.rows import BARS, EMPTY, Row, fields, grids, is_rule
-from queenslab.problems.sudoku.boxes import Written
+from queenslab.formats.csv_rows import CsvRows, header_words
+from queenslab.formats.grid_rows import BARS, EMPTY, Row, fields, grids, is_rule
+from queenslab.formats.lines import (
+    BadLine,
+    Line,
+    at_line,
+    heading,
+    is_comment,
+    is_heading,
+    is_title,
+)
+from queenslab.problems.sudoku.boxes import Written, shows_boxes
 from queenslab.problems.sudoku.rules import OBLONG_SIDES, SIDES_IN_WORDS, SQUARE_SIDES
 
 _COLUMN_NAMES = dict.fromkeys(
@@ -22,10 +31,18 @@ _SPARE_NAME = "clues"
 """Beside one of those, it heads the number of clues."""
 _BLANKS = EMPTY + "*"
 _SIGNS = f"0-9A-Za-z{re.escape(_BLANKS)}"
-_REMARK = re.compile(r"(?<=[0-9.|])(\s+[A-Za-z][a-z]{2}|\s*:\s*[0-9]+\b(?![.:])).*|#.*")
+_REMARK = re.compile(r"(?<=[0-9.|])(\s+[A-Za-z][a-z]{2}|\s*:\s*[0-9]{1,8}\b(?![.:])).*|#.*")
 _LONG_WORD = re.compile(f"[{_SIGNS}]{{50,}}")
 _SHORTER_WORD = re.compile(f"{_LONG_WORD.pattern}|[0-9{re.escape(_BLANKS)}]{{36,}}")
 _SMALL = re.compile(r"([0-4.]{16})(?:[\s:,;#].*)?")
+_COUNTED = re.compile(r"[^:]{16,}:[0-9]+(:|$)")
+"""As solvers' test files have it: the puzzle, and its number of solutions."""
+_HODOKU = re.compile(r":[0-9x-]+:[^:]*:((?:\+?[0-9.]){81}):((?: *[1-9]{3})*) *(?::.*)?")
+"""HoDoKu's library: the puzzle, and its deleted candidates as digit, row and column."""
+_NUMBERED = re.compile(r"^[#$%]\w*[,;\t]")
+"""The start of a CSV row, which is no comment."""
+_OTHER_RULES = re.compile(r"region|layout|jigsaw|cage|constraint|variant|candidate|deleted")
+_NO_VARIANTS = "jigsaw and other variants of Sudoku are not built in (see docs/problems.md)"
 DECORATION = re.compile(rf"[\s,;+!\[\]\"'{BARS}]+")
 
 
@@ -67,8 +84,10 @@ def sides_in(lines: Sequence[Line]) -> tuple[int, ...]:
 
 def whole_puzzle(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | None:
     """The cells of a line that holds a puzzle larger than 4×4, whatever stands beside it."""
-    if is_comment(text) or is_rule(text) or len(text) > 10_000:
+    if len(text) > 10_000 or is_rule(text) or (is_comment(text) and not _NUMBERED.match(text)):
         return None
+    if library := _HODOKU.fullmatch(text):
+        return list(library[1].replace("+", ""))
     sizes = [side**2 for side in sides if side > 4]
     if words := (_SHORTER_WORD if 6 in sides else _LONG_WORD).findall(text):
         return list(_puzzle_among(words)) if len(words[0]) in sizes else None
@@ -78,12 +97,37 @@ def whole_puzzle(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | 
 
 
 def _puzzle_among(words: list[str]) -> str:
-    """The first, unless that is the solution of the second."""
-    first, second, blanks = words[0], words[-1], set(_BLANKS + "0")
-    if len(words) == 2 and len(first) == len(second) and blanks.isdisjoint(first):
-        fits = all(clue == x or clue in blanks for x, clue in zip(first, second, strict=True))
-        return second if fits and set(second) - blanks else first
-    return first
+    """The first, unless that is the solution of the last."""
+    return words[-1] if _solves(words[0], words[-1]) and words[-1].strip("0.") else words[0]
+
+
+def _solves(word: str, puzzle: Sequence[str]) -> bool:
+    """Whether it keeps the clues, with or without filling all the other cells."""
+    pairs = zip(word, puzzle, strict=False)
+    agrees = all(clue == x or clue in _BLANKS + "0xX" for x, clue in pairs)
+    return len(word) == len(puzzle) and agrees and not _is_layout(word)
+
+
+def _is_layout(cells: Sequence[str]) -> bool:
+    """Whether they name regions: N signs, each N times, and mostly beside their like."""
+    n, counts = isqrt(len(cells)), Counter(cells)
+    beside = sum(x == cells[i - 1] or x == cells[i - n] for i, x in enumerate(cells))
+    return set(counts.values()) == {n} and 2 * beside > len(cells)
+
+
+def _refuse_more(line: Line, cells: list[str]) -> None:
+    """Beside a puzzle there may be its solution and remarks, but nothing that changes it."""
+    if len(line.text) == len(cells) or (puzzle := "".join(cells)) not in line.text:
+        return
+    word = re.compile(f"[{_SIGNS}]{{{len(cells)},}}" if len(cells) > 16 else r"\b[0-4A-Da-d]{16}\b")
+    rest = word.sub(
+        lambda x: "" if _solves(x[0], cells) else x[0], line.text.replace(puzzle, " ", 1)
+    )
+    if word.search(rest) or re.search(r"r\dc\d\s*(<>|!=|≠)|(\d\W{0,2}){50}", rest, re.I):
+        cause = f"{brief(rest.strip(' ,;:'))} stands beside the puzzle and is not its solution"
+        raise BadLine(
+            line.number, f"{cause}; give each puzzle a line. If it is a layout: {_NO_VARIANTS}"
+        )
 
 
 def cells_of(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | None:
@@ -132,6 +176,9 @@ def read(lines: Iterator[Line], sides: Sequence[int], alphabet: str | None) -> I
     for rows in _puzzles(lines, sides, alphabet):
         side = len(rows)
         with at_line(rows[0].number):
+            if _is_layout([cell for row in rows for cell in row.cells]):
+                cause = "this is a layout of regions; for queens, give --problem regions"
+                raise InputError(f"{cause}. Beside a puzzle it makes a jigsaw, but {_NO_VARIANTS}")
             symbols = _symbols(rows, alphabet)
         value_of = dict.fromkeys([*_BLANKS, "0", "00", "..", "--", "-1", "X"], 0)
         for value, symbol in enumerate(symbols, 1):
@@ -141,7 +188,16 @@ def read(lines: Iterator[Line], sides: Sequence[int], alphabet: str | None) -> I
                 cause = f"{brief(stray[0])} is no symbol of a {side} × {side} Sudoku"
                 raise BadLine(number, f"{cause}; --alphabet or --signs can say what it means")
         grid = [[value_of[cell.upper()] for cell in row.cells] for row in rows]
-        yield Written(rows, grid, alphabet=() if symbols[-1] == str(side) else tuple(symbols))
+        text = rows[0].text
+        deleted = library[2].split() if (library := _HODOKU.fullmatch(text)) else []
+        marks = [
+            (int(r) - 1, int(c) - 1, [*{*range(1, 10)} - {int(x)}])
+            for x, r, c in map(list, deleted)
+        ]
+        is_bare = not (library or _COUNTED.match(text) or shows_boxes(rows))
+        yield Written(
+            rows, grid, marks, () if symbols[-1] == str(side) else tuple(symbols), is_bare
+        )
 
 
 def _puzzles(
@@ -167,7 +223,9 @@ def _puzzles(
     classified = ((on_one_line(line.text), line) for line in lines)
     for is_whole, group in groupby(classified, lambda pair: pair[0] is not None):
         if is_whole:
-            yield from (folded(Row(line.number, cells or [])) for cells, line in group)
+            for cells, line in group:
+                _refuse_more(line, cells or [])
+                yield folded(Row(line.number, cells or [], line.text))
         else:
             rows = _of_sudoku_width((line for _, line in group), sides)
             yield from grids(rows, partial(cells_of, sides=sides), "cells")
@@ -175,14 +233,18 @@ def _puzzles(
 
 def _puzzle_column(header: Line, lines: Iterator[Line], sides: Sequence[int]) -> Iterator[Line]:
     is_named = not _COLUMN_NAMES.keys().isdisjoint(header_words(header.text))
-    table = Table(header, _COLUMN_NAMES if is_named else {_SPARE_NAME: "puzzle"})
+    table = CsvRows(header, _COLUMN_NAMES if is_named else {_SPARE_NAME: "puzzle"})
     if "puzzle" not in table.names:
         raise BadLine(header.number, "which column has the puzzles? Head it `puzzle`")
-    below = (line for line in lines if line.number > header.number)
-    for number, cells in table.rows(below):
+    for name in filter(_OTHER_RULES.match, table.names):
+        raise BadLine(header.number, f"the column {name} may change the puzzles; {_NO_VARIANTS}")
+    heading(lines, lambda text: text == header.text)
+    for number, cells in table.rows(lines):
         puzzle = cells.get("puzzle", "")
         if not (_SMALL.fullmatch(puzzle) or whole_puzzle(puzzle, sides)):
             raise BadLine(number, f"the puzzle has {len(puzzle)} cells, expected 81 for 9 × 9")
+        others = (x for name, x in cells.items() if name != "puzzle" and "solution" not in name)
+        _refuse_more(Line(number, " ".join([puzzle, *others])), list(puzzle))
         yield Line(number, puzzle)
 
 
@@ -202,7 +264,7 @@ def _of_sudoku_width(lines: Iterator[Line], sides: Sequence[int]) -> Iterator[Li
 
 def folded(line: Row) -> list[Row]:
     side = isqrt(len(line.cells))
-    return [Row(line.number, line.cells[i : i + side]) for i in range(0, side * side, side)]
+    return [line._replace(cells=line.cells[i : i + side]) for i in range(0, side * side, side)]
 
 
 def _symbols(rows: list[Row], alphabet: str | None) -> list[str]:

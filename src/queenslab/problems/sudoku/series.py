@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from queenslab.formats.hints import Doubt
-from queenslab.formats.lines import BadLine, Line, at_line
+from queenslab.errors import InputError
+from queenslab.formats.lines import Line, at_line
 from queenslab.problems.sudoku.boxes import Written, drawn_shape, with_boxes
-from queenslab.problems.sudoku.rules import OBLONG_SIDES, Shape, Sudoku
+from queenslab.problems.sudoku.rules import Shape, Sudoku
 
 _SECTION = re.compile(r"\[\s*([A-Za-z][A-Za-z ]+[0-9]*)\s*\]")
 _NO_PUZZLE = re.compile(r"state|solution|pencil ?marks|candidates|colou?rs|properties", re.I)
-_IF_A_BOARD = 'if it is a board of queens, name its signs, as in --signs "queen=1,blocked=2"'
 
 
 def without_saved_state(lines: Iterator[Line]) -> Iterator[Line]:
@@ -26,44 +25,57 @@ def without_saved_state(lines: Iterator[Line]) -> Iterator[Line]:
 
 
 def puzzles(
-    found: Iterator[Written], shape: Shape | None, sure: bool, keeps_all: bool
-) -> Iterator[Sudoku | Doubt]:
-    """`sure` is whether the file is known to hold Sudoku. With `keeps_all`, each grid is one."""
+    found: Iterator[Written], shape: Shape | None, is_told: bool, keeps_all: bool
+) -> Iterator[Sudoku]:
+    """`is_told` is whether the file is known to hold Sudoku. With `keeps_all`, each grid is one."""
     previous, kinds = None, set[bool]()
-    for written in found:
-        rows, grid, candidates, alphabet = written
-        with at_line(number := rows[0].number):
+    for rows, grid, candidates, alphabet, is_bare in found:
+        with at_line(rows[0].number):
             puzzle = Sudoku(grid, candidates=candidates, alphabet=alphabet)
+            if not kinds and not shape and rows[0].number == rows[-1].number:
+                _refuse_cut_line(puzzle)
             puzzle = with_boxes(puzzle, shape or drawn_shape(rows))
-        is_full = all(map(all, puzzle.grid))
-        goes_on = previous is not None and _goes_on(previous, puzzle)
-        if goes_on and is_full and not keeps_all and not puzzle.clash():
-            yield Doubt(number, "each full grid that solves the puzzle before it is left out")
-            previous = None
-            continue
+            is_full = all(map(all, puzzle.grid))
+            goes_on = previous is not None and _goes_on(previous, puzzle)
+            if goes_on and is_full and not keeps_all and not puzzle.clash():
+                previous = None  # It is the solution of the puzzle before it.
+                continue
+            if is_bare and not is_told:
+                _refuse_doubts(puzzle, not kinds, goes_on or (not is_full) in kinds)
         kinds.add(is_full)
-        if not keeps_all and (goes_on or len(kinds) > 1):
-            yield Doubt(
-                number,
-                "this file seems to have solutions or unfinished games among its puzzles, and "
-                "they were read as puzzles too; remove them, or add the line `# problem: sudoku`",
-            )
-        if not sure:
-            yield from _doubts_of_problem(number, puzzle)
-        if not keeps_all and _repeats(grid) > puzzle.n // 2:
-            yield Doubt(
-                number,
-                "as a Sudoku, this has many clues that clash; if it is something else, give "
-                "--format pencil, --problem regions or --signs",
-            )
         previous = puzzle
         yield puzzle
 
 
-def _repeats(grid: list[list[int]]) -> int:
-    """A slip of the hand makes one or two, and a misread file many."""
-    lines = [*grid, *map(list, zip(*grid, strict=True))]
-    return sum(len(line) - line.count(0) - len({0, *line}) + 1 for line in lines)
+def _refuse_doubts(puzzle: Sudoku, is_first: bool, is_played: bool) -> None:
+    # A proper Sudoku has all its symbols among the clues, or all but one.
+    if is_first and (symbols := len({0}.union(*puzzle.grid)) - 1) < 3:
+        what = ("no clue", "only one symbol", "only two symbols")[symbols]
+        raise InputError(
+            f"as a Sudoku, this grid would have {what}; give --problem sudoku, or if it is a "
+            'board of queens, name its signs, as in --signs "queen=1,blocked=2"'
+        )
+    if clash := puzzle.clash():
+        raise InputError(
+            f"as a Sudoku, {clash}; give --problem sudoku if that is meant, or else --problem "
+            "quasigroup for a Latin square, --problem regions, or --format pencil"
+        )
+    if is_played:
+        raise InputError(
+            "this file seems to have solutions or unfinished games among its puzzles; remove "
+            "them, or give --problem sudoku to read them as puzzles too"
+        )
+
+
+def _refuse_cut_line(puzzle: Sudoku) -> None:
+    """The first 64 cells of a 9 × 9 puzzle are as many as an 8 × 8 has, and 36 as a 6 × 6."""
+    if puzzle.n == 8 or (puzzle.n == 6 and puzzle.clash()):
+        cells = [*chain(*puzzle.grid), *[0] * 81]
+        if not Sudoku([cells[i : i + 9] for i in range(0, 81, 9)]).clash():
+            raise InputError(
+                f"these {puzzle.n**2} cells could be a 9 × 9 puzzle that was cut short; if its "
+                f"side is {puzzle.n}, give --boxes 2x{puzzle.n // 2}"
+            )
 
 
 def _goes_on(before: Sudoku, after: Sudoku) -> bool:
@@ -72,14 +84,3 @@ def _goes_on(before: Sudoku, after: Sudoku) -> bool:
         return False
     pairs = zip(chain(*before.grid), chain(*after.grid), strict=True)
     return all(old in (0, new) for old, new in pairs) and any(map(any, before.grid))
-
-
-def _doubts_of_problem(number: int, puzzle: Sudoku) -> Iterator[Doubt]:
-    """A proper Sudoku has all its symbols among the clues, or all but one."""
-    if (symbols := len({0}.union(*puzzle.grid)) - 1) > 2:
-        return
-    what = ("no clue", "only one symbol", "only two symbols")[symbols]
-    advice = f"give --problem sudoku, or {_IF_A_BOARD}"
-    if puzzle.n in OBLONG_SIDES:
-        raise BadLine(number, f"as a Sudoku, this grid would have {what}; {advice}")
-    yield Doubt(number, f"this was read as a Sudoku with {what}; {advice}")

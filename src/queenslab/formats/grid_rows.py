@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from queenslab.errors import brief
@@ -65,6 +66,23 @@ def grids(
             draft.title, draft.size = number, stated_size(text) or draft.size
     if draft.sure or draft.is_full():
         yield draft.rows()
+
+
+def numeric_row(text: str) -> list[str] | None:
+    """The numbers and blanks of a row. With no space between them, each sign is a cell."""
+    words = fields(text) or re.findall(rf"[^\s,;\[\]\"{BARS}]+", re.split(r"\s#", text)[0])
+    cells = list(words[0]) if len(words) == 1 else [re.sub(r"(?<=\d)\.0*$", "", x) for x in words]
+    is_row = all(re.fullmatch(f"[0-9]{{1,9}}|-1|[*{EMPTY}]", cell) for cell in cells)
+    return cells if cells and is_row and not (is_rule(text) and "--" in text) else None
+
+
+def numeric_grids(lines: Iterator[Line]) -> Iterator[list[Row]]:
+    """Square grids of numbers. The first may stand below its side."""
+    first = list(islice((line for line in lines if not line.is_comment), 5))
+    for above, below in pairwise(first):
+        if above.text == str(len(numeric_row(below.text) or ())):
+            first[first.index(above)] = Line(above.number, f"n = {above.text}")
+    return grids(chain(first, lines), numeric_row, "numbers")
 
 
 def _may_be_no_row(text: str, cells: list[str]) -> bool:
