@@ -11,6 +11,8 @@ from pathlib import Path
 
 from queenslab.errors import InputError
 
+STORE = "results.sqlite"
+"""The file that holds a study's runs."""
 LEAST_ROOM = 2**16
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from queenslab.cli import options
-from queenslab.cli.output import output_to, show_json
+from queenslab.cli.output import Output, show_json
 
 if TYPE_CHECKING:
     from queenslab.core.instance import Instance
@@ -47,9 +47,9 @@ def convert(
     from queenslab.lowering import writers
     from queenslab.plugins.problems import redrawn
     from queenslab.problems.queens import param
-    from queenslab.study.database import FILE_NAME
     from queenslab.study.inputs import Inputs
 
+    target = Output(output)
     by_format = (
         jsonl.write,
         param.write,
@@ -60,12 +60,10 @@ def convert(
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
     write = by_format[FORMATS.index(to)]
-    if output and output.endswith(FILE_NAME):
-        raise InputError(f"-o {output}: that would overwrite a store")
     if results := named_study(files, reading, surely=wanted is not None):
         entries = [results.entry_of(wanted)] if wanted is not None else results.entries()
         if to == "jsonl":  # The store holds JSON, so this needs no plugin.
-            with output_to(output):
+            with target.printing():
                 for entry in entries:
                     show_json(entry.record)
             return
@@ -82,7 +80,7 @@ def convert(
                 next(write(instance))
             except InputError as error:
                 raise InputError(f"{instance.name or instance.id}: {error}") from None
-        with output_to(output):
+        with target.printing():
             for instance in inputs.instances():
                 # JSON has sorted a generated board's diagonals, but its origin knows their order.
                 source = to == "param" and redrawn(instance)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from queenslab.cli import options
-from queenslab.cli.output import output_to, show_json
+from queenslab.cli.output import Output, show_json
 
 
 def export(
@@ -22,17 +22,15 @@ def export(
     """
     import csv
 
-    from queenslab.errors import InputError, unknown
-    from queenslab.study.database import FILE_NAME
+    from queenslab.errors import unknown
     from queenslab.study.results import EXPORT_FIELDS, OBJECTS, Results
 
     if format not in ("csv", "jsonl"):
         raise unknown("format", format, ("csv", "jsonl"))
-    if output and output.endswith(FILE_NAME):
-        raise InputError(f"-o {output}: that would overwrite a store")
+    target = Output(output)
     results = Results(folder)
     rows = results.rows()
-    with output_to(output):
+    with target.printing():
         if as_json or format == "jsonl":
             for row in rows:
                 show_json(row)

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from queenslab.cli import options
-from queenslab.cli.output import progress_bar
+from queenslab.cli.output import Output, progress_bar
 
 
 def generate(
@@ -20,11 +20,11 @@ def generate(
       queenslab generate -n 8..20:4 -k 3 --samples 10 -o boards.jsonl
     """
     from queenslab.cli import reading
-    from queenslab.cli.output import output_to
     from queenslab.formats import jsonl
 
+    target = Output(output)
     grid = reading.grid(reading.parameters(flags, sampling.counts), sampling)
-    with output_to(output), progress_bar("generating", len(grid)) as progress:
+    with target.printing(), progress_bar("generating", len(grid)) as progress:
         for done, instance in enumerate(grid, 1):
             sys.stdout.writelines(jsonl.write(instance))
             progress(done)

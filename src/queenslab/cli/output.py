@@ -4,9 +4,10 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
+from typing import Any
 
-from queenslab.disk import replacing
+from queenslab.disk import STORE, replacing
 from queenslab.errors import InputError
 from queenslab.terminal import printable
 from queenslab.terminal import progress_bar as progress_bar
@@ -33,12 +34,38 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
+class Output:
+    """Where `-o` sends a command's result. Make it before the command reads anything.
+
+    It never replaces a store, or a file that the command has read, under whatever name.
+    """
+
+    def __init__(self, file: str | None) -> None:
+        self._file = None if file == "-" else file
+        self._is_input = False
+        if self._file and os.path.basename(os.path.realpath(self._file)).startswith(STORE):
+            raise InputError(f"-o {file}: that would overwrite a store")
+        if self._file and os.path.isfile(self._file):
+            self._old = os.stat(self._file)
+            self._note_read("open", [0])
+            sys.addaudithook(self._note_read)  # A plugin's imports and data files count too.
+
+    def _note_read(self, event: str, arguments: Sequence[Any]) -> None:
+        if event == "open":
+            with suppress(OSError, ValueError):
+                self._is_input |= os.path.samestat(os.stat(arguments[0]), self._old)
+
+    @contextmanager
+    def printing(self) -> Iterator[None]:
+        """Send standard output to the file, which is replaced only once all went well."""
+        with _printing_to(self._file) if self._file else nullcontext():
+            yield
+            if self._is_input:
+                raise InputError(f"-o {self._file}: that is an input; name another file")
+
+
 @contextmanager
-def output_to(file: str | None) -> Iterator[None]:
-    """Send standard output to a file, which is replaced only once all went well."""
-    if file is None or file == "-":
-        yield
-        return
+def _printing_to(file: str) -> Iterator[None]:
     in_place = os.path.exists(file) and not os.path.isfile(file)  # a device or a pipe
     try:
         with (

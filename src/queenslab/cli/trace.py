@@ -1,13 +1,11 @@
-import os
 from collections.abc import Mapping
-from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from queenslab.cli import options
-from queenslab.cli.output import output_to, say
+from queenslab.cli.output import Output, say
 from queenslab.errors import InputError, brief
 from queenslab.limits import MAX_TRACE_STEPS, USUAL_TRACE_STEPS
 
@@ -82,8 +80,7 @@ def trace(
 
     if tree is None and file and (file.endswith(".py") or ".py:" in file):
         tree, file = file, None
-    if output and _is_input(output, file):
-        raise InputError(f"-o {output}: that is the input; name another file")
+    target = Output(output)
     as_page = is_page(output or "")
     max_steps = max_steps or (USUAL_TRACE_STEPS if as_page else _TEXT_STEPS)
     walk: Walk = "best" if best else "count" if count else "first"
@@ -109,7 +106,7 @@ def trace(
         with named_inputs([file] if file else None, reading) as inputs:
             instance = _chosen(inputs, which, file if file and file != "-" else "the input")
             traced = tracing.trace(instance, walk, solver=spec, max_steps=max_steps)
-    with output_to(output):
+    with target.printing():
         if as_page:
             from queenslab.teaching.trace.page import page
 
@@ -150,10 +147,3 @@ def _chosen(inputs: "Inputs", which: str | None, source: str) -> "Instance":
             f"give --instance one of their positions, {brief(list(found))}"
         )
     return found[min(found)]
-
-
-def _is_input(output: str, file: str | None) -> bool:
-    with suppress(OSError):  # One of them does not exist.
-        source = os.stat(0 if file is None or file == "-" else file)
-        return os.path.isfile(output) and os.path.samestat(source, os.stat(output))
-    return False

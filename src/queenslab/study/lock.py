@@ -7,6 +7,7 @@ says where the writer is, and when it was last alive, for file systems whose loc
 
 import fcntl
 import os
+import re
 import socket
 import time
 from collections.abc import Iterator
@@ -35,6 +36,8 @@ class WriterLock:
                     f"{folder}: another queenslab is writing to this study; "
                     "wait for it, or choose another folder"
                 )
+            if not re.fullmatch(rb"(\d+ .*\n)?\0*", os.pread(self._file, 1000, 0)):
+                raise InputError(f"{folder / FILE_NAME} is not queenslab's; choose another folder")
             os.ftruncate(self._file, 0)
             self._sign()
         except BaseException:
