@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from queenslab.report.versus import Versus as Versus
     from queenslab.teaching.trace import trace as trace
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Names load on first use, so that `--help` and the workers import only what they need.
 _HOMES = {

@@ -24,8 +24,9 @@ from queenslab.formats.files import read_instances
 from queenslab.formats.format import ReadOptions
 from queenslab.harness.pool import Pool
 from queenslab.harness.progress import Meter
-from queenslab.plugins.part import plugins_behind
+from queenslab.plugins.building import build_anew, built_of
 from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, is_file, split_spec
+from queenslab.plugins.twin import surroundings
 from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs, Sources, study_at
 from queenslab.terminal import late_bar, say
@@ -144,6 +145,8 @@ def solve(
     if not is_file(split_spec(spec)[0]) and _shared_pool_free.acquire(blocking=False):
         try:
             shared = _shared_pool(os.getpid())
+            if built_of(instance):  # Its `build` may read a file or a variable of the environment.
+                shared.keep_workers_if_in(surroundings())
             if not (info := _taker(shared, spec, instance, conditions)).names_files:
                 return _watched_run(shared, instance, info, conditions, seed)
         finally:
@@ -346,8 +349,7 @@ def explain(
 def _require_instance(instance: object) -> None:
     if not isinstance(instance, Instance):
         raise InputError(f"expected an instance such as Queens(8), found {brief(instance)}")
-    if plugins_behind(instance):
-        instance.check_sound()
+    build_anew(instance)
 
 
 def _texts(paths: PathText | Iterable[PathText]) -> list[str]:

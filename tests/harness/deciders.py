@@ -1,11 +1,24 @@
 """A plugin as 0.1.0 knew them: it only decides, and reads the instance itself. It may cheat."""
 
+import os
+import time
 from dataclasses import replace
 from itertools import permutations, product
 
 from queenslab import Answer, Option, Solver, Status
 
-TRICKS = ("none", "no givens", "denies", "attacks", "crashes", "gives up", "stops", "backwards")
+TRICKS = (
+    "none",
+    "no givens",
+    "denies",
+    "attacks",
+    "crashes",
+    "gives up",
+    "stops",
+    "hangs",
+    "dies",
+    "backwards",
+)
 
 
 class Decider(Solver):
@@ -21,6 +34,10 @@ class Decider(Solver):
                 instance = replace(instance, queens=())
             elif trick == "crashes":
                 raise ValueError("a given queen")
+            elif trick == "hangs":
+                time.sleep(600)
+            elif trick == "dies":
+                os._exit(3)
             elif answer := {
                 "denies": Answer(Status.UNSOLVABLE),
                 "attacks": Answer(Status.SOLVABLE, list(range(instance.n))),

@@ -15,6 +15,7 @@ from queenslab.harness import listing
 from queenslab.harness.measure import assess
 from queenslab.harness.pool import Pool
 from queenslab.harness.schedule import UnderWay
+from queenslab.harness.supervisor import _Running
 from queenslab.harness.task import SupervisedTask
 from queenslab.plugins.problems import draw, instance_from_json
 from queenslab.plugins.solvers import load_solver
@@ -60,8 +61,11 @@ def listed(solver, instance, wanted=ALL, natively=False):
     task.tell_share = lambda _: None
     task._warm_up_first = lambda step: queenslab.Task(instance).warm_up(step)
     under_way = listing.Listing(solver, info, natively, instance, wanted)
+    running = _Running(0.0, 0.0, 0, None)
+    under_way.tell = running.found.append
     answer, *times = under_way.attempt(task)
-    return under_way.listed(assess(answer, instance, Conditions(), *times, 0, 0, None, False))
+    outcome = assess(answer, instance, Conditions(), *times, 0, 0, None, False)
+    return running.with_found(under_way.listed(outcome))
 
 
 def assert_lists(outcome, expected, wanted=ALL):
@@ -137,10 +141,12 @@ def test_a_solver_that_cannot_read_a_part_does_not_call_the_whole_unique(run):
         ("crashes", "error", "a given queen"),
         ("gives up", "unknown", "too hard"),
         ("stops", "timeout", ""),
+        ("hangs", "timeout", ""),
+        ("dies", "error", "exited with code 3"),
     ],
 )
 def test_an_undecided_part_leaves_more_open_and_keeps_what_was_found(run, trick, status, words):
-    done = run(Queens(5), f"{DECIDER}:trick={trick}")
+    done = run(Queens(5), f"{DECIDER}:trick={trick}", time_limit=1 if trick == "hangs" else None)
     assert (done.status, done.more, done.solutions) == (status, None, [[0, 2, 4, 1, 3]])
     assert words in (done.message or "")
 

@@ -21,7 +21,7 @@ def restore(name, folder):
         db.executescript((Path(__file__).parent / "stores" / f"{name}.sql").read_text())
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_a_store_of_every_format_opens_whole_and_can_be_extended(version, tmp_path, cli):
     restore(f"format-{version}", tmp_path)
     results = Results(tmp_path)
@@ -43,14 +43,15 @@ def tables(folder):
         return found, db.execute("PRAGMA user_version").fetchone()[0]
 
 
-def test_the_migration_keeps_every_row(tmp_path):
-    restore("format-1", tmp_path)
+@pytest.mark.parametrize("start", range(1, FORMAT_VERSION))
+def test_the_migration_keeps_every_row(start, tmp_path):
+    restore(f"format-{start}", tmp_path)
     (old, _), exported = tables(tmp_path), list(Results(tmp_path).rows())
     database.connect(tmp_path / database.FILE_NAME, create=True).close()
     new, version = tables(tmp_path)
-    assert version == 2
+    assert version == FORMAT_VERSION
     for name, rows in old.items():
-        assert [row[: len(rows[0])] for row in new[name]] == rows
+        assert [row[: len(old_row)] for row, old_row in zip(new[name], rows, strict=True)] == rows
     assert list(Results(tmp_path).rows()) == exported
 
 
@@ -67,7 +68,7 @@ def test_a_migrated_store_has_the_columns_of_a_new_one(tmp_path):
 def test_a_migration_that_fails_at_its_end_leaves_the_old_store(tmp_path, monkeypatch):
     restore("format-1", tmp_path)
     before = tables(tmp_path)
-    monkeypatch.setattr(database, "MIGRATION", database.MIGRATION.replace("COMMIT", "BREAK"))
+    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS[:-1], "BREAK;"))
     with pytest.raises(InputError):
         compare(Queens(4), tmp_path, solvers="textbook", report=False)
     assert tables(tmp_path) == before

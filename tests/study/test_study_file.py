@@ -88,6 +88,25 @@ def test_a_mistake_is_named_with_its_place_before_anything_is_written(text, mess
     assert not Path("out").exists()
 
 
+def test_a_label_may_not_be_the_name_of_another_solver(rows):
+    grid, renamed = queenslab.generate(4, 1, samples=1), {"solver": "mine.py", "label": "textbook"}
+    with pytest.raises(InputError, match=r"mine\.py is called 'textbook', which is the name of"):
+        queenslab.compare(grid, "both", solvers=[renamed, "textbook"], **QUIET)
+    assert not Path("both").exists()
+    for folder, first, second in ("a", renamed, "textbook"), ("b", "textbook", renamed):
+        queenslab.compare(grid, folder, solvers=[first], **QUIET)
+        with pytest.raises(InputError, match="which is the name of another solver"):
+            queenslab.compare(grid, folder, solvers=[second], **QUIET)
+    queenslab.merge(["a", "b"], "merged", report=False)
+    assert sorted(row["solver"] for row in rows("merged")) == ["mine.py", "textbook"]
+
+
+def test_entries_past_the_end_are_an_error(command):
+    command("compare -n 4 -k 1 --samples 3 -s textbook -o s")
+    Path("s.toml").write_text("[[instances]]\nfiles = 's'\nentries = '2..5'")
+    assert "s has no entry 4; its entries are 1 to 3" in command("run s.toml -o t", status=2).output
+
+
 def test_python_has_the_same_sweeps_and_labels(rows):
     sweep = {"solver": "mine.py", "size": range(1, 3), "label": "size {size}"}
     grid = {"n": 5, "k": "n-4", "samples": 2}

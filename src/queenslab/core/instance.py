@@ -163,7 +163,7 @@ class Instance(ABC):
         _ = self.stated
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "stated"}
+        return {key: value for key, value in vars(self).items() if key not in ("stated", "_built")}
 
     def model(self) -> "Model":
         """What `build` states, less the variables with one value, which are folded into the rest.

@@ -6,6 +6,7 @@ solutions lie. A built-in solver that can go on by itself gives them to `Task.ke
 
 import time
 from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from queenslab.core.solver import Answer, Solver, Status
 from queenslab.errors import DeclinedError
 from queenslab.harness.measure import assess, attempt
 from queenslab.harness.task import InnerTask, SupervisedTask
+from queenslab.plugins.building import require_own_model
 from queenslab.plugins.part import Part, Placements, part_of
 from queenslab.plugins.solvers import SolverInfo
 
@@ -29,6 +31,9 @@ Values = tuple[int, ...]
 
 class Listing:
     """It looks for one solution more than is `wanted`, to learn whether there are more."""
+
+    tell: Callable[[Solution], None]
+    """Hands each solution to the supervisor at once, so that it outlives a kill."""
 
     def __init__(
         self, solver: Solver, info: SolverInfo, is_ours: bool, whole: Instance, wanted: int
@@ -72,25 +77,27 @@ class Listing:
         return together, effort["build_seconds"], time.perf_counter() - task.started
 
     def listed(self, outcome: Outcome) -> Listed:
-        """`outcome` is what the harness made of the answer, under the limits."""
-        solutions = [self._solution(values) for values in list(self._found)[: self._most]]
+        """`outcome` is what the harness made of the answer, under the limits.
+
+        The supervisor adds the solutions that it was told of.
+        """
         stop = self._stop
         if stop and (stop.status.failed or outcome.status == Status.UNKNOWN):
             told = {"status": stop.status, "solution": stop.solution, "message": stop.message}
             outcome = replace(outcome, **told)  # type: ignore[arg-type]
-        if solutions and outcome.status != Status.WRONG:
-            outcome = replace(outcome, solution=solutions[0])
         more = len(self._found) > self._most if outcome.status.decided else None
         if more and self._most < self._wanted:
             message = f"a run keeps at most {MOST_SOLUTIONS:,} solutions, or {MOST_VALUES:,} values"
             outcome = replace(outcome, message=f"{message}; --count counts them all")
-        return Listed(**vars(outcome), solutions=solutions, more=more)
+        return Listed(**vars(outcome), solutions=[], more=more)
 
     def _search_parts(self, task: SupervisedTask, may_read_it: bool) -> None:
         """The widest parts come first, as they are the likeliest to hold a solution."""
         from queenslab.harness.branching import Branching  # It needs NumPy.
 
         [first] = self._found
+        if isinstance(self._whole, Pairwise):  # Its parts are built here.
+            require_own_model(self._whole)
         if may_read_it:
             self._require_taking_parts(task, first)
         branching, waiting = Branching(self._whole.model()), deque([(first, 0)])
@@ -154,6 +161,8 @@ class Listing:
             return False
         self._found[values] = None
         self._most = min(self._most, max(2, MOST_VALUES // len(values)))
+        if len(self._found) <= self._most:
+            self.tell(self._solution(values))
         return len(self._found) <= self._most
 
     def _solution(self, values: Values) -> Solution:

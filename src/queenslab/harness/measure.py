@@ -14,6 +14,7 @@ from queenslab.core.solver import Answer, Mode, Solver, Status, Task, require_ru
 from queenslab.disk import is_full
 from queenslab.errors import DeclinedError, PluginError, brief, call_plugin
 from queenslab.limits import LARGEST_NUMBER
+from queenslab.plugins.building import require_own_model
 
 MOST_COUNTERS = 100
 LONGEST_MESSAGE = 2000
@@ -46,6 +47,7 @@ def attempt(solver: Solver, task: Task) -> tuple[Any, Any, float]:
         os._exit(0)  # A copy that the solver forked must not answer as well.
     if not task.used_model and not getattr(task, "needs", None):
         require_rules(task.instance, solver.extra_rules)
+        require_own_model(task.instance)
     return answer, getattr(task, "build_seconds", None), seconds
 
 
@@ -146,6 +148,8 @@ def _checked(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, An
         raise BadAnswerError(f"status {brief(answer.status)} is not one of {', '.join(_CLAIMS)}")
     solution = _plain(answer.solution)
     if solution is not None and (fault := fault_in(instance, solution)):
+        if type(instance).fault is not Instance.fault:
+            require_own_model(instance)
         return Status.WRONG, solution if _is_numbers(solution) else None, None, fault
     if not status.decided:
         return status, None, None, answer.message

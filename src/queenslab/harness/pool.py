@@ -49,6 +49,7 @@ class Pool:
         self._supervisors = [
             Supervisor(self._say_once, self._stopping.is_set, folder) for _ in range(jobs)
         ]
+        self._surroundings: object = None
         self._lock = threading.Lock()
         self._waiting: deque[Batch] = deque()
         self._threads: dict[Supervisor, threading.Thread] = {}
@@ -71,6 +72,12 @@ class Pool:
             supervisor.close()
         self.reports = queue.SimpleQueue()
         self._stopping.clear()
+
+    def keep_workers_if_in(self, surroundings: object) -> None:
+        """End them, unless these are the surroundings that it was last told of."""
+        if surroundings != self._surroundings:
+            self.close()
+            self._surroundings = surroundings
 
     def describe(self, specs: Iterable[str]) -> list[SolverInfo]:
         """Configure solvers from their `-s` texts. Two texts for one solver give it once."""

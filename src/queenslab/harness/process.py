@@ -13,6 +13,7 @@ import psutil
 
 from queenslab.harness import memory, wire
 from queenslab.harness.keeper import SIGNAL_EXIT_BASE
+from queenslab.plugins.twin import FIXED_HASH_SEED
 
 TAIL_BYTES = 1000
 _PIPEFUL = 2**16
@@ -22,7 +23,7 @@ _BOOTSTRAP = (
     "supervisor = int(sys.argv[1]); del sys.argv[1:]; "
     "from queenslab.harness.worker import main; main(supervisor)"
 )
-_ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
+_ENVIRONMENT = FIXED_HASH_SEED | dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"
 )
 

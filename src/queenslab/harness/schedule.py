@@ -17,9 +17,9 @@ from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance, Origin, size_of
 from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.harness.machine import Machine
+from queenslab.plugins.building import Built, built_of
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.part import plugins_behind
-from queenslab.plugins.problems import generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
 
 BATCH_SECONDS = 0.2
@@ -28,7 +28,7 @@ LARGEST_BLOCK = 1000
 
 @dataclass(eq=False, slots=True)
 class Job:
-    """`wanted` has each run's solver and seed. A recipe is drawn by the worker.
+    """`wanted` has each run's solver and seed. A recipe is built in, and the worker draws it.
 
     `tag` is the caller's own, and `left` counts the runs that are not over.
     """
@@ -37,6 +37,7 @@ class Job:
     wanted: Sequence[tuple[SolverInfo, int]]
     tag: Any = None
     left: int = 0
+    built: Built | None = None
 
 
 class Item(NamedTuple):
@@ -45,12 +46,20 @@ class Item(NamedTuple):
 
 
 class Order(NamedTuple):
-    """`work` has each item's source and seed. A user's instance goes as its JSON."""
+    """`work` has each item's source and seed: a built-in recipe or instance, or a user's one."""
 
     solver: SolverInfo
     conditions: Conditions
     plugins: list[Plugin]
-    work: list[tuple[tuple[Any, ...] | dict[str, Any] | Instance, int]]
+    work: list[tuple["tuple[Any, ...] | Instance | UsersInstance", int]]
+
+
+@dataclass(frozen=True)
+class UsersInstance:
+    """An instance of a user's problem on its way to a worker: its JSON and its model."""
+
+    record: dict[str, Any]
+    built: Built
 
 
 class Batch(NamedTuple):
@@ -59,19 +68,16 @@ class Batch(NamedTuple):
     items: list[Item]
 
     def order(self) -> Order:
-        needs: dict[Any, tuple[Plugin, ...]] = {}
+        plugins: dict[Plugin, None] = {}
         work: list[tuple[Any, int]] = []
         for job, seed in self.items:
-            source = job.source
-            if isinstance(source, Recipe):
-                if source.generator not in needs:
-                    needs[source.generator] = plugins_of(generators()[source.generator])
+            if isinstance(source := job.source, Recipe):
                 work.append((tuple(source), seed))  # Plain tuples pickle several times faster.
+            elif job.built:
+                plugins |= dict.fromkeys(plugins_behind(source))
+                work.append((UsersInstance(source.to_json(), job.built), seed))
             else:
-                own = plugins_behind(source)
-                needs[own] = own
-                work.append((source.to_json() if own else source, seed))
-        plugins = dict.fromkeys(plugin for own in needs.values() for plugin in own)
+                work.append((source, seed))
         return Order(self.solver, self.conditions, list(plugins), work)
 
 
@@ -104,7 +110,7 @@ class Finished(NamedTuple):
         instance, solver = self.job.source, self.solver
         assert isinstance(instance, Instance)
         conditions, outcome = self.conditions, vars(self.outcome)
-        if conditions.solutions:  # A run that was killed has listed none.
+        if conditions.solutions:
             outcome = {"solutions": [], **outcome}
         return Run(
             instance=instance.id,
@@ -235,6 +241,7 @@ def _batches(conditions: Conditions, jobs: Iterator[Job], pace: _Pace) -> Iterat
         by_solver: dict[str, Batch] = {}
         job = None
         for job in islice(jobs, pace.block_size()):
+            job.built = built_of(job.source) if isinstance(job.source, Instance) else None
             for solver, seed in job.wanted:
                 if solver.spec not in by_solver:
                     by_solver[solver.spec] = Batch(solver, conditions, [])

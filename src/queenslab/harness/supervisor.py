@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from queenslab.core.instance import Solution
 from queenslab.core.run import MEGABYTE, Conditions, Listed, Outcome
 from queenslab.core.solver import Status
 from queenslab.disk import full_disk, require_room
@@ -40,6 +41,14 @@ class _Running:
     answered: bool = False
     warming_since: float | None = None
     share: float | None = None
+    found: list[Solution] = field(default_factory=list)
+
+    def with_found(self, outcome: Outcome) -> Outcome:
+        """However a listing ends, it keeps its solutions."""
+        if not self.found:
+            return outcome
+        first = outcome.solution if outcome.status == Status.WRONG else self.found[0]
+        return replace(Listed(**vars(outcome)), solution=first, solutions=self.found)
 
 
 class Supervisor:
@@ -109,6 +118,8 @@ class Supervisor:
                     running.answered = True
                 elif kind == wire.PROGRESS and running:
                     running.share = content[0]
+                elif kind == wire.FOUND and running:
+                    running.found.append(content[0])
                 elif kind == wire.WARMING and running:
                     running.warming_since = time.monotonic()
                 elif kind == wire.WARMED:
@@ -135,7 +146,7 @@ class Supervisor:
                 self._dismiss(worker)
                 self._false_starts += not running
                 if running:
-                    yield [(stop, running.drawn)]
+                    yield [(running.with_found(stop), running.drawn)]
                 elif self._false_starts > 2:
                     raise InputError(f"workers die while they make an instance: {stop.message}")
                 return
@@ -236,6 +247,7 @@ def _outcome(
         return fields
     kind = Outcome if len(fields) == _OUTCOME_SIZE else Listed
     outcome = kind(_STATUSES[fields[0]], *fields[1:])
+    outcome = running.with_found(outcome) if running else outcome
     if running and running.programs_peak and outcome.peak_megabytes:
         peak = outcome.peak_megabytes + running.programs_peak / MEGABYTE
         outcome = replace(outcome, peak_megabytes=peak)

@@ -18,6 +18,7 @@ REFUSED = "refused"  # why the solver cannot be used, or the run cannot be made
 READY = "ready"  # the solver's description, the worker's process id
 STARTED = "started"  # the monotonic clock, the CPU clock, the harness's own memory, what was drawn
 PROGRESS = "progress"  # the share of the search that is done
+FOUND = "found"  # a checked solution of a listing
 WARMING = "warming"  # the run is abandoned for a late warm-up
 WARMED = "warmed"  # and will start afresh
 ANSWERED = "answered"  # with something whose check or whose journey could pass the limits

@@ -25,8 +25,9 @@ from queenslab.harness import keeper, wire
 from queenslab.harness.listing import Listing
 from queenslab.harness.measure import assess, attempt
 from queenslab.harness.memory import OwnPeak
-from queenslab.harness.schedule import Drawn
+from queenslab.harness.schedule import Drawn, UsersInstance
 from queenslab.harness.task import SupervisedTask, take_step
+from queenslab.plugins.building import receive, require_own_model
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.part import whole_or_part
 from queenslab.plugins.problems import built_in, draw, drawn, restore
@@ -168,6 +169,8 @@ class Worker:
         """The run's outcome, and whether it left processes behind."""
         if info.problems is None:  # One that names the problem may read it without the model.
             require_kinds(instance, info.kinds)
+        else:
+            require_own_model(instance)
         os.write(self._errors, wire.NEW_RUN)
         is_ours, listing = type(solver).__module__.startswith(_BUILT_IN), None
         for warm_ups in count():
@@ -178,6 +181,7 @@ class Worker:
             task.warm_ups, task.tell_share = warm_ups, self._tell_share
             if conditions.solutions:
                 listing = Listing(solver, info, is_ours, instance, conditions.solutions)
+                listing.tell = partial(self._tell, wire.FOUND)
             answer, build_seconds, seconds = (
                 listing.attempt(task) if listing else attempt(solver, task)
             )
@@ -235,8 +239,10 @@ def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn 
             instance = drawn(Recipe(*source))
             placed = instance.origin and instance.origin.placed
             facts = size_of(instance), placed, instance.canonical_json
+        elif isinstance(source, UsersInstance):
+            receive(instance := whole_or_part(source.record), source.built)
         else:
-            instance = whole_or_part(source) if isinstance(source, dict) else source
+            instance = source
         if not has_own_model(type(instance)):
             instance.check_sound()  # The problem's own `build` is no solver's cost.
         yield instance, facts, seed

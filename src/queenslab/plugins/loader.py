@@ -36,6 +36,14 @@ class Plugin(NamedTuple):
             return list(dict.fromkeys([path, *module_files(self.name or "", folder)]))
         return with_neighbours([path], folder)
 
+    @property
+    def module_name(self) -> str:
+        return self.name or f"queenslab_file_{self.digest[-12:]}"
+
+    def load_anew(self) -> ModuleType:
+        """Run it again, once it has been taken out of `sys.modules`."""
+        return import_module(self.name) if self.name else _run(self, Path(self.path).read_bytes())
+
     def load(self) -> ModuleType:
         sys.path += [self.folder] if self.folder not in sys.path else []
         try:
@@ -95,15 +103,8 @@ def load_file(given: Path) -> ModuleType:
             if file in stale and not name.startswith(("queenslab", "__")):
                 del sys.modules[name]
     _refuse_namesakes(plugin)
-    module = ModuleType(f"queenslab_file_{plugin.digest[-12:]}")
-    vars(module).update({"__file__": str(path), _MARK: (None, plugin)})
-    sys.path += [plugin.folder] if plugin.folder not in sys.path else []
-    sys.modules[module.__name__] = module
-    invalidate_caches()
     try:
-        # Compiled from the bytes just hashed: cached bytecode could be an older version's.
-        with redirect_stdout(sys.stderr):
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        module = _run(plugin, source)
     except (Exception, SystemExit) as error:
         unplaced = PluginError(f"{given}: {type(error).__name__}: {error}")
         raise blame(error, list(map(str, plugin.files))) or unplaced from None
@@ -112,6 +113,17 @@ def load_file(given: Path) -> ModuleType:
         if path.stem.isidentifier() and (spec := find_spec(path.stem)) and spec.origin == str(path):
             sys.modules.setdefault(path.stem, module)
     _loaded[path] = module
+    return module
+
+
+def _run(plugin: Plugin, source: bytes) -> ModuleType:
+    module = sys.modules[plugin.module_name] = ModuleType(plugin.module_name)
+    vars(module).update({"__file__": plugin.path, _MARK: (None, plugin)})
+    sys.path += [plugin.folder] if plugin.folder not in sys.path else []
+    invalidate_caches()
+    # Compiled from the bytes just hashed: cached bytecode could be an older version's.
+    with redirect_stdout(sys.stderr):
+        exec(compile(source, plugin.path, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -13,12 +13,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from queenslab.core.fields import conform, own_fields
+from queenslab.core.fields import canonical, conform, own_fields
 from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, Origin, Value, has_own_model, size_of
 from queenslab.errors import InputError, PluginError, blame, brief, place, place_of, unknown
 from queenslab.formats.format import Format
 from queenslab.plugins.loader import Plugin, installed, load_entry, load_file, plugin_of
+from queenslab.plugins.twin import Address, twins_result
 from queenslab.terminal import say
 
 ENTRY_POINT_GROUP = "queenslab.problems"
@@ -287,7 +288,18 @@ def _implied(given: Mapping[str, Any], hinted: str | None) -> str:
 
 
 def drawn(recipe: Recipe) -> Instance:
-    return generators()[recipe.generator].draw(recipe)
+    """The sample, as every process draws it."""
+    generator = generators()[recipe.generator]
+    own = generator.draw(recipe)
+    if not _catalogue().homes[generator]:
+        return own
+    address = Address.of(generator, generator.function.__module__, plugins_of(generator))
+    twins = twins_result(own.to_json(), address, _record_drawn, recipe, key=canonical)
+    return instance_from_json(twins) if twins else own
+
+
+def _record_drawn(generator: Generator, recipe: Recipe) -> dict[str, Any]:
+    return generator.draw(recipe).to_json()
 
 
 def draw(
@@ -324,6 +336,6 @@ def redrawn(instance: Instance) -> Instance | None:
                 return None
         if not generator.can_make(recipe.values):
             return None
-        again = generator.draw(recipe)
+        again = drawn(recipe)
         return again if again.id == instance.id else None
     return None

@@ -2,22 +2,25 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from queenslab.disk import full_disk
+from queenslab.disk import STORE, full_disk
 from queenslab.errors import InputError
 from queenslab.study.lock import refuse_foreign_writer
 
-FILE_NAME = "results.sqlite"
-FORMAT_VERSION = 2
+FILE_NAME = STORE
 APPLICATION_ID = int.from_bytes(b"qlab")
 OLDEST_SQLITE = (3, 24)
 """For writing, which needs upserts. Older cluster systems ship 3.26: use nothing newer."""
 NOTES = ("solvers", "generators", "title", "stage", "split")
 """The keys of an invocation's `setup` that say what it ran, and not what it ran on."""
+SET_ASIDE = "+until:"
+"""With a time, it ends the `plugins` of an entry whose instance or model has changed since."""
 
-_ENTRIES = """(
+_ENTRY_COLUMNS = """
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL,              -- the recipe, or the file and position
     instance TEXT NOT NULL,
@@ -34,31 +37,8 @@ _ENTRIES = """(
     seed INTEGER,
     sample INTEGER,
     body TEXT NOT NULL,             -- the instance's canonical JSON
-    params TEXT,                    -- JSON: the parameters other than n and k
-    plugins TEXT NOT NULL,          -- the digests of the plugins behind it, joined by +
-    UNIQUE (key, instance, plugins)
-)"""
-_SINCE_FORMAT_1 = """
-CREATE TABLE hardware (
-    id INTEGER PRIMARY KEY,
-    description TEXT NOT NULL UNIQUE
-);
-CREATE TABLE files (                -- kept to be read, and never run
-    digest TEXT NOT NULL,           -- of the plugin that it is, or that imports it
-    part INTEGER NOT NULL,          -- 0 for the plugin itself
-    path TEXT NOT NULL,             -- where it was last
-    text TEXT NOT NULL,
-    UNIQUE (digest, part)
-);
-ALTER TABLE solvers ADD COLUMN alias TEXT;          -- a label that the user chose
-ALTER TABLE solvers ADD COLUMN complete INTEGER NOT NULL DEFAULT 1;
-ALTER TABLE solvers ADD COLUMN counter_units TEXT;  -- JSON
-ALTER TABLE runs ADD COLUMN hardware INTEGER REFERENCES hardware;
-ALTER TABLE runs ADD COLUMN counters TEXT;          -- JSON
-ALTER TABLE runs ADD COLUMN peak_megabytes REAL;
 """
-SCHEMA = f"""
-BEGIN;
+_FORMAT_1 = f"""
 CREATE TABLE invocations (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL,
@@ -75,7 +55,7 @@ CREATE TABLE solvers (
     branch_unit TEXT,
     UNIQUE (name, options, version)
 );
-CREATE TABLE entries {_ENTRIES};
+CREATE TABLE entries ({_ENTRY_COLUMNS} UNIQUE (key, instance));
 CREATE TABLE runs (
     entry INTEGER NOT NULL REFERENCES entries,
     solver INTEGER NOT NULL REFERENCES solvers,
@@ -98,33 +78,41 @@ CREATE TABLE runs (
     solution TEXT,                  -- JSON
     UNIQUE (entry, solver, mode, repeat)
 );
-{_SINCE_FORMAT_1}
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
-# One transaction, so that a kill or a full disk leaves format 1 as it was.
-MIGRATION = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE migrated {_ENTRIES};
+_FORMAT_2 = f"""
+CREATE TABLE migrated ({_ENTRY_COLUMNS}
+    params TEXT,                    -- JSON: the parameters other than n and k
+    plugins TEXT NOT NULL DEFAULT '',   -- the digests of the plugins behind it, joined by +
+    UNIQUE (key, instance, plugins)
+);
 INSERT INTO migrated SELECT *, NULL, '' FROM entries;
 DROP TABLE entries;
 ALTER TABLE migrated RENAME TO entries;
-{_SINCE_FORMAT_1}
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
+CREATE TABLE hardware (
+    id INTEGER PRIMARY KEY,
+    description TEXT NOT NULL UNIQUE
+);
+CREATE TABLE files (                -- kept to be read, and never run
+    digest TEXT NOT NULL,           -- of the plugin that it is, or that imports it
+    part INTEGER NOT NULL,          -- 0 for the plugin itself
+    path TEXT NOT NULL,             -- where it was last
+    text TEXT NOT NULL,
+    UNIQUE (digest, part)
+);
+ALTER TABLE solvers ADD COLUMN alias TEXT;          -- a label that the user chose
+ALTER TABLE solvers ADD COLUMN complete INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE solvers ADD COLUMN counter_units TEXT;  -- JSON
+ALTER TABLE runs ADD COLUMN hardware INTEGER REFERENCES hardware;
+ALTER TABLE runs ADD COLUMN counters TEXT;          -- JSON
+ALTER TABLE runs ADD COLUMN peak_megabytes REAL;
 """
-# A reader sees format 1 through these, which live in memory and hide the tables of their name.
-_AS_IF_MIGRATED = """
-PRAGMA temp_store = MEMORY;
-CREATE TEMP VIEW entries AS SELECT *, NULL AS params, '' AS plugins FROM main.entries;
-CREATE TEMP VIEW solvers AS
-    SELECT *, NULL AS alias, 1 AS complete, NULL AS counter_units FROM main.solvers;
-CREATE TEMP VIEW runs AS
-    SELECT *, NULL AS hardware, NULL AS counters, NULL AS peak_megabytes FROM main.runs;
-CREATE TEMP TABLE hardware (id INTEGER PRIMARY KEY, description);
-CREATE TEMP TABLE files (digest, part, path, text);
+_FORMAT_3 = """
+ALTER TABLE entries ADD COLUMN model_digest TEXT;   -- of what a user's problem built
 """
+MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
+"""Each leads from the format before it. A new store takes them all."""
+FORMAT_VERSION = len(MIGRATIONS)
 
 
 def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connection:
@@ -148,29 +136,57 @@ def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connect
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
                 if not create:
                     raise missing
-                connection.executescript(SCHEMA)
-            if _checked_format(connection, path, thorough) == 1:
-                connection.executescript(MIGRATION if create else _AS_IF_MIGRATED)
+                connection.executescript(_migration(0))
+            if (version := _checked_format(connection, path, thorough)) < FORMAT_VERSION:
+                connection.executescript(_migration(version) if create else _views(version))
         except BaseException:
             connection.close()
             raise
     return connection
 
 
-def _checked_format(connection: sqlite3.Connection, path: Path, thorough: bool) -> object:
-    def pragma(name: str) -> object:
+def _migration(start: int, end: int = FORMAT_VERSION) -> str:
+    """One transaction, so that a kill or a full disk leaves the old format as it was."""
+    return f"BEGIN IMMEDIATE; {''.join(MIGRATIONS[start:end])} PRAGMA user_version = {end}; COMMIT;"
+
+
+@cache
+def _views(version: int) -> str:
+    """What lets a reader see an old store as if migrated. They hide the tables of their name."""
+    old, script = _columns(version), "PRAGMA temp_store = MEMORY;"
+    for table, defaults in _columns(FORMAT_VERSION).items():
+        added = [f"{x} AS {name}" for name, x in defaults.items() if name not in old.get(table, ())]
+        if table not in old:
+            script += f"CREATE TEMP TABLE {table} ({', '.join(defaults)});"
+        elif added:
+            script += f"CREATE TEMP VIEW {table} AS SELECT *, {', '.join(added)} FROM main.{table};"
+    return script
+
+
+def _columns(version: int) -> dict[str, dict[str, str]]:
+    """A format's tables, with the default of each column."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(_migration(0, version))
+        return {
+            table: {x[1]: x[4] or "NULL" for x in db.execute(f"PRAGMA table_info({table})")}
+            for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        }
+
+
+def _checked_format(connection: sqlite3.Connection, path: Path, thorough: bool) -> int:
+    def pragma(name: str) -> Any:
         return connection.execute(f"PRAGMA {name}").fetchall()[0][0]
 
     if pragma("application_id") != APPLICATION_ID:
         raise InputError(f"{path}: this database is not a queenslab store; choose another folder")
-    if (version := pragma("user_version")) not in (1, FORMAT_VERSION):
+    if (version := pragma("user_version")) not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"{path}: written by a newer queenslab (store format {version}; this one reads "
             f"{FORMAT_VERSION}). Upgrade queenslab to use it"
         )
     if thorough and pragma("quick_check(1)") != "ok":
         raise sqlite3.DatabaseError("its integrity check failed")
-    return version
+    return int(version)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from queenslab.limits import (
     MAX_GRID_CELLS,
     MAX_GRID_INSTANCES,
 )
-from queenslab.plugins.problems import built_in, find_generator, plugins_of
+from queenslab.plugins.problems import built_in, drawn, find_generator, plugins_of
 from queenslab.study.auto import USUAL_CELLS
 from queenslab.study.values import Auto, Axis, Following, read_axis, text_of
 from queenslab.terminal import amount
@@ -294,7 +294,7 @@ class Grid:
         return {"generator": self.generator, "params": params, **free, **sampling}
 
     def __iter__(self) -> Iterator[Instance]:
-        return map(self.method.draw, self.recipes())
+        return map(drawn, self.recipes())
 
     def __len__(self) -> int:
         """With `auto`, about how many it will take."""

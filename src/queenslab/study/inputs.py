@@ -18,8 +18,9 @@ from queenslab.errors import InputError, brief, place
 from queenslab.formats.files import read_instances
 from queenslab.formats.format import FLAGS, ReadOptions
 from queenslab.formats.guesses import Guesses
+from queenslab.plugins.building import Built, build_anew, built_of, give
 from queenslab.plugins.loader import Plugin
-from queenslab.plugins.part import plugins_behind, problem_behind, whole_or_part
+from queenslab.plugins.part import Part, plugins_behind, problem_behind, whole_or_part
 from queenslab.plugins.problems import (
     drawn,
     generators,
@@ -30,7 +31,7 @@ from queenslab.plugins.problems import (
     version_of,
 )
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.study.database import FILE_NAME
+from queenslab.study.database import FILE_NAME, SET_ASIDE
 from queenslab.study.grid import Grid
 from queenslab.study.makers import Fields
 from queenslab.study.results import Results, StoredEntry
@@ -44,7 +45,8 @@ _KEPT_IN_MEMORY = 2**24
 class Entry(NamedTuple):
     """A recipe, or an instance with its file (`-` for any without one) and position from 1.
 
-    The store knows it again by its `key`, and by the `version` of the plugins behind it.
+    The store knows it again by its `key`, by the `version` of the plugins behind it, and by the
+    digest of the `model` that they build. A user's generator has `drawn` its instance already.
     """
 
     source: Recipe | Instance
@@ -53,6 +55,8 @@ class Entry(NamedTuple):
     version: str
     file: str | None = None
     position: int | None = None
+    model: str | None = None
+    drawn: bool = False
 
 
 class Inputs:
@@ -64,6 +68,7 @@ class Inputs:
     def __init__(self, sources: Sources = (), hints: ReadOptions | None = None) -> None:
         self._spool = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
         self._spooled = 0
+        self._last_built: Built | None = None
         self.grids: list[Grid] = []
         self._paths: list[str] = []
         self._files: set[str] = set()
@@ -129,6 +134,11 @@ class Inputs:
         wanted = None if entries is None else set(entries)
         for path in paths:
             if results := study_at(path, hints):
+                if wanted and (missing := wanted - results.entry_ids()):
+                    raise InputError(
+                        f"entries: {path} has no entry {min(missing)}; its entries are 1 to "
+                        f"{len(results.entry_ids())}"
+                    )
                 self.add_stored(
                     results, (x for x in results.entries() if not wanted or x.id in wanted)
                 )
@@ -164,7 +174,7 @@ class Inputs:
     def add_stored(self, results: Results, entries: Iterable[StoredEntry]) -> None:
         """Each stays the entry that it was, unless its problem's plugin has changed since."""
         before, seen = self._spooled, set[tuple[str, str]]()
-        for id, key, instance, version, file, position, record in entries:
+        for id, key, instance, version, file, position, record in _present(entries):
             problem, rules = record["problem"], problem_behind(record)
             if rules not in problems():
                 raise _needs_plugin(results, rules, version)
@@ -177,20 +187,23 @@ class Inputs:
                 continue
             self.problems.add(problem)
             self.plugins |= dict.fromkeys(own)
-            self._keep(record, key, problem, version, file, position)
+            built = build_anew(whole_or_part(record)) if own else None
+            self._keep(record, built, key, problem, version, file, position)
         if self._spooled == before:
             raise InputError(f"{results.folder}: found no instance in this study")
 
-    def _keep(self, *entry: Any) -> None:
-        pickle.dump(entry, self._spool)
+    def _keep(self, kept: Any, built: Built | None, *rest: Any) -> None:
+        again = built is not None and built == self._last_built  # Parts share their whole's.
+        pickle.dump((kept, ... if again else built, *rest), self._spool)
+        self._last_built = built
         self._spooled += 1
 
     def _add_instance(
         self, instance: Instance, file: str, position: int, may_have_twins: bool
     ) -> None:
         own = plugins = plugins_behind(instance)
-        if own:
-            instance.check_sound()
+        # A part was cut from the model that its whole has now.
+        built = built_of(instance) if isinstance(instance, Part) else build_anew(instance)
         instance = self._with_true_origin(instance, file)
         if recipe := _told_recipe(instance):
             key, generator = recipe.key, generators().get(recipe.generator)
@@ -204,7 +217,7 @@ class Inputs:
         self.problems.add(instance.problem)
         self.plugins |= dict.fromkeys(plugins)
         kept = instance.to_json() if own else instance
-        self._keep(kept, key, instance.problem, version_of(plugins), file, position)
+        self._keep(kept, built, key, instance.problem, version_of(plugins), file, position)
 
     def _with_true_origin(self, instance: Instance, file: str) -> Instance:
         """One that was saved before its generator was edited is no sample of the present one."""
@@ -249,9 +262,13 @@ class Inputs:
     def entries(self) -> Iterator[Entry]:
         """All but those of `auto`, which a study chooses as it goes."""
         self._spool.seek(0)
+        built = None
         for _ in range(self._spooled):
-            kept, *rest = pickle.load(self._spool)
-            yield Entry(whole_or_part(kept) if isinstance(kept, dict) else kept, *rest)
+            kept, told, *rest = pickle.load(self._spool)
+            instance = whole_or_part(kept) if isinstance(kept, dict) else kept
+            if built := built if told is ... else told:
+                give(instance, built)
+            yield Entry(instance, *rest)._replace(model=built and built.digest)
         fixed = [grid for grid in self.grids if not grid.curves]
         taken: dict[Recipe, int] = {}
         for grid in fixed:
@@ -293,7 +310,26 @@ def study_at(path: str | os.PathLike[str], hints: ReadOptions) -> Results | None
 
 def entries_of(grid: Grid, recipes: Iterable[Recipe]) -> Iterator[Entry]:
     problem, version = grid.problem, version_of(plugins_of(grid.method))
-    return (Entry(recipe, recipe.key, problem, version) for recipe in recipes)
+    for recipe in recipes:
+        if not version:
+            yield Entry(recipe, recipe.key, problem, version)
+            continue
+        built = build_anew(instance := drawn(recipe))
+        yield Entry(
+            instance, recipe.key, problem, version, None, None, built and built.digest, True
+        )
+
+
+def _present(entries: Iterable[StoredEntry]) -> Iterator[StoredEntry]:
+    """One that was set aside is taken up again, unless another has its place."""
+    aside, keys = [], set()
+    for entry in entries:
+        if SET_ASIDE in entry.version:
+            aside.append(entry._replace(version=entry.version.partition(SET_ASIDE)[0]))
+        else:
+            keys.update([entry.key] if entry.version else [])
+            yield entry
+    yield from {entry.key: entry for entry in sorted(aside) if entry.key not in keys}.values()
 
 
 def _needs_plugin(results: Results, problem: str, version: str) -> InputError:

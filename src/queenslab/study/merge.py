@@ -31,6 +31,7 @@ _CLASH = f"""
     SELECT instance, label FROM runs JOIN entries ON entry = entries.id
     JOIN solvers ON solver = solvers.id WHERE {_SAME_RUN}
     AND status IN ('solvable', 'unsolvable') AND (status != :status OR count IS NOT :count)"""
+_MODELS = "SELECT instance, plugins, model_digest FROM entries WHERE model_digest IS NOT NULL"
 
 Row = dict[str, Any]
 
@@ -122,6 +123,13 @@ def _ids(db: sqlite3.Connection, table: str, rows: Iterator[Row], *key: str) -> 
 
 def _add(copy: sqlite3.Connection, writer: Writer, source: Path) -> None:
     db = writer.db
+    models = set(db.execute(_MODELS))
+    known = {row[:2] for row in models}
+    for instance, _, _ in (x for x in copy.execute(_MODELS) if x[:2] in known and x not in models):
+        raise InputError(
+            f"{source}: its plugin built another model of instance {instance} than in an earlier "
+            "study, so their runs cannot be compared. Nothing was merged"
+        )
     solvers = _ids(db, "solvers", _rows(copy, "solvers"), "name", "options", "version")
     for id, label in copy.execute("SELECT id, alias FROM solvers"):
         [(own,)] = db.execute("SELECT alias FROM solvers WHERE id = ?", [solvers[id]])

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,9 @@ from queenslab.study.rerun import record_of, write_study_file
 from queenslab.study.store import Store
 from queenslab.study.writer import Writer
 from queenslab.terminal import progress_bar, say
+
+_NAMES = """SELECT name, options, version, label, alias FROM solvers
+    WHERE id IN (SELECT solver FROM runs)"""
 
 
 def run_study(
@@ -49,7 +52,13 @@ def run_study(
                 executors[base] = stack.enter_context(
                     Cluster(scheduler, say, os.path.realpath(base))
                 )
+        shown = {x.identity: (x.label, labels.get(x.identity)) for xs in described for x in xs}
+        _require_distinct_names(shown.values())
         writer = stack.enter_context(Writer(folder))
+        for *identity, name, label in writer.query(_NAMES):
+            given = labels.get(key := tuple(identity))
+            shown[key] = name, label if given is None else given
+        _require_distinct_names(shown.values())
         # All stages are on record before any runs, so that an interruption leaves a whole file.
         stores = [Store(writer, stage.conditions, retry_errors) for stage in stages]
         for stage, solvers, store in zip(stages, described, stores, strict=True):
@@ -72,6 +81,17 @@ def run_study(
             raise
         write_study_file(writer, stores[0].invocation)
     return statuses
+
+
+def _require_distinct_names(solvers: Collection[tuple[str, str | None]]) -> None:
+    """Each solver has its own name and perhaps a label. A report would pool two of one name."""
+    unlabelled = {name for name, label in solvers if not label}
+    for name, label in solvers:
+        if label != name and label in unlabelled:
+            raise InputError(
+                f"label: {name} is called {brief(label)}, which is the name of another solver in "
+                "this study; give it another label"
+            )
 
 
 def _counting(show: Callable[[float], None]) -> Callable[[int], None]:

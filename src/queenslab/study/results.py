@@ -17,7 +17,8 @@ from queenslab.core.generator import GeneratorNotes
 from queenslab.core.instance import Instance, Origin, record_of
 from queenslab.core.run import FIRST_FIELDS, RUN_FIELDS, Run
 from queenslab.core.solver import Status
-from queenslab.errors import InputError, brief
+from queenslab.errors import InputError, PluginError, brief
+from queenslab.plugins.building import build_anew
 from queenslab.plugins.part import problem_behind, whole_or_part
 from queenslab.plugins.problems import plugins_of, problems
 from queenslab.study.database import FILE_NAME, NOTES, connect, explained
@@ -45,7 +46,9 @@ EXPORT_FIELDS = tuple(
 )
 _COLUMNS = {
     "name": "entries.name",
-    "solver": "IFNULL(alias, solvers.label)",
+    # After a merge, a label may be the name of another solver, with which it must not be pooled.
+    "solver": """CASE WHEN alias IN (SELECT x.label FROM solvers AS x WHERE x.alias IS NULL)
+        THEN solvers.label ELSE IFNULL(alias, solvers.label) END""",
     "solver_name": "solvers.label",
     "solver_id": "solvers.id",
     "solver_version": "solvers.version",
@@ -305,6 +308,9 @@ class Results:
                 row = db.execute(f"SELECT {columns} FROM entries WHERE id = ?", [id]).fetchone()
                 yield StoredEntry._make([*row[:6], _record(*row[6:])])
 
+    def entry_ids(self) -> set[int]:
+        return {id for (id,) in self._query("SELECT id FROM entries")}
+
     def entry_of(self, instance: str) -> StoredEntry:
         """The first that has the instance with this id."""
         for entry in self.entries(instance.strip().lower().encode(errors="replace").decode()):
@@ -320,13 +326,19 @@ class Results:
 
     def instance(self, entry: int) -> Instance | None:
         """None unless its problem is built in, or the user has loaded it as it was then."""
-        [(digests,)] = self._query("SELECT plugins FROM entries WHERE id = ?", int(entry))
+        query = "SELECT plugins, model_digest FROM entries WHERE id = ?"
+        [(digests, model)] = self._query(query, int(entry))
         problem = problem_behind(record := self.record(entry))
         if problem not in problems() or any(
             plugin.digest not in digests for plugin in plugins_of(problems()[problem])
         ):
             return None
-        return whole_or_part(record)
+        instance = whole_or_part(record)
+        try:
+            built = build_anew(instance)
+        except PluginError:  # A file that it reads may have gone.
+            return None
+        return None if built and model not in (None, built.digest) else instance
 
     @cached_property
     def plugin_files(self) -> list[StoredFile]:

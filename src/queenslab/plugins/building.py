@@ -1,0 +1,167 @@
+"""The one model of a user's instance, which the command builds and every worker is given.
+
+`build` is ordinary Python. It may loop over a set, read a file, or use a constant that a script
+has changed, so two processes that both called it could get different models.
+"""
+
+import hashlib
+import inspect
+import pickle
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache, wraps
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from queenslab.core.constraints import Builder
+from queenslab.core.fields import own_fields
+from queenslab.core.instance import Instance
+from queenslab.errors import PluginError, call_plugin, place_of
+from queenslab.plugins.part import Part
+from queenslab.plugins.problems import plugins_of, problems
+from queenslab.plugins.twin import Address, ask_twin, twins_result
+
+Fields = tuple[tuple[str, Any], ...]
+_OWN_METHODS = ("build", "content")
+_PROPERTIES = (property, cached_property)
+
+
+class Built(NamedTuple):
+    """A model, pickled. It is `by_twin` if this process would have ordered a set differently."""
+
+    digest: str
+    model: bytes
+    by_twin: bool = False
+
+
+def build_anew(instance: Instance) -> Built | None:
+    """Build its model from things as they are now, and give it that. None if it is built in."""
+    whole = _whole(instance)
+    if not plugins_of(type(whole)):
+        return None
+    arguments = _fields(whole)
+    own = _built(problems()[whole.problem], arguments)
+    twins = twins_result(own, _address(whole), _built, arguments, key=attrgetter("digest"))
+    give(instance, built := twins._replace(by_twin=True) if twins else own)
+    return built
+
+
+def built_of(instance: Instance) -> Built | None:
+    """The model that it was given, or else a new one."""
+    return vars(_whole(instance)).get("_built") or build_anew(instance)
+
+
+def give(instance: Instance, built: Built) -> None:
+    """From here on, this is the instance's model."""
+    whole = _whole(instance)
+    vars(instance).pop("stated", None)
+    vars(whole).update(_built=built, stated=_unpickled(built.model))
+    if built.by_twin:
+        _lend_members_to_twin(type(whole))
+
+
+def receive(instance: Instance, built: Built) -> None:
+    """In a worker: take the command's model, if `build` states another one here."""
+    whole = _whole(instance)
+    if _digest(whole.stated) != built.digest:
+        give(instance, built._replace(by_twin=False))
+
+
+def require_own_model(instance: Instance) -> None:
+    """In a worker: the user's other methods can be believed only beside a model built here."""
+    if "_built" in vars(whole := _whole(instance)):
+        raise PluginError(
+            f"{place_of(whole.build)}: build states another model in the solver's process, and "
+            "this run needs the problem's own code there. A script's changes to a plugin do not "
+            "reach that process, so make what varies a field; and sort a set of objects"
+        )
+
+
+def _whole(instance: Instance) -> Instance:
+    return instance.whole if isinstance(instance, Part) else instance
+
+
+def _fields(instance: Instance) -> Fields:
+    names = *own_fields(type(instance)), "name", "origin"
+    return tuple((name, getattr(instance, name)) for name in names)
+
+
+def _address(instance: Instance) -> Address:
+    problem = problems()[instance.problem]
+    return Address.of(problem, problem.__module__, plugins_of(problem))
+
+
+def _built(problem: type[Instance], fields: Fields) -> Built:
+    instance = call_plugin(problem, **dict(fields))
+    instance.check_sound()
+    return Built(_digest(instance.stated), pickle.dumps(instance.stated))
+
+
+@lru_cache(1)
+def _unpickled(model: bytes) -> Builder:
+    """The parts of an instance come in a row, and share one."""
+    stated: Builder = pickle.loads(model)
+    return stated
+
+
+def _digest(stated: Builder) -> str:
+    digest = hashlib.sha256(repr(stated.domains).encode())
+    for constraint in stated.constraints:
+        told = (getattr(constraint, x) for x in constraint.__dataclass_fields__ if x != "source")
+        digest.update(repr([sorted(x) if isinstance(x, frozenset) else x for x in told]).encode())
+    return digest.hexdigest()[:16]
+
+
+def _lend_members_to_twin(problem: type[Instance]) -> None:
+    """`picture`, `fault` and the like must number the variables as `build` did."""
+    # The twin loads the file under this name, and its results may hold the file's classes.
+    sys.modules.setdefault(plugins_of(problem)[-1].module_name, sys.modules[problem.__module__])
+    for base in problem.__mro__:
+        if issubclass(base, Instance) and not base.__module__.startswith("queenslab."):
+            for name, member in list(vars(base).items()):
+                is_code = inspect.isfunction(member) or isinstance(member, _PROPERTIES)
+                if is_code and not name.startswith("_") and name not in _OWN_METHODS:
+                    setattr(base, name, _Lent(name, member))
+
+
+class _Lent:
+    """A method or property that runs in the twin, for an instance whose model the twin built."""
+
+    def __init__(self, name: str, member: Any) -> None:
+        self._name, self._member = name, member
+
+    def __get__(self, instance: Instance | None, owner: type) -> Any:
+        built = instance is not None and vars(instance).get("_built")
+        if instance is None or not built or not built.by_twin:
+            return self._member.__get__(instance, owner)
+        asked = _address(instance), _member, _fields(instance), self._name
+        if isinstance(self._member, _PROPERTIES):
+            return ask_twin(*asked)
+
+        @wraps(self._member)
+        def method(*arguments: Any, **keywords: Any) -> Any:
+            return ask_twin(*asked, (arguments, keywords))
+
+        return method
+
+    def __set__(self, instance: Instance, value: Any) -> None:
+        """Having this puts the twin's value before one that `cached_property` has kept."""
+        vars(instance)[self._name] = value
+
+
+def _member(
+    problem: type[Instance],
+    fields: Fields,
+    name: str,
+    call: tuple[tuple[Any, ...], Mapping[str, Any]] | None = None,
+) -> Any:
+    found = getattr(_in_twin(problem, pickle.dumps(fields)), name)
+    found = call_plugin(found, *call[0], **call[1]) if call else found
+    return iter(list(found)) if isinstance(found, Iterator) else found
+
+
+@lru_cache(1)
+def _in_twin(problem: type[Instance], fields: bytes) -> Instance:
+    instance = problem(**dict(pickle.loads(fields)))
+    instance.check_sound()  # `build` may leave notes on the instance for its other methods.
+    return instance
