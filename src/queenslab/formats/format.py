@@ -76,6 +76,11 @@ class Opening:
         return self.texts[: next(data, len(self.texts)) + 1]
 
 
+def never(opening: Opening) -> bool:
+    """The `fits` of a format that only a flag or its suffix can tell."""
+    return False
+
+
 @dataclass(frozen=True, eq=False)
 class Format:
     """One way of writing one problem's instances. Entries for several problems may share a name.
@@ -88,7 +93,7 @@ class Format:
     noun: str
     problem: str | None
     suffixes: tuple[str, ...] = ()
-    fits: Callable[[Opening], object] = lambda opening: False
+    fits: Callable[[Opening], object] = never
     read: Callable[[Iterator[Line], ReadOptions], Iterable[Instance | ReadResult]] = lambda *_: ()
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     from_json: Callable[[dict[str, Any], ReadOptions], ReadResult | None] | None = None

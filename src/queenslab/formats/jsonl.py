@@ -10,17 +10,7 @@ from typing import Any
 from queenslab.core.instance import Instance
 from queenslab.errors import InputError, PluginError, brief
 from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
-from queenslab.formats.lines import (
-    BadLine,
-    Line,
-    Passage,
-    at_line,
-    check_brackets,
-    is_comment,
-    is_title,
-    stripped,
-    too_deep,
-)
+from queenslab.formats.lines import BadLine, Line, Passage, at_line, check_brackets, is_title
 from queenslab.plugins.part import whole_or_part
 from queenslab.plugins.problems import fitting_problems, offered_formats
 
@@ -49,7 +39,7 @@ def begins(text: str) -> bool:
 
 
 def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
-    lines = (line for line in stripped(lines) if not is_comment(line.text))
+    lines = (x for x in (Line(number, text.strip()) for number, text in lines) if not x.is_comment)
     first = next((line for line in lines if begins(line.text) or not is_title(line.text)), None)
     if first is None:
         return
@@ -81,7 +71,7 @@ def _instances(passage: Passage, lines_above: int, options: ReadOptions) -> Iter
                 found = brief(text[error.pos : error.pos + 15])
                 raise BadLine(lines_above + error.lineno, f"{cause} at {found}") from None
             except RecursionError:
-                raise BadLine(number, too_deep()) from None
+                raise BadLine(number, "nested too deeply; no instance needs that") from None
             except PluginError:
                 raise
             except InputError as error:

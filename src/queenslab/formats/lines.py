@@ -54,11 +54,6 @@ def first_lines(lines: Iterator[Line]) -> list[Line]:
     return first
 
 
-def stripped(lines: Iterable[Line]) -> Iterator[Line]:
-    """For a format in which a tab is no empty cell."""
-    return (Line(number, text.strip()) for number, text in lines if not text.isspace())
-
-
 def is_comment(text: str) -> bool:
     return text.startswith(("#", "//", "%", "$"))
 
@@ -162,7 +157,3 @@ def check_brackets(text: str) -> None:
     size = re.search(r'"n"\s*:\s*([0-9]{1,8})', text)
     if not size or excess > min(int(size[1]), MAX_BOARD_SIZE):
         raise InputError(f"too many squares, or other lists; the limit is {MAX_SQUARES:,}")
-
-
-def too_deep() -> InputError:
-    return InputError("nested too deeply; no instance needs more than three levels")

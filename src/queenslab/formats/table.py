@@ -13,12 +13,10 @@ from queenslab.core.instance import Instance, Origin
 from queenslab.core.parameters import REQUIRED, parameters_of
 from queenslab.errors import InputError, PluginError, blame, brief, call_plugin, place_of, unknown
 from queenslab.formats import foreign, jsonl
-from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
+from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult, never
 from queenslab.formats.lines import BadLine, Line, first_lines, stated_problem
 from queenslab.limits import MAX_GRID_CELLS
 from queenslab.plugins.problems import offered_formats, plugin_files, problems
-
-_OTHERWISE = "give --problem or --format, or --signs for a drawn board (see docs/formats.md)"
 
 
 def formats() -> list[Format]:
@@ -55,10 +53,10 @@ def readings(
     stated = stated_problem((line.text for line in first), problems())
     opening = Opening(first, suffix, replace(options, problem=options.problem or stated))
     chosen, is_told = _chosen(opening)
-    options = replace(options, problem=chosen.problem if is_told else None)
-    options = options if chosen.problem else opening.options
-    is_named = "format" in options.params or suffix in chosen.suffixes
-    guess = None if is_named or not chosen.problem else chosen.noun
+    if is_told and chosen.problem:
+        options = replace(options, problem=chosen.problem)
+    is_plain = "format" in options.params or suffix in chosen.suffixes or not chosen.problem
+    guess = None if is_plain or (is_told and chosen.name == chosen.problem) else chosen.noun
     mixes = _mixes(chosen, options)
     for mix, again in zip(mixes, tee(chain(first, lines), len(mixes)), strict=True):
         yield _explained(_read(chosen, again, options, mix), opening, guess)
@@ -79,27 +77,32 @@ def _chosen(opening: Opening) -> tuple[Format, bool]:
             raise InputError(f"--format {named} holds {alike[0].problem}, not {problem}")
         chosen = next((one for one in fitting if one.fits(opening)), fitting[-1])
         return chosen, len(fitting) == 1
-    expected = [one for one in fitting if suffix in one.suffixes and one in offered_formats()]
-    possible = {one.problem for one in expected}
+    # A suffix of ours narrows the problems. A user's `recognises` has the last word on its own.
+    ours = [one for one in fitting if one in offered_formats()]
+    possible = {one.problem for one in ours if suffix in one.suffixes}
     for one in fitting:
-        is_ruled_out = possible and one.problem not in possible and one in offered_formats()
-        if not is_ruled_out and one.fits(opening):
-            if one in offered_formats() and (refusal := foreign.refusal(opening, surely=True)):
+        if not (possible and one in ours and one.problem not in possible) and one.fits(opening):
+            if one in ours and (refusal := foreign.refusal(opening, surely=True)):
                 raise refusal
             return one, bool(problem) or len(possible) == 1
-    if expected:
-        return expected[-1], len(possible) == 1
-    if problem and not fitting[-1].problem:
+    if expected := [one for one in offered_formats() if suffix in one.suffixes]:
+        if not possible:
+            last = expected[-1]
+            raise InputError(f"{last.noun} can be read for {last.problem}, but not for {problem}")
+        return [one for one in expected if one in ours][-1], len(possible) == 1
+    if problem and not ours:
         raise InputError(f"{problem} has no reader for files; give its instances as JSON")
-    if problem and (other := next((x for x in offered_formats() if suffix in x.suffixes), None)):
-        raise InputError(f"{other.noun} can be read for {other.problem}, but not for {problem}")
     if problem:
-        return fitting[-1], True
-    last = next((x for x in opening.lines if [x.text.strip()] == opening.head[-1:]), None)
-    if last and not last.is_heading:
-        unread = BadLine(last.number, f"cannot read {brief(last.text)} in any form; {_OTHERWISE}")
-        raise foreign.refusal(opening) or unread
-    raise foreign.refusal(opening) or InputError(f"no instance found; {_OTHERWISE}")
+        return ours[-1], True
+    if last_line := next((x for x in opening.lines if not (x.is_comment or x.is_heading)), None):
+        cause = f"cannot read {brief(last_line.text)}; {_flags_to_give()}"
+        raise foreign.refusal(opening) or BadLine(last_line.number, cause)
+    raise foreign.refusal(opening) or InputError(f"no instance found; {_flags_to_give()}")
+
+
+def _flags_to_give() -> str:
+    named = (f"--format {x.name}" for x in formats() if x.fits is never)
+    return f"give --problem, --signs for a drawn board, or one of {', '.join(named)}"
 
 
 def _mixes(chosen: Format, options: ReadOptions) -> list[dict[str, Any]]:
@@ -159,6 +162,8 @@ def _explained(
             raise InputError("no instance found; expected JSON, or another form in docs/formats.md")
     except InputError as error:
         may_be_foreign = guess and not found and not isinstance(error, PluginError)
+        if may_be_foreign and not opening.options.problem and "--problem" not in str(error):
+            error.args = (f"{error}. If this is not {guess}, give --problem or --format",)
         raise (foreign.refusal(opening) if may_be_foreign else None) or error from None
 
 

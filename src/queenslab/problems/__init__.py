@@ -13,7 +13,6 @@ from queenslab.problems.queens import formats as queens_formats
 from queenslab.problems.queens import generators as queens_generators
 from queenslab.problems.queens.rules import Queens
 from queenslab.problems.queens.shapes import shaped_board
-from queenslab.problems.regions import formats as regions_formats
 from queenslab.problems.regions.rules import Regions
 from queenslab.problems.sudoku import formats as sudoku_formats
 from queenslab.problems.sudoku.generators import clues
@@ -39,11 +38,10 @@ OFFERS: tuple[type[Instance] | Generator | Format, ...] = (
     # Formats are tried in this order, so those that could be taken for others come last.
     *colouring_formats.FORMATS,
     *quasigroup_formats.FORMATS,
-    *regions_formats.FORMATS,
     *sudoku_formats.DATA_FORMATS,
     *queens_formats.FORMATS,
     *sudoku_formats.GRID_FORMATS,
-    *queens_formats.GRID_FORMATS,
+    queens_formats.BOARD,
 )
 DEFAULT_PROBLEM, DEFAULT_GENERATOR = Queens.problem, "random"
 FIRST_PROBLEMS = (Queens.problem, Sudoku.problem)

@@ -1,35 +1,24 @@
 """The entries for graphs in the table of formats. Bare numbers are never guessed to be one."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 from queenslab.core.parameters import Parameter
-from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
+from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult, never
 from queenslab.formats.grid_rows import numeric_row
 from queenslab.formats.lines import Line
 from queenslab.problems.colouring import reader
 from queenslab.problems.colouring.rules import Colouring
 
-_Graphs = Callable[[Iterator[Line], ReadOptions], Iterator[tuple[int, reader.Edges]]]
 
-
-def _format(
-    name: str,
-    noun: str,
-    suffixes: tuple[str, ...],
-    fits: Callable[[Opening], object],
-    graphs: _Graphs,
-) -> Format:
+def _format(name: str, noun: str, suffixes: tuple[str, ...], fits: Any, graphs: Any) -> Format:
     def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
         for n, edges in graphs(lines, options):
-            took = frozenset(["n"] if graphs is reader.edge_list and options.size == n else [])
+            took = frozenset(["n"] if options.size == n else [])
             yield ReadResult(Colouring(n, edges, options.params["colours"]), took)
 
     return Format(name, noun, "colouring", suffixes, fits, read, {"colours": Parameter("colours")})
-
-
-def _dimacs(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple[int, reader.Edges]]:
-    return reader.graphs(lines, options.params["colours"])
 
 
 def _fits_dimacs(opening: Opening) -> bool:
@@ -46,8 +35,8 @@ def _fits_matrix(opening: Opening) -> object:
 
 
 FORMATS = (
-    _format("col", "a DIMACS graph", (".col", ".clq"), _fits_dimacs, _dimacs),
+    _format("col", "a DIMACS graph", (".col", ".clq"), _fits_dimacs, lambda x, _: reader.graphs(x)),
     _format("mtx", "a Matrix Market file", (".mtx",), _fits_market, reader.matrix_market),
     _format("adjacency", "an adjacency matrix", (), _fits_matrix, reader.adjacency),
-    _format("edges", "a list of edges", (".edgelist", ".edges"), lambda _: False, reader.edge_list),
+    _format("edges", "a list of edges", (".edgelist", ".edges"), never, reader.edge_list),
 )

@@ -35,7 +35,7 @@ def check_size(n: int, edges: int, colours: int) -> None:
         raise InputError(f"colours: expected 1 to {most}, found {colours:,}")
 
 
-def graphs(lines: Iterator[Line], colours: int) -> Iterator[tuple[int, Edges]]:
+def graphs(lines: Iterator[Line]) -> Iterator[tuple[int, Edges]]:
     """Each DIMACS graph's number of vertices, and its edges. Each `p` line starts a graph."""
     n = stated = header = 0
     edges: Edges = []
@@ -52,7 +52,7 @@ def graphs(lines: Iterator[Line], colours: int) -> Iterator[tuple[int, Edges]]:
             if header:
                 yield n, _all_there(edges, stated, header)
             n, stated, header, edges = int(sizes[1]), int(sizes[2]), line.number, []
-            check_size(n, stated // 2, colours)
+            check_size(n, stated // 2, 1)
         elif re.match(r"p\s+band\b", text):
             raise InputError(
                 "this is bandwidth colouring, with distances on its edges; that is not built in"

@@ -97,4 +97,4 @@ class Colouring(Instance):
 
     @classmethod
     def read(cls, lines: Iterator[Line], colours: int) -> Iterator[Self]:
-        return (cls(n, edges, colours) for n, edges in reader.graphs(lines, colours))
+        return (cls(n, edges, colours) for n, edges in reader.graphs(lines))

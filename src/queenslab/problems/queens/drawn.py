@@ -46,10 +46,10 @@ def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
             board = Queens(len(cells), queens, blocked)
             if "blocked" not in named and (doubt := _doubt_of_blocks(board, "".join(cells))):
                 raise InputError(doubt)
+            if board.n == 2 and "format" not in options.params and "".join(cells).isdecimal():
+                raise InputError("this could be a list; give --format pairs or --format board")
             if is_guessed and not set("".join(cells)) & set(QUEENS + BLOCKS):
                 _refuse_bare_doubts(board)
-            else:
-                is_guessed = False
         yield board
 
 

@@ -11,9 +11,7 @@ FORMATS = (
     Format("squares", "a CSV of squares", "queens", (), squares.fits, squares.read),
     Format("fen", "FEN", "queens", (".fen",), notation.fits_fen, notation.read_fen),
     Format("chess", "chess notation", "queens", (), notation.fits_squares, notation.read_squares),
-    Format("pairs", "rows and columns", "queens", (), squares.fits_pairs, squares.read_pairs),
+    Format("pairs", "rows and columns", "queens", read=squares.read_pairs),
+    Format("size-pairs", "sizes and pairs", "queens", read=squares.read_size_pairs),
 )
-GRID_FORMATS = (
-    Format("size-pairs", "boards", "queens", (), squares.fits_size_pairs, squares.read_size_pairs),
-    Format("board", "a drawn board", "queens", (), drawn.fits, drawn.read),
-)
+BOARD = Format("board", "a drawn board", "queens", (), drawn.fits, drawn.read)

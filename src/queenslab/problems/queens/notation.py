@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from queenslab.errors import InputError, brief
 from queenslab.formats.format import Opening, ReadOptions, ReadResult
-from queenslab.formats.lines import Line, at_line, heading, is_comment, stripped
+from queenslab.formats.lines import Line, at_line, heading, is_comment
 from queenslab.problems.board import Square
 from queenslab.problems.queens.rules import Queens
 
@@ -70,9 +70,7 @@ def read_squares(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadRe
     stated, first = heading(lines, lambda text: starts_with_square(text) or _COUNT.fullmatch(text))
     promised = _COUNT.fullmatch(first.text)
     with at_line(first.number):
-        if (n := stated or options.size) is None:
-            raise missing_size()
-        queens = []
+        n, queens = board_size(stated, options), []
         for number, text in lines if promised else chain([first], lines):
             with at_line(number):
                 queens += [] if is_comment(text) else _squares(text, n)
@@ -89,13 +87,15 @@ def check_count(promised: int | None, found: int) -> None:
         )
 
 
-def missing_size() -> InputError:
-    return InputError("the board's size is not stated; give -n, or begin with a line such as n = 8")
+def board_size(stated: int | None, options: ReadOptions) -> int:
+    if n := stated or options.size:
+        return n
+    raise InputError("the board's size is not stated; give -n, or begin with a line such as n = 8")
 
 
 def begins_fen(text: str) -> bool:
     """A date has slashes too, so it takes a queen, the side to move, or equal empty ranks."""
-    text = _FEN_LABEL.sub("", text)
+    text = _FEN_LABEL.sub("", text.strip())
     if not (ranks := _RANKS.match(text)):
         return False
     return (
@@ -111,12 +111,10 @@ def fits_fen(opening: Opening) -> bool:
 
 def read_fen(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
     """One board a line. X is a blocked square."""
-    lines = stripped(lines)
     for number, text in chain([heading(lines, begins_fen)[1]], lines):
         if not is_comment(text):
             with at_line(number):
-                board = _fen(re.split(r'[\s"]', _FEN_LABEL.sub("", text), maxsplit=1)[0])
-            yield board
+                yield _fen(re.split(r'[\s"]', _FEN_LABEL.sub("", text.strip()), maxsplit=1)[0])
 
 
 def _fen(position: str) -> Queens:

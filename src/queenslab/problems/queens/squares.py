@@ -5,25 +5,16 @@ A CSV has `row` and `column`, and optionally `n` and `kind` (queen or blocked).
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile, islice
+from itertools import islice
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief, unknown
 from queenslab.formats.csv_rows import CsvRows, header_words
 from queenslab.formats.format import Opening, ReadOptions, ReadResult
-from queenslab.formats.lines import (
-    BadLine,
-    Line,
-    at_line,
-    heading,
-    is_title,
-    number_rows,
-    numbers_in,
-    stated_size,
-)
+from queenslab.formats.lines import BadLine, Line, at_line, heading, number_rows
 from queenslab.limits import MAX_CSV_SQUARES, too_many_squares
 from queenslab.problems.board import Square
-from queenslab.problems.queens.notation import check_count, missing_size
+from queenslab.problems.queens.notation import board_size, check_count
 from queenslab.problems.queens.rules import Queens
 
 _SYNONYMS = {"col": "column", "size": "n", "type": "kind", "piece": "kind"}
@@ -73,22 +64,12 @@ def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
             square = _number(cells, "row"), _number(cells, "column")
             listed.append(_Listed(number, _KINDS[kind], square))
     with at_line(header.number):
-        stated = min(sizes, default=n)
-        if (n := stated or options.size) is None:
-            raise missing_size()
-        board = _board(listed, n, _base(options.base, [(listed, n)]))
-    yield ReadResult(board, frozenset(() if stated else ["n"]))
+        yield _result(listed, min(sizes, default=n), options)
 
 
 def read_pairs(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
     """One queen a line. A number alone on the first line says how many there are."""
     stated, rows = number_rows(lines, MAX_CSV_SQUARES)
-    if "format" not in options.params:
-        raise BadLine(
-            rows[0][0],
-            "this looks like pairs of numbers; give --format pairs for queens' rows and columns, "
-            "--problem colouring for a graph's edges, or --format board for a drawn board",
-        )
     first = rows[0][0]
     promised = rows.pop(0)[1][0] if len(rows[0][1]) == 1 else None
     for line, numbers in rows:
@@ -101,19 +82,18 @@ def read_pairs(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResu
                 "this line could be the size and the number of queens, or a queen; if it is a "
                 "queen, put their number on a line above it, and otherwise write it as n = SIZE"
             )
-        if (n := stated or options.size) is None:
-            raise missing_size()
-        listed = [_Listed(line, "queen", (row, column)) for line, (row, column) in rows]
-        board = _board(listed, n, _base(options.base, [(listed, n)]))
-    yield ReadResult(board, frozenset(() if stated else ["n"]))
+        yield _result([_Listed(line, "queen", (a, b)) for line, (a, b) in rows], stated, options)
+
+
+def _result(listed: list[_Listed], stated: int | None, options: ReadOptions) -> ReadResult:
+    n = board_size(stated, options)
+    board = _board(listed, n, _base(options.base, [(listed, n)]))
+    return ReadResult(board, frozenset(() if stated else ["n"]))
 
 
 def read_size_pairs(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
     """One board a line: its size, and then each queen's row and column."""
     rows = number_rows(lines, MAX_CSV_SQUARES)[1]
-    if "format" not in options.params:
-        cause = "each line looks like a board's size, and then pairs of a row and a column"
-        raise BadLine(rows[0][0], f"{cause}; give --format size-pairs with --base")
     boards = {}
     for line, (n, *numbers) in rows:
         if len(numbers) % 2:
@@ -124,23 +104,7 @@ def read_size_pairs(lines: Iterator[Line], options: ReadOptions) -> Iterator[Que
         base = _base(options.base, boards.values())
     for line, (listed, n) in boards.items():
         with at_line(line):
-            board = _board(listed, n, base)
-        yield board
-
-
-def _opening_rows(opening: Opening) -> list[list[int]]:
-    body = dropwhile(lambda text: is_title(text) or stated_size(text), opening.texts[:50])
-    return [numbers_in(text[:1000]) for text in body]
-
-
-def fits_pairs(opening: Opening) -> bool:
-    lengths = list(map(len, _opening_rows(opening)))
-    return set(lengths[lengths[:1] == [1] :]) == {2}
-
-
-def fits_size_pairs(opening: Opening) -> bool:
-    rows = _opening_rows(opening)
-    return any(x[1:] for x in rows) and all(len(x) % 2 and x[0] == max(x) > 1 for x in rows)
+            yield _board(listed, n, base)
 
 
 def _board(listed: list[_Listed], n: int, base: int) -> Queens:

@@ -1,6 +1,7 @@
 """The entries for Sudoku in the table of formats, and the data files of other systems."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from math import isqrt
 from typing import Any
@@ -55,13 +56,14 @@ def _fits_text(opening: Opening) -> bool:
     return (has_symbols and not is_whole_board) or (_is_told(opening.options) and bool(widths))
 
 
-def _read_text(lines: Iterator[Line], options: ReadOptions) -> Iterator[Sudoku]:
+def _read(lines: Iterator[Line], options: ReadOptions, marks: bool = False) -> Iterator[Sudoku]:
     first, lines = _plain(lines, options)
     shape, alphabet = named_shape(options.params.get("boxes")), _alphabet(options)
     named = shape[0] * shape[1] if shape else 0, len(alphabet or "")
     sides = reader.sides_in(first) + tuple(side for side in named if side in OBLONG_SIDES)
+    written = pencil.read(lines) if marks else reader.read(lines, sides, alphabet)
     keeps_all = bool(stated_problem((text for _, text in first), ["sudoku"]))
-    return series.puzzles(reader.read(lines, sides, alphabet), shape, _is_told(options), keeps_all)
+    return series.puzzles(written, shape, _is_told(options), keeps_all)
 
 
 def _alphabet(options: ReadOptions) -> str | None:
@@ -81,13 +83,6 @@ def _fits_pencil(opening: Opening) -> bool:
     return "alphabet" not in opening.options.params and pencil.shows(
         lines, opening.suffix == ".sdx"
     )
-
-
-def _read_pencil(lines: Iterator[Line], options: ReadOptions) -> Iterator[Sudoku]:
-    first, lines = _plain(lines, options)
-    keeps_all = bool(stated_problem((text for _, text in first), ["sudoku"]))
-    shape = named_shape(options.params.get("boxes"))
-    return series.puzzles(pencil.read(lines), shape, _is_told(options), keeps_all)
 
 
 def _fits_dzn(opening: Opening) -> bool:
@@ -142,6 +137,6 @@ DATA_FORMATS = (
     Format("dzn", "MiniZinc data", "sudoku", (".dzn",), _fits_dzn, _read_dzn),
 )
 GRID_FORMATS = (
-    Format("pencil", "pencil marks", "sudoku", (".sdx",), _fits_pencil, _read_pencil),
-    Format("sudoku", "Sudoku text", "sudoku", (".sdk", ".sdm", ".ss"), _fits_text, _read_text),
+    Format("pencil", "pencil marks", "sudoku", (".sdx",), _fits_pencil, partial(_read, marks=True)),
+    Format("sudoku", "Sudoku text", "sudoku", (".sdk", ".sdm", ".ss"), _fits_text, _read),
 )
