@@ -47,6 +47,10 @@ FORMS = {
     "sparse.mtx": (f"{BANNER} coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 4", PATH),
     "zero.mtx": (f"{BANNER} coordinate real general\n4 4 3\n1 2 .5\n3 2 -1\n1 4 0", PATH),
     "spaced.adjacency": ("4\n0 1 0 0\n1 0 1 0\n0 1 0 0\n0 0 0 0", PATH),
+    "numpy.adjacency": (
+        re.sub("[01]", r"\g<0>.00e+00", "0 1 0 0\n1 0 1 0\n0 1 0 0\n0 0 0 0"),
+        PATH,
+    ),
     "upper.adjacency": ("0100\n0010\n0000\n0000", PATH),
     "sized.edges": ("n = 4\n0 1\n2 1", PATH),
     "networkx.edges": ("0 1 {}\n1 2 {}", Colouring(3, PATH.edges, 2)),
@@ -133,6 +137,7 @@ def test_queens_files_stay_queens(read):
         ("a.edges", "0 1\n1 3", ":1: some numbers are in no edge; give -n"),
         ("a.edges", "3 2\n1 2\n2 3", ":1: this line could be an edge, or the numbers"),
         ("a.edges", "n = 4\n1 2", ":2: the vertices could count from 0 or from 1"),
+        ("a.edges", "from,to\nNaN,1\n1,2", ":2: expected whole numbers"),
         ("a.edges", "0 1 5", ":1: expected an edge's two vertices"),
         ("a.edges", "0 1\n1 1", ":2: edges: [1, 1] is a loop"),
         (

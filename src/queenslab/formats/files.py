@@ -44,7 +44,11 @@ def read_instances(path: str | os.PathLike[str], options: ReadOptions) -> Iterat
         find_problem(options.problem)
     try:
         if os.path.isdir(path):
-            yield from _read_folder(path, options)
+            with _blamed_on(path):
+                names = [str(file) for file in Path(path).iterdir() if not file.is_dir()]
+                files = _instance_files(names, "folder", options)
+            for file in files:
+                yield from _read_file(file, options)
         elif path.lower().endswith(unpacking.ARCHIVE_SUFFIXES):
             yield from _read_archive(path, options)
         else:
@@ -63,14 +67,6 @@ def _instance_files(names: list[str], holder: str, options: ReadOptions) -> list
     if not (chosen := known or (names if "format" in options.params else [])):
         raise InputError(f"this {holder} has no instance file ({', '.join(suffixes)})")
     return chosen
-
-
-def _read_folder(folder: str, options: ReadOptions) -> Iterator[Found]:
-    with _blamed_on(folder):
-        names = [str(file) for file in Path(folder).iterdir() if not file.is_dir()]
-        files = _instance_files(names, "folder", options)
-    for file in files:
-        yield from _read_file(file, options)
 
 
 def _read_archive(file: str, options: ReadOptions) -> Iterator[Found]:

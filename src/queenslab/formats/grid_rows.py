@@ -41,6 +41,11 @@ def fields(text: str) -> list[str] | None:
     return parts if single and len(parts) > 1 else None
 
 
+def trimmed(text: str) -> str:
+    """Where a row writes its empty cells out, a separator at its end stands for no cell."""
+    return text[:-1] if text[-1:] in (",", ";") and re.search(r"(^|[,;] ?)[0.][,;]", text) else text
+
+
 def grids(
     lines: Iterable[Line], cells_of: Callable[[str], list[str] | None], unit: str, advice: str = ""
 ) -> Iterator[list[Row]]:
@@ -70,8 +75,13 @@ def grids(
 
 def numeric_row(text: str) -> list[str] | None:
     """The numbers and blanks of a row. With no space between them, each sign is a cell."""
+    text = trimmed(text)
     words = fields(text) or re.findall(rf"[^\s,;\[\]\"{BARS}]+", re.split(r"\s#", text)[0])
-    cells = list(words[0]) if len(words) == 1 else [re.sub(r"(?<=\d)\.0*$", "", x) for x in words]
+    cells = (
+        list(words[0])
+        if len(words) == 1
+        else [re.sub(r"(?<=\d)(\.0*)?([eE]\+0+)?$", "", x) for x in words]
+    )
     is_row = all(re.fullmatch(f"[0-9]{{1,9}}|-1|[*{EMPTY}]", cell) for cell in cells)
     return cells if cells and is_row and not (is_rule(text) and "--" in text) else None
 

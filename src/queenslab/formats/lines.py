@@ -10,6 +10,7 @@ from queenslab.errors import InputError, PluginError, brief
 from queenslab.limits import MAX_BOARD_SIZE, MAX_SQUARES, MAX_TEXT_AT_ONCE
 
 _DATA = re.compile(r'[{}]|\[\s*\[|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q', re.I)
+_DAMAGED_PAIR = re.compile(r"^[0-9]+[,;\t]|^[^#%$/][^,;\t]*[,;\t][0-9]+[,;\t]*$")
 _WORDLESS_TITLE = re.compile(r"\d+ *[x×] *\d+|\d{4}[-/]\d\d[-/]\d\d[T\d :.Z]*|[A-Za-z] ?\d+")
 
 
@@ -60,7 +61,7 @@ def is_comment(text: str) -> bool:
 
 def is_title(text: str) -> bool:
     """Whether it reads as words. A damaged instance must not pass for a title and be lost."""
-    if len(text) > 1000 or _DATA.search(text) or len(re.findall(r"[0-9.]", text)) >= 30:
+    if len(text) > 1000 or _DATA.search(text) or len(re.findall(r"[0-9.]|[_*-][ ,]", text)) >= 30:
         return False
     has_word = any(word.strip("qxQX") for word in re.findall(r"[^\W\d_]{2,}", text))
     return has_word or _WORDLESS_TITLE.fullmatch(text) is not None
@@ -112,7 +113,7 @@ def numbers_in(text: str) -> list[int]:
 
 def number_rows(lines: Iterator[Line], most: int) -> tuple[int | None, list[tuple[int, list[int]]]]:
     """The size that the heading states, and each line below it with its whole numbers."""
-    size, first = heading(lines, numbers_in)
+    size, first = heading(lines, lambda text: numbers_in(text) or _DAMAGED_PAIR.search(text))
     rows, total = [], 0
     for line in chain([first], lines):
         if not line.is_comment and line.text.strip(",;\t"):

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 from queenslab.errors import InputError, brief, unknown
 from queenslab.formats.format import ReadOptions
-from queenslab.formats.grid_rows import BARS, EMPTY, fields
+from queenslab.formats.grid_rows import BARS, EMPTY, fields, trimmed
 from queenslab.formats.lines import Line, first_lines, is_title
 from queenslab.limits import MAX_DRAWN_SIZE
 
@@ -34,7 +34,7 @@ def board_row(text: str) -> list[str] | None:
     labelled = _LABELLED.fullmatch(text)
     if labelled and labelled[2][0] not in ",;" and labelled[2].strip("] \t"):
         text = labelled[2].strip()
-    cells = fields(text) or list(_DECORATION.sub("", text))
+    cells = fields(trimmed(text)) or list(_DECORATION.sub("", text))
     return cells if _ROW.fullmatch("".join(cells)) else None
 
 

@@ -18,9 +18,8 @@ MAX_CHOICES = 2_000_000
 _TWO_NUMBERS = r"[\s,;]++([0-9]{1,18})[\s,;]++([0-9]{1,18})[\s,;]*+(?:[#%].*|c\s.*)?$"
 HEADER = re.compile(rf"p[\s,;]++(?:edges?|col){_TWO_NUMBERS}", re.I)
 _EDGE = re.compile(f"e{_TWO_NUMBERS}", re.I)
-_WEIGHT = re.compile(f"n{_TWO_NUMBERS}", re.I)
-"""That of a vertex, which has no bearing on a colouring."""
-_COMMENT = re.compile(r"c|[\s,;\x1a]*+$", re.I)
+_COMMENT = re.compile(rf"c|[\s,;\x1a]*+$|n{_TWO_NUMBERS}", re.I)
+"""An `n` line has a vertex's weight, which has no bearing on a colouring."""
 
 Edges = list[tuple[int, int]]
 
@@ -54,11 +53,7 @@ def graphs(lines: Iterator[Line]) -> Iterator[tuple[int, Edges]]:
             n, stated, header, edges = int(sizes[1]), int(sizes[2]), line.number, []
             check_size(n, stated // 2, 1)
         elif re.match(r"p\s+band\b", text):
-            raise InputError(
-                "this is bandwidth colouring, with distances on its edges; that is not built in"
-            )
-        elif header and _WEIGHT.match(text):
-            continue
+            raise InputError("this is bandwidth colouring, whose distances are not built in")
         elif not (_COMMENT.match(text) or line.is_comment or (not header and _is_title(line))):
             expected = "an edge such as `e 1 2`" if header else "`p edge VERTICES EDGES`"
             raise InputError(f"expected {expected}, found {text[:30]!r}")
@@ -106,15 +101,9 @@ def matrix_market(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple
 
 def adjacency(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple[int, Edges]]:
     for rows in numeric_grids(lines):
-        yield (
-            len(rows),
-            [
-                (a, b)
-                for a, (number, cells, _) in enumerate(rows)
-                for b, x in enumerate(cells)
-                if x not in "0." and whole(number, x, "an entry", 0, 1)
-            ],
-        )
+        cells = ((a, b, x) for a, row in enumerate(rows) for b, x in enumerate(row.cells))
+        marked = ((a, b, x) for a, b, x in cells if x not in "0.")
+        yield len(rows), [(a, b) for a, b, x in marked if whole(rows[a].number, x, "a cell", 0, 1)]
 
 
 def edge_list(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple[int, Edges]]:

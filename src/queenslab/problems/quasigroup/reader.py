@@ -55,13 +55,11 @@ def bare_grids(lines: Iterator[Line], base: int | None) -> Iterator[list[list[in
                     "0 could be a symbol or a hole; give --base 0 or --base 1 for the lowest symbol"
                 )
                 raise BadLine(rows[0].number, cause)
-        yield [
-            [
-                whole(number, x, "a symbol", 0, n - 1 + low) + 1 - low if x.isdecimal() else 0
-                for x in cells
-            ]
-            for number, cells, _ in rows
-        ]
+        yield [[_symbol(row.number, x, n, low) for x in row.cells] for row in rows]
+
+
+def _symbol(line: int, cell: str, n: int, low: int) -> int:
+    return whole(line, cell, "a symbol", 0, n - 1 + low) + 1 - low if cell.isdecimal() else 0
 
 
 def _pls(lines: Iterator[Line]) -> Iterator[list[list[int]]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from queenslab.errors import InputError
 from queenslab.formats.format import Opening, ReadOptions
 from queenslab.formats.grid_rows import EMPTY, Row, grids, is_rule
-from queenslab.formats.lines import Line, at_line, is_comment
+from queenslab.formats.lines import Line, at_line
 from queenslab.formats.signs import BLOCKS, QUEENS, board_row, is_ruler, with_usual_signs
 from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES, too_many_squares
 from queenslab.problems.queens.rules import Queens
@@ -18,11 +18,8 @@ _SUDOKU_SIDES = (4, 9, 16, 25)
 
 
 def fits(opening: Opening) -> bool:
-    return any(
-        board_row(text) and text.strip("# ") and not is_rule(text)
-        for _, text in with_usual_signs(iter(opening.lines), opening.options)[1]
-        if len(text) > 3 or not (text.isdecimal() or is_comment(text))
-    )
+    lines = with_usual_signs(iter(opening.lines), opening.options)[1]
+    return any(board_row(text) for _, text in lines if len(text) > 2 or not text.isdecimal())
 
 
 def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:

@@ -43,16 +43,13 @@ def read(lines: Iterator[Line], options: ReadOptions, base: int | None = None) -
     file = Statements(map(noting_order, lines), _KEYS)
     n = file.number("n", 1, MAX_BOARD_SIZE)
 
-    def pairs(key: str, what: str, low: int, high: int, second: int) -> list[tuple[int, int]]:
-        return [
-            (
-                whole(line, a, what, low, low + high) - low,
-                whole(line, b, what, low, low + second) - low,
-            )
-            for line, (a, b) in (file.rows(key, 2, MAX_SQUARES + n) if key in file else ())
-        ]
+    def pairs(key: str, low: int, first: int, second: int) -> Iterator[tuple[int, int]]:
+        what = "a diagonal or its kind" if key == "diags" else "a row or column"
+        for line, (a, b) in file.rows(key, 2, MAX_SQUARES + n) if key in file else ():
+            row = whole(line, a, what, low, low + first)
+            yield row - low, whole(line, b, what, low, low + second) - low
 
-    diagonals = pairs("diags", "a number in diags", 0, 2 * n - 2, 1)
+    diagonals = list(pairs("diags", 0, 2 * n - 2, 1))
     if "numdiags" in file and file.number("numdiags", 0, 10**18) != len(diagonals):
         cause = f"numdiags differs from the {len(diagonals)} listed"
         raise BadLine(file.line_of("numdiags"), cause)
@@ -71,8 +68,8 @@ def read(lines: Iterator[Line], options: ReadOptions, base: int | None = None) -
             Given("sum", (line,)) if is_sum else Given("difference", (line - (n - 1),))
             for line, is_sum in diagonals
         ],
-        queens=pairs("init", "a row or column", base or 0, n - 1, n - 1),
-        blocked=pairs("blocks", "a row or column", 1 if base is None else base, n - 1, n - 1),
+        queens=list(pairs("init", base or 0, n - 1, n - 1)),
+        blocked=list(pairs("blocks", 1 if base is None else base, n - 1, n - 1)),
         origin=origin,
     )
     yield replace(board, diagonal_order=()) if unordered else board

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from queenslab.errors import InputError, brief
+from queenslab.formats.format import ReadOptions
 from queenslab.formats.grid_rows import BARS, Row
 from queenslab.problems.sudoku.rules import (
     OBLONG_SIDES,
@@ -32,8 +33,8 @@ class Written(NamedTuple):
     """Whether nothing but its side suggests a Sudoku."""
 
 
-def named_shape(text: object) -> Shape | None:
-    if text is None:
+def named_shape(options: ReadOptions) -> Shape | None:
+    if (text := options.params.get("boxes")) is None:
         return None
     match = re.fullmatch(r"\s*([2-6])\s*[x×]\s*([2-6])\s*", str(text), re.I)
     if not match or int(match[1]) * int(match[2]) not in SIDES:

@@ -9,7 +9,7 @@ from typing import Any
 from queenslab.errors import InputError, as_list, brief, whole_number
 from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
 from queenslab.formats.grid_rows import EMPTY, is_rule
-from queenslab.formats.lines import BadLine, Line, at_line, first_lines, stated_problem
+from queenslab.formats.lines import BadLine, Line, first_lines, is_title, stated_problem
 from queenslab.formats.signs import BLOCKS, QUEENS, board_row, is_ruler, with_usual_signs
 from queenslab.formats.statements import Statements, keys_in
 from queenslab.problems.sudoku import pencil, reader, series
@@ -41,10 +41,9 @@ def _fits_text(opening: Opening) -> bool:
             return False
         row = reader.whole_puzzle(text, sides) or reader.cells_of(text, sides) or []
         # Digits may be a board's labels, and X a Sudoku's blank: then a whole board decides.
-        is_oblong = (
-            len(row) in sides and len(row) in OBLONG_SIDES and not squares and not is_ruler(text)
-        )
-        signs = set(row if len(row) in SQUARE_SIDES or is_oblong or len(row) > 35 else ())
+        is_other = not (squares or is_ruler(text) or is_title(text))
+        has_side = len(row) in (sides if is_other else SQUARE_SIDES)
+        signs = set(row if has_side or len(row) > 35 else ())
         if not squares and len(signs) > 2 and (signs & set(EMPTY) or len(row) > 35):
             return True
         is_line = len(row) in (81, 256, 625) and len(lines) < len(row)
@@ -58,7 +57,7 @@ def _fits_text(opening: Opening) -> bool:
 
 def _read(lines: Iterator[Line], options: ReadOptions, marks: bool = False) -> Iterator[Sudoku]:
     first, lines = _plain(lines, options)
-    shape, alphabet = named_shape(options.params.get("boxes")), _alphabet(options)
+    shape, alphabet = named_shape(options), _alphabet(options)
     named = shape[0] * shape[1] if shape else 0, len(alphabet or "")
     sides = reader.sides_in(first) + tuple(side for side in named if side in OBLONG_SIDES)
     written = pencil.read(lines) if marks else reader.read(lines, sides, alphabet)
@@ -102,10 +101,7 @@ def _read_dzn(lines: Iterator[Line], options: ReadOptions) -> Iterator[Sudoku]:
     sides |= {file.number("n", 1, max(SIDES))} if "n" in file else set()
     if len(sides := sides or {isqrt(file.cell_count(keys[0])) or 1}) > 1:
         raise BadLine(line, "expected the side of a box as S, or of the grid as N = S × S")
-    with at_line(line):
-        puzzle = Sudoku(file.square(keys[0], sides.pop()))
-        puzzle = with_boxes(puzzle, named_shape(options.params.get("boxes")))
-    yield puzzle
+    yield with_boxes(Sudoku(file.square(keys[0], sides.pop())), named_shape(options))
 
 
 def _from_json(record: dict[str, Any], options: ReadOptions) -> ReadResult | None:
@@ -120,8 +116,7 @@ def _from_json(record: dict[str, Any], options: ReadOptions) -> ReadResult | Non
         raise InputError(f"n is {n}, but the clues have {puzzle.n} rows")
     if key == "board" and not options.problem and max(map(max, puzzle.grid)) < 3:
         raise InputError('this may be no Sudoku; give --problem sudoku, or list the "queens"')
-    shape = named_shape(options.params.get("boxes"))
-    return ReadResult(with_boxes(puzzle, shape), guess="a Sudoku in JSON")
+    return ReadResult(with_boxes(puzzle, named_shape(options)), guess="a Sudoku in JSON")
 
 
 def write(puzzle: Sudoku) -> Iterator[str]:

@@ -11,15 +11,7 @@ from string import ascii_uppercase, digits
 from queenslab.errors import InputError, brief
 from queenslab.formats.csv_rows import CsvRows, header_words
 from queenslab.formats.grid_rows import BARS, EMPTY, Row, fields, grids, is_rule
-from queenslab.formats.lines import (
-    BadLine,
-    Line,
-    at_line,
-    heading,
-    is_comment,
-    is_heading,
-    is_title,
-)
+from queenslab.formats.lines import BadLine, Line, at_line, heading, is_comment, is_title
 from queenslab.problems.sudoku.boxes import Written, shows_boxes
 from queenslab.problems.sudoku.rules import OBLONG_SIDES, SIDES_IN_WORDS, SQUARE_SIDES
 
@@ -34,7 +26,7 @@ _SIGNS = f"0-9A-Za-z{re.escape(_BLANKS)}"
 _REMARK = re.compile(r"(?<=[0-9.|])(\s+[A-Za-z][a-z]{2}|\s*:\s*[0-9]{1,8}\b(?![.:])).*|#.*")
 _LONG_WORD = re.compile(f"[{_SIGNS}]{{50,}}")
 _SHORTER_WORD = re.compile(f"{_LONG_WORD.pattern}|[0-9{re.escape(_BLANKS)}]{{36,}}")
-_SMALL = re.compile(r"([0-4.]{16})(?:[\s:,;#].*)?")
+_SMALL = re.compile(r"([0-4.]{16}|(?=[_*-]*[1-4])[0-4_*-]{16})(?:[\s:,;#].*)?")
 _COUNTED = re.compile(r"[^:]{16,}:[0-9]+(:|$)")
 """As solvers' test files have it: the puzzle, and its number of solutions."""
 _HODOKU = re.compile(r":[0-9x-]+:[^:]*:((?:\+?[0-9.]){81}):((?: *[1-9]{3})*) *(?::.*)?")
@@ -98,7 +90,8 @@ def whole_puzzle(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | 
 
 def _puzzle_among(words: list[str]) -> str:
     """The first, unless that is the solution of the last."""
-    return words[-1] if _solves(words[0], words[-1]) and words[-1].strip("0.") else words[0]
+    is_full = set(_BLANKS + "0").isdisjoint(words[0])
+    return words[-1] if is_full and _solves(words[0], words[-1]) else words[0]
 
 
 def _solves(word: str, puzzle: Sequence[str]) -> bool:
@@ -125,9 +118,7 @@ def _refuse_more(line: Line, cells: list[str]) -> None:
     )
     if word.search(rest) or re.search(r"r\dc\d\s*(<>|!=|≠)|(\d\W{0,2}){50}", rest, re.I):
         cause = f"{brief(rest.strip(' ,;:'))} stands beside the puzzle and is not its solution"
-        raise BadLine(
-            line.number, f"{cause}; give each puzzle a line. If it is a layout: {_NO_VARIANTS}"
-        )
+        raise BadLine(line.number, f"{cause}; {_NO_VARIANTS}")
 
 
 def cells_of(text: str, sides: Sequence[int] = SQUARE_SIDES) -> list[str] | None:
@@ -252,7 +243,7 @@ def _of_sudoku_width(lines: Iterator[Line], sides: Sequence[int]) -> Iterator[Li
     for line in lines:
         cells = cells_of(line.text, sides)
         if cells and len(cells) not in sides:
-            if is_rule(line.text) or is_heading(line.text):
+            if is_rule(line.text) or line.is_heading:
                 continue
             raise BadLine(
                 line.number,
