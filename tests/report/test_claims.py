@@ -137,8 +137,9 @@ def test_a_ratio_over_time_outs_has_its_sign_everywhere(run, analyse, stopped, s
         for both_cells in 2 * entry, 2 * entry + 1:
             runs[solver, both_cells] |= TIMEOUT
     analysis = analyse(list(runs.values()))
-    assert f": {words} " in said(analysis, "speed")
-    for name in "ratios", "winners":
+    assert f" {words} " in said(analysis, "speed")
+    assert ("a is fastest" in said(analysis, "speed")) == (stopped != "a")
+    for name in ["ratios", "winners"][: 1 + (stopped != "a")]:
         assert cell(analysis.table(name), "Ratio").startswith(sign)
         assert any(text.removeprefix("A ").startswith(sign) for text in texts(analysis, name))
     assert latex(tables.Readable(analysis.table("ratios"))).isascii()

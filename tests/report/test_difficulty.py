@@ -34,9 +34,9 @@ def test_undecided_instances_bound_a_share_and_widen_its_interval(run, analyse):
     )
 
 
-def test_two_samples_of_one_board_are_two_samples(run, analyse):
-    runs = [run(solver, entry, instance="same") for solver in "ab" for entry in (1, 2)]
-    assert analyse(runs).table("cells")["samples"].item() == 2
+def test_a_board_that_is_drawn_twice_among_others_is_two_samples(run, analyse):
+    runs = [run("a", entry, instance=board) for entry, board in enumerate("xxy")]
+    assert analyse(runs).table("cells")["samples"].item() == 3
 
 
 def test_short_draws_stay_in_their_cell_and_are_counted(run, analyse):

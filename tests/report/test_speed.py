@@ -92,7 +92,7 @@ def test_a_ratio_that_time_outs_cut_short_is_a_lower_bound(run, analyse):
     assert "at least 10× as fast" in said(analysis)
 
 
-@pytest.mark.parametrize("size", [3, 30, 3000])
+@pytest.mark.parametrize("size", [6, 30, 3000])
 def test_a_solver_against_itself_is_too_close_to_call(run, analyse, size):
     rng = np.random.default_rng(0)
     work = rng.lognormal(-5, 1, size)
@@ -119,7 +119,7 @@ def test_a_quick_liar_is_not_ranked(run, analyse):
 
 
 def test_the_conclusion_says_when_par2_has_another_leader(run, analyse):
-    analysis = analyse(timed(run, "a", [0.001] * 29 + [None]) + timed(run, "b", [0.1] * 30))
+    analysis = analyse(timed(run, "a", [0.001] * 29 + [9]) + timed(run, "b", [0.1] * 30))
     assert said(analysis).startswith("a is fastest")
     assert "By PAR-2, which weighs the hard instances most, b leads" in said(analysis)
 
@@ -157,7 +157,7 @@ def test_branches_keep_their_units_and_say_when_censored(run, analyse):
     table = analyse(runs).table("branches")
     assert table[["solver", "unit", "censored", "mean_branches"]].to_numpy().tolist() == [
         ["b", "decisions", 0, 1],
-        ["a", "placements", 1, 3],
+        ["a", "placements", 1, 2],
     ]
 
 

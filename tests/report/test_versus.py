@@ -115,3 +115,39 @@ def test_what_cannot_be_compared_is_refused(run, analyse, arguments, message):
     runs.append(run("dear", 0, branches=2))
     with pytest.raises(InputError, match=message):
         versus(analyse(runs), *arguments)
+
+
+def test_counts_that_differ_from_the_first_solvers_fail_the_gate(run, analyse):
+    counts = {"old": 4, "same": 4, "new": 5}
+    runs = [run(s, e, mode="count", count=count) for e in range(9) for s, count in counts.items()]
+    found = versus(analyse(runs), "old", "new", "branches", 1.2)
+    assert found.failed
+    assert found.text.endswith("Failed: the verdict or count of new is disputed on 9 instances.")
+    assert not versus(analyse(runs), "old", "same", "branches", 1.2).failed
+
+
+@pytest.mark.parametrize("generator", ["random", "blocked"])
+def test_declined_instances_fail_the_gate(run, analyse, generator):
+    runs = [run("a", e, generator=generator if e > 9 else "random") for e in range(30)]
+    analysis = analyse(runs + [run("b", e) for e in range(10)])
+    found = versus(analysis, "a", "b", "branches", 1.2)
+    assert found.text.endswith("Failed: b declined or did not run 20 instances that a solved.")
+    assert not versus(analysis, "b", "a", "branches", 1.2).failed
+
+
+def test_a_version_that_declines_everything_fails_the_gate(tmp_path):
+    mine, boards = tmp_path / "mine.py", queenslab.generate(8, k=1, samples=8)
+    declining = "import queenslab\n" + SOLVER.format(1).replace(
+        "answer = super().solve(task)", "raise queenslab.DeclinedError('no')"
+    )
+    for text in SOLVER.format(1), declining:
+        mine.write_text(text)
+        solvers = [mine, "textbook"]
+        study = queenslab.compare(boards, tmp_path / "s", solvers=solvers, jobs=1, report=False)
+    assert study.versus("mine.py", "mine.py", fail_above=1.2).failed
+
+
+def test_time_outs_just_above_the_first_solvers_times_fail_the_gate(run, analyse):
+    runs = [run("a", e, seconds=9) for e in range(30)]
+    runs += [run("b", e, seconds=10, status="timeout") for e in range(30)]
+    assert versus(analyse(runs), "a", "b", "seconds", 1.2).failed

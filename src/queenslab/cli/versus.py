@@ -23,7 +23,11 @@ def versus(
     measure: Measure = "seconds",
     fail_above: Annotated[
         float | None,
-        Option("--fail-above", metavar="FACTOR", help="Exit 1 if the whole interval is above it."),
+        Option(
+            "--fail-above",
+            metavar="FACTOR",
+            help="Exit 1 if the whole interval is above it, or if B answers worse.",
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:

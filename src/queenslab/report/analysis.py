@@ -11,7 +11,15 @@ from queenslab.report import difficulty, evidence, growth, pairs, speed
 from queenslab.report.axes import FREE, Names, parameters_in
 from queenslab.report.contenders import VIRTUAL_BEST, Labels, selected
 from queenslab.report.family import Family
-from queenslab.report.measures import BRANCHES, SECONDS, TIME, Measure, measures_of
+from queenslab.report.measures import (
+    BACKTRACKS,
+    BRANCHES,
+    COUNTERS,
+    SECONDS,
+    TIME,
+    Measure,
+    measures_of,
+)
 from queenslab.report.splitting import StoredNotes, split
 
 HARDEST_SHOWN = 6
@@ -23,6 +31,8 @@ TABLES = (
     *("faults", "agreement", "evidence", "cells", "thresholds", "effort", "phases", "branches"),
     *("counters", "hardest"),
 )
+_SHOWING = {"phases": (), "hardest": (BRANCHES,), "branches": (BRANCHES, BACKTRACKS)}
+"""The tables that have costs but cannot change their measure, and what they show beside time."""
 
 
 class Findings:
@@ -107,7 +117,7 @@ class Findings:
 
     @cached_property
     def effort(self) -> pd.DataFrame:
-        return pd.DataFrame() if self.cells.empty else difficulty.effort(self.family)
+        return difficulty.effort(self.family) if len(self.family.cells) else pd.DataFrame()
 
     @cached_property
     def winners(self) -> pd.DataFrame:
@@ -119,7 +129,7 @@ class Findings:
 
     @cached_property
     def growth(self) -> pd.DataFrame:
-        return growth.growth(self.sizes, self.measure)
+        return growth.growth(self.family, self.sizes)
 
     @cached_property
     def phases(self) -> pd.DataFrame:
@@ -159,13 +169,14 @@ class Findings:
 
     @cached_property
     def guide(self) -> str:
-        """The contender whose effort is shown first: the best that counts branches.
+        """The contender whose effort is shown first: the best trusted one that counts branches.
 
         One that has sat out some cells comes after those that have not.
         """
         effort, units = self.effort, self.family.units
         ran = effort["solver"][effort["verdict"].eq("all")].tolist() if len(effort) else self.order
-        return max(self.order, key=lambda name: (name in ran and name in units, ran.count(name)))
+        trusted = [name for name in self.order if name not in self.family.distrusted] or self.order
+        return max(trusted, key=lambda name: (name in ran and name in units, ran.count(name)))
 
 
 class Analysis:
@@ -182,10 +193,17 @@ class Analysis:
         redone = stored["recall"].eq("redone")
         self.redone = int(redone.sum())
         """How many recalled counts are left out, as a later version has made them again."""
+        self.solver_ids = set(stored["solver_id"].unique())
+        """Those that have a run, shown or not."""
         # A solver that is not shown still bears witness.
         judged = evidence.judge(stored[~redone] if self.redone else stored)
         self.runs = selected(judged, solvers, labels)
         self.families = [Findings(family, lead) for family in split(self.runs, generators)]
+        if self.families:
+            entries = pd.concat(findings.family.runs["entry"] for findings in self.families)
+            self.runs = self.runs.assign(entry=entries)
+        self.wrong = sorted(self.runs["solver"][~self.runs["trusted"]].unique())
+        """The contenders that gave a wrong answer."""
         self.names = Names.shared(findings.family.names for findings in self.families)
         self.lead = lead
         self.check_measure(lead)
@@ -217,16 +235,36 @@ class Analysis:
     def family_of(self, run: "pd.Series[Any]") -> Family:
         return next(one.family for one in self.families if run.name in one.family.runs.index)
 
+    def check_table(self, name: str, measure: str) -> None:
+        """Refuse a measure that the table's costs cannot follow."""
+        self.check_measure(measure)
+        if name == "counters" and measure.startswith(COUNTERS):
+            return
+        if name in (*_SHOWING, "counters") and measure not in (SECONDS, *_SHOWING.get(name, ())):
+            others = ", ".join([*MEASURED, "effort"])
+            raise InputError(f"the table {name} cannot show {measure}; these can: {others}")
+
     def table(self, name: str, measure: str = SECONDS) -> pd.DataFrame:
         """One of `TABLES` for all families, which its first column names."""
         parts = [
             _plain(table).assign(family=view.family.name)[["family", *table.columns]]
             for findings in self.families
-            for view in findings.views(measure if name in MEASURED else SECONDS)
+            for view in findings.views(measure if follows(name, measure) else SECONDS)
             for table in [view.table(name)]
         ]
         parts = [part for part in parts if len(part)] or parts[:1]
-        return _stacked(parts) if parts else pd.DataFrame(columns=["family"])
+        table = _stacked(parts) if parts else pd.DataFrame(columns=["family"])
+        wrong = table.filter(["solver", "other"]).isin(self.wrong).any(axis=1)
+        return (
+            table.assign(note=wrong.map({True: "wrong solver", False: ""}))
+            if wrong.any()
+            else table
+        )
+
+
+def follows(table: str, measure: str) -> bool:
+    """Whether this measure has a table of its own. The effort by time also shows branches."""
+    return table in MEASURED or (table == "effort" and measure not in difficulty.MEASURES)
 
 
 def fault_table(faults: pd.DataFrame) -> pd.DataFrame:

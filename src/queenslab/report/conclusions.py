@@ -6,9 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from queenslab.core.solver import Status
 from queenslab.report.analysis import Analysis, Findings
-from queenslab.report.axes import parameters_in
-from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, VERDICTS, curves, ranks_by_branches
+from queenslab.report.axes import parameters_in, with_free
+from queenslab.report.contenders import marked
+from queenslab.report.difficulty import (
+    ENOUGH_SAMPLES,
+    HALVES,
+    VERDICTS,
+    curves,
+    ranks_by_branches,
+    switch,
+)
 from queenslab.report.leaders import leader_of
 from queenslab.report.statistics import NOISE_SECONDS
 from queenslab.report.wording import (
@@ -25,12 +34,18 @@ from queenslab.report.wording import (
 )
 
 BUSY = 0.85
+SWITCHES_TOLD = 5
 
-_UNRANKED = "The solver is left out of the speed ranking."
+_UNRANKED = "It is marked as wrong throughout, and is not ranked."
 _CHARGES = {
     "invalid solution": ("gave an invalid solution on", _UNRANKED),
     "refuted": ("gave a wrong verdict on", f"A checked solution or proof disagrees. {_UNRANKED}"),
     "crash": ("crashed on", "A crash counts as unsolved; `compare --retry-errors` runs it again."),
+}
+_ENDINGS = {
+    Status.TIMEOUT: "timed out",
+    Status.MEMOUT: "ran out of memory",
+    Status.UNKNOWN: "gave up",
 }
 
 
@@ -39,7 +54,22 @@ def overall(analysis: Analysis) -> list[Conclusion]:
     if analysis.runs.empty:
         return [Conclusion("caution", "The study holds no runs yet.")]
     found = list(_faults(analysis.faults)) or [_agreement(analysis.runs)]
-    return [*_recall(analysis), *found]
+    return [*_recall(analysis), *found, *_unfinished(analysis)]
+
+
+def _unfinished(analysis: Analysis) -> Iterator[Conclusion]:
+    """Who timed out, ran out of memory or gave up, and how often."""
+    runs = pd.concat(x.family.timed[["solver", "entry", "status"]] for x in analysis.families)
+    ran = runs.groupby("solver", observed=True)["entry"].nunique()
+    for status, verb in _ENDINGS.items():
+        own = runs[runs["status"].eq(status.value)].groupby("solver", observed=True)["entry"]
+        parts = [
+            f"{marked(str(solver), analysis.wrong)} {verb} on {whole(times)} of "
+            f"{counted(ran[str(solver)], 'instance')}."
+            for solver, times in own.nunique().sort_values(ascending=False, kind="stable").items()
+        ]
+        if parts:
+            yield Conclusion("caution", " ".join(parts))
 
 
 def _recall(analysis: Analysis) -> Iterator[Conclusion]:
@@ -105,6 +135,19 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
     tally = f"{whole(solvable)} solvable, {whole(unsolvable)} unsolvable" + (
         f", {whole(undecided)} undecided" if undecided else ""
     )
+    if switches := list(_switches(findings)):
+        yield Conclusion(
+            "solvability",
+            switches[-1],
+            " ".join(
+                [
+                    *switches[-2::-1][:SWITCHES_TOLD],
+                    f"Each of those cells is one instance. In all: {tally}.",
+                ]
+            ),
+        )
+    if thresholds.empty and switches:
+        return
     if thresholds.empty:
         share = span(percent(solvable / len(instances)), percent(1 - unsolvable / len(instances)))
         has_curves = curves(findings.family, findings.cells)
@@ -131,6 +174,23 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
     )
 
 
+def _switches(findings: Findings) -> Iterator[str]:
+    """As in `Solvable from 7 colours; not with 6.`"""
+    for curve in curves(findings.family, findings.cells):
+        if not (found := switch(curve)):
+            continue
+        names, (x, series, _) = findings.family.names, findings.family.layout
+        yes, no = curve[x][found.solvable], curve[x][found.unsolvable]
+        name = names.short(x)
+        plural = name.isalpha() and name.endswith("s")
+        value = f"{typed(yes)} {name}" if plural else f"{name} = {typed(yes)}"
+        text = f"Solvable {'from' if yes > no else 'up to'} {value}; not with {typed(no)}"
+        text += "; undecided in between" * bool(found.undecided)
+        if series and curve[series].nunique() < with_free(findings.cells)[series].nunique():
+            text += f" ({names.short(series)} = {typed(curve[series].iloc[0])})"
+        yield f"{text}."
+
+
 def _difficulty(findings: Findings) -> Iterator[Conclusion]:
     family = findings.family
     # Where a cell is one instance, its name says more.
@@ -153,14 +213,15 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
         f"There it {work}, and "
         f"{span(percent(peak['share_min']), percent(peak['share_max']))} are solvable."
     )
+    shown = {name: marked(name, family.distrusted) for name in findings.order}
     others = [
-        f"{other} at ({', '.join(typed(cell[name]) for name in family.axes)})"
+        f"{shown[other]} at ({', '.join(typed(cell[name]) for name in family.axes)})"
         for other in findings.order[:4]
         if other != solver and (cell := _hardest_cell(findings, other)) is not None
     ]
     yield Conclusion(
         "difficulty",
-        f"Instances are hardest for {solver} at {family.names.place(peak, family.axes)}.",
+        f"Instances are hardest for {shown[solver]} at {family.names.place(peak, family.axes)}.",
         detail + (f" The other solvers' peaks: {listed(others)}." if others else ""),
     )
 
@@ -234,7 +295,14 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
             if family.instances[VERDICTS].any(axis=1).all()
             else "Shares are given as bounds, as some instances stay undecided.",
         )
-    if few := (cells["samples"] < ENOUGH_SAMPLES).sum():
+    draws = family.runs.groupby("entry")["draw"].nunique()
+    if alike := draws.gt(1).sum():
+        yield Conclusion(
+            "caution",
+            f"In {counted(alike, 'cell')}, all samples are one instance.",
+            "It counts once, with its runs as repeats.",
+        )
+    if cells["samples"].max() > 1 and (few := (cells["samples"] < ENOUGH_SAMPLES).sum()):
         sizes = cells["samples"][cells["samples"] < ENOUGH_SAMPLES]
         yield Conclusion(
             "caution",

@@ -1,6 +1,6 @@
 """Naming a study's contenders, and finding those that a user names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ from queenslab.errors import InputError, brief, check_text, unknown
 
 VIRTUAL_BEST = "virtual best"
 TOO_CLOSE = "too close to call"
+TOO_FEW = "too few instances"
+ONLY_A_BOUND = "only a bound"
 
 Labels = Mapping[str, str] | Iterable[str]
 """New names by the old, or texts such as `OLD=NEW`."""
@@ -31,6 +33,11 @@ def contenders(stored: pd.DataFrame) -> pd.Categorical:
     while len(set(names)) < len(names):  # A user's own label may end in such a number.
         names = [name + "'" * (name in names[:i]) for i, name in enumerate(names)]
     return pd.Categorical.from_codes(codes, pd.Index(names)).reorder_categories(sorted(names))
+
+
+def marked(name: str, wrong: Collection[str]) -> str:
+    """The name as a reader sees it."""
+    return f"{name} (wrong)" if name in wrong else name
 
 
 def _known(runs: pd.DataFrame) -> pd.DataFrame:

@@ -1,13 +1,22 @@
 """Solvability and effort over the cells of a family."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from queenslab.report.axes import is_number, with_free
 from queenslab.report.family import Family
-from queenslab.report.statistics import NOISE_SECONDS, half_point, spread, trend, wilson
+from queenslab.report.measures import SECONDS
+from queenslab.report.statistics import (
+    FEWEST_PAIRS,
+    NOISE_SECONDS,
+    half_point,
+    spread,
+    trend,
+    wilson,
+)
 
 ENOUGH_SAMPLES = 30
 MEASURES = ["branches", "backtracks", "seconds"]
@@ -53,6 +62,25 @@ def curves(family: Family, cells: pd.DataFrame) -> list[pd.DataFrame]:
     return [curve for curve in found if len(curve) > 1 and is_number(curve[x])]
 
 
+class Switch(NamedTuple):
+    """The cells between which a curve's verdict changes, as rows of `cells`."""
+
+    solvable: int
+    unsolvable: int
+    undecided: int
+
+
+def switch(curve: pd.DataFrame) -> Switch | None:
+    """For a curve with one instance a cell and one change of verdict, which needs no estimate."""
+    decided = np.flatnonzero(curve["undecided"].eq(0))
+    changes = np.flatnonzero(np.diff(curve["solvable"].to_numpy(int)[decided]))
+    if curve["samples"].max() > 1 or len(changes) != 1:
+        return None
+    ends = decided[changes[0] : changes[0] + 2]
+    yes, no = curve.index[ends if curve["solvable"].iloc[ends[0]] else ends[::-1]]
+    return Switch(yes, no, int(ends[1] - ends[0] - 1))
+
+
 def thresholds(family: Family, cells: pd.DataFrame) -> pd.DataFrame:
     """The 50% point of each curve that has one. `step` is the least between its cells.
 
@@ -67,6 +95,8 @@ def thresholds(family: Family, cells: pd.DataFrame) -> pd.DataFrame:
     overall = sum(score for score, _ in trends)
     rows, firsts = [], []
     for curve, (score, variance) in zip(found, trends, strict=True):
+        if curve["samples"].max() == 1 and (switch(curve) or not curve[VERDICTS].any().all()):
+            continue
         rises = (score if score**2 > CLEAR_TREND**2 * variance else overall) > 1e-9
         step = float(f"{curve[along].diff().min():.6g}")
         sign, curve = (-1, curve[::-1]) if rises else (1, curve)
@@ -79,7 +109,11 @@ def thresholds(family: Family, cells: pd.DataFrame) -> pd.DataFrame:
             most = half_point(x, samples - curve["unsolvable"], samples)
         if math.isfinite(least.estimate) or math.isfinite(most.estimate):
             bounds = sorted([sign * least.estimate, sign * most.estimate])
-            rows.append((along, *bounds, *sorted([sign * least.low, sign * most.high]), step))
+            interval = sorted([sign * least.low, sign * most.high])
+            entries = family.instances.index[family.instances["cell"].isin(curve.index)]
+            if family.different(entries) < FEWEST_PAIRS:
+                interval = [-math.inf, math.inf]
+            rows.append((along, *bounds, *interval, step))
             firsts.append(curve.index[0])
     table = pd.DataFrame(rows, firsts, ["along", *HALVES, "step"])
     return with_free(cells).loc[firsts, others].join(table)
@@ -89,14 +123,17 @@ def effort(family: Family) -> pd.DataFrame:
     """Each contender's effort in each cell: over all instances, and over each verdict.
 
     `censored` counts instances with a run that the contender did not finish, and for one verdict
-    also those that nobody decided, as they may belong to it.
+    also those that nobody decided, as they may belong to it. The view by time has all `MEASURES`.
     """
-    keys = ["solver", "cell"]
-    results, runs = (
-        family.in_cells(table[[*keys, *VERDICTS, *MEASURES, "cost", "censored", "weight"]]).copy()
-        for table in (family.results, family.timed)
-    )
-    runs["seconds"] = runs["seconds"].where(~runs["censored"], runs["cost"])
+    keys, by = ["solver", "cell"], family.measure
+    measures = MEASURES if by.name == SECONDS else [by.kind]
+    results = family.in_cells(family.results[[*keys, *VERDICTS, "censored"]])
+    runs = family.in_cells(family.timed)
+    if by.name == SECONDS:
+        runs = runs.assign(seconds=runs["seconds"].where(~runs["censored"], runs["cost"]))
+    else:
+        runs = runs.assign(**{by.kind: by.amounts(runs["cost"])})
+    runs = runs[[*keys, *VERDICTS, *measures, "weight"]]
     open_cases = results[~results[VERDICTS].any(axis=1)].groupby(keys, observed=True).size()
     parts = []
     for verdict in ["all", *VERDICTS]:
@@ -107,12 +144,13 @@ def effort(family: Family) -> pd.DataFrame:
         )
         if verdict != "all":
             part["censored"] += open_cases.reindex(part.index, fill_value=0)
-        for measure in MEASURES:
+        for measure in measures:
             found = spread(own, keys, own[measure]).drop(columns="max")
             part = part.join(found.add_suffix(f"_{measure}"))
         parts.append(part.reset_index())
     joined = pd.concat(parts, ignore_index=True).astype({"solver": str})
-    joined.insert(1, "unit", joined["solver"].map(family.units))
+    if by.name == SECONDS:
+        joined.insert(1, "unit", joined["solver"].map(family.units))
     return family.located(joined)
 
 

@@ -25,7 +25,7 @@ _EVIDENCE = {
     Support.CLAIMED: "claimed by one solver",
 }
 FAULTS, EVIDENCE = list(_FAULTS.values()), list(_EVIDENCE.values())
-WRONG_ANSWERS = FAULTS[:2]
+WRONG_ANSWERS, DISPUTES = FAULTS[:2], FAULTS[2:4]
 
 
 def judge(stored: pd.DataFrame) -> pd.DataFrame:
@@ -85,22 +85,28 @@ def faults(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def agreement(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each pair of contenders: the instances that both answered, and how they compare."""
-    answered = runs[runs["status"].isin(DECIDED)].sort_values("fault")  # A faulty repeat first.
+    """For each pair of contenders: the instances that both answered, and how they compare.
+
+    A wrong answer agrees with nothing.
+    """
+    answered = runs[runs["status"].isin([*DECIDED, Status.WRONG.value])]
+    answered = answered.sort_values("fault")  # A faulty repeat first.
     answered = answered.drop_duplicates(["solver", "entry"])
     solvers = list(runs["solver"].cat.categories)
     wide = answered.assign(
         yes=answered["status"].eq(Status.SOLVABLE.value).astype(float),
         count=pd.Series(pd.factorize(answered["count"])[0], answered.index).replace(-1, np.nan),
+        wrong=answered["fault"].isin(WRONG_ANSWERS).astype(float),
     )
-    yes, count = (
+    yes, count, wrong = (
         wide.pivot(index="entry", columns="solver", values=value).reindex(columns=solvers)
-        for value in ("yes", "count")
+        for value in ("yes", "count", "wrong")
     )
     rows = []
     for one, other in combinations(solvers, 2):
         both = yes[one].notna() & yes[other].notna()
         differ = (yes[one] - yes[other]).abs().gt(0) | (count[one] - count[other]).abs().gt(0)
+        differ |= (wrong[one] + wrong[other]).gt(0)
         rows.append((one, other, both.sum(), (both & ~differ).sum(), differ.sum()))
     return pd.DataFrame(rows, columns=["solver", "other", "both_answered", "agree", "disagree"])
 

@@ -9,11 +9,13 @@ import pandas as pd
 from queenslab.core.solver import Status
 from queenslab.report.axes import Layout, Names, layout, parameters_in, uniform
 from queenslab.report.contenders import VIRTUAL_BEST
-from queenslab.report.measures import SHORTEST_TIME, TIME, Measure
+from queenslab.report.measures import BACKTRACKS, BRANCHES, COUNTERS, SHORTEST_TIME, TIME, Measure
 
 _FACTS = ["instance", "name", "cell", "placed", "solvable", "unsolvable", "evidence"]
+_FACTS += ["subject", "sampled"]
 _FOR_COSTS = ["solver", "entry", "repeat", "status", "fault", "trusted", "solved", "excused"]
-_FOR_COSTS += ["seconds", "time_limit", "n", "solvable", "unsolvable"]
+_FOR_COSTS += ["seconds", "time_limit", "n", "solvable", "unsolvable", "cell", "draw"]
+UNFINISHED = [Status.TIMEOUT.value, Status.MEMOUT.value, Status.UNKNOWN.value]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +113,10 @@ class Family:
         lowest = stopped.groupby(runs["entry"]).min()
         return instances.assign(limit=lowest.fillna(limits.groupby(runs["entry"]).max()))
 
+    def different(self, entries: pd.Index) -> int:
+        """How many different instances these entries hold."""
+        return int(self.instances["subject"].loc[entries].nunique())
+
     @cached_property
     def incomplete(self) -> list[str]:
         """The contenders that are excused from some instance."""
@@ -144,7 +150,11 @@ class Family:
             gave_up = runs["status"].eq(Status.UNKNOWN.value)
             cut_short, reached = cut_short | full | gave_up, values.fillna(0)
         repeats = runs.groupby(["solver", "entry"], observed=True)["seconds"].transform("size")
+        # What a wrong or crashed run counted must enter no figure.
+        stands = runs["solved"] | runs["status"].isin(UNFINISHED)
+        counts = [x for x in runs.columns if x in (BRANCHES, BACKTRACKS) or x.startswith(COUNTERS)]
         return runs.assign(
+            **{name: runs[name].where(stands) for name in counts},
             in_time=in_time,
             cut_short=cut_short,
             cost=values.where(in_time, reached.where(cut_short)).clip(lower=self.measure.floor),
@@ -182,7 +192,7 @@ class Family:
     @cached_property
     def virtual_best(self) -> pd.DataFrame:
         """For each entry and repeat that all the trusted contenders have run, their best run."""
-        keys = ["entry", "repeat"]
+        keys = ["entry", "draw", "repeat"]
         runs = self.timed[[*keys, "in_time", "cut_short", "censored", "stopped", "cost", "limit"]]
         rivals = len(self.solvers) - len(self.distrusted)
         if rivals < 2 or self.judged.any().sum() < 2:

@@ -110,12 +110,13 @@ def _wanted(
     if name in charts.MEASURED and measure != findings.measures[0]:
         told = [measure.name, measure.unit * (view is not findings.views(measure.name)[0])]
     stem = _slug(findings.family.name, name, *told, *choices.values())
-    caption = f"{findings.family.title}. {figure.heading(choices)}. {figure.caption}"
+    heading = figure.heading(choices, findings.family.distrusted)
+    caption = f"{findings.family.title}. {heading}. {figure.caption}"
     return Wanted(stem, tables.one_line(caption), figure, choices)
 
 
 def _usual(analysis: Analysis) -> Iterator[Wanted]:
-    palette = Palette(analysis.solvers)
+    palette = Palette(analysis.solvers, analysis.wrong)
     for findings in analysis.families:
         for view in findings.main_views:
             for name, figure in charts.figures(view, palette):
@@ -142,7 +143,7 @@ def asked_for(analysis: Analysis, text: str) -> list[Wanted]:
     # A value may be a solver's spec, with commas and equals signs of its own.
     pairs = (part.partition("=") for part in re.split(f",(?=(?:{_CHOICES})=)", rest) if part)
     given = {choice: value for choice, _, value in pairs}
-    family, palette = given.pop("family", None), Palette(analysis.solvers)
+    family, palette = given.pop("family", None), Palette(analysis.solvers, analysis.wrong)
     found, errors = [], []
     for findings in [analysis.only(family)] if family else analysis.families or [analysis.only()]:
         try:
@@ -217,10 +218,10 @@ def write_tables(analysis: Analysis, folder: Path, form: str) -> None:
         if len(analysis.families) == 1 and form != "csv":
             table = table.drop(columns="family")
         if form == "latex":
-            text = latex(tables.Readable(table, analysis.names, measure))
+            text = latex(tables.Readable(table, analysis.names, measure, analysis.wrong))
         elif form == "csv":
             text = tables.csv(table)
         else:
-            text = tables.markdown(table, analysis.names, measure)
+            text = tables.markdown(table, analysis.names, measure, analysis.wrong)
         contents[(name if leads else _slug(name, measure.name)) + suffix] = text
     _renew(folder, contents, [name for name in _ours(folder) if name.endswith(suffix)])

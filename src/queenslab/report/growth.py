@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from queenslab.report.family import Family
 from queenslab.report.measures import Measure
-from queenslab.report.statistics import ALPHA, Floats
+from queenslab.report.statistics import ALPHA, FEWEST_PAIRS, Floats
 
 FEWEST_SIZES = 3
 FITS = "fits"
@@ -30,15 +31,18 @@ def exact_medians(sizes: pd.DataFrame, measure: Measure) -> pd.DataFrame:
     return known[["solver", "n", name]].rename(columns={name: "median"})
 
 
-def growth(sizes: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+def growth(family: Family, sizes: pd.DataFrame) -> pd.DataFrame:
     """A straight line through each contender's logarithmic medians, by least squares."""
-    rows = []
+    rows, measure, runs = [], family.measure, family.timed
     for solver, own in exact_medians(sizes, measure).groupby("solver", observed=True):
         if len(own) < FEWEST_SIZES:
             continue
         n, logs = own["n"].to_numpy(float), np.log(own["median"].to_numpy(float))
         slope, error, misses = _fitted(n, logs, 1)
         reach = float(stdtrit(len(n) - 2, 1 - ALPHA / 2)) * error
+        entries = runs["entry"][runs["solver"].eq(solver) & runs["n"].isin(own["n"])]
+        if family.different(pd.Index(entries.unique())) < FEWEST_PAIRS:
+            reach = math.inf
         with np.errstate(over="ignore"):
             factors = np.exp([slope, slope - reach, slope + reach, float(np.abs(misses).max())])
         left_out = sizes["solver"].eq(solver).sum() - len(n)

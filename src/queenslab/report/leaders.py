@@ -1,16 +1,21 @@
 """Who leads a view, and by how much, in a sentence that claims no more than was measured."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from queenslab.report.analysis import Findings
+from queenslab.report.contenders import ONLY_A_BOUND, TOO_FEW
+from queenslab.report.evidence import DISPUTES
 from queenslab.report.measures import BRANCHES, Measure
+from queenslab.report.pairs import ahead
 from queenslab.report.statistics import FEWEST_PAIRS
 from queenslab.report.wording import Conclusion, counted, factor, listed, whole
 
 BOUNDS = {"": "", "≥": "at least ", "≤": "at most ", "≈": "about "}
+NO_INTERVAL = f"An interval needs {FEWEST_PAIRS} different instances."
 
 
 def leader_of(view: Findings, everyone: list[str]) -> Iterator[Conclusion]:
@@ -24,32 +29,62 @@ def leader_of(view: Findings, everyone: list[str]) -> Iterator[Conclusion]:
             return
         yield from (Conclusion(topic, *_alone(view, solver)) for solver in ranked)
         return
-    leader = ratios["faster"].iloc[0]
-    pairs = list(ratios[ratios["faster"].eq(leader) | ratios["slower"].eq(leader)].itertuples())
+    leader = ahead(ratios).iloc[0]
+    own = ratios[ratios["faster"].eq(leader) | ratios["slower"].eq(leader)]
+    every: list[Any] = list(own.sort_values("ratio", kind="stable").itertuples())
+    # A rival that was stopped more often ranks after those whose cost was measured.
+    fewest = min(_stops_beyond(leader, pair) for pair in every)
+    pairs = [pair for pair in every if _stops_beyond(leader, pair) == fewest]
     close = [pair for pair in pairs if not (pair.clear and pair.faster == leader)]
     beaten = set(ratios["slower"][ratios["clear"]]) - {leader}
     close = [pair for pair in close if not beaten & {pair.faster, pair.slower}] or close
-    nearest: Any = (close or pairs)[0]
+    nearest = (close or pairs)[0]
+    stopped = [x for x in every if x not in pairs and (not x.clear or x.ratio < nearest.ratio)]
     if close:
-        names = [leader, *(str(p.slower if p.faster == leader else p.faster) for p in close)]
-        headline, detail = _too_close(measure, names, nearest)
+        names = [leader, *(_rival(leader, x) for x in close if x.reason == nearest.reason)]
+        headline, detail = _no_lead(measure, names, nearest)
+        stopped = [nearest] * (nearest.reason == ONLY_A_BOUND and fewest > 0) + stopped
     else:
-        among = " of those that it can be compared with" * (len(pairs) < len(ranked) - 1)
+        among = " of those that it can be compared with" * (
+            len(every) < len(ranked) - 1 or not all(pair.clear for pair in stopped)
+        )
         if not among and len(family.solvers) < len(everyone):
             among = f" of those that count {measure.noun}" if measure.name == BRANCHES else ""
-        headline = _leads(measure, nearest, among + _where(view, nearest), len(pairs) > 1)
+        headline = _leads(measure, nearest, among + _where(view, nearest), len(every) > 1)
         instances = counted(nearest.instances, "instance")
         detail = f"{_interval(nearest)}; geometric mean over {instances}."
     if {nearest.faster, nearest.slower}.intersection(family.incomplete):
         detail += " That ratio leaves out the unsolvable instances."
     both_zero = getattr(nearest, "both_zero", 0)
     detail = " ".join([detail, *caveats(measure, nearest.bound, nearest.left_out, both_zero)])
+    for pair in stopped:
+        more = counted(_stops_beyond(leader, pair), "more instance")
+        detail += f" {_rival(leader, pair)} was stopped on {more} than {leader}, and ranks after it"
+        detail += "." if pair is nearest else f"; {_compared(measure, pair)}."
+    runs = family.runs[family.runs["solver"].eq(leader)]
+    if disputed := runs["entry"][runs["fault"].isin(DISPUTES)].nunique():
+        detail += f" The answers of {leader} are disputed on {counted(disputed, 'instance')}."
     if leader in family.incomplete:
         solvable = view.verdicts["solver"][view.verdicts["verdict"].eq("solvable")]
         ranked = [name for name in solvable if name in ranked] or ranked
-    if not close and measure.is_limited and ranked[0] != leader and len(family.shared):
+    if (stopped or not close) and measure.is_limited and ranked[0] != leader and len(family.shared):
         detail += f" By PAR-2, which weighs the hard instances most, {ranked[0]} leads."
     yield Conclusion(topic, headline, detail)
+
+
+def _rival(leader: str, pair: Any) -> str:
+    return str(pair.slower if pair.faster == leader else pair.faster)
+
+
+def _stops_beyond(leader: str, pair: Any) -> int:
+    """On how many more instances the rival was stopped."""
+    more = int(pair.slower_unsolved - pair.faster_unsolved)
+    return max(0, more if pair.faster == leader else -more)
+
+
+def _compared(measure: Measure, pair: Any) -> str:
+    ratio = as_much(measure, pair.slower, BOUNDS[pair.bound] + factor(pair.ratio), pair.faster)
+    return ratio + " where that is known" * bool(pair.left_out)
 
 
 def as_much(measure: Measure, one: str, ratio: str, other: str) -> str:
@@ -85,16 +120,23 @@ def _interval(pair: Any) -> str:
     return f"95% interval{of_what} {factor(pair.ratio_low)} to {factor(pair.ratio_high)}"
 
 
-def _too_close(measure: Measure, names: list[str], pair: Any) -> tuple[str, str]:
+def _no_lead(measure: Measure, names: list[str], pair: Any) -> tuple[str, str]:
     of_what = "" if measure.is_limited else f" in {measure.noun}"
-    headline = f"Too close to call{of_what} between {listed(names)}."
-    if pair.instances < FEWEST_PAIRS:
-        return headline, f"{counted(pair.instances, 'shared instance')}: too few for an interval."
+    start = {
+        TOO_FEW: "Too few instances to call a lead",
+        ONLY_A_BOUND: "Stopped runs hide the lead",
+    }
+    headline = f"{start.get(pair.reason, 'Too close to call')}{of_what} between {listed(names)}."
+    ratio = _compared(measure, pair)
+    if math.isinf(pair.ratio_high):
+        instances = counted(pair.instances, "instance")
+        return headline, f"On {instances}, {ratio}. {NO_INTERVAL}"
     if not measure.is_clock and pair.ratio_low == pair.ratio_high == 1:
         same = f"{pair.faster} and {pair.slower} need equally many"
         return headline, f"{same} on each of {counted(pair.instances, 'instance')}."
-    ratio = as_much(measure, pair.slower, BOUNDS[pair.bound] + factor(pair.ratio), pair.faster)
-    bar = f"; for a lead, all of it must be above {factor(pair.margin)}" if measure.is_clock else ""
+    bar = ""
+    if measure.is_clock and pair.ratio_low <= pair.margin:
+        bar = f"; for a lead, all of it must be above {factor(pair.margin)}"
     return headline, f"{ratio} ({_interval(pair)}){bar}."
 
 

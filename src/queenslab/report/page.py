@@ -20,6 +20,7 @@ from queenslab.report.analysis import Analysis, Findings, fault_table
 from queenslab.report.cards import Cards
 from queenslab.report.charts import Control, Figure, Palette, figures, for_paper, named
 from queenslab.report.charts.style import axis_values
+from queenslab.report.contenders import marked
 from queenslab.report.family import Family
 from queenslab.report.files import picture, write_whole
 from queenslab.report.measures import BRANCHES, SECONDS, TIME
@@ -39,13 +40,16 @@ class Page:
     def __init__(self, results: Results, analysis: Analysis) -> None:
         self.results = results
         self.analysis = analysis
-        self.palette = Palette(analysis.solvers)
+        self.palette = Palette(analysis.solvers, analysis.wrong)
         self.cards = Cards(results, analysis)
         self.shown: set[str] = set()
         """The names of the charts so far, for the Method to explain."""
         self._figures: dict[Findings, dict[str, Figure]] = {}
         self.specs: list[dict[str, Any]] = []
         self.datasets: dict[str, str] = {}
+
+    def marked(self, name: str) -> str:
+        return marked(name, self.analysis.wrong)
 
     def is_full(self, view: Findings) -> bool:
         """The other views have the standings, and what sets one contender beside another."""
@@ -82,6 +86,8 @@ class Page:
     def cell_table(findings: Findings) -> pd.DataFrame:
         """Empty if it would be too long."""
         cells = findings.cells.drop(columns=["mean_placed", "short"])
+        if cells["samples"].max() == 1:
+            cells = cells.drop(columns=["share_low", "share_high"])
         if not cells["undecided"].any():
             cells = cells.drop(columns=["undecided", "share_max"])
             cells = cells.rename(columns={"share_min": "share"})
@@ -125,6 +131,7 @@ class Page:
     def machines(self) -> pd.DataFrame:
         """Those that timed the runs. Release 0.1.0 kept only the set-up of each command."""
         runs = self.analysis.runs[["hardware", "host", "solver"]]
+        runs = runs.assign(solver=runs["solver"].map(self.marked))
         rows = [
             (kind, *(wording.listed(sorted(own[x].unique())) for x in ("host", "solver")), len(own))
             for kind, own in runs.groupby(runs["hardware"].fillna("not recorded"))
@@ -207,10 +214,13 @@ def render_brief(results: Results, analysis: Analysis) -> str:
     page = Page(results, analysis)
 
     def drawn(findings: Findings) -> Markup:
+        figure: Figure | None
         if findings.standings["solved"].max() < 2:
             return Markup()
-        name = "solvable-map" if len(findings.cells) > 1 else "cactus"
-        figure = named(name, findings, page.palette)
+        if len(findings.cells) > 1:
+            figure = named("solvable-map", findings, page.palette)
+        elif not (figure := page.figures(findings.page_views[0]).get("cactus")):
+            return Markup()
         return Markup(picture(for_paper(figure, {}).properties(title=figure.title), "svg"))
 
     return _templates().get_template("notebook.html").render(page=page, drawn=drawn)

@@ -7,16 +7,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from queenslab.report.contenders import ONLY_A_BOUND, TOO_CLOSE, TOO_FEW
 from queenslab.report.family import Family
 from queenslab.report.statistics import (
     BRIEF_MARGIN,
     BRIEF_SECONDS,
     CELL_MARGIN,
+    FEWEST_PAIRS,
     MARGIN,
     least_mean,
     paired_ratio,
 )
 
+WIDE_GAP = 2
+"""A ratio above this is not close, however wide its interval."""
 MOST_PAIRS = 45
 """Of more, only those of the best contender are searched for outliers."""
 
@@ -37,6 +41,9 @@ def pairing(family: Family, one: str, other: str) -> Pairing:
     known = family.answered[pair].any(axis=1) & costs.notna().all(axis=1)
     known &= ~_stopped_too_soon(family, costs, cut_short)
     left_out = int(family.judged[pair].all(axis=1).sum() - known.sum())
+    # Random draws may repeat an instance. A copy in a file or in another cell tells nothing new.
+    instances = family.instances
+    known &= instances["sampled"] | ~instances["subject"].where(known).duplicated()
     costs, cut_short = costs[known], cut_short[known]
     zero = _needless(family, costs, np.zeros(len(costs)))
     return Pairing(costs[~zero], cut_short[~zero], left_out, int(zero.sum()))
@@ -68,8 +75,26 @@ def margin_for(family: Family, slower: "pd.Series[float]") -> float:
     return BRIEF_MARGIN if slower.sum() < BRIEF_SECONDS else MARGIN
 
 
+def _reason(clear: bool, stopped: bool, different: int, ratio: float) -> str:
+    """Why no lead is called, if none is."""
+    if clear:
+        return ""
+    if stopped:
+        return ONLY_A_BOUND
+    return TOO_FEW if different < FEWEST_PAIRS or ratio > WIDE_GAP else TOO_CLOSE
+
+
+def _stopped_alone(family: Family, one: str, other: str) -> int:
+    """The entries on which a limit stopped one, where the other's cost was measured."""
+    measured = family.answered[other] & ~family.cut_short[other]
+    return int((family.cut_short[one] & measured).sum())
+
+
 def ratios(family: Family) -> pd.DataFrame:
-    """Each pair of trusted contenders that can be compared, the one with less cost named first."""
+    """Each pair of trusted contenders that can be compared, the one with less cost named first.
+
+    The leader's pairs come first. One that was stopped more often than its rival has no lead.
+    """
     pairs = list(combinations([x for x in family.solvers if x not in family.distrusted], 2))
     rows = []
     for fast, slow in pairs:
@@ -78,17 +103,28 @@ def ratios(family: Family) -> pd.DataFrame:
             continue
         if np.log(both[slow] / both[fast]).mean() < 0:
             fast, slow = slow, fast
-        ratio = paired_ratio(both[slow], both[fast], len(pairs))
-        stopped, margin = cut_short[[fast, slow]].sum(), margin_for(family, both[slow])
-        verdict = ratio.low > margin, left_out, bound(*stopped), both_zero
+        different = family.different(both.index)
+        ratio = paired_ratio(both[slow], both[fast], len(pairs), different)
+        stopped = _stopped_alone(family, fast, slow), _stopped_alone(family, slow, fast)
+        margin, sign = margin_for(family, both[slow]), bound(*cut_short[[fast, slow]].sum())
+        clear = ratio.low > margin and stopped[0] <= stopped[1]
+        unknown = stopped[0] > stopped[1] or (stopped[0] < stopped[1] and different >= FEWEST_PAIRS)
+        verdict = clear, left_out, sign, both_zero, _reason(clear, unknown, different, ratio[0])
         rows.append((fast, slow, len(both), *ratio, margin, *stopped, *verdict))
     columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high", "margin"]
     columns += ["faster_unsolved", "slower_unsolved", "clear", "left_out", "bound", "both_zero"]
-    table = pd.DataFrame(rows, columns=columns)
+    table = pd.DataFrame(rows, columns=[*columns, "reason"])
     table = table.drop(columns="both_zero" if family.measure.is_clock else "margin")
-    wins = table["faster"].map(table["faster"].value_counts())
-    order = table.assign(wins=-wins).sort_values(["wins", "faster", "ratio"]).index
+    first = ahead(table)
+    keys = table.assign(wins=-first.map(first.value_counts()), first=first)
+    order = keys.sort_values(["wins", "first", "ratio"]).index
     return table.loc[order].reset_index(drop=True)
+
+
+def ahead(ratios: pd.DataFrame) -> "pd.Series[str]":
+    """Who ranks above in each pair: the one stopped less often, or else the one with less cost."""
+    stopped_more = ratios["faster_unsolved"] > ratios["slower_unsolved"]
+    return ratios["faster"].mask(stopped_more, ratios["slower"])
 
 
 def outliers(family: Family, order: list[str]) -> pd.Index:
@@ -106,36 +142,42 @@ def outliers(family: Family, order: list[str]) -> pd.Index:
 
 
 def winners(family: Family) -> pd.DataFrame:
-    """The trusted contender with the least geometric mean in each cell, and if that is clear."""
+    """Each cell's best trusted contender: stopped least often, then by geometric mean."""
     costs = _comparable(family)
     if costs.empty:
-        columns = ["samples", "faster", "runner_up", "ratio", "clear", "bound"]
+        columns = ["samples", "faster", "runner_up", "ratio", "clear", "bound", "reason"]
         return pd.DataFrame(columns=[*family.cells.columns, *columns])
-    logs, keys = costs.apply(np.log), family.instances["cell"].loc[costs.index]
-    best = np.nanargmin(logs.groupby(keys).transform("mean").to_numpy(), axis=1)
-    is_best = np.arange(logs.shape[1]) == best[:, None]
+    cell = family.instances["cell"]
+    logs, keys = costs.apply(np.log), cell.loc[costs.index]
+    means = logs.groupby(keys).mean()
+    stops = family.cut_short[logs.columns].groupby(cell).sum().loc[means.index]
+    best, second = np.lexsort((means.to_numpy(), stops.where(means.notna()).to_numpy()))[:, :2].T
+    is_best = np.arange(logs.shape[1]) == best[means.index.get_indexer(pd.Index(keys)), None]
     behind = logs.sub(logs.to_numpy()[is_best], axis=0).mask(is_best).groupby(keys)
-    gaps, size = behind.mean(), behind.size()
+    gaps, size, rows = behind.mean(), behind.size(), np.arange(len(means))
+    different = family.instances["subject"].loc[costs.index].groupby(keys).nunique()
     # A clock's wide margin stands in for a correction for the number of cells.
     margin, cells = (CELL_MARGIN, 1) if family.measure.is_clock else (1, len(size))
     comparisons = cells * math.comb(logs.shape[1], 2)
     low = least_mean(gaps, behind.std(), size.to_numpy()[:, None], comparisons)
+    clear = ((low > math.log(margin)) | gaps.isna()).all(axis=1) & different.ge(FEWEST_PAIRS)
+    if not family.measure.is_limited:
+        # What it did not finish may be just where it needs most.
+        clear &= stops.to_numpy()[rows, best] == 0
+    ratio = np.exp(gaps.to_numpy()[rows, second])
+    counted = family.cut_short.loc[logs.index, logs.columns].groupby(keys).sum().to_numpy()
+    stopped = (stops.gt(0) & means.notna()).any(axis=1) & different.ge(FEWEST_PAIRS)
     table = pd.DataFrame(
         {
             "samples": size,
-            "faster": logs.groupby(keys).mean().idxmin(axis=1),
-            "runner_up": gaps.idxmin(axis=1),
-            "ratio": np.exp(gaps.min(axis=1)),
-            "clear": ((low > math.log(margin)) | gaps.isna()).all(axis=1),
+            "faster": logs.columns[best],
+            "runner_up": logs.columns[second],
+            "ratio": ratio,
+            "clear": clear,
+            "bound": list(map(bound, counted[rows, best], counted[rows, second])),
+            "reason": list(map(_reason, clear, stopped, different, ratio)),
         }
     )
-    stopped = family.cut_short.loc[logs.index].groupby(keys).sum().to_dict("records")
-    pairs = zip(stopped, table["faster"], table["runner_up"], strict=True)
-    table["bound"] = [bound(own[faster], own[slower]) for own, faster, slower in pairs]
-    if not family.measure.is_limited:
-        # What it did not finish may be just where it needs most.
-        unfinished = family.cut_short.groupby(family.instances["cell"]).any()
-        table["clear"] &= ~np.array([unfinished.at[at] for at in table["faster"].items()])
     return family.located(table.reset_index())
 
 

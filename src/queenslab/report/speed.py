@@ -8,7 +8,7 @@ import pandas as pd
 from queenslab.core.solver import Status
 from queenslab.report.contenders import VIRTUAL_BEST
 from queenslab.report.evidence import WRONG_ANSWERS
-from queenslab.report.family import Family, over_repeats
+from queenslab.report.family import UNFINISHED, Family, over_repeats
 from queenslab.report.statistics import spread, with_bounds
 
 PEAK_MEMORY = "peak memory"
@@ -154,10 +154,8 @@ def branches(family: Family) -> pd.DataFrame:
     runs = family.compared(family.timed)
     runs = runs[runs["solver"].isin(list(family.units))]
     names = {name: f"{name}_branches" for name in ("mean", "median", "p90", "max")}
-    # A run that was killed at a limit has no counters, but makes the figures bounds.
-    partial = runs["censored"] & (runs["stopped"] | runs["branches"].notna())
-    table = with_bounds(runs, ["solver"], runs["branches"], partial, names)
-    undone = with_bounds(runs, ["solver"], runs["backtracks"], partial, {"mean": "mean_backtracks"})
+    table = _with_unfinished(runs, "branches", names)
+    undone = _with_unfinished(runs, "backtracks", {"mean": "mean_backtracks"})
     table.insert(0, "censored", runs.groupby("solver", observed=True)["censored"].sum())
     table.insert(5, "mean_backtracks", undone["mean_backtracks"])
     table["at_least"] = [
@@ -166,7 +164,19 @@ def branches(family: Family) -> pd.DataFrame:
     ]
     table = table.reset_index()
     table.insert(1, "unit", table["solver"].astype(str).map(family.units))
-    return table.sort_values(["unit", "mean_branches"], ignore_index=True)
+    keys = table.assign(wrong=table["solver"].isin(family.distrusted))
+    order = keys.sort_values(["unit", "wrong", "censored", "mean_branches"]).index
+    return table.loc[order].reset_index(drop=True)
+
+
+def _with_unfinished(runs: pd.DataFrame, count: str, names: dict[str, str]) -> pd.DataFrame:
+    """A count's spread as the standings have it: a run that was killed counted zero or more."""
+    counts = runs[count].astype(float)
+    has_it = counts.groupby(runs["solver"], observed=True).transform("count").gt(0)
+    unfinished = runs["status"].isin(UNFINISHED) & has_it
+    return with_bounds(
+        runs, ["solver"], counts.mask(unfinished & counts.isna(), 0), unfinished, names
+    )
 
 
 def counters(family: Family) -> pd.DataFrame:
@@ -181,7 +191,8 @@ def counters(family: Family) -> pd.DataFrame:
             ended = own.groupby("solver", observed=True)["censored"]
             table = ended.agg(runs="size", unfinished="sum")
             table.insert(0, "unit", [units[solver].get(name, "") for solver in table.index])
-            table = table.join(spread(own, ["solver"], own[column]).drop(columns="p90"))
+            figures = {x: x for x in ("mean", "median", "max")}
+            table = table.join(_with_unfinished(runs, column, figures))
             parts.append(table.reset_index().assign(counter=name))
     return _joined(parts, "counter")
 
@@ -189,10 +200,10 @@ def counters(family: Family) -> pd.DataFrame:
 def repeats(family: Family) -> pd.DataFrame:
     """The costliest finished repeat of an instance over its cheapest, by contender."""
     solved = family.timed[family.timed["weight"].lt(1) & family.timed["in_time"]]
-    times = solved.groupby(["solver", "entry"], observed=True).agg(
+    times = solved.groupby(["solver", "entry", "draw"], observed=True).agg(
         size=("cost", "count"), min=("cost", "min"), max=("cost", "max")
     )
-    times = times[times["size"] > 1]
+    times = times[times["size"] > 1].groupby(["solver", "entry"], observed=True).head(1)
     groups = times.assign(spread=times["max"] / times["min"]).groupby("solver", observed=True)
     table = groups.agg(
         instances=("size", "size"), repeats=("size", "max"), median_spread=("spread", "median")

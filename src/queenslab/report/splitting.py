@@ -118,7 +118,7 @@ def _with_cells(family: Family, parameters: list[str], from_files: bool) -> Iter
     others = family.layout.others if len(cells) > 1 else []
     extra = [x for x in others if x != family.layout.series and values[x].nunique() > 1]
     if not extra:
-        yield family
+        yield replace(family, runs=_counted_once(runs))
         return
     for key, own in values.groupby(extra):
         fixed = dict(zip(extra, key, strict=True))
@@ -133,6 +133,17 @@ def _with_cells(family: Family, parameters: list[str], from_files: bool) -> Iter
         yield from _with_cells(
             replace(family, runs=rest), [x for x in parameters if x != "k"], from_files
         )
+
+
+def _counted_once(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs of a cell whose samples are all one instance become repeats on one entry.
+
+    `draw` keeps the stored entry. `sampled` says that a run's cell has several instances.
+    """
+    cells, in_cell = runs.groupby("cell"), runs["cell"].ge(0)
+    several = cells["subject"].transform("nunique").gt(1)
+    entry = runs["entry"].mask(in_cell & ~several, cells["entry"].transform("first"))
+    return runs.assign(entry=entry, draw=runs["entry"], sampled=in_cell & several)
 
 
 def _own_name(parameter: str) -> str:

@@ -22,6 +22,7 @@ CELL_MARGIN = 2
 NOISE_SECONDS = 0.5
 """A passing load can add this much to a single run."""
 FEWEST_PAIRS = 6
+"""An interval needs so many different instances."""
 MOST_BLOCKS = 200
 HALF_POINT_RESAMPLES = 1000
 
@@ -85,15 +86,18 @@ def _crossings(x: Floats, hits: Floats, trials: NDArray[np.int64]) -> Floats:
     return np.select([last > first, first == 0, first == len(x)], [flat, -np.inf, np.inf], between)
 
 
-def paired_ratio(slow: ArrayLike, fast: ArrayLike, comparisons: int = 1) -> Interval:
+def paired_ratio(
+    slow: ArrayLike, fast: ArrayLike, comparisons: int = 1, different: float = math.inf
+) -> Interval:
     """The geometric mean of `slow / fast`, with a percentile bootstrap interval.
 
     The intervals of all `comparisons` hold together (Bonferroni). Neighbours were timed
     together and share the machine's noise, so long series are resampled in blocks.
+    `different` is the number of different instances among the pairs.
     """
     logs = np.log(np.asarray(slow, float) / np.asarray(fast, float))
     mean = float(logs.mean())
-    if len(logs) < FEWEST_PAIRS:
+    if min(len(logs), different) < FEWEST_PAIRS:
         return Interval(math.exp(mean), 0.0, math.inf)
     blocks = min(len(logs), MOST_BLOCKS)
     starts = np.arange(blocks) * len(logs) // blocks

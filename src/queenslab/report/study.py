@@ -99,8 +99,12 @@ class Study:
 
         if name not in TABLES:
             raise unknown("table", name, TABLES)
-        self._analysis.check_measure(measure := measure or self._measure)
-        return self._analysis.table(name, measure)
+        if measure is not None:
+            self._analysis.check_table(name, measure)
+        table = self._analysis.table(name, measure or self._measure)
+        if name == "counters" and measure not in (None, "seconds"):
+            return table[("counters." + table["counter"]).eq(measure)].reset_index(drop=True)
+        return table
 
     def chart(self, name: str, *, family: str | None = None, **choices: str | float) -> "Chart":
         """One of the report's charts, such as "cactus", as an Altair chart.
@@ -111,7 +115,9 @@ class Study:
         from queenslab.report import charts
 
         view, rest = charts.picked(name, self._analysis.only(family), choices)
-        figure = charts.named(name, view, charts.Palette(self._analysis.solvers))
+        figure = charts.named(
+            name, view, charts.Palette(self._analysis.solvers, self._analysis.wrong)
+        )
         titled: Chart = charts.for_paper(figure, rest).properties(title=figure.title)
         return titled
 

@@ -1,13 +1,13 @@
 """Tables for reading, and as Markdown and CSV. Users' text stays text in each."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import pandas as pd
 
 from queenslab.report.axes import FREE, Names, is_number, parameters_in
-from queenslab.report.contenders import TOO_CLOSE
+from queenslab.report.contenders import marked
 from queenslab.report.measures import TIME, Measure
 from queenslab.report.wording import (
     MISSING,
@@ -53,7 +53,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "faster_unsolved": ("Faster timed out", whole),
     "slower_unsolved": ("Slower timed out", whole),
     "margin": ("Must clear", factor),
-    "clear": ("Verdict", lambda clear: "clear" if clear else TOO_CLOSE),
+    "clear": ("Verdict", str),
     "median_spread": ("Median spread", factor),
     "p90_spread": ("90th pct. spread", factor),
     "share": ("Share solvable", percent),
@@ -75,20 +75,27 @@ _OF_COUNTS = {
     "slower_unsolved": "More stopped",
 }
 _UNLABELLED = Names({})
+_UNSHOWN = ["at_least", "bound", "step", "reason", "note"]
 
 
 class Readable:
     """A table as text: headings, rows, and which columns hold numbers."""
 
     def __init__(
-        self, table: pd.DataFrame, names: Names = _UNLABELLED, measure: Measure = TIME
+        self,
+        table: pd.DataFrame,
+        names: Names = _UNLABELLED,
+        measure: Measure = TIME,
+        wrong: Collection[str] = (),
     ) -> None:
+        for name in table.columns.intersection(["solver", "other"] if wrong else []):
+            table = table.assign(**{name: [marked(solver, wrong) for solver in table[name]]})
         if "half_min" in table and table["half_min"].equals(table["half_max"]):
             table = table.drop(columns="half_max").rename(columns={"half_min": "half"})
         if "along" in table:
             table = table.assign(along=table["along"].map(names.short))
         blank = [name for name in parameters_in(table) if not table[name].count()]
-        self.columns = table.columns.drop(["at_least", "bound", "step", *blank], errors="ignore")
+        self.columns = table.columns.drop([*_UNSHOWN, *blank], errors="ignore")
         self.numeric = [is_number(table[name]) for name in self.columns]
         own = {} if measure.is_clock else _OF_COUNTS
         self.table = table
@@ -112,6 +119,8 @@ def shown(table: pd.DataFrame, name: str) -> "pd.Series[str]":
     if "bound" in table and name.startswith("ratio"):
         signs = list(table["bound"])
     show, values = _column(table, name)[1], table[name]
+    if name == "clear":
+        values = table["reason"].mask(values.astype(bool), "clear")
     if name.startswith("half"):
         return pd.Series(list(map(position, values, table["step"])), table.index, dtype=str)
     texts = [
@@ -125,13 +134,18 @@ def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
 
 
-def markdown(table: pd.DataFrame, names: Names = _UNLABELLED, measure: Measure = TIME) -> str:
+def markdown(
+    table: pd.DataFrame,
+    names: Names = _UNLABELLED,
+    measure: Measure = TIME,
+    wrong: Collection[str] = (),
+) -> str:
     def line(cells: Any) -> str:
         escaped = (re.sub(r"([\\`*_\[\]|~$])", r"\\\1", one_line(cell)) for cell in cells)
         text = " | ".join(escaped).replace("&", "&amp;").replace("<", "&lt;")
         return f"| {text} |\n"
 
-    shown = Readable(table, names, measure)
+    shown = Readable(table, names, measure, wrong)
     rule = "".join("|--:" if numeric else "|---" for numeric in shown.numeric)
     return f"{line(shown.headings)}{rule}|\n{''.join(map(line, shown.rows))}"
 

@@ -1,25 +1,24 @@
 """One contender's cost over another's, in all of a study's families: a gate for a solver's CI."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
 from queenslab.errors import InputError, brief
 from queenslab.report import leaders
-from queenslab.report.analysis import Analysis, Findings
+from queenslab.report.analysis import Analysis
 from queenslab.report.conclusions import unlike_machines
-from queenslab.report.contenders import called, only_one
-from queenslab.report.evidence import WRONG_ANSWERS
+from queenslab.report.contenders import called, marked, only_one
+from queenslab.report.evidence import DISPUTES, WRONG_ANSWERS
 from queenslab.report.family import Family
 from queenslab.report.measures import Measure
 from queenslab.report.pairs import Pairing, bound, margin_for, pairing
-from queenslab.report.statistics import FEWEST_PAIRS, paired_ratio
+from queenslab.report.statistics import paired_ratio
 from queenslab.report.wording import counted, factor, listed, wrapped
 
 LOSS_ALPHA = 0.005
@@ -61,13 +60,17 @@ def versus(
     b: str,
     name: str,
     fail_above: float | None,
-    turns: Sequence[int] = (),
+    turns: Mapping[int, str] | None = None,
 ) -> Versus:
-    """`turns` has the solvers' ids in the order in which they were last run."""
+    """`turns` has the solvers' names by id, in the order in which they were last run."""
     if fail_above is not None and not (isinstance(fail_above, Real) and 0 < fail_above < math.inf):
         raise InputError(f"the factor to fail above must be over 0, found {brief(fail_above)}")
-    first, second = _the_two(analysis, a, b, turns)
+    first, second = _the_two(analysis, a, b, turns or {})
     analysis.check_measure(name)
+    if a == b and (idle := _idle_version(analysis, second, turns or {})):
+        if fail_above is None:
+            raise InputError(idle)
+        return _without_ratio(second, a, name, fail_above, idle)
     views = [
         view
         for findings in analysis.families
@@ -77,24 +80,23 @@ def versus(
     if len(units := {view.measure.unit for view in views}) > 1:
         raise InputError(f"{name} are in different units in this study: {listed(sorted(units))}")
     parts = [_paired(view.family, first, second) for view in views]
-    failure = _failure(analysis, first, second, views, parts) if fail_above else ""
+    failure = _failure(analysis, first, second) if fail_above else ""
     if all(part.costs.empty for part in parts):
         if not failure:
             raise InputError(_why_not(analysis, first, second, name, bool(views)))
-        text = f"{first} and {second} have no {name} to compare.\nFailed: {failure}."
-        return Versus(
-            first, second, name, "", math.nan, 0, math.inf, 0, "", 0, 0, fail_above, True, text
-        )
+        return _without_ratio(first, second, name, fail_above, failure)
     measure = views[0].measure
     pairs = _pooled(parts, measure)
-    ratio, low, high = paired_ratio(pairs.costs["second"], pairs.costs["first"])
+    different = analysis.runs["subject"][analysis.runs["entry"].isin(pairs.costs.index)].nunique()
+    ratio, low, high = paired_ratio(pairs.costs["second"], pairs.costs["first"], 1, different)
     sign = bound(*pairs.cut_short.sum())
     instances = counted(len(pairs.costs), "instance")
+    shown = [marked(solver, analysis.wrong) for solver in (first, second)]
     lines = [
-        f"{leaders.as_much(measure, second, leaders.BOUNDS[sign] + factor(ratio), first)}.",
+        f"{leaders.as_much(measure, shown[1], leaders.BOUNDS[sign] + factor(ratio), shown[0])}.",
         f"95% interval {factor(low)} to {factor(high)}; geometric mean over {instances}."
         if math.isfinite(high)
-        else f"{instances}: an interval takes {FEWEST_PAIRS}.",
+        else f"Too few instances: {different}. {leaders.NO_INTERVAL}",
         *leaders.caveats(measure, sign, pairs.left_out, pairs.both_zero),
         *_cautions(analysis, first, second, measure),
     ]
@@ -105,14 +107,33 @@ def versus(
             lines.append(f"Two runs of one program can differ by {factor(margin)} in these times.")
         if low > fail_above:
             failure = failure or f"the interval is above {fail_above:g}×"
-        passed = f"Passed: the interval is not all above {fail_above:g}×."
+        what = "the interval is not all" if math.isfinite(high) else "the ratio is not"
+        passed = f"Passed: {what} above {fail_above:g}×."
         lines.append(f"Failed: {failure}." if failure else passed)
     figures = ratio, low, high, len(pairs.costs), sign, pairs.left_out, pairs.both_zero
     verdict = fail_above, bool(failure), "\n".join(lines)
     return Versus(first, second, name, measure.unit, *figures, *verdict)
 
 
-def _the_two(analysis: Analysis, a: str, b: str, turns: Sequence[int]) -> tuple[str, str]:
+def _without_ratio(
+    first: str, second: str, name: str, fail_above: float | None, failure: str
+) -> Versus:
+    text = f"{first} and {second} have no {name} to compare.\nFailed: {failure}."
+    return Versus(
+        first, second, name, "", math.nan, 0, math.inf, 0, "", 0, 0, fail_above, True, text
+    )
+
+
+def _idle_version(analysis: Analysis, latest: str, turns: Mapping[int, str]) -> str:
+    """Why not, if a version came after the `latest` with runs, and so cannot be compared."""
+    run = analysis.runs[analysis.runs["solver"].eq(latest)].iloc[0]
+    versions = [id for id, name in turns.items() if name == run["solver_name"]]
+    if versions and versions[-1] not in analysis.solver_ids:
+        return f"the last version of {run['solver_name']} has no runs: it declined or never ran"
+    return ""
+
+
+def _the_two(analysis: Analysis, a: str, b: str, turns: Mapping[int, str]) -> tuple[str, str]:
     """One name twice stands for the two versions that were run last, or for its only one."""
     runs = analysis.runs
     if a != b:
@@ -132,34 +153,56 @@ def _paired(family: Family, first: str, second: str) -> Pairing:
     return Pairing(costs.set_axis(sides, axis=1), cut_short.set_axis(sides, axis=1), *counts)
 
 
-def _failure(
-    analysis: Analysis, first: str, second: str, views: list[Findings], parts: list[Pairing]
-) -> str:
+def _failure(analysis: Analysis, first: str, second: str) -> str:
     """What fails a gate although no ratio shows it."""
     if len(_faults(analysis, second)):
         return f"{second} was wrong or crashed"
-    unseen = [
-        view.family.judged.index.difference(x.costs.index)
-        for view, x in zip(views, parts, strict=True)
-    ]
-    solved = _solved(analysis, first, second)
-    if views:
-        solved = solved[solved.index.get_level_values("entry").isin(np.concatenate(unseen))]
-    lost = int((solved[first] > solved[second]).sum())
-    gained = int((solved[first] < solved[second]).sum())
+    if disputed := _disputed(analysis.runs, first, second):
+        return f"the verdict or count of {second} is disputed on {counted(disputed, 'instance')}"
+    if missing := _missing(analysis.runs, first, second):
+        return (
+            f"{second} declined or did not run {counted(missing, 'instance')} that {first} solved"
+        )
+    lost, gained = _lost_and_gained(analysis, first, second)
     # A sign test, since of two equal solvers either can miss a limit by a hair.
     if lost and bdtr(gained, lost + gained, 0.5) < LOSS_ALPHA:
-        return f"{second} did not solve {counted(lost, 'instance')} that the ratio leaves out"
+        return f"{second} did not solve {counted(lost, 'instance')} that {first} solved"
     return ""
 
 
-def _solved(analysis: Analysis, first: str, second: str) -> pd.DataFrame:
-    """Whether each solved each entry that both are judged on."""
-    runs = pd.concat(
-        one.family.timed[["entry", "mode", "solver", "solved"]] for one in analysis.families
+def _disputed(runs: pd.DataFrame, first: str, second: str) -> int:
+    """The instances on which the second's answer is in dispute, and the first's is not the same."""
+    runs = runs[runs["fault"].isin(DISPUTES) & runs["trusted"]]
+    answers: dict[int, dict[str, set[str]]] = {}
+    for subject, solver, *answer in runs[["subject", "solver", "status", "count"]].to_numpy():
+        answers.setdefault(subject, {}).setdefault(str(answer), set()).add(solver)
+    return sum(
+        len(said) > 1 and any(second in who and first not in who for who in said.values())
+        for said in answers.values()
     )
+
+
+def _missing(runs: pd.DataFrame, first: str, second: str) -> int:
+    """The instances that the first solved and on which the second has no run, as is due."""
+    own = runs[runs["solver"].eq(second)]
+    due = runs[runs["solver"].eq(first) & runs["solved"] & runs["mode"].isin(own["mode"])]
+    if not own["complete"].all():
+        due = due[~due["unsolvable"]]
+    # It cannot be run on a version of a plugin that has since been edited.
+    outdated = due["problem"].isin(own["problem"]) & due["plugin_version"].notna()
+    due = due[~outdated | due["plugin_version"].isin(own["plugin_version"])]
+    asked, ran = (set(zip(x["subject"], x["mode"], strict=True)) for x in (due, own))
+    return len(asked - ran)
+
+
+def _lost_and_gained(analysis: Analysis, first: str, second: str) -> tuple[int, int]:
+    """Of the different instances that both are judged on, those that only one solved."""
+    keys = ["subject", "mode", "solver"]
+    runs = pd.concat(one.family.timed[[*keys, "solved"]] for one in analysis.families)
     runs = runs[runs["solver"].isin([first, second])].astype({"solver": str})
-    return runs.groupby(["entry", "mode", "solver"])["solved"].all().unstack().dropna()
+    solved = runs.groupby(keys)["solved"].all().unstack().reindex(columns=[first, second]).dropna()
+    before, after = solved.to_numpy(bool).T
+    return int((before & ~after).sum()), int((after & ~before).sum())
 
 
 def _why_not(analysis: Analysis, first: str, second: str, name: str, both_have_it: bool) -> str:
@@ -209,10 +252,9 @@ def _cautions(analysis: Analysis, first: str, second: str, measure: Measure) -> 
     for solver in versions.index:
         if faulty := _faults(analysis, solver)["entry"].nunique():
             yield f"{solver} was wrong or crashed on {counted(faulty, 'instance')}."
-    solved = _solved(analysis, first, second)
-    if behind := (solved[first] > solved[second]).sum():
+    if behind := _lost_and_gained(analysis, first, second)[0] + _missing(runs, first, second):
         yield f"{second} did not solve {counted(behind, 'instance')} that {first} solved."
-    if runs["fault"].astype(str).str.startswith("disputed").any():
+    if runs["fault"].isin(DISPUTES).any():
         yield "Some of their answers are disputed: see `queenslab report`."
     if measure.is_clock:
         yield from (f"{one.headline} {one.detail}" for one in unlike_machines(runs))

@@ -262,15 +262,16 @@ class Results:
             return {"count": bool(counts), **limits, "repeats": repeats}
         return {}
 
-    def solver_turns(self) -> list[int]:
-        """The solvers' ids by when a command last named them, even if it had nothing to run."""
+    def solver_turns(self) -> dict[int, str]:
+        """The solvers' names by id, in the order that commands last named them, run or not."""
         named = set(self._query("SELECT DISTINCT invocation, solver FROM runs"))
         started = {}
         for id, time, text in self._query("SELECT id, started, setup FROM invocations"):
             started[id] = time, id
             named.update((id, int(solver)) for solver in json.loads(text).get("solvers", ()))
         turns = sorted(named, key=lambda pair: (started[pair[0]], pair[1]), reverse=True)
-        return list(dict.fromkeys(solver for _, solver in turns))[::-1]
+        names = dict(self._query("SELECT id, label FROM solvers"))
+        return {id: names[id] for id in reversed(dict.fromkeys(solver for _, solver in turns))}
 
     def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
         """Those on the run's solver. Release 0.1.0 kept none."""

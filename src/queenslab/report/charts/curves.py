@@ -22,7 +22,15 @@ from queenslab.report.charts.figure import (
     Figure,
     axis_title,
 )
-from queenslab.report.charts.maps import EFFORT, OF_SOLVER, is_flat, solver_control, with_units
+from queenslab.report.charts.maps import (
+    EFFORT,
+    OF_SOLVER,
+    is_flat,
+    measure_control,
+    share_interval,
+    solver_control,
+    with_units,
+)
 from queenslab.report.charts.style import (
     COUNT_LABEL,
     DASHES,
@@ -97,16 +105,16 @@ def solvability_curves(findings: Findings, palette: Palette) -> Figure | None:
         axis = alt.Axis(title="Solvable", format="%", values=[0, 0.25, 0.5, 0.75, 1])
         return alt.Y(f"{column}:Q", scale=alt.Scale(domain=[0, 1]), axis=axis)
 
-    hover = place_tips(family) + tips(share="Solvable", interval="95% interval", samples="Samples")
+    interval = share_interval(findings.cells)
+    hover = place_tips(family) + tips(share="Solvable", **interval, samples="Samples")
     layers = [
-        base.mark_area(opacity=0.16).encode(y=y("share_low"), y2="share_high:Q"),
         dashed.mark_line(strokeWidth=2).encode(y=y("share_min")),
         base.mark_circle(size=24, opacity=1).encode(y=y("share_min"), tooltip=hover),
     ]
-    caption, signs = (
-        "Bands are 95% Wilson intervals.",
-        {"share in a cell": DOT, "95% interval": BAND},
-    )
+    caption, signs = "Each cell is one instance.", {"share in a cell": DOT}
+    if interval:
+        layers.insert(0, base.mark_area(opacity=0.16).encode(y=y("share_low"), y2="share_high:Q"))
+        caption, signs = "Bands are 95% Wilson intervals.", signs | {"95% interval": BAND}
     if table["undecided"].any():
         layers.append(dashed.mark_line(strokeWidth=0.8).encode(y=y("share_max")))
         signs |= {"undecided as unsolvable": LINE, "undecided as solvable": THIN_LINE}
@@ -254,7 +262,7 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
         260,
         [
             solver_control(findings),
-            Control("measure", "Measure", measures, measures[0]),
+            measure_control(findings, measures),
             Control("at", name, values, (with_both or values)[-1]),
         ],
     )

@@ -9,6 +9,7 @@ from altair.utils.schemapi import debug_mode
 
 from queenslab.errors import unknown
 from queenslab.report.charts.style import INK, THEME, key
+from queenslab.report.contenders import marked
 from queenslab.report.wording import typed
 
 Chart = alt.LayerChart
@@ -77,9 +78,9 @@ class Figure:
             raise unknown("choice", name, controls)
         return {name: x.option(choices.get(name, x.default)) for name, x in controls.items()}
 
-    def heading(self, choices: Mapping[str, Choice]) -> str:
-        chosen = self.chosen(choices)
-        told = "; ".join(f"{x.label}: {typed(chosen[x.name])}" for x in self.controls if x.label)
+    def heading(self, choices: Mapping[str, Choice], wrong: Sequence[str]) -> str:
+        chosen = {name: marked(typed(x), wrong) for name, x in self.chosen(choices).items()}
+        told = "; ".join(f"{x.label}: {chosen[x.name]}" for x in self.controls if x.label)
         return f"{self.title} ({told})" if told else self.title
 
     def finished(self, width: Any, choices: Mapping[str, Choice]) -> Chart:

@@ -21,7 +21,7 @@ from queenslab.report.charts.style import (
     relabelled,
     tips,
 )
-from queenslab.report.contenders import VIRTUAL_BEST
+from queenslab.report.contenders import TOO_FEW, VIRTUAL_BEST
 from queenslab.report.growth import FITS, exact_medians
 from queenslab.report.tables import shown
 from queenslab.report.wording import fine_factor, listed
@@ -80,8 +80,8 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
 
 def survival(findings: Findings, palette: Palette) -> Figure | None:
     family, measure = findings.family, findings.measure
-    runs = family.compared(family.timed[["solver", "entry", "weight", "cost", "in_time"]])
-    if runs.empty or (repeats := round(1 / runs["weight"].min())) < FEWEST_REPEATS:
+    runs = family.compared(family.timed[["solver", "entry", "cost", "in_time"]])
+    if runs.empty or (repeats := family.timed["repeat"].loc[runs.index].nunique()) < FEWEST_REPEATS:
         return None
     finished = runs["cost"][runs["in_time"]].groupby(runs["entry"])
     unfinished = (~runs["in_time"]).groupby(runs["entry"]).sum()
@@ -192,6 +192,13 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
     )
 
 
+def _step(fit: "pd.Series[Any]") -> str:
+    if fit["fit"] != FITS:
+        return "no one factor fits"
+    factor, low, high = (fine_factor(fit[x]) for x in ("factor", "factor_low", "factor_high"))
+    return f"{factor} ({f'{low} to {high}' if np.isfinite(fit['factor_high']) else TOO_FEW})"
+
+
 def growth(findings: Findings, palette: Palette) -> Figure | None:
     fits, measure = findings.growth.set_index("solver"), findings.measure
     if fits.empty:
@@ -203,13 +210,7 @@ def growth(findings: Findings, palette: Palette) -> Figure | None:
     points = table[["n"]].assign(log=np.log(table["median"])).astype(float)
     mean = points.groupby(table["solver"]).transform("mean")
     fitted = np.exp(mean["log"] + (points["n"] - mean["n"]) * np.log(table["factor"]))
-    verdicts = {
-        name: f"{fine_factor(fit['factor'])} "
-        f"({fine_factor(fit['factor_low'])} to {fine_factor(fit['factor_high'])})"
-        if fit["fit"] == FITS
-        else "no one factor fits"
-        for name, fit in fits.iterrows()
-    }
+    verdicts = {name: _step(fit) for name, fit in fits.iterrows()}
     table = table.assign(
         fitted=fitted.where(table["fit"].eq(FITS)),
         shown=table["median"].map(measure.show),

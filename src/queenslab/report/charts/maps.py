@@ -26,6 +26,7 @@ from queenslab.report.charts.style import (
     place_tips,
     relabelled,
     tips,
+    why_unclear,
 )
 from queenslab.report.contenders import TOO_CLOSE
 from queenslab.report.difficulty import ENOUGH_SAMPLES, curves
@@ -54,6 +55,12 @@ def solver_control(findings: Findings) -> Control:
     return Control("solver", "Solver", findings.order, findings.guide)
 
 
+def measure_control(findings: Findings, measures: list[str]) -> Control:
+    """A count that leads the report comes first."""
+    first = sorted(measures, key=lambda name: name != findings.lead or name == "seconds")
+    return Control("measure", "Measure", first, first[0])
+
+
 def _percent(share: str) -> str:
     """Never rounded to all or none."""
     return f"({share} % 1 ? clamp(round(100 * {share}), 1, 99) : 100 * {share})"
@@ -75,7 +82,7 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
         scale=alt.Scale(scheme="viridis", domain=[0, 1]),
         legend=_ramp("Solvable", format="%", values=[0, 0.5, 1]),
     )
-    hover = tips(share="Solvable", interval="95% interval", undecided="Undecided")
+    hover = tips(share="Solvable", **share_interval(cells), undecided="Undecided")
     return _map(
         findings,
         cells,
@@ -92,6 +99,11 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
         * bool(cells["undecided"].gt(TOO_OPEN * cells["samples"]).any()),
         dull=is_flat(cells),
     )
+
+
+def share_interval(cells: pd.DataFrame) -> dict[str, str]:
+    """Its tooltip, unless each cell is one instance."""
+    return {"interval": "95% interval"} if cells["samples"].max() > 1 else {}
 
 
 def is_flat(cells: pd.DataFrame) -> bool:
@@ -128,7 +140,7 @@ def effort_map(findings: Findings, palette: Palette) -> Figure | None:
     caption = "On a logarithmic scale, for one solver at a time."
     if table["censored"].any():
         caption += " An unfinished run adds only what it had counted, so a marked mean is censored."
-    measure = Control("measure", "Measure", ["branches", "backtracks"], "branches")
+    measure = measure_control(findings, ["branches", "backtracks"])
     figure = _map(
         findings,
         table,
@@ -204,14 +216,15 @@ def winner_map(findings: Findings, palette: Palette) -> Figure | None:
     letters = dict(
         zip(names[: table["winner"][table["clear"]].nunique()], ascii_uppercase, strict=False)
     )
-    labels = [": ".join(filter(None, [letters.get(x), palette.short[x]])) for x in names]
+    short = palette.short | {TOO_CLOSE: why_unclear(winners)}
+    labels = [": ".join(filter(None, [letters.get(x), short[x]])) for x in names]
     columns = len(axis_values(findings.family, findings.family.layout.x))
     base = alt.Chart().transform_calculate(
         label=f"!datum.clear ? '' : datum.letter + (room < {44 * columns + 60} ? '' : ' ' + "
         "datum.bound + (datum.ratio >= 999.5 ? format(datum.ratio, '.2~s') : "
         "format(datum.ratio, datum.ratio < 9.95 ? '.1f' : '.0f')))",
         lead="datum.bound + format(datum.ratio, ',.3~r') + '×' + "
-        f"(datum.clear ? '' : ', {TOO_CLOSE}')",
+        "(datum.clear ? '' : ', ' + datum.reason)",
     )
     measure = findings.measure
     best = f"The solver with the {'least' if measure.is_clock else 'fewest'} {measure.noun}"

@@ -24,8 +24,9 @@ from queenslab.report.charts.style import (
     data,
     decades,
     tips,
+    why_unclear,
 )
-from queenslab.report.contenders import TOO_CLOSE
+from queenslab.report.pairs import ahead
 from queenslab.report.tables import one_line, shown
 from queenslab.report.wording import duration, percent
 
@@ -66,7 +67,7 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
     if table.empty:
         return None
     # Of many pairs, only those of the best contender are drawn.
-    best = table["faster"].iloc[0]
+    best = ahead(table).iloc[0]
     if len(table) > 10:
         table = table[table["faster"].eq(best) | table["slower"].eq(best)]
     bounded = table[np.isfinite(table["ratio_high"])]
@@ -110,13 +111,13 @@ def ratios(findings: Findings, palette: Palette) -> Figure | None:
         ),
     ]
     signs = {"a clear lead": DOT} if table["clear"].any() else {}
-    signs |= {} if table["clear"].all() else {TOO_CLOSE: RING}
+    signs |= {} if table["clear"].all() else {why_unclear(table): RING}
     signs |= {"95% interval": LINE} | (
         {"within noise": BAND} if measure.is_clock else {"equal": TICK}
     )
     caption = (
         "Geometric means on the same instances. The 95% intervals hold for all pairs together; "
-        f"one that reaches {'its grey band' if measure.is_clock else '1×'} is too close to call."
+        f"one that reaches {'its grey band' if measure.is_clock else '1×'} shows no lead."
     )
     columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high", "bound"]
     return Figure(

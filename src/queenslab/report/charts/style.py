@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from queenslab.report.axes import parameters_in, with_free
-from queenslab.report.contenders import TOO_CLOSE, VIRTUAL_BEST
+from queenslab.report.contenders import TOO_CLOSE, VIRTUAL_BEST, marked
 from queenslab.report.family import Family
 from queenslab.report.measures import Measure
 from queenslab.report.wording import typed
@@ -80,10 +80,13 @@ THEME: dict[str, Any] = {
 class Palette:
     """One colour, dash and short name for each contender of a study, the same in every chart."""
 
-    def __init__(self, solvers: Sequence[str]) -> None:
+    def __init__(self, solvers: Sequence[str], wrong: Sequence[str] = ()) -> None:
         self.colours = dict(zip(solvers, cycle(_COLOURS))) | {VIRTUAL_BEST: INK, TOO_CLOSE: BLANK}
         self._dashes = dict(zip(solvers, cycle(DASHES))) | {VIRTUAL_BEST: [1, 4]}
         self.short = short_names([*solvers, VIRTUAL_BEST, TOO_CLOSE])
+        self.short |= {
+            name: marked(short, [short]) for name, short in self.short.items() if name in wrong
+        }
 
     def key(self, names: Sequence[str], suffix: str = "", **more: Any) -> alt.Legend:
         shown = [self.short[name] + suffix for name in names]
@@ -237,6 +240,10 @@ def bounds_explained(ratios: pd.DataFrame, measure: Measure) -> str:
         }
     shown = set(ratios["bound"])
     return "".join(f" {sign}: {text}." for sign, text in meanings.items() if sign in shown)
+
+
+def why_unclear(ratios: pd.DataFrame) -> str:
+    return ", or ".join(sorted(set(ratios["reason"]) - {""}))
 
 
 def decades(low: float, high: float) -> list[float]:

@@ -1,11 +1,13 @@
 // Draws the charts, and lets a reader who has no mouse read them.
-const { charts, datasets } = JSON.parse(document.getElementById("charts").textContent);
+const { charts, datasets, wrong } = JSON.parse(document.getElementById("charts").textContent);
 // Vega would warn of every choice that leaves a chart empty.
 const ERRORS_ONLY = 1;
 const FINGER = 30;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const views = new Map();
 const chosen = new Map();
+const marked = (value) => (wrong.includes(value) ? `${value} (wrong)` : value);
+const escaped = (text) => new Option(text).innerHTML;
 
 async function applyControls(element) {
   const view = views.get(element);
@@ -22,7 +24,7 @@ async function draw(element) {
   const chart = charts[element.dataset.chart];
   const own = Object.fromEntries(chart.datasets.map((name) => [name, datasets[name]]));
   // SVG, so that the style sheet can recolour the charts for the dark.
-  const options = { renderer: "svg", actions: false, logLevel: ERRORS_ONLY };
+  const options = { renderer: "svg", actions: false, logLevel: ERRORS_ONLY, tooltip: { sanitize: (text) => escaped(marked(text)) } };
   const { view } = await vegaEmbed(element, { ...chart.spec, datasets: own }, options);
   views.set(element, view);
   if (element.closest(".panel").dataset.changed) await applyControls(element);
@@ -84,7 +86,7 @@ function choose(element, mark) {
   chosen.set(element, mark);
   ring.hidden = !mark;
   readout.textContent = Object.entries(mark?.__data__.tooltip ?? {})
-    .map(([name, value]) => `${name}: ${value}`)
+    .map(([name, value]) => `${name}: ${marked(value)}`)
     .join(" · ");
   if (mark) {
     const [box, frame] = [mark, figure].map((one) => one.getBoundingClientRect());
@@ -129,7 +131,7 @@ function csvOf(element) {
   const { columns } = charts[element.dataset.chart];
   const cell = (value) => {
     // An apostrophe keeps a spreadsheet from running text as a formula.
-    const text = String(value ?? "").replace(/^(?=\s*[=+@-])(?!-[\d.]+(e[+-]?\d+)?$)/, "'");
+    const text = String(marked(value) ?? "").replace(/^(?=\s*[=+@-])(?!-[\d.]+(e[+-]?\d+)?$)/, "'");
     return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   const line = (values) => `${values.map(cell).join(",")}\n`;

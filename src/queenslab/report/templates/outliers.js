@@ -41,7 +41,7 @@ document.addEventListener("chosen", async ({ target, detail: row }) => {
   const replays = JSON.parse(card.closest("section").dataset.replays);
   card.querySelector("h4").textContent = row.title;
   card.querySelector(".caption").textContent =
-    `${row.verdict} · ${row.first}: ${row.left} · ${row.second}: ${row.bottom}`;
+    `${row.verdict} · ${marked(row.first)}: ${row.left} · ${marked(row.second)}: ${row.bottom}`;
   card.querySelector(".picture").innerHTML =
     drawing ?? '<p class="caption">This page holds pictures of the outliers only. The command shows this one.</p>';
   card.querySelector(".command pre").textContent = commandFor(row, source, replays);
