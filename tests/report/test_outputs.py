@@ -79,7 +79,7 @@ def test_csv_keeps_every_digit_of_a_count():
 
 def test_names_stay_text_in_figures(troubled):
     svg = ElementTree.fromstring(files.picture(troubled.chart("cactus", family="random"), "svg"))
-    assert "li_ar <i>&.py" in svg.itertext()
+    assert "li_ar <i>&.py (wrong)" in svg.itertext()
 
 
 @pytest.mark.parametrize(

@@ -151,8 +151,10 @@ def test_a_size_that_is_no_parameter_is_no_axis(runs_of, analyse):
 def test_files_read_with_several_values_have_a_point_for_each_size(runs_of, analyse):
     cells = along("colours", [3, 4, 5], "nyy", n=11) + along("colours", [3, 4, 5], "nny", n=23)
     analysis = analyse(runs_of(cells, problem="colouring", generator=None, name="myciel"))
-    points = analysis.table("thresholds").set_index("n")["half_min"]
-    assert points.to_dict() == {11: 3.5, 23: 4.5}
+    points = analysis.table("thresholds").set_index("n")["half_max"]
+    assert points.to_dict() == {11: 4, 23: 5}
+    assert "Solvable from 4 colours; not with 3 (N = 11)." in said(analysis)
+    assert "50% point" not in texts(drawn(analysis)["thresholds"])
     assert "The hardest instance is myciel (N = 11, colours = 3)" in said(analysis)
     assert "Vertices N" in texts(drawn(analysis)["solvable-map"])
 

@@ -68,7 +68,7 @@ def page(edited):
 def test_versions_of_a_plugin_are_neither_pooled_nor_set_against_each_other(edited):
     study, _ = edited
     points = study.table("thresholds").set_index("family")["half_min"]
-    assert points.to_dict() == {"purses-v1": 2.25, "purses-v2": 3.25}
+    assert points.to_dict() == {"purses-v1": 2, "purses-v2": 3}
     assert not study.failed
     assert all(len(claims) == 1 for claims in Results(study.folder).claims())
 

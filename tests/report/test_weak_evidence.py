@@ -96,7 +96,9 @@ def test_one_graph_with_more_and_more_colours_has_no_half_point(cli, tmp_path):
     done = cli("compare", "k7.col", "-p", "colours=3..8", "-s", "textbook", "-o", "s", "-j", 1)
     assert "Solvable from 7 colours; not with 6." in " ".join(done.stdout.split())
     assert "50%" not in done.stdout
-    assert Study(tmp_path / "s").table("thresholds").empty
+    assert "50% point" not in (tmp_path / "s/report.html").read_text()
+    [row] = Study(tmp_path / "s").table("thresholds").itertuples()
+    assert (row.half_min, row.half_max, math.isnan(row.half_low)) == (6, 7, True)
 
 
 def test_a_verdict_that_changes_past_an_undecided_cell_says_so(run, analyse):

@@ -129,7 +129,7 @@ def _agreement(runs: pd.DataFrame) -> Conclusion:
 
 
 def _solvability(findings: Findings) -> Iterator[Conclusion]:
-    instances, thresholds = findings.family.instances, findings.thresholds
+    instances, thresholds = findings.family.instances, findings.thresholds.dropna(subset="half_low")
     solvable, unsolvable = instances["solvable"].sum(), instances["unsolvable"].sum()
     undecided = len(instances) - solvable - unsolvable
     tally = f"{whole(solvable)} solvable, {whole(unsolvable)} unsolvable" + (

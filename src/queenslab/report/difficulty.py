@@ -86,6 +86,7 @@ def thresholds(family: Family, cells: pd.DataFrame) -> pd.DataFrame:
 
     Undecided instances put it between `half_min` and `half_max`; `half_low` and `half_high`
     add sampling error. An infinite end lies beyond the cells that were run.
+    A `switch` has the cells on either side of it, and no interval.
     """
     if cells.empty or family.cells.empty:
         return pd.DataFrame(columns=["along", *HALVES, "step"])
@@ -95,10 +96,14 @@ def thresholds(family: Family, cells: pd.DataFrame) -> pd.DataFrame:
     overall = sum(score for score, _ in trends)
     rows, firsts = [], []
     for curve, (score, variance) in zip(found, trends, strict=True):
-        if curve["samples"].max() == 1 and (switch(curve) or not curve[VERDICTS].any().all()):
+        step = float(f"{curve[along].diff().min():.6g}")
+        if change := switch(curve):
+            ends = sorted(curve[along][[change.solvable, change.unsolvable]].astype(float))
+            rows.append((along, *ends, math.nan, math.nan, step))
+            firsts.append(curve.index[0])
+        if change or (curve["samples"].max() == 1 and not curve[VERDICTS].any().all()):
             continue
         rises = (score if score**2 > CLEAR_TREND**2 * variance else overall) > 1e-9
-        step = float(f"{curve[along].diff().min():.6g}")
         sign, curve = (-1, curve[::-1]) if rises else (1, curve)
         below, above = curve["share_high"].to_numpy() < 0.5, curve["share_low"].to_numpy() > 0.5
         if (np.logical_or.accumulate(below) & above).any():

@@ -61,6 +61,8 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "share_max": ("Share at most", percent),
     "share_low": ("95% from", percent),
     "share_high": ("95% to", percent),
+    "changes_from": ("Changes between", typed),
+    "changes_to": ("And", typed),
     "half": ("50% point", position),
     "half_min": ("50% point at least", position),
     "half_max": ("50% point at most", position),
@@ -92,6 +94,9 @@ class Readable:
             table = table.assign(**{name: [marked(solver, wrong) for solver in table[name]]})
         if "half_min" in table and table["half_min"].equals(table["half_max"]):
             table = table.drop(columns="half_max").rename(columns={"half_min": "half"})
+        if "half_low" in table and not table["half_low"].count():
+            ends = {"half_min": "changes_from", "half_max": "changes_to"}
+            table = table.drop(columns=["half_low", "half_high"]).rename(columns=ends)
         if "along" in table:
             table = table.assign(along=table["along"].map(names.short))
         blank = [name for name in parameters_in(table) if not table[name].count()]

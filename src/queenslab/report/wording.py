@@ -79,6 +79,8 @@ def typed(value: Any) -> str:
 
 def position(value: float, step: float = 1) -> str:
     """A place on an axis, to a digit more than its `step`. An infinite one is outside the study."""
+    if math.isnan(value):
+        return MISSING
     decimals = 1 + max(0, math.ceil(-math.log10(step)))
     return f"{value:.{decimals}f}" if math.isfinite(value) else "off the grid"
 

@@ -161,7 +161,9 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
         axis = alt.Axis(title=names.title(x), tickCount=6)
         return alt.Y(f"{column}_drawn:Q", scale=alt.Scale(zero=False), axis=axis)
 
-    hover = tips(series=names.short(series), point="50% point", interval="95% interval")
+    estimated = bool(low.count())
+    point = "50% point" if estimated else "Change of verdict"
+    hover = tips(series=names.short(series), point=point, interval="95% interval")
     base = alt.Chart().transform_calculate(at_series="toNumber(datum.series)")
     base = base.encode(x=across, tooltip=hover)
     dot = base.mark_circle(color=INK, size=36 if len(shown) < 40 else 12, opacity=1)
@@ -172,15 +174,15 @@ def threshold_curve(findings: Findings, palette: Palette) -> Figure | None:
         dot.encode(y=y("half_min")),
         dot.encode(y=y("half_max")),
     ]
-    caption = "Bars are 95% bootstrap intervals, cut at the edge of the grid."
-    if not thresholds["half_min"].equals(thresholds["half_max"]):
-        caption += " Two dots bound a point that undecided instances leave open."
+    caption = "Bars are 95% bootstrap intervals, cut at the edge of the grid." * estimated
+    if not least.equals(most):
+        caption += " Two dots bound a point that lies somewhere between them."
     return Figure(
         alt.LayerChart(layer=layers, data=data(shown)),
-        f"The {names.short(x)} at which half are solvable",
-        caption,
+        f"The {names.short(x)} at which {'half are solvable' if estimated else 'verdicts change'}",
+        caption.strip(),
         {"series": series} | {name: name for name in HALVES},
-        signs={"50% point": DOT, "95% interval": TICK},
+        signs={point.lower(): DOT} | ({"95% interval": TICK} if estimated else {}),
     )
 
 
