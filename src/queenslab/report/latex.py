@@ -52,7 +52,7 @@ def _spelled(character: str) -> str | None:
     """The character in LaTeX's default fonts, if they have it."""
     if character in _ESCAPES or character.isascii():
         return _ESCAPES.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if len(marks) == 1 and marks[0] in _ACCENTS and letter.isascii() and letter.isalpha():
         dotless = letter == "i" and unicodedata.combining(marks[0]) == ABOVE
         return _ACCENTS[marks[0]] % (r"\i" if dotless else letter)

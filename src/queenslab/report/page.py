@@ -97,6 +97,10 @@ class Page:
     def views(self) -> list[Findings]:
         return [view for findings in self.analysis.families for view in findings.page_views]
 
+    @property
+    def has_half_points(self) -> bool:
+        return any(findings.thresholds["half_low"].count() for findings in self.analysis.families)
+
     def fault_table(self) -> pd.DataFrame:
         return fault_table(self.analysis.faults).head(FAULTS_LISTED).dropna(axis=1, how="all")
 

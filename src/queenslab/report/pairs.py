@@ -160,7 +160,7 @@ def winners(family: Family) -> pd.DataFrame:
     margin, cells = (CELL_MARGIN, 1) if family.measure.is_clock else (1, len(size))
     comparisons = cells * math.comb(logs.shape[1], 2)
     low = least_mean(gaps, behind.std(), size.to_numpy()[:, None], comparisons)
-    clear = ((low > math.log(margin)) | gaps.isna()).all(axis=1) & different.ge(FEWEST_PAIRS)
+    clear = (gaps.isna() | (low > math.log(margin))).all(axis=1) & different.ge(FEWEST_PAIRS)
     if not family.measure.is_limited:
         # What it did not finish may be just where it needs most.
         clear &= stops.to_numpy()[rows, best] == 0
