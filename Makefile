@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install minizinc run test lint soak bench reports
+.PHONY: install minizinc run test lint lowest soak bench reports
 
 install: $(VENV)/.installed
 
@@ -37,6 +37,15 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src solvers
+
+# A study and its report on the lowest versions that pyproject.toml allows, all inside $(LOWEST).
+LOWEST = build/lowest
+lowest: install
+	rm -rf $(LOWEST)
+	$(BIN)/python -m venv --without-pip $(LOWEST)
+	$(BIN)/uv pip install --quiet --cache-dir $(LOWEST)/cache --python $(LOWEST)/bin/python \
+		--resolution lowest-direct ".[cluster,proofs,solvers]"
+	$(LOWEST)/bin/python tests/soak/lowest.py $(LOWEST)/studies
 
 soak: install
 	$(BIN)/python tests/soak/kernels.py
