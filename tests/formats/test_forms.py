@@ -37,6 +37,7 @@ MARKS = {(r, c): [x for x in (2, 5, 9) if x != r] for r, c in product(range(9), 
 MARKS = {(r, c): digits for (r, c), digits in MARKS.items() if not NINE.grid[r][c]}
 MARKED = Sudoku(NINE.grid, candidates=[(*cell, digits) for cell, digits in MARKS.items()])
 DELETED = Sudoku(NINE.grid, candidates=[(0, 2, [1, 2, 5, 6, 7, 8, 9])])
+SPARSE = latin(2, 4, lambda r, c: r == 0)
 LAYOUT = "111222233111222333111223333" + "444555666" * 3 + "777888999" * 3
 
 
@@ -123,6 +124,7 @@ READ = {
     "no-header.csv": (f"#1,{on_line(NINE)}\n2,{on_line(OTHER)}", NINE, OTHER),
     "counted-chess.txt": ("n = 7\n2\nC7\nF3", QUEENS),
     "hodoku.txt": (f":0000:x:{on_line(NINE)}:313 413::", DELETED),
+    "sparse-eight.txt": (on_line(SPARSE), SPARSE),
     "eight-on-a-line.txt": (on_line(latin(2, 4)), latin(2, 4)),
     "solved.txt": (f"{rows(NINE)}\nSolution:\n{rows(FULL)}\n{rows(OTHER)}", NINE, OTHER),
     "dated-ten.txt": (f"2024-05-01\n{drawn(Queens(10, [(1, 1)]))}", Queens(10, [(1, 1)])),
@@ -242,13 +244,38 @@ def test_givens_may_clash_where_the_problem_is_plain(read, text, name, expected)
         (f"{on_line(NINE)} {on_line(OTHER)}", "beside the puzzle"),
         (f"{on_line(OTHER)}\nid,puzzle\n1,{on_line(NINE)}", "a.txt:1: "),
         (f'a,puzzle\n"x,{on_line(NINE)}\ny",{on_line(OTHER)}', 'stray "'),
-        (on_line(Sudoku([[1, 2, 3] + [0] * 6] + [[0] * 9] * 8))[:64], "cut short"),
+        (f"{on_line(NINE)} deleted: 313 413", "beside the puzzle"),
+        (f"{on_line(NINE)}\nWithout r1c3<>3", "a.txt:2: "),
+        (f"Deleted: 313 413\n{rows(NINE)}", "a.txt:1: "),
+        (rows(NINE, symbol=lambda x: str(x - 1)), "--alphabet 012345678"),
     ],
 )
 def test_nothing_that_could_change_a_sudoku_is_dropped(read, text, cause):
     for flags in {}, {"problem": "sudoku"}:
         with pytest.raises(InputError, match=cause):
             read(text, **flags)
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#REF!", "#DIV/0!", "#NAME?"])
+@pytest.mark.parametrize(
+    "text", ["{},1\n0,2\n1,3", "0,2\n{},1\n1,3", "0,2\n1,3\n2,{}", "0,2\n{0},{0}"]
+)
+@pytest.mark.parametrize("flags", [{"format": "edges", "colours": 2}, {"format": "pairs"}])
+def test_a_spreadsheets_error_is_no_comment(read, error, text, flags):
+    with pytest.raises(InputError, match=r"#[A-Z]"):
+        read(text.format(error), n=4, **flags)
+
+
+def test_a_list_of_edges_may_state_its_vertices_and_have_decimal_points(read):
+    graph = Colouring(5, [(0, 1), (1, 2)], 2)
+    assert read("Vertices: 5\n0.0,1.0\n1.0,2.0", format="edges", colours=2) == [graph]
+
+
+def test_a_zero_beside_other_holes_is_a_symbol_unless_it_repeats(read):
+    [square] = read("0 . .\n. . 1\n. . .", format="latin")
+    assert square == Quasigroup([[1, 0, 0], [0, 0, 2], [0, 0, 0]])
+    with pytest.raises(InputError, match="--base"):
+        read("1,,0\n0,0,2\n0,0,0", format="latin")
 
 
 def test_signs_tell_capitals_from_small_letters_where_a_file_has_both(read):
@@ -268,6 +295,7 @@ def test_a_sudoku_keeps_the_symbols_of_its_file(read):
 
 FLAT = latin(2, 6, lambda r, c: r < 11)
 UPRIGHT = latin(3, 2, lambda r, c: r < 4)
+JIGSAW = "1 2 3|.\n2|. . .\n. . .|.\n.|. . ."
 PATH = Colouring(3, [(0, 1), (1, 2)], 2)
 SIZE_PAIRS = "7 1 3 5 6\n4 4 1", [QUEENS, Queens(4, [(3, 0)])]
 
@@ -296,6 +324,8 @@ SIZE_PAIRS = "7 1 3 5 6\n4 4 1", [QUEENS, Queens(4, [(3, 0)])]
             {"problem": "sudoku"},
             [NINE, OTHER, FULL],
         ),
+        (JIGSAW, "--problem sudoku", {"problem": "sudoku"}, [CLASHING]),
+        (rows(NINE, symbol=lambda x: str(x - 1)), "--alphabet", {"alphabet": "012345678"}, [NINE]),
         (rows(UPRIGHT), "--boxes 3x2", {"boxes": "3x2"}, [UPRIGHT]),
         (json.dumps({"clues": UPRIGHT.grid}), "--boxes 3x2", {"boxes": "3x2"}, [UPRIGHT]),
         (rows(FLAT, "0", " "), "--boxes 2x6", {"boxes": "2x6"}, [FLAT]),
@@ -332,6 +362,10 @@ def test_a_refusal_names_the_flag_that_reads_the_file(read, text, named, flags, 
             "a.csv:2: a quoted cell has no closing",
         ),
         ("a.csv", 'n,row,column,note\n7,0,2,"a\n7,4,5,b"', 'a.csv:2: .* stray "'),
+        ("a.csv", "n = 8\nn,row,column\n7,0,2", "a.csv:3: n differs"),
+        ("a.txt", f"{drawn(QUEENS)}\nBlocked: a1 b2", "a.txt:8: cannot read"),
+        ("a.txt", "n = 8\nblocked = (0, 0)\nb4 d5", "a.txt:2: "),
+        ("a.dzn", "blocks [| 1, 1 |];\nn = 4;", "a.dzn:1: expected a statement"),
         ("a.lp", "num(1..4).\n%* block(1,1).", "no closing"),
         ("a.lp", "num(1..4).\n#show queen/2\nblock(1,1).", "a.lp:2: expected a fact"),
         ("a.lp", "num(1..4). block(1..99999,1..99999).", "too many squares"),

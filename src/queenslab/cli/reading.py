@@ -34,10 +34,8 @@ def parameters(flags: Parameters, counts: str | None = None) -> dict[str, str]:
 def _options(flags: Reading, params: dict[str, str]) -> ReadOptions:
     if flags.problem is not None:
         known.find_problem(flags.problem)
-    own = {name: getattr(flags, name) for name in FLAGS}
-    return ReadOptions(
-        flags.problem, params | {name: x for name, x in own.items() if x is not None}
-    )
+    own = {name: x for name in FLAGS if (x := getattr(flags, name)) is not None}
+    return ReadOptions(flags.problem, params | own)
 
 
 def named_study(files: list[str] | None, flags: Reading, surely: bool) -> Results | None:

@@ -16,7 +16,7 @@ from typing import IO, Any
 from queenslab.errors import InputError
 from queenslab.formats.unpacking import Budget, spooled, unzipped, without_gzip
 
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError)
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 
 
 def members(file: str, choose: Callable[[list[str]], list[str]]) -> Iterator[tuple[str, IO[bytes]]]:
@@ -96,9 +96,7 @@ def _damage_named() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except OSError as error:
-        if error.errno not in (None, errno.EINVAL):  # No fault of the archive's.
+    except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):  # No fault of the archive's.
             raise
-        raise InputError(f"damaged archive: {error}") from None
-    except (*_DAMAGE, tarfile.TarError, zipfile.BadZipFile, ValueError, RuntimeError) as error:
         raise InputError(f"damaged archive: {error}") from None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import Parameter
 from queenslab.errors import whole_number
-from queenslab.formats.lines import Line
+from queenslab.formats.lines import Line, is_heading
 from queenslab.limits import MAX_BOARD_SIZE
 
 FLAGS = ("format", "signs", "boxes", "diagonals", "base", "alphabet")
@@ -70,9 +70,7 @@ class Opening:
     @cached_property
     def head(self) -> list[str]:
         """Those up to the first that cannot be a title."""
-        data = (
-            i for i, x in enumerate(self.texts) if x.strip(',;"[') and not Line(0, x).is_heading
-        )
+        data = (i for i, x in enumerate(self.texts) if x.strip(',;"[') and not is_heading(x))
         return self.texts[: next(data, len(self.texts)) + 1]
 
 

@@ -19,10 +19,6 @@ class Row(NamedTuple):
     cells: list[str]
     text: str = ""
 
-    @property
-    def barred(self) -> bool:
-        return _BAR.search(self.text) is not None
-
 
 def is_rule(text: str) -> bool:
     """Whether it could be part of a frame. Some such lines could be empty rows as well."""
@@ -77,11 +73,8 @@ def numeric_row(text: str) -> list[str] | None:
     """The numbers and blanks of a row. With no space between them, each sign is a cell."""
     text = trimmed(text)
     words = fields(text) or re.findall(rf"[^\s,;\[\]\"{BARS}]+", re.split(r"\s#", text)[0])
-    cells = (
-        list(words[0])
-        if len(words) == 1
-        else [re.sub(r"(?<=\d)(\.0*)?([eE]\+0+)?$", "", x) for x in words]
-    )
+    plain = [re.sub(r"(?<=\d)(\.0*)?([eE]\+0+)?$", "", word) for word in words]
+    cells = list(words[0]) if len(words) == 1 else plain
     is_row = all(re.fullmatch(f"[0-9]{{1,9}}|-1|[*{EMPTY}]", cell) for cell in cells)
     return cells if cells and is_row and not (is_rule(text) and "--" in text) else None
 
@@ -132,7 +125,8 @@ class _Draft:
     def _fits(self, row: Row) -> bool:
         model = (self.sure or self._doubtful)[0]
         other_empty = set(model.cells) & set(EMPTY + "0") - set(row.cells)
-        alike = len(row.cells) == len(model.cells) and row.barred == model.barred
+        same_bars = bool(_BAR.search(row.text)) == bool(_BAR.search(model.text))
+        alike = same_bars and len(row.cells) == len(model.cells)
         return alike and ("#" in row.cells or not other_empty)
 
     def is_full(self) -> bool:

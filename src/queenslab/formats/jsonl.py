@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -18,12 +19,10 @@ _GAP = re.compile(r"[\s,]*")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    seen = set()
-    for key, _ in pairs:
-        if key in seen:
-            raise InputError(f"the key {brief(key)} is given twice")
-        seen.add(key)
-    return dict(pairs)
+    if len(found := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {brief(key)} is given twice")
+    return found
 
 
 def _number(text: str) -> float:

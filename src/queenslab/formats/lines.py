@@ -9,7 +9,15 @@ from typing import NamedTuple
 from queenslab.errors import InputError, PluginError, brief
 from queenslab.limits import MAX_BOARD_SIZE, MAX_SQUARES, MAX_TEXT_AT_ONCE
 
-_DATA = re.compile(r'[{}]|\[\s*\[|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q', re.I)
+_ERROR = r"#(?:N/A|[A-Z/0]{3,6}[!?])"
+"""What a spreadsheet leaves in a cell that it cannot work out."""
+DELETED = r"r\dc\d\s*(<>|!=|≠)|deleted\W+\d{3}\b"
+"""A Sudoku's deleted candidates."""
+_DATA = re.compile(
+    r'[{}]|\[\s*[\[|]|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q'
+    rf"|^{_ERROR}|{DELETED}|\b(blocked|queens) *[:=] *([a-z]\d|[(\[]+\d)",
+    re.I,
+)
 _DAMAGED_PAIR = re.compile(r"^[0-9]+[,;\t]|^[^#%$/][^,;\t]*[,;\t][0-9]+[,;\t]*$")
 _WORDLESS_TITLE = re.compile(r"\d+ *[x×] *\d+|\d{4}[-/]\d\d[-/]\d\d[T\d :.Z]*|[A-Za-z] ?\d+")
 
@@ -56,7 +64,7 @@ def first_lines(lines: Iterator[Line]) -> list[Line]:
 
 
 def is_comment(text: str) -> bool:
-    return text.startswith(("#", "//", "%", "$"))
+    return text.startswith(("#", "//", "%", "$")) and not re.match(_ERROR, text)
 
 
 def is_title(text: str) -> bool:
@@ -74,7 +82,7 @@ def is_heading(text: str) -> bool:
 
 def stated_size(text: str) -> int | None:
     """The size on a line such as `n = 8`."""
-    match = re.fullmatch(r"[#\s]*(?:n|size) *[=:] *([0-9]{1,18})[,;]*", text, re.IGNORECASE)
+    match = re.fullmatch(r"[#\s]*(?:n|size|vertices) *[=:] *([0-9]{1,18})[,;]*", text, re.I)
     return int(match[1]) if match else None
 
 
@@ -107,7 +115,8 @@ def whole(number: int, text: str, what: str, low: int, high: int) -> int:
 
 def numbers_in(text: str) -> list[int]:
     """Empty unless the line has nothing else."""
-    words = re.findall(r"[^\s,;()\[\]{}\"]+", text.partition("#")[0])
+    text = re.sub(r"(?<=\d)\.0\b", "", re.split(f"(?!{_ERROR})#", text, maxsplit=1)[0])
+    words = re.findall(r"[^\s,;()\[\]{}\"]+", text)
     return list(map(int, words)) if all(re.fullmatch("[0-9]{1,18}", x) for x in words) else []
 
 

@@ -94,15 +94,12 @@ def _chosen(opening: Opening) -> tuple[Format, bool]:
         raise InputError(f"{problem} has no reader for files; give its instances as JSON")
     if problem:
         return ours[-1], True
-    if last_line := next((x for x in opening.lines if not (x.is_comment or x.is_heading)), None):
-        cause = f"cannot read {brief(last_line.text)}; {_flags_to_give()}"
-        raise foreign.refusal(opening) or BadLine(last_line.number, cause)
-    raise foreign.refusal(opening) or InputError(f"no instance found; {_flags_to_give()}")
-
-
-def _flags_to_give() -> str:
-    named = (f"--format {x.name}" for x in formats() if x.fits is never)
-    return f"give --problem, --signs for a drawn board, or one of {', '.join(named)}"
+    unguessed = ", ".join(f"--format {x.name}" for x in table if x.fits is never)
+    advice = f"give --problem, --signs for a drawn board, or one of {unguessed}"
+    if line := next((x for x in opening.lines if not (x.is_comment or x.is_heading)), None):
+        cause = f"cannot read {brief(line.text)}; {advice}"
+        raise foreign.refusal(opening) or BadLine(line.number, cause)
+    raise foreign.refusal(opening) or InputError(f"no instance found; {advice}")
 
 
 def _mixes(chosen: Format, options: ReadOptions) -> list[dict[str, Any]]:

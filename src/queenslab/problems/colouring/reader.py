@@ -16,7 +16,7 @@ MAX_CHOICES = 2_000_000
 """Vertices times colours."""
 
 _TWO_NUMBERS = r"[\s,;]++([0-9]{1,18})[\s,;]++([0-9]{1,18})[\s,;]*+(?:[#%].*|c\s.*)?$"
-HEADER = re.compile(rf"p[\s,;]++(?:edges?|col){_TWO_NUMBERS}", re.I)
+_HEADER = re.compile(rf"p[\s,;]++(?:edges?|col){_TWO_NUMBERS}", re.I)
 _EDGE = re.compile(f"e{_TWO_NUMBERS}", re.I)
 _COMMENT = re.compile(rf"c|[\s,;\x1a]*+$|n{_TWO_NUMBERS}", re.I)
 """An `n` line has a vertex's weight, which has no bearing on a colouring."""
@@ -47,7 +47,7 @@ def graphs(lines: Iterator[Line]) -> Iterator[tuple[int, Edges]]:
             edges.append((a - 1, b - 1))
             if len(edges) > 2 * stated:
                 raise _miscounted(header, stated, "more")
-        elif sizes := HEADER.match(text):
+        elif sizes := _HEADER.match(text):
             if header:
                 yield n, _all_there(edges, stated, header)
             n, stated, header, edges = int(sizes[1]), int(sizes[2]), line.number, []

@@ -92,9 +92,5 @@ class Colouring(Instance):
     suffixes: ClassVar[tuple[str, ...]] = (".col",)
 
     @classmethod
-    def recognises(cls, suffix: str, opening: Sequence[str]) -> bool:
-        return suffix in cls.suffixes or any(map(reader.HEADER.match, opening))
-
-    @classmethod
     def read(cls, lines: Iterator[Line], colours: int) -> Iterator[Self]:
         return (cls(n, edges, colours) for n, edges in reader.graphs(lines))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from queenslab.formats.format import Format, ReadOptions
 from queenslab.formats.lines import Line
-from queenslab.problems.quasigroup.reader import bare_grids, fits_pls, fits_statements
+from queenslab.problems.quasigroup.reader import fits_pls, fits_statements, latin
 from queenslab.problems.quasigroup.rules import Quasigroup
 
 
@@ -12,13 +12,9 @@ def _read(lines: Iterator[Line], options: ReadOptions) -> Iterator[Quasigroup]:
     return Quasigroup.read(lines)
 
 
-def _read_bare(lines: Iterator[Line], options: ReadOptions) -> Iterator[Quasigroup]:
-    return map(Quasigroup, bare_grids(lines, options.base))
-
-
 FORMATS = (
     Format("dzn", "a quasigroup's data", "quasigroup", (".dzn",), fits_statements, _read),
     Format("param", "a quasigroup's data", "quasigroup", (".param",), fits_statements, _read),
     Format("pls", "a .pls file", "quasigroup", (".pls",), fits_pls, _read),
-    Format("latin", "a Latin square", "quasigroup", read=_read_bare),
+    Format("latin", "a Latin square", "quasigroup", read=lambda *x: map(Quasigroup, latin(*x))),
 )

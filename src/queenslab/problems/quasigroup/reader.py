@@ -1,7 +1,7 @@
 """Latin squares: CSPLib's `.dzn` and `.param` files, `.pls` files, and bare grids."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from queenslab import BadLine, InputError, Line
@@ -27,11 +27,6 @@ def fits_statements(opening: Opening) -> bool:
     return keys_in(opening) & {"start", "s"} == {"start"}
 
 
-def recognises(texts: Sequence[str]) -> bool:
-    opening = Opening([Line(0, text) for text in texts], "", ReadOptions())
-    return fits_pls(opening) or fits_statements(opening)
-
-
 def grids(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
     """Those of a `.pls` file, where −1 is a hole, or the one of `N` and `start`, where 0 is."""
     first = first_lines(lines)
@@ -41,20 +36,18 @@ def grids(lines: Iterator[Line]) -> Iterator[list[list[int]]]:
     return _pls(chain(first, lines))
 
 
-def bare_grids(lines: Iterator[Line], base: int | None) -> Iterator[list[list[int]]]:
-    """A 0 is a hole, unless the symbols count from it."""
+def latin(lines: Iterator[Line], options: ReadOptions) -> Iterator[list[list[int]]]:
+    """Bare grids. A 0 is a hole, unless the symbols count from it."""
     for rows in numeric_grids(lines):
         n, signs = len(rows), {cell for row in rows for cell in row.cells}
-        low = 1 if base is None else base
-        if base is None and "0" in signs and str(n) not in signs:
+        low = 0 if options.base == 0 else 1
+        if options.base is None and "0" in signs and str(n) not in signs:
             crossing = [row.cells for row in rows], zip(*(row.cells for row in rows), strict=True)
-            if not all(map(str.isdecimal, signs)):
-                low = 0
-            elif all(line.count("0") < 2 for line in chain(*crossing)):
-                cause = (
-                    "0 could be a symbol or a hole; give --base 0 or --base 1 for the lowest symbol"
-                )
-                raise BadLine(rows[0].number, cause)
+            repeats = any(line.count("0") > 1 for line in chain(*crossing))
+            if repeats != all(map(str.isdecimal, signs)):
+                cause = "0 could be a symbol or a hole; give --base 0 if it is a symbol, or else"
+                raise BadLine(rows[0].number, f"{cause} --base 1")
+            low = int(repeats)
         yield [[_symbol(row.number, x, n, low) for x in row.cells] for row in rows]
 
 

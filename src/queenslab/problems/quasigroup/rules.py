@@ -147,11 +147,7 @@ class Quasigroup(Board, Pairwise):
     def describe(self, given: Given) -> str:
         return f"clue {given.where[2]} at {list(given.where[:2])}"
 
-    suffixes: ClassVar[tuple[str, ...]] = (".dzn", ".pls")
-
-    @classmethod
-    def recognises(cls, suffix: str, opening: Sequence[str]) -> bool:
-        return suffix == ".pls" or reader.recognises(opening)
+    suffixes: ClassVar[tuple[str, ...]] = (".pls",)
 
     @classmethod
     def read(cls, lines: Iterator[Line]) -> Iterator[Self]:

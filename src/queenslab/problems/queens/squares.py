@@ -49,7 +49,7 @@ def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
                 raise unknown("header", name, _HEADERS)
         if "row" not in table.names or "column" not in table.names:
             raise InputError("expected both of the headers row and column")
-    sizes: set[int] = set()
+    sizes = {n} if n else set()
     listed: list[_Listed] = []
     body = list(islice(lines, MAX_CSV_SQUARES + 1))
     if len(body) > MAX_CSV_SQUARES:

@@ -78,8 +78,10 @@ def drawn_shape(rows: list[Row]) -> Shape | None:
 
 
 def shows_boxes(rows: list[Row]) -> bool:
-    groups = (re.split(_DIVIDERS[1], row.text.strip(BARS)) for row in rows)
-    return all(_divides(len(x), len(rows)) for x in groups)
+    """The bars of a jigsaw do not: they part its rows unevenly."""
+    groups = [x.split() for row in rows for x in re.split(_DIVIDERS[1], row.text.strip(BARS))]
+    widths = {len(words) if len(words) != 1 else len(words[0]) for words in groups}
+    return len(widths) == 1 and _divides(widths.pop(), len(rows))
 
 
 def _divides(part: int, n: int) -> bool:

@@ -36,6 +36,7 @@ def _fits_text(opening: Opening) -> bool:
     lines = _plain(iter(opening.lines), opening.options)[0]
     sides, has_symbols, has_blocks, widths = reader.sides_in(lines), False, False, []
     for _, text in lines:
+        text = small[1] if (small := reader.SMALL.fullmatch(text)) else text
         squares = board_row(text) or []
         if not set(QUEENS).isdisjoint(squares):
             return False
@@ -78,10 +79,8 @@ def _alphabet(options: ReadOptions) -> str | None:
 
 
 def _fits_pencil(opening: Opening) -> bool:
-    lines = _plain(iter(opening.lines), opening.options)[0]
-    return "alphabet" not in opening.options.params and pencil.shows(
-        lines, opening.suffix == ".sdx"
-    )
+    lines, is_sdx = _plain(iter(opening.lines), opening.options)[0], opening.suffix == ".sdx"
+    return "alphabet" not in opening.options.params and pencil.shows(lines, is_sdx)
 
 
 def _fits_dzn(opening: Opening) -> bool:

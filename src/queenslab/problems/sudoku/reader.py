@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from math import isqrt
 from string import ascii_uppercase, digits
 
 from queenslab.errors import InputError, brief
 from queenslab.formats.csv_rows import CsvRows, header_words
 from queenslab.formats.grid_rows import BARS, EMPTY, Row, fields, grids, is_rule
-from queenslab.formats.lines import BadLine, Line, at_line, heading, is_comment, is_title
+from queenslab.formats.lines import DELETED, BadLine, Line, at_line, heading, is_comment, is_title
 from queenslab.problems.sudoku.boxes import Written, shows_boxes
 from queenslab.problems.sudoku.rules import OBLONG_SIDES, SIDES_IN_WORDS, SQUARE_SIDES
 
@@ -26,7 +26,7 @@ _SIGNS = f"0-9A-Za-z{re.escape(_BLANKS)}"
 _REMARK = re.compile(r"(?<=[0-9.|])(\s+[A-Za-z][a-z]{2}|\s*:\s*[0-9]{1,8}\b(?![.:])).*|#.*")
 _LONG_WORD = re.compile(f"[{_SIGNS}]{{50,}}")
 _SHORTER_WORD = re.compile(f"{_LONG_WORD.pattern}|[0-9{re.escape(_BLANKS)}]{{36,}}")
-_SMALL = re.compile(r"([0-4.]{16}|(?=[_*-]*[1-4])[0-4_*-]{16})(?:[\s:,;#].*)?")
+SMALL = re.compile(r"([0-4.]{16}|(?=[_*-]*[1-4])[0-4_*-]{16})(?:[\s:,;#].*)?")
 _COUNTED = re.compile(r"[^:]{16,}:[0-9]+(:|$)")
 """As solvers' test files have it: the puzzle, and its number of solutions."""
 _HODOKU = re.compile(r":[0-9x-]+:[^:]*:((?:\+?[0-9.]){81}):((?: *[1-9]{3})*) *(?::.*)?")
@@ -44,7 +44,7 @@ def _is_header(text: str, below: list[Line]) -> bool:
     if not any(x in (*_COLUMN_NAMES, _SPARE_NAME) or x.startswith("solution") for x in words):
         return False
     with_puzzles = [
-        line.text for line in below if _SMALL.search(line.text) or _SHORTER_WORD.search(line.text)
+        line.text for line in below if SMALL.search(line.text) or _SHORTER_WORD.search(line.text)
     ]
     return len(words) > 1 and any(re.search("[,;\t]", text) for text in with_puzzles)
 
@@ -116,7 +116,7 @@ def _refuse_more(line: Line, cells: list[str]) -> None:
     rest = word.sub(
         lambda x: "" if _solves(x[0], cells) else x[0], line.text.replace(puzzle, " ", 1)
     )
-    if word.search(rest) or re.search(r"r\dc\d\s*(<>|!=|≠)|(\d\W{0,2}){50}", rest, re.I):
+    if word.search(rest) or re.search(DELETED + r"|(\d\W{0,2}){50}", rest, re.I):
         cause = f"{brief(rest.strip(' ,;:'))} stands beside the puzzle and is not its solution"
         raise BadLine(line.number, f"{cause}; {_NO_VARIANTS}")
 
@@ -142,11 +142,8 @@ def _without_remark(text: str) -> str:
     """Where letters are symbols, a word cannot be told from them."""
     bare = _REMARK.sub("", text).strip(" ")
     lettered = re.search("[A-Za-z]", bare) or len(re.findall(f"[{_SIGNS}]", text)) in (16, 25)
-    return (
-        bare
-        if not lettered or len(_split(bare, SQUARE_SIDES) or ()) == 9
-        else text.partition("#")[0].strip(" ")
-    )
+    is_plain = not lettered or len(_split(bare, SQUARE_SIDES) or ()) == 9
+    return bare if is_plain else text.partition("#")[0].strip(" ")
 
 
 def _split(text: str, sides: Sequence[int]) -> list[str] | None:
@@ -181,14 +178,11 @@ def read(lines: Iterator[Line], sides: Sequence[int], alphabet: str | None) -> I
         grid = [[value_of[cell.upper()] for cell in row.cells] for row in rows]
         text = rows[0].text
         deleted = library[2].split() if (library := _HODOKU.fullmatch(text)) else []
-        marks = [
-            (int(r) - 1, int(c) - 1, [*{*range(1, 10)} - {int(x)}])
-            for x, r, c in map(list, deleted)
-        ]
+        triples = (map(int, word) for word in deleted)
+        marks = [(r - 1, c - 1, [*{*range(1, 10)} - {x}]) for x, r, c in triples]
         is_bare = not (library or _COUNTED.match(text) or shows_boxes(rows))
-        yield Written(
-            rows, grid, marks, () if symbols[-1] == str(side) else tuple(symbols), is_bare
-        )
+        own_symbols = () if symbols[-1] == str(side) else tuple(symbols)
+        yield Written(rows, grid, marks, own_symbols, is_bare)
 
 
 def _puzzles(
@@ -199,12 +193,12 @@ def _puzzles(
     def on_one_line(text: str) -> list[str] | None:
         """Sixteen signs are a 4×4 puzzle, until a line shows that they are rows of a 16×16."""
         nonlocal small_lines
-        if small_lines and (small := _SMALL.fullmatch(text)):
+        if small_lines and (small := SMALL.fullmatch(text)):
             return list(small[1])
         small_lines = small_lines and len(cells_of(text) or ()) != 16
         return whole_puzzle(text, sides)
 
-    opening = [line for _, line in zip(range(40), lines, strict=False)]
+    opening = list(islice(lines, 40))
     for _, text in opening:
         on_one_line(text)
     small_lines = small_lines and len(alphabet or "") != 16
@@ -232,7 +226,7 @@ def _puzzle_column(header: Line, lines: Iterator[Line], sides: Sequence[int]) ->
     heading(lines, lambda text: text == header.text)
     for number, cells in table.rows(lines):
         puzzle = cells.get("puzzle", "")
-        if not (_SMALL.fullmatch(puzzle) or whole_puzzle(puzzle, sides)):
+        if not (SMALL.fullmatch(puzzle) or whole_puzzle(puzzle, sides)):
             raise BadLine(number, f"the puzzle has {len(puzzle)} cells, expected 81 for 9 × 9")
         others = (x for name, x in cells.items() if name != "puzzle" and "solution" not in name)
         _refuse_more(Line(number, " ".join([puzzle, *others])), list(puzzle))
@@ -261,28 +255,25 @@ def folded(line: Row) -> list[Row]:
 def _symbols(rows: list[Row], alphabet: str | None) -> list[str]:
     """From the lowest. A 0 or an X that is none of them is an empty cell."""
     side = len(rows)
-    if alphabet is not None and len(alphabet) != side:
+    if alphabet and len(alphabet) != side:
         raise InputError(f"--alphabet has {len(alphabet)} symbols, but the grid's side is {side}")
-    return list(alphabet.upper()) if alphabet else _infer_alphabet(rows)
-
-
-def _infer_alphabet(rows: list[Row]) -> list[str]:
-    side = len(rows)
+    if alphabet:
+        return list(alphabet.upper())
     cells = [cell.upper() for row in rows for cell in row.cells]
     seen = set(cells) - {*_BLANKS, "-1"}
     has_blanks = len(seen) < len(set(cells))
     if side <= 9 and seen - {"X", "0"} and (seen - {"X", "0"} <= set(ascii_uppercase[:side])):
         return list(ascii_uppercase[:side])
     if side <= 9 or not any(cell.isalpha() and (cell != "X" or side > 12) for cell in seen):
-        may_be_symbol = "-1" in cells or (side > 9 and has_blanks)
-        from_zero = may_be_symbol and "0" in seen and str(side) not in seen
-        return [str(number + (not from_zero)) for number in range(side)]
-    if not seen & set(digits[1:]):
+        from_zero = has_blanks and "0" in seen and str(side) not in seen
+        if not from_zero or side > 9 or "-1" in cells:
+            return [str(number + (not from_zero)) for number in range(side)]
+    if side > 9 and not seen & set(digits[1:]):
         return list(ascii_uppercase[:side])
     from_0, from_1 = (list((digits + ascii_uppercase)[start : start + side]) for start in (0, 1))
     if from_1[-1] in seen or cells.count("0") > side:
         return from_1
-    if "0" in seen and has_blanks:
+    if side > 9 and "0" in seen and has_blanks:
         return from_0
     raise InputError(
         f"the symbols could run from 0 or from 1; give --alphabet {''.join(from_0)} "

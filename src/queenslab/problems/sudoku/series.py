@@ -32,8 +32,6 @@ def puzzles(
     for rows, grid, candidates, alphabet, is_bare in found:
         with at_line(rows[0].number):
             puzzle = Sudoku(grid, candidates=candidates, alphabet=alphabet)
-            if not kinds and not shape and rows[0].number == rows[-1].number:
-                _refuse_cut_line(puzzle)
             puzzle = with_boxes(puzzle, shape or drawn_shape(rows))
             is_full = all(map(all, puzzle.grid))
             goes_on = previous is not None and _goes_on(previous, puzzle)
@@ -65,17 +63,6 @@ def _refuse_doubts(puzzle: Sudoku, is_first: bool, is_played: bool) -> None:
             "this file seems to have solutions or unfinished games among its puzzles; remove "
             "them, or give --problem sudoku to read them as puzzles too"
         )
-
-
-def _refuse_cut_line(puzzle: Sudoku) -> None:
-    """The first 64 cells of a 9 × 9 puzzle are as many as an 8 × 8 has, and 36 as a 6 × 6."""
-    if puzzle.n == 8 or (puzzle.n == 6 and puzzle.clash()):
-        cells = [*chain(*puzzle.grid), *[0] * 81]
-        if not Sudoku([cells[i : i + 9] for i in range(0, 81, 9)]).clash():
-            raise InputError(
-                f"these {puzzle.n**2} cells could be a 9 × 9 puzzle that was cut short; if its "
-                f"side is {puzzle.n}, give --boxes 2x{puzzle.n // 2}"
-            )
 
 
 def _goes_on(before: Sudoku, after: Sudoku) -> bool:
