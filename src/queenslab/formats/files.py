@@ -59,7 +59,7 @@ def read_instances(path: str | os.PathLike[str], options: ReadOptions) -> Iterat
 
 def _instance_files(names: list[str], holder: str, options: ReadOptions) -> list[str]:
     """Those with a known suffix. If there are none, a format that the user names takes any."""
-    own = (x for one in (*table.formats(), *problems().values()) for x in one.suffixes)
+    own = chain(*(x.suffixes for x in table.formats()), *(x.suffixes for x in problems().values()))
     suffixes = tuple(dict.fromkeys([*own, *_TEXT_SUFFIXES]))
     others = (".", "readme", "license", "licence")
     names = [x for x in sorted(names) if not os.path.basename(x).lower().startswith(others)]

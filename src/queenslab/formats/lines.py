@@ -13,9 +13,10 @@ _ERROR = r"#(?:N/A|[A-Z/0]{3,6}[!?])"
 """What a spreadsheet leaves in a cell that it cannot work out."""
 DELETED = r"r\dc\d\s*(<>|!=|≠)|deleted\W+\d{3}\b"
 """A Sudoku's deleted candidates."""
+_LAYOUT_ROW = r"\b(?=(?:[a-i]{6,9}|[a-d]{4})\b)\w*?(?P<region>\w)(?P=region)"
 _DATA = re.compile(
     r'[{}]|\[\s*[\[|]|"\s*:|[\w.]{50}|[0-9q]*q[0-9q]*/[0-9q]+/|/[0-9q]+/[0-9]*q'
-    rf"|^{_ERROR}|{DELETED}|\b(blocked|queens) *[:=] *([a-z]\d|[(\[]+\d)",
+    rf"|^{_ERROR}|{DELETED}|{_LAYOUT_ROW}|\b(blocked|queens) *[:=] *([a-z]\d|[(\[]+\d)",
     re.I,
 )
 _DAMAGED_PAIR = re.compile(r"^[0-9]+[,;\t]|^[^#%$/][^,;\t]*[,;\t][0-9]+[,;\t]*$")
@@ -97,6 +98,8 @@ def heading(lines: Iterator[Line], begins: Callable[[str], object]) -> tuple[int
     n = None
     for line in lines:
         if (size := stated_size(line.text)) is not None:
+            if n not in (None, size):
+                raise BadLine(line.number, f"n is {n} above, and {size} here")
             n = size
         elif begins(line.text):
             return n, line

@@ -113,8 +113,11 @@ def read_fen(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
     """One board a line. X is a blocked square."""
     for number, text in chain([heading(lines, begins_fen)[1]], lines):
         if not is_comment(text):
+            position, *rest = re.split(r'[\s"]+', _FEN_LABEL.sub("", text.strip()))
             with at_line(number):
-                yield _fen(re.split(r'[\s"]', _FEN_LABEL.sub("", text.strip()), maxsplit=1)[0])
+                if any(x.count("/") > 2 and begins_fen(x) for x in rest):
+                    raise InputError("two boards stand on this line; give each its own")
+                yield _fen(position)
 
 
 def _fen(position: str) -> Queens:

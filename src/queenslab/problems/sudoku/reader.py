@@ -23,7 +23,8 @@ _SPARE_NAME = "clues"
 """Beside one of those, it heads the number of clues."""
 _BLANKS = EMPTY + "*"
 _SIGNS = f"0-9A-Za-z{re.escape(_BLANKS)}"
-_REMARK = re.compile(r"(?<=[0-9.|])(\s+[A-Za-z][a-z]{2}|\s*:\s*[0-9]{1,8}\b(?![.:])).*|#.*")
+_WORD = r"(?![a-i]{6}|[a-d]{4}\b)[A-Za-z][a-z]{2}"  # A row of a jigsaw's layout is none.
+_REMARK = re.compile(rf"(?<=[0-9.|])(\s+{_WORD}|\s*:\s*[0-9]{{1,8}}\b(?![.:])).*|#.*")
 _LONG_WORD = re.compile(f"[{_SIGNS}]{{50,}}")
 _SHORTER_WORD = re.compile(f"{_LONG_WORD.pattern}|[0-9{re.escape(_BLANKS)}]{{36,}}")
 SMALL = re.compile(r"([0-4.]{16}|(?=[_*-]*[1-4])[0-4_*-]{16})(?:[\s:,;#].*)?")

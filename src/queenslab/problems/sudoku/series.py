@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from queenslab.errors import InputError
-from queenslab.formats.lines import Line, at_line
+from queenslab.formats.lines import BadLine, Line, at_line
 from queenslab.problems.sudoku.boxes import Written, drawn_shape, with_boxes
 from queenslab.problems.sudoku.rules import Shape, Sudoku
 
 _SECTION = re.compile(r"\[\s*([A-Za-z][A-Za-z ]+[0-9]*)\s*\]")
-_NO_PUZZLE = re.compile(r"state|solution|pencil ?marks|candidates|colou?rs|properties", re.I)
+_NO_PUZZLE = re.compile(r"state|solution|pencil ?marks|colou?rs|properties", re.I)
 
 
 def without_saved_state(lines: Iterator[Line]) -> Iterator[Line]:
@@ -19,6 +19,8 @@ def without_saved_state(lines: Iterator[Line]) -> Iterator[Line]:
     has_puzzle, skipping = any(x.text.lower().startswith("[puzzle]") for x in opening), False
     for line in chain(opening, lines):
         if line.text[0] == "[" and (section := _SECTION.fullmatch(line.text.rstrip(",;\t"))):
+            if section[1].lower() == "candidates":
+                raise BadLine(line.number, "these may change the puzzle; keep it or them, not both")
             skipping = has_puzzle and _NO_PUZZLE.fullmatch(section[1].strip()) is not None
         if not skipping:
             yield line
