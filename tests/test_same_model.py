@@ -10,6 +10,7 @@ import pytest
 
 import queenslab
 from queenslab import InputError, Study
+from queenslab.report import replay
 from queenslab.study.results import Results
 
 pytestmark = pytest.mark.usefixtures("catalogue")
@@ -227,3 +228,120 @@ def test_studies_of_different_models_are_not_merged(dice, tmp_path):
     dice(6, folder="a"), dice(4, folder="b")
     with pytest.raises(InputError, match="built another model"):
         queenslab.merge([tmp_path / "a", tmp_path / "b"], tmp_path / "c", report=False)
+
+
+def counts_by_family(folder):
+    study = Study(folder)
+    families = [findings.family for findings in study._analysis.families]
+    return {family.name: sorted(family.runs["count"]) for family in families}
+
+
+@pytest.fixture
+def throws(tmp_path):
+    """Give the plugin's data files these numbers, and return a grid of so many dice."""
+    (tmp_path / "dice.py").write_text(DICE)
+
+    def grid(sizes, faces, extra=0):
+        (tmp_path / "faces.txt").write_text(str(faces))
+        (tmp_path / "extra.txt").write_text(str(extra))
+        generator = queenslab.use(tmp_path / "dice.py").throws
+        return queenslab.generate(sizes, generator=generator, samples=1)
+
+    return grid
+
+
+@pytest.mark.parametrize(
+    ("change", "count"), [({"faces": 4}, 64), ({"faces": 6, "extra": 1}, 1296)]
+)
+def test_old_runs_that_a_command_leaves_alone_are_not_pooled_with_new(
+    throws, tmp_path, change, count
+):
+    queenslab.compare(throws([1, 2], 6), tmp_path / "s", **QUICK)
+    queenslab.compare(throws(3, **change), tmp_path / "s", **QUICK)
+    expected = {"throws-count-v1": [6, 36], "throws-count-v2": [count]}
+    assert counts_by_family(tmp_path / "s") == expected
+
+
+def test_extending_a_study_sets_nothing_aside(throws, tmp_path):
+    for sizes in [1, 2], 3:
+        queenslab.compare(throws(sizes, 6), tmp_path / "s", **QUICK)
+    assert counts_by_family(tmp_path / "s") == {"throws-count": [6, 36, 216]}
+
+
+def test_a_later_stage_keeps_the_new_runs_of_an_earlier_one(throws, tmp_path):
+    stages = [
+        {"solvers": [name], "instances": [{"generator": "throws", "n": 2, "samples": 1}]}
+        for name in ("textbook", "classic")
+    ]
+    for faces in 6, 4:
+        throws(2, faces)
+        queenslab.run({"count": True, "stages": stages}, tmp_path / "s", jobs=1, report=False)
+    expected = {"throws-count-v1": [36, 36], "throws-count-v2": [16, 16]}
+    assert counts_by_family(tmp_path / "s") == expected
+
+
+def test_the_present_models_are_the_last_version_though_one_is_the_oldest(throws, tmp_path):
+    """One die keeps six faces throughout, and was stored first."""
+    (tmp_path / "dice.py").write_text(
+        DICE.replace("range(number", "range(6 if self.dice < 2 else number")
+    )
+    for faces in 6, 5, 4:
+        study = queenslab.compare(throws([1, 2], faces), tmp_path / "s", **QUICK)
+    assert list(counts_by_family(tmp_path / "s").items()) == [
+        ("throws-count-v1", [36]),
+        ("throws-count-v2", [25]),
+        ("throws-count-v3", [6, 16]),
+    ]
+    summary = " ".join(study.summary().split())
+    assert "version 2 (outdated)" in summary
+    assert "version 3 (outdated)" not in summary
+    assert summary.count("has since drawn or built these instances differently") == 2
+
+
+def test_an_outdated_sample_is_not_replayed_by_drawing_it(throws, tmp_path):
+    for extra in 0, 1:
+        study = queenslab.compare(throws(2, 6, extra), tmp_path / "s", **QUICK)
+    results = Results(tmp_path / "s")
+    runs = study._analysis.runs
+    commands = {run["count"]: replay.source(results, run) for _, run in runs.iterrows()}
+    assert '"dice":2' in commands[36].replace(" ", "")
+    assert commands[216].startswith("queenslab generate")
+
+
+NOTES = """
+from dataclasses import dataclass
+from functools import cached_property
+import queenslab
+
+TOTAL = 3
+
+@dataclass(frozen=True)
+class Pair(queenslab.Instance):
+    problem = "pair"
+    most: int
+
+    @cached_property
+    def variables(self):
+        return {}
+
+    @cached_property
+    def total(self):
+        return TOTAL
+
+    def build(self, model):
+        self.variables.update(a=model.variable([1]), b=model.variable(range(self.most)))
+        model.linear([0, 1], [1, 1], "==", self.total)
+
+    def picture(self, solution):
+        return " + ".join(f"{solution[x]}" for x in self.variables.values()) + f" = {self.total}"
+"""
+
+
+def test_a_picture_has_the_notes_that_build_left_on_the_instance(cli, tmp_path):
+    (file := tmp_path / "pair.py").write_text(NOTES)
+    pair = queenslab.use(file)
+    instance = pair.Pair(9)
+    for pair.TOTAL in 3, 5:
+        solution = queenslab.solve(instance, "textbook").solution
+        assert instance.picture(solution) == f"1 + {pair.TOTAL - 1} = {pair.TOTAL}"
+    assert "1 + 2 = 3" in cli("solve", "--plugin", file, "-p", "most=9", "-s", "textbook").stdout

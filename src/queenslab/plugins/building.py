@@ -40,7 +40,11 @@ def build_anew(instance: Instance) -> Built | None:
     if not plugins_of(type(whole)):
         return None
     arguments = _fields(whole)
-    own = _built(problems()[whole.problem], arguments)
+    own = _packed(fresh := _sound(problems()[whole.problem], arguments))
+    # What `build` noted on the instance, or a property has cached, must belong to this model.
+    for name in vars(whole).keys() - vars(fresh).keys():
+        del vars(whole)[name]
+    vars(whole).update(vars(fresh))
     twins = twins_result(own, _address(whole), _built, arguments, key=attrgetter("digest"))
     give(instance, built := twins._replace(by_twin=True) if twins else own)
     return built
@@ -91,9 +95,17 @@ def _address(instance: Instance) -> Address:
     return Address.of(problem, problem.__module__, plugins_of(problem))
 
 
-def _built(problem: type[Instance], fields: Fields) -> Built:
-    instance = call_plugin(problem, **dict(fields))
+def _sound(problem: type[Instance], fields: Fields) -> Instance:
+    instance: Instance = call_plugin(problem, **dict(fields))
     instance.check_sound()
+    return instance
+
+
+def _built(problem: type[Instance], fields: Fields) -> Built:
+    return _packed(_sound(problem, fields))
+
+
+def _packed(instance: Instance) -> Built:
     return Built(_digest(instance.stated), pickle.dumps(instance.stated))
 
 
@@ -162,6 +174,4 @@ def _member(
 
 @lru_cache(1)
 def _in_twin(problem: type[Instance], fields: bytes) -> Instance:
-    instance = problem(**dict(pickle.loads(fields)))
-    instance.check_sound()  # `build` may leave notes on the instance for its other methods.
-    return instance
+    return _sound(problem, pickle.loads(fields))  # `build` may leave notes for its other methods.

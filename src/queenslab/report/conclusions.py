@@ -32,6 +32,7 @@ from queenslab.report.wording import (
     typed,
     whole,
 )
+from queenslab.study.database import SET_ASIDE
 
 BUSY = 0.85
 SWITCHES_TOLD = 5
@@ -271,6 +272,13 @@ def _hardest_instance(findings: Findings) -> Conclusion:
 
 def _cautions(findings: Findings) -> Iterator[Conclusion]:
     family, cells = findings.family, findings.cells
+    if until := str(family.runs["plugin_version"].iloc[0]).partition(SET_ASIDE)[2]:
+        yield Conclusion(
+            "caution",
+            "The plugin has since drawn or built these instances differently.",
+            f"That was found on {until[:10]}, with its file unchanged. A replay gets the model "
+            "that it builds now.",
+        )
     if len(family.shared) < len(family.instances):
         shared = counted(len(family.shared), "instance")
         yield Conclusion(

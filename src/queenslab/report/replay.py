@@ -17,6 +17,7 @@ from queenslab.core.solver import Mode
 from queenslab.errors import InputError
 from queenslab.formats.jsonl import SUFFIXES as JSON_SUFFIXES
 from queenslab.plugins.problems import built_in, generators, plugins_of, recipe_of, redrawn
+from queenslab.study.database import SET_ASIDE
 from queenslab.study.results import Results, StoredFile
 
 LONGEST_INLINE = 30_000
@@ -83,7 +84,7 @@ def _plugins_recipe(results: Results, run: pd.Series, files: list[StoredFile]) -
     """Only if the plugins are as they were, and flags can say it. This runs none of them."""
     kept = (results.generators.get((run["generator"], file.digest)) for file in files)
     notes = next(filter(None, kept), None)
-    if not notes or not results.drawn(run["entry"]):
+    if not notes or SET_ASIDE in run["plugin_version"] or not results.drawn(run["entry"]):
         return None
     origin = Origin.from_json(results.record(run["entry"])["origin"])
     sized = "n" in notes.parameters and pd.notna(run["n"]) and "n" not in (origin.params or {})

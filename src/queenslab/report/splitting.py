@@ -14,6 +14,7 @@ from queenslab.plugins.problems import generators, plugins_of
 from queenslab.report.axes import Names, parameters_in, uniform, with_free
 from queenslab.report.family import Family
 from queenslab.report.wording import capitalised, typed
+from queenslab.study.database import SET_ASIDE
 
 StoredNotes = Mapping[tuple[str, str], GeneratorNotes]
 
@@ -22,8 +23,7 @@ def split(runs: pd.DataFrame, stored: StoredNotes) -> list[Family]:
     """Nothing here depends on which plugins are loaded: `stored` describes their generators."""
     families: list[Family] = []
     for _, own in runs.groupby(["problem", "generator"], dropna=False, sort=False):
-        versions = own.groupby("plugin_version", dropna=False, sort=False)
-        oldest_first = sorted((part for _, part in versions), key=lambda part: part["entry"].min())
+        oldest_first = _versions(own)
         for version, part in enumerate(oldest_first, 1):
             for _, same_mode in part.groupby("mode", sort=False):
                 families += _of_one_source(same_mode, stored, version * (len(oldest_first) > 1))
@@ -33,6 +33,20 @@ def split(runs: pd.DataFrame, stored: StoredNotes) -> list[Family]:
         if (turn := seen[family.name]) > 1:
             families[place] = replace(family, name=f"{family.name}-{turn}")
     return families
+
+
+def _versions(runs: pd.DataFrame) -> list[pd.DataFrame]:
+    """The runs on each version of the plugins, oldest first.
+
+    Entries that were set aside come before those that took their place, whatever their numbers.
+    """
+    parts = {str(x): part for x, part in runs.groupby("plugin_version", dropna=False, sort=False)}
+    latest: dict[str, int] = {}
+    order = {}
+    for version in sorted(parts, key=lambda x: (SET_ASIDE not in x, x)):
+        files = version.partition(SET_ASIDE)[0]
+        order[version] = latest[files] = max(latest.get(files, 0), parts[version]["entry"].max())
+    return [parts[version] for version in sorted(order, key=order.__getitem__)]
 
 
 def _notes(run: "pd.Series[Any]", stored: StoredNotes) -> GeneratorNotes | None:
@@ -67,6 +81,8 @@ def _of_one_source(runs: pd.DataFrame, stored: StoredNotes, version: int) -> Ite
         name, title = f"{name}-count", f"{title}, counting solutions"
     if version:
         name, title = f"{name}-v{version}", f"{title}, version {version}"
+    if SET_ASIDE in str(first["plugin_version"]):
+        title += " (outdated)"
     runs = runs.assign(excused=_excused(runs))
     whole = Family(
         name, capitalised(title), mode, names, bool(notes and notes.free), pd.DataFrame(), runs

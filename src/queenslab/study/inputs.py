@@ -278,6 +278,8 @@ class Inputs:
         for grid in self.grids:
             grid.require_fixed()
         for source, *_ in self.entries():
+            if isinstance(source, Instance):
+                build_anew(source)  # `picture` may need the notes that `build` leaves on it.
             yield drawn(source) if isinstance(source, Recipe) else source
 
     def check_taken(self, solvers: Sequence[SolverInfo], mode: Mode) -> None:

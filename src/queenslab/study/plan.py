@@ -16,6 +16,7 @@ from queenslab.study import auto
 from queenslab.study.description import Description, Stage
 from queenslab.study.grid import Curve, Grid
 from queenslab.study.inputs import Entry, entries_of
+from queenslab.study.outdated import Outdated
 from queenslab.study.rerun import record_of, write_study_file
 from queenslab.study.store import Store
 from queenslab.study.writer import Writer
@@ -59,8 +60,9 @@ def run_study(
             given = labels.get(key := tuple(identity))
             shown[key] = name, label if given is None else given
         _require_distinct_names(shown.values())
+        outdated = Outdated(writer, (x for stage in stages for x in stage.inputs.plugins))
         # All stages are on record before any runs, so that an interruption leaves a whole file.
-        stores = [Store(writer, stage.conditions, retry_errors) for stage in stages]
+        stores = [Store(writer, stage.conditions, retry_errors, outdated) for stage in stages]
         for stage, solvers, store in zip(stages, described, stores, strict=True):
             notes = {"title": description.title, "stage": record_of(stage, solvers, writer)}
             plugins = list(stage.inputs.plugins)
@@ -75,6 +77,7 @@ def run_study(
                 with store:
                     executor = executors[stage.base]
                     statuses += _Running(stage, solvers, store, executor, progress).run()
+            outdated.check_the_rest()
         except BaseException:
             with suppress(InputError):
                 write_study_file(writer, stores[0].invocation)

@@ -25,6 +25,7 @@ from queenslab.study.database import FILE_NAME
 from queenslab.study.description import Choice, Stage
 from queenslab.study.inputs import Inputs
 from queenslab.study.joining import joined
+from queenslab.study.outdated import Outdated
 from queenslab.study.rerun import record_of, write_study_file
 from queenslab.study.store import Store
 from queenslab.study.writer import Writer
@@ -122,8 +123,8 @@ class _Study:
         stage = Stage(parts, [Choice(x.spec) for x in solvers], self.conditions, self.seed + 1)
         notes = {"stage": record_of(stage, solvers, writer), "split": own}
         named = {} if setups else {"title": f"The parts of {title(self.whole)}"}
-        store = Store(writer, self.conditions, self.split.retry_errors)
         plugins = list(parts.plugins)
+        store = Store(writer, self.conditions, self.split.retry_errors, Outdated(writer, plugins))
         for change in store.begin(self.split.command, notes | named, solvers, plugins, stage.base):
             say(f"warning: the set-up has changed since this study last ran: {change}")
         return store

@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,10 +20,10 @@ from queenslab.harness.schedule import Finished
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import drawn, generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.study.database import NOTES, SET_ASIDE
+from queenslab.study.database import NOTES
 from queenslab.study.inputs import Entry
+from queenslab.study.outdated import Outdated
 from queenslab.study.writer import Writer
-from queenslab.terminal import say
 
 COMMIT_SECONDS = 0.25
 
@@ -56,12 +55,6 @@ _DROP_CRASHES = """
 _FIND_RUNS = """
     SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
     FROM entries JOIN runs ON entry = id WHERE key = ? AND plugins = ? AND mode = ?"""
-_MODELS = "SELECT instance, plugins, model_digest FROM entries WHERE plugins != ''"
-_SET_ASIDE = "UPDATE entries SET plugins = plugins || :aside WHERE plugins = :version"
-_REBUILT = f"{_SET_ASIDE} AND instance = :id"
-_REDRAWN = f"{_SET_ASIDE} AND key = :key AND drawn AND instance != :id"
-# Formats 1 and 2 kept no digest.
-_NOTE_MODEL = "UPDATE entries SET model_digest = :model WHERE plugins = :version AND instance = :id"
 _FIND_OUTCOME = f"""
     SELECT host, description, {", ".join(_OUTCOME)}
     FROM entries JOIN runs ON entry = entries.id LEFT JOIN hardware ON hardware.id = runs.hardware
@@ -71,13 +64,14 @@ _FIND_OUTCOME = f"""
 class Store:
     """One invocation's share of the store. `begin` it, and add runs in a `with` block."""
 
-    def __init__(self, writer: Writer, conditions: Conditions, retry_errors: bool = False) -> None:
-        self._writer, self._db = writer, writer.db
+    def __init__(
+        self, writer: Writer, conditions: Conditions, retry_errors: bool, outdated: Outdated
+    ) -> None:
+        self._writer, self._db, self._outdated = writer, writer.db, outdated
         self._conditions, self._retry_errors = conditions, retry_errors
         self._entries: list[tuple[Any, ...]] = []
         self._runs: list[tuple[Any, ...]] = []
         self._hardware: dict[str, int] = {}
-        self._has_set_aside = False
         self._committed = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -110,8 +104,6 @@ class Store:
             record = {**setup, **notes, "solvers": own, "generators": _generators(plugins)}
             self.invocation = self._writer.add_invocation(command, record)
             self._is_new = last is None
-            self._models = {(x, version): model for x, version, model in self._db.execute(_MODELS)}
-            self._aside = f"{SET_ASIDE}{datetime.now(UTC).isoformat().removesuffix('+00:00')}"
         return changes
 
     def label(self, labels: Mapping[tuple[str, ...], str]) -> None:
@@ -159,7 +151,7 @@ class Store:
         if self._is_new:
             return {}
         if entry.version:
-            self._set_aside_outdated(entry)
+            self._outdated.check(entry)
         rows = self._writer.query(_FIND_RUNS, entry.key, entry.version, self._conditions.mode.value)
         if not rows:
             return {}
@@ -174,25 +166,6 @@ class Store:
             for spec, wanted_id in self._solver_ids.items()
             if row_instance == instance and solver_id == wanted_id and self._stands(*result)
         }
-
-    def _set_aside_outdated(self, entry: Entry) -> None:
-        """A plugin's file may be as it was, and yet draw or build something else."""
-        assert not isinstance(entry.source, Recipe)
-        names = {"id": entry.source.id, "version": entry.version, "key": entry.key}
-        names |= {"aside": self._aside, "model": entry.model or ""}
-        with self._writer.transaction() as db:
-            changed = db.execute(_REDRAWN, names).rowcount if entry.drawn else 0
-            stored = self._models.pop((entry.source.id, entry.version), entry.model)
-            if stored != entry.model and stored:
-                changed += db.execute(_REBUILT, names).rowcount
-            elif stored != entry.model:
-                db.execute(_NOTE_MODEL, names)
-        if changed and not self._has_set_aside:
-            self._has_set_aside = True
-            say(
-                f"warning: some instances of {entry.problem}, or their models, have changed since "
-                "this study last ran: they run anew, and the report keeps the earlier runs apart"
-            )
 
     def outcome(
         self, entry: Entry, solver: SolverInfo, repeat: int
