@@ -82,9 +82,9 @@ def test_growth_has_an_interval_from_six_different_instances(run, analyse, sizes
     assert (fit.factor, math.isfinite(fit.factor_high)) == (pytest.approx(1.2), has_interval)
 
 
-def test_a_wide_gap_with_a_wide_interval_is_not_called_close(run, analyse):
-    times = [0.01, 0.02, 100, 200, 300, 400]
-    runs = [run("a", e, time_limit=999) for e in range(6)]
+@pytest.mark.parametrize("times", [[0.01, 0.02, 100, 200, 300, 400], [0.1, 0.2, 1, 2, 6, 10]])
+def test_a_wide_interval_is_not_called_close(run, analyse, times):
+    runs = [run("a", e, seconds=1, time_limit=999) for e in range(6)]
     runs += [run("b", e, seconds=time, time_limit=999) for e, time in enumerate(times)]
     assert "Too few instances to call a lead between a and b." in said(analyse(runs))
 

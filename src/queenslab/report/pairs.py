@@ -20,7 +20,7 @@ from queenslab.report.statistics import (
 )
 
 WIDE_GAP = 2
-"""A ratio above this is not close, however wide its interval."""
+"""Two solvers are not close if the interval of their ratio reaches above this."""
 MOST_PAIRS = 45
 """Of more, only those of the best contender are searched for outliers."""
 
@@ -75,13 +75,13 @@ def margin_for(family: Family, slower: "pd.Series[float]") -> float:
     return BRIEF_MARGIN if slower.sum() < BRIEF_SECONDS else MARGIN
 
 
-def _reason(clear: bool, stopped: bool, different: int, ratio: float) -> str:
+def _reason(clear: bool, stopped: bool, different: int, high: float) -> str:
     """Why no lead is called, if none is."""
     if clear:
         return ""
     if stopped:
         return ONLY_A_BOUND
-    return TOO_FEW if different < FEWEST_PAIRS or ratio > WIDE_GAP else TOO_CLOSE
+    return TOO_FEW if different < FEWEST_PAIRS or high > WIDE_GAP else TOO_CLOSE
 
 
 def _stopped_alone(family: Family, one: str, other: str) -> int:
@@ -109,7 +109,7 @@ def ratios(family: Family) -> pd.DataFrame:
         margin, sign = margin_for(family, both[slow]), bound(*cut_short[[fast, slow]].sum())
         clear = ratio.low > margin and stopped[0] <= stopped[1]
         unknown = stopped[0] > stopped[1] or (stopped[0] < stopped[1] and different >= FEWEST_PAIRS)
-        verdict = clear, left_out, sign, both_zero, _reason(clear, unknown, different, ratio[0])
+        verdict = clear, left_out, sign, both_zero, _reason(clear, unknown, different, ratio.high)
         rows.append((fast, slow, len(both), *ratio, margin, *stopped, *verdict))
     columns = ["faster", "slower", "instances", "ratio", "ratio_low", "ratio_high", "margin"]
     columns += ["faster_unsolved", "slower_unsolved", "clear", "left_out", "bound", "both_zero"]
