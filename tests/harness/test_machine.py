@@ -98,7 +98,8 @@ def functions(monkeypatch):
 
 def test_a_study_needs_no_function_that_old_sqlite_lacks(functions, tmp_path):
     old = "count", "min", "max", "group_concat", "ifnull", "nullif", "printf", "substr", "length"
-    functions(lambda name: name in old or name.startswith("sqlite_"))
+    internal = "like", "sqlite_"  # SQLite calls these itself, to alter a table.
+    functions(lambda name: name in old or name.startswith(internal))
     grid = queenslab.generate(4, samples=1)
     study = queenslab.compare(grid, tmp_path, solvers="textbook", jobs=1)
     assert len(list(Results(tmp_path).rows())) == len(study.runs) == 4
@@ -161,8 +162,9 @@ def test_a_writer_keeps_signing(tmp_path, monkeypatch):
 @pytest.mark.parametrize("mode", [0o600, 0o664])
 def test_a_file_that_is_written_again_keeps_its_mode(study, cli, tmp_path, mode):
     files = tmp_path / "runs.csv", study.folder / "report.html"
+    files[0].write_text("old")
+    study.report()
     for file in files:
-        file.write_text("old")
         file.chmod(mode)
     assert cli("export", "s", "-o", "runs.csv").returncode == 0
     study.report()

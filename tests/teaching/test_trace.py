@@ -220,7 +220,7 @@ def test_an_exercise_and_a_board_together_are_refused(run):
     assert "standard input" in done.stderr
 
 
-@pytest.mark.parametrize(("output", "cause"), [("./in.txt", "the input"), ("x.svg", ".html")])
+@pytest.mark.parametrize(("output", "cause"), [("./in.txt", "an input"), ("x.svg", ".html")])
 def test_the_input_and_an_unknown_suffix_are_refused_as_output(run, tmp_path, output, cause):
     (tmp_path / "in.txt").write_text("..\n..\n")
     done = run("in.txt", "-o", output)
