@@ -98,8 +98,7 @@ def functions(monkeypatch):
 
 def test_a_study_needs_no_function_that_old_sqlite_lacks(functions, tmp_path):
     old = "count", "min", "max", "group_concat", "ifnull", "nullif", "printf", "substr", "length"
-    internal = "like", "sqlite_"  # SQLite calls these itself, to alter a table.
-    functions(lambda name: name in old or name.startswith(internal))
+    functions(lambda name: name in (*old, "like", "instr") or name.startswith("sqlite_"))
     grid = queenslab.generate(4, samples=1)
     study = queenslab.compare(grid, tmp_path, solvers="textbook", jobs=1)
     assert len(list(Results(tmp_path).rows())) == len(study.runs) == 4
