@@ -14,9 +14,9 @@ import pandas as pd
 from scipy import stats
 
 from queenslab import InputError, Study
+from queenslab.report.analysis.statistics import Interval, half_point
 from queenslab.report.charts.style import GREY, THEME
-from queenslab.report.statistics import Interval, half_point
-from queenslab.report.tables import markdown
+from queenslab.report.prose.tables import markdown
 from queenslab.report.wording import stretch
 
 HERE = Path(__file__).resolve().parent

@@ -10,7 +10,7 @@ import pytest
 
 import queenslab
 from queenslab import InputError, Study
-from queenslab.report import replay
+from queenslab.report.output import replay
 from queenslab.study.results import Results
 
 pytestmark = pytest.mark.usefixtures("catalogue")

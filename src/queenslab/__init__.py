@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from queenslab.problems import Queens as Queens
     from queenslab.problems import Regions as Regions
     from queenslab.problems import Sudoku as Sudoku
-    from queenslab.problems.board import Board as Board
+    from queenslab.problems.shared.board import Board as Board
     from queenslab.report.study import Study as Study
     from queenslab.report.versus import Versus as Versus
     from queenslab.teaching.trace import trace as trace
@@ -74,7 +74,7 @@ _HOMES = {
     "Builder": "core.constraints",
     "KINDS": "core.constraints",
     "Picture": "core.picture",
-    "Board": "problems.board",
+    "Board": "problems.shared.board",
     "generator": "core.generator",
     "Stream": "core.generator",
     "Band": "core.generator",

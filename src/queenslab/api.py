@@ -32,9 +32,9 @@ from queenslab.study.inputs import Inputs, Sources, study_at
 from queenslab.terminal import late_bar, say
 
 if TYPE_CHECKING:
-    from queenslab.evidence.explain import Explanation
-    from queenslab.evidence.findings import Finding
-    from queenslab.evidence.summary import Check
+    from queenslab.checking.findings import Finding
+    from queenslab.checking.summary import Check
+    from queenslab.explaining.explain import Explanation
     from queenslab.report.study import Study
     from queenslab.study.description import Stage
 
@@ -302,8 +302,8 @@ def check(
     `problem` or `generator` says what the mix draws, and `params` pins some of its parameters.
     Failing cases and proofs are saved in `folder`. The result is true if the check passed.
     """
-    from queenslab.evidence.check import Settings, run_check
-    from queenslab.evidence.mix import makers_of
+    from queenslab.checking.check import Settings, run_check
+    from queenslab.checking.mix import makers_of
 
     settings = Settings(
         specs=_texts(solvers),
@@ -337,7 +337,7 @@ def explain(
     Where counting alone refutes it, the result's `argument` says how.
     `seconds` bounds the whole explanation, and `time_limit` each of its runs.
     """
-    from queenslab.evidence.explain import Explainer
+    from queenslab.explaining.explain import Explainer
 
     _require_instance(instance)
     limits = Conditions.of(False, time_limit, memory_limit)

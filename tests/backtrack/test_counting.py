@@ -13,7 +13,7 @@ from oracle import solutions
 from queenslab import Queens
 from queenslab.core.solver import Mode, Status, Task
 from queenslab.plugins.problems import draw as generated
-from queenslab.problems.symmetry import VIEWS
+from queenslab.problems.shared.symmetry import VIEWS
 from queenslab_solvers.backtrack import counting, counting_blocks, pacing
 from queenslab_solvers.backtrack.counting import count_board, open_squares, suited_board
 from queenslab_solvers.backtrack.counting_parts import split

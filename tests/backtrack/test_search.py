@@ -16,7 +16,7 @@ from queenslab import InputError, Queens, Status, Sudoku, Task
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
-from queenslab.problems.symmetry import VIEWS
+from queenslab.problems.shared.symmetry import VIEWS
 from queenslab_solvers.backtrack import search
 from queenslab_solvers.backtrack.network import network_of
 from queenslab_solvers.backtrack.part import contents

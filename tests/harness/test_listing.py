@@ -8,9 +8,9 @@ import pytest
 import oracle
 import queenslab
 from queenslab import InputError, Queens, Status, Sudoku
+from queenslab.checking.judge import Claim, Known, judge
 from queenslab.cli import solutions as shown
 from queenslab.core.run import ALL, Conditions
-from queenslab.evidence.judge import Claim, Known, judge
 from queenslab.harness import listing
 from queenslab.harness.measure import assess
 from queenslab.harness.pool import Pool

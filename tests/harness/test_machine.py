@@ -16,8 +16,8 @@ import pytest
 
 import queenslab
 from queenslab import InputError, Queens, Study
+from queenslab.checking.judge import any_amiss
 from queenslab.core.run import Conditions
-from queenslab.evidence.judge import any_amiss
 from queenslab.harness.pool import Pool
 from queenslab.study import database, lock
 from queenslab.study.results import Results

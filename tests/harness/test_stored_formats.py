@@ -10,7 +10,7 @@ import pytest
 
 from oracle import solutions
 from queenslab import InputError, Queens, Study, compare
-from queenslab.evidence.judge import any_amiss
+from queenslab.checking.judge import any_amiss
 from queenslab.study import database
 from queenslab.study.database import FORMAT_VERSION
 from queenslab.study.results import Results

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import queenslab
-from queenslab.report.analysis import Analysis
+from queenslab.report.analysis.findings import Analysis
 
 AWKWARD_NAMES = [
     '<script>document.title="run"</script><img src=x onerror=alert(1)>',

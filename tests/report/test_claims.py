@@ -10,10 +10,12 @@ import pytest
 
 import queenslab
 from queenslab import Queens
-from queenslab.report import charts, files, tables
+from queenslab.report import charts
 from queenslab.report.charts.style import LONGEST_NAME, short_names
-from queenslab.report.conclusions import of_family
-from queenslab.report.latex import latex
+from queenslab.report.output import files
+from queenslab.report.output.latex import latex
+from queenslab.report.prose import tables
+from queenslab.report.prose.conclusions import of_family
 
 TIMEOUT = {"status": "timeout", "seconds": 10.2}
 

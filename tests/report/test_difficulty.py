@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from queenslab.report.conclusions import of_family
+from queenslab.report.prose.conclusions import of_family
 
 STATUSES = {"y": "solvable", "n": "unsolvable", "?": "timeout"}
 

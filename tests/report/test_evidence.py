@@ -1,6 +1,6 @@
 import pytest
 
-from queenslab.report.conclusions import overall
+from queenslab.report.prose.conclusions import overall
 
 
 def faults(analysis):

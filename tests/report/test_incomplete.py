@@ -3,7 +3,7 @@
 import pytest
 
 from queenslab.report.charts import Palette, figures
-from queenslab.report.summary import summary
+from queenslab.report.output.summary import summary
 
 
 @pytest.fixture

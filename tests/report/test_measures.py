@@ -8,9 +8,10 @@ import pytest
 from scipy import stats
 
 from queenslab import InputError
-from queenslab.report import charts, files
-from queenslab.report.speed import survival
-from queenslab.report.summary import summary
+from queenslab.report import charts
+from queenslab.report.analysis.speed import survival
+from queenslab.report.output import files
+from queenslab.report.output.summary import summary
 
 STOPPED = {"status": "timeout", "seconds": 10.0}
 

@@ -4,9 +4,10 @@ import pytest
 
 import queenslab
 from queenslab.core.solver import Status
-from queenslab.report import charts, tables
-from queenslab.report.analysis import TABLES
-from queenslab.report.summary import summary
+from queenslab.report import charts
+from queenslab.report.analysis.findings import TABLES
+from queenslab.report.output.summary import summary
+from queenslab.report.prose import tables
 
 
 def odd_runs(run, rng, general):

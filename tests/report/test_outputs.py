@@ -15,8 +15,10 @@ from markdown_it import MarkdownIt
 
 import queenslab
 from queenslab import InputError, Study
-from queenslab.report import charts, files, page, replay, tables
-from queenslab.report.replay import replay_command
+from queenslab.report import charts
+from queenslab.report.output import files, page, replay
+from queenslab.report.output.replay import replay_command
+from queenslab.report.prose import tables
 from queenslab.study.results import Results
 
 

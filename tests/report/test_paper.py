@@ -11,10 +11,10 @@ import pytest
 
 import queenslab
 from queenslab import InputError, Study
-from queenslab.report import files
-from queenslab.report.axes import Names
-from queenslab.report.latex import latex
-from queenslab.report.tables import Readable
+from queenslab.report.analysis.axes import Names
+from queenslab.report.output import files
+from queenslab.report.output.latex import latex
+from queenslab.report.prose.tables import Readable
 
 needs_latex = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs LaTeX and poppler"

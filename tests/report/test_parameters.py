@@ -7,8 +7,10 @@ from xml.etree import ElementTree
 import pytest
 
 from queenslab.core.generator import GeneratorNotes
-from queenslab.report import charts, files, tables
-from queenslab.report.summary import summary
+from queenslab.report import charts
+from queenslab.report.output import files
+from queenslab.report.output.summary import summary
+from queenslab.report.prose import tables
 
 FALLING = ["yyyy", "yyyn", "ynnn", "nnnn"]
 STATUSES = {"y": "solvable", "n": "unsolvable"}

@@ -11,8 +11,8 @@ import pytest
 import queenslab
 from queenslab import Study
 from queenslab.plugins import problems
-from queenslab.report import replay
-from queenslab.report.replay import replay_command
+from queenslab.report.output import replay
+from queenslab.report.output.replay import replay_command
 from queenslab.study.results import Results
 
 # Solvable just when the total is at most twice `top`.

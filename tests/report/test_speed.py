@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from queenslab.report import speed, tables
-from queenslab.report.conclusions import of_family
+from queenslab.report.analysis import speed
+from queenslab.report.prose import tables
+from queenslab.report.prose.conclusions import of_family
 
 
 def timed(run, solver, times, **same):

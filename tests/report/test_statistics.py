@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from queenslab.report.statistics import MARGIN, half_point, least_mean, paired_ratio, wilson
+from queenslab.report.analysis.statistics import (
+    MARGIN,
+    half_point,
+    least_mean,
+    paired_ratio,
+    wilson,
+)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 import queenslab
 from queenslab import Study
-from queenslab.report import files
+from queenslab.report.output import files
 
 
 @pytest.fixture

@@ -9,9 +9,11 @@ import pytest
 
 import queenslab
 from queenslab import InputError, Study
-from queenslab.report import charts, files, tables
-from queenslab.report.conclusions import overall
-from queenslab.report.summary import summary
+from queenslab.report import charts
+from queenslab.report.output import files
+from queenslab.report.output.summary import summary
+from queenslab.report.prose import tables
+from queenslab.report.prose.conclusions import overall
 from queenslab.report.versus import versus
 
 TIMEOUT = {"status": "timeout", "seconds": 10.0}

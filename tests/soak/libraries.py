@@ -8,7 +8,7 @@ import sys
 from itertools import product
 
 import queenslab
-from queenslab.evidence.mix import makers_of, mix
+from queenslab.checking.mix import makers_of, mix
 from queenslab.plugins.solvers import load_solver
 from queenslab.problems import FIRST_PROBLEMS
 

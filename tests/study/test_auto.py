@@ -12,8 +12,8 @@ from scipy.special import expit
 
 import queenslab
 from queenslab import InputError
-from queenslab.report.axes import layout
-from queenslab.report.statistics import half_point
+from queenslab.report.analysis.axes import layout
+from queenslab.report.analysis.statistics import half_point
 from queenslab.study.auto import search
 
 

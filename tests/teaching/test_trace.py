@@ -79,7 +79,7 @@ def test_a_users_problem_is_pruned_by_a_constraint_with_its_place(monkeypatch):
 
 
 def test_pairwise_rules_need_no_board():
-    rooks = use(Path(__file__).parents[1] / "evidence" / "rota.py").Rooks(2)
+    rooks = use(Path(__file__).parents[1] / "checking" / "rota.py").Rooks(2)
     lines = list(text_lines(trace_instance(rooks, False, 100)))
     assert "  ├ variable 1 = 0  ✗ same column as variable 0 = 0" in lines
 

@@ -309,7 +309,7 @@ def test_a_name_stays_text(visit):
 
 
 def test_a_problem_with_no_board_shows_its_path_and_its_fields_as_text(visit):
-    rota = use(Path(__file__).parents[1] / "evidence" / "rota.py")
+    rota = use(Path(__file__).parents[1] / "checking" / "rota.py")
     tab = visit(trace_instance(rota.Rota(2, ((1, 0),), "<img src=x>"), False, 100))
     tab.keyboard.press("End")
     assert tab.locator(".chip").all_inner_texts() == ["variable 0 = 1", "variable 1 = 0"]

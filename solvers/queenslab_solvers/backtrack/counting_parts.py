@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queenslab.core.model import Integers
-from queenslab.problems.symmetry import VIEWS, View
+from queenslab.problems.shared.symmetry import VIEWS, View
 from queenslab_solvers.backtrack.counting_blocks import Masks
 
 Board = NDArray[np.bool_]

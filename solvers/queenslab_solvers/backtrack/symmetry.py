@@ -3,7 +3,7 @@
 import numpy as np
 
 from queenslab.core.model import Model
-from queenslab.problems.symmetry import VIEWS
+from queenslab.problems.shared.symmetry import VIEWS
 from queenslab_solvers.backtrack.network import Indices
 
 MOST_SQUARES = 2500

@@ -15,7 +15,7 @@ from pathlib import Path
 import drup
 
 from queenslab import Task
-from queenslab.evidence.saving import save_new
+from queenslab.checking.saving import save_new
 from queenslab.lowering.cnf import Clause, clause_line, dimacs_header
 from queenslab_solvers.tally import check_time
 

@@ -7,8 +7,8 @@ from queenslab.cli import options
 from queenslab.cli.output import say, show, show_json
 
 if TYPE_CHECKING:
-    from queenslab.evidence.findings import Finding
-    from queenslab.evidence.mix import Maker
+    from queenslab.checking.findings import Finding
+    from queenslab.checking.mix import Maker
 
 MOST_LISTED = 30
 
@@ -48,8 +48,8 @@ def check(
     import sys
     from pathlib import Path
 
+    from queenslab.checking.check import Settings, run_check
     from queenslab.cli.reading import study_inputs
-    from queenslab.evidence.check import Settings, run_check
     from queenslab.plugins.solvers import DEFAULT_SOLVERS
     from queenslab.study.inputs import Inputs
     from queenslab.terminal import width_of
@@ -94,9 +94,9 @@ def _own_mix(
     reading: options.Reading, sampling: options.Sampling
 ) -> tuple[list["Maker"], dict[str, str]]:
     """The makers that the flags name and the parameters that they pin, unless they give a grid."""
+    from queenslab.checking.mix import makers_of, parameters_taken
     from queenslab.cli.reading import parameters
     from queenslab.core.parameters import REQUIRED
-    from queenslab.evidence.mix import makers_of, parameters_taken
     from queenslab.plugins.problems import used_generators, used_problems
 
     params = parameters(reading, sampling.counts)

@@ -35,7 +35,7 @@ def explain(
 
     from queenslab.cli.reading import named_inputs
     from queenslab.core.run import Conditions
-    from queenslab.evidence.explain import Explainer, Explanation
+    from queenslab.explaining.explain import Explainer, Explanation
     from queenslab.harness.pool import Pool
     from queenslab.terminal import width_of
 

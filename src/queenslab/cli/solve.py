@@ -107,7 +107,7 @@ def _split(flags: options.Splitting) -> "Split | None":
 
 def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int:
     """Returns the exit status."""
-    from queenslab.evidence.judge import Claim, Known, judge
+    from queenslab.checking.judge import Claim, Known, judge
 
     failed = unanswered = False
     sat_out: set[str] = set()

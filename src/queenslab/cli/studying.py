@@ -9,10 +9,10 @@ from typing import NoReturn
 
 import typer
 
+from queenslab.checking.judge import any_amiss
 from queenslab.cli.options import Running
 from queenslab.cli.output import say, show, show_json
 from queenslab.errors import InputError
-from queenslab.evidence.judge import any_amiss
 from queenslab.study.description import Description
 from queenslab.study.plan import run_study
 from queenslab.study.results import Results

@@ -12,9 +12,9 @@ from queenslab.study.results import Results
 if TYPE_CHECKING:
     import pandas as pd
 
-    from queenslab.report.analysis import Analysis
+    from queenslab.report.analysis.findings import Analysis
+    from queenslab.report.analysis.solver_labels import Labels
     from queenslab.report.charts import Chart
-    from queenslab.report.contenders import Labels
     from queenslab.report.versus import Versus
 
 
@@ -57,7 +57,7 @@ class Study:
 
     def summary(self) -> str:
         """The conclusions and standings, as plain text."""
-        from queenslab.report.summary import summary
+        from queenslab.report.output.summary import summary
 
         return summary(self._analysis)
 
@@ -74,7 +74,7 @@ class Study:
         latex) the subfolder tables/. `charts` adds figures such as "effort-map:solver=sat".
         A file that you wrote or edited stays, and the new one goes beside it as `NAME.new.*`.
         """
-        from queenslab.report import files, page
+        from queenslab.report.output import files, page
 
         if figures is not None and figures not in files.FIGURE_FORMATS:
             raise unknown("figure format", figures, files.FIGURE_FORMATS)
@@ -95,7 +95,7 @@ class Study:
 
         Its first column names the family of instances. docs/reports.md lists the tables.
         """
-        from queenslab.report.analysis import TABLES
+        from queenslab.report.analysis.findings import TABLES
 
         if name not in TABLES:
             raise unknown("table", name, TABLES)
@@ -132,7 +132,7 @@ class Study:
 
     @cached_property
     def _analysis(self) -> "Analysis":
-        from queenslab.report.analysis import Analysis
+        from queenslab.report.analysis.findings import Analysis
 
         results = self._results
         return Analysis(
@@ -140,7 +140,7 @@ class Study:
         )
 
     def _repr_html_(self) -> str:
-        from queenslab.report.page import render_brief
+        from queenslab.report.output.page import render_brief
 
         return render_brief(self._results, self._analysis)
 

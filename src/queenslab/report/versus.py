@@ -10,15 +10,15 @@ import pandas as pd
 from scipy.special import bdtr
 
 from queenslab.errors import InputError, brief
-from queenslab.report import leaders
-from queenslab.report.analysis import Analysis
-from queenslab.report.conclusions import unlike_machines
-from queenslab.report.contenders import called, marked, only_one
-from queenslab.report.evidence import DISPUTES, WRONG_ANSWERS
-from queenslab.report.family import Family
-from queenslab.report.measures import Measure
-from queenslab.report.pairs import Pairing, bound, margin_for, pairing
-from queenslab.report.statistics import paired_ratio
+from queenslab.report.analysis.evidence import DISPUTES, WRONG_ANSWERS
+from queenslab.report.analysis.family import Family
+from queenslab.report.analysis.findings import Analysis
+from queenslab.report.analysis.measures import Measure
+from queenslab.report.analysis.pairs import Pairing, bound, margin_for, pairing
+from queenslab.report.analysis.solver_labels import called, marked, only_one
+from queenslab.report.analysis.statistics import paired_ratio
+from queenslab.report.prose.conclusions import unlike_machines
+from queenslab.report.prose.ranking_text import BOUNDS, NO_INTERVAL, as_much, caveats
 from queenslab.report.wording import counted, factor, listed, wrapped
 
 LOSS_ALPHA = 0.005
@@ -93,11 +93,11 @@ def versus(
     instances = counted(len(pairs.costs), "instance")
     shown = [marked(solver, analysis.wrong) for solver in (first, second)]
     lines = [
-        f"{leaders.as_much(measure, shown[1], leaders.BOUNDS[sign] + factor(ratio), shown[0])}.",
+        f"{as_much(measure, shown[1], BOUNDS[sign] + factor(ratio), shown[0])}.",
         f"95% interval {factor(low)} to {factor(high)}; geometric mean over {instances}."
         if math.isfinite(high)
-        else f"Too few instances: {different}. {leaders.NO_INTERVAL}",
-        *leaders.caveats(measure, sign, pairs.left_out, pairs.both_zero),
+        else f"Too few instances: {different}. {NO_INTERVAL}",
+        *caveats(measure, sign, pairs.left_out, pairs.both_zero),
         *_cautions(analysis, first, second, measure),
     ]
     if fail_above is not None:

@@ -7,8 +7,8 @@ from queenslab.core.generator import Band, Stream, generator
 from queenslab.core.instance import Given, Origin
 from queenslab.errors import whole_number
 from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS
-from queenslab.problems.board import Square
 from queenslab.problems.queens.rules import Queens
+from queenslab.problems.shared.board import Square
 
 ROOM = 4
 """The fewest squares that excluding and blocking leave in a row or column."""

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from queenslab.errors import InputError, brief
 from queenslab.formats.format import Opening, ReadOptions, ReadResult
 from queenslab.formats.lines import Line, at_line, heading, is_comment
-from queenslab.problems.board import Square
 from queenslab.problems.queens.rules import Queens
+from queenslab.problems.shared.board import Square
 
 _SQUARE = re.compile(r"[♛♕]?([a-z]{1,4})([0-9]{1,6})", re.IGNORECASE | re.ASCII)
 _RANKS = re.compile(r"[0-9a-z]++(?:/[0-9a-z]++)++(?=[\s\"]|$)", re.IGNORECASE | re.ASCII)

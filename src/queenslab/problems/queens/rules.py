@@ -11,8 +11,8 @@ from queenslab.core.constraints import Builder
 from queenslab.core.instance import Given, GroupName, Pairwise
 from queenslab.errors import DeclinedError, InputError, as_list, brief, whole_number
 from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS, MAX_SQUARES, too_many_squares
-from queenslab.problems.board import Board, Square, letters
-from queenslab.problems.symmetry import VIEWS, View
+from queenslab.problems.shared.board import Board, Square, letters
+from queenslab.problems.shared.symmetry import VIEWS, View
 from queenslab.terminal import amount
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from itertools import islice, product
 
 from queenslab.core.generator import Band, Stream, generator
 from queenslab.core.instance import Origin
-from queenslab.problems.board import Square
 from queenslab.problems.queens.generators import labels
 from queenslab.problems.queens.rules import Queens
-from queenslab.problems.symmetry import VIEWS
+from queenslab.problems.shared.board import Square
+from queenslab.problems.shared.symmetry import VIEWS
 
 LARGEST = 1000
 MOST_SHAPES = 20

@@ -13,9 +13,9 @@ from queenslab.formats.csv_rows import CsvRows, header_words
 from queenslab.formats.format import Opening, ReadOptions, ReadResult
 from queenslab.formats.lines import BadLine, Line, at_line, heading, number_rows
 from queenslab.limits import MAX_CSV_SQUARES, too_many_squares
-from queenslab.problems.board import Square
 from queenslab.problems.queens.notation import board_size, check_count
 from queenslab.problems.queens.rules import Queens
+from queenslab.problems.shared.board import Square
 
 _SYNONYMS = {"col": "column", "size": "n", "type": "kind", "piece": "kind"}
 _HEADERS = ("row", "column", "n", "kind")

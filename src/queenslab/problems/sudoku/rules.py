@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 from queenslab.core.constraints import Builder
 from queenslab.core.instance import Given, GroupName, Pairwise
 from queenslab.errors import InputError, as_list, brief, whole_number
-from queenslab.problems.board import Board, Square
-from queenslab.problems.symmetry import VIEWS
+from queenslab.problems.shared.board import Board, Square
+from queenslab.problems.shared.symmetry import VIEWS
 from queenslab.terminal import amount
 
 if TYPE_CHECKING:

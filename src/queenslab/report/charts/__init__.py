@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from altair.utils.schemapi import debug_mode
 
 from queenslab.errors import InputError, unknown
-from queenslab.report.analysis import Findings
+from queenslab.report.analysis.findings import Findings
+from queenslab.report.analysis.measures import SECONDS
 from queenslab.report.charts import curves, lines, maps, rows, scatter
 from queenslab.report.charts.figure import Chart, Choice, Control, Figure
 from queenslab.report.charts.style import Palette
-from queenslab.report.measures import SECONDS
 
 __all__ = [
     "CHARTS",

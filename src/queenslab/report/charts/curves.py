@@ -9,8 +9,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from queenslab.report.analysis import Findings
-from queenslab.report.axes import is_number, with_free
+from queenslab.report.analysis.axes import is_number, with_free
+from queenslab.report.analysis.difficulty import ENOUGH_SAMPLES, HALVES, MEASURES, VERDICTS, curves
+from queenslab.report.analysis.family import Family
+from queenslab.report.analysis.findings import Findings
 from queenslab.report.charts.figure import (
     BAND,
     DOT,
@@ -50,8 +52,6 @@ from queenslab.report.charts.style import (
     time_label,
     tips,
 )
-from queenslab.report.difficulty import ENOUGH_SAMPLES, HALVES, MEASURES, VERDICTS, curves
-from queenslab.report.family import Family
 from queenslab.report.wording import stretch, typed
 
 SEVERAL = "several"

@@ -8,8 +8,8 @@ import altair as alt
 from altair.utils.schemapi import debug_mode
 
 from queenslab.errors import unknown
+from queenslab.report.analysis.solver_labels import marked
 from queenslab.report.charts.style import INK, THEME, key
-from queenslab.report.contenders import marked
 from queenslab.report.wording import typed
 
 Chart = alt.LayerChart

@@ -7,8 +7,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from queenslab.report import speed
-from queenslab.report.analysis import Findings
+from queenslab.report.analysis import speed
+from queenslab.report.analysis.findings import Findings
+from queenslab.report.analysis.growth import FITS, exact_medians
+from queenslab.report.analysis.solver_labels import TOO_FEW, VIRTUAL_BEST
 from queenslab.report.charts.figure import BAND, DOT, LINE, TRIANGLE, Control, Figure
 from queenslab.report.charts.style import (
     WHOLE_TICKS,
@@ -21,9 +23,7 @@ from queenslab.report.charts.style import (
     relabelled,
     tips,
 )
-from queenslab.report.contenders import TOO_FEW, VIRTUAL_BEST
-from queenslab.report.growth import FITS, exact_medians
-from queenslab.report.tables import shown
+from queenslab.report.prose.tables import shown
 from queenslab.report.wording import fine_factor, listed
 
 ALL = "all"

@@ -8,7 +8,9 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from queenslab.report.analysis import Findings
+from queenslab.report.analysis.difficulty import ENOUGH_SAMPLES, curves
+from queenslab.report.analysis.findings import Findings
+from queenslab.report.analysis.solver_labels import TOO_CLOSE
 from queenslab.report.charts.figure import Control, Figure, Sign, axis_title
 from queenslab.report.charts.style import (
     COUNT_LABEL,
@@ -28,8 +30,6 @@ from queenslab.report.charts.style import (
     tips,
     why_unclear,
 )
-from queenslab.report.contenders import TOO_CLOSE
-from queenslab.report.difficulty import ENOUGH_SAMPLES, curves
 from queenslab.report.wording import typed
 
 MOST_LABELLED_COLUMNS = 45

@@ -4,7 +4,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from queenslab.report.analysis import Findings
+from queenslab.report.analysis.findings import Findings
+from queenslab.report.analysis.pairs import ahead
 from queenslab.report.charts.figure import (
     BAND,
     BAR,
@@ -26,8 +27,7 @@ from queenslab.report.charts.style import (
     tips,
     why_unclear,
 )
-from queenslab.report.pairs import ahead
-from queenslab.report.tables import one_line, shown
+from queenslab.report.prose.tables import one_line, shown
 from queenslab.report.wording import duration, percent
 
 ROW_HEIGHT, LINE_HEIGHT = 34, 13

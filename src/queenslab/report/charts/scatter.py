@@ -4,8 +4,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from queenslab.report.analysis import Findings
-from queenslab.report.axes import parameters_in
+from queenslab.report.analysis.axes import parameters_in
+from queenslab.report.analysis.findings import Findings
 from queenslab.report.charts.figure import (
     HOLLOW,
     RING,

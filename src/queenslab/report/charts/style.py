@@ -10,10 +10,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from queenslab.report.axes import parameters_in, with_free
-from queenslab.report.contenders import TOO_CLOSE, VIRTUAL_BEST, marked
-from queenslab.report.family import Family
-from queenslab.report.measures import Measure
+from queenslab.report.analysis.axes import parameters_in, with_free
+from queenslab.report.analysis.family import Family
+from queenslab.report.analysis.measures import Measure
+from queenslab.report.analysis.solver_labels import TOO_CLOSE, VIRTUAL_BEST, marked
 from queenslab.report.wording import typed
 
 INK = "#1c2128"

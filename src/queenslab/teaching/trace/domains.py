@@ -7,7 +7,7 @@ from queenslab.core.instance import Instance, Pairwise
 from queenslab.core.solver import Task
 from queenslab.errors import InputError
 from queenslab.plugins.solvers import load_solver
-from queenslab.problems.board import Board
+from queenslab.problems.shared.board import Board
 from queenslab.search import LimitReached, Search, Step
 from queenslab.teaching.trace.drawing import Mark
 from queenslab.teaching.trace.instances import blank_trace, dead_end, needs_no_search

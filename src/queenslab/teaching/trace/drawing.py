@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from queenslab.problems import Queens, Sudoku
-from queenslab.problems.board import Board, Cell, cells, letters
+from queenslab.problems.shared.board import Board, Cell, cells, letters
 
 QUEEN = "♛"
 

@@ -9,7 +9,7 @@ from queenslab.core.instance import Instance, Pairwise
 from queenslab.core.picture import picture_of, title
 from queenslab.errors import place
 from queenslab.plugins.problems import plugins_of
-from queenslab.problems.board import LARGEST_DRAWN, Board
+from queenslab.problems.shared.board import LARGEST_DRAWN, Board
 from queenslab.search import Search, Tree
 from queenslab.teaching.trace.drawing import drawing_of
 from queenslab.teaching.trace.naming import label, listed, look_of, reworded

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from queenslab.core.instance import Instance
-from queenslab.problems.board import Board, letters
+from queenslab.problems.shared.board import Board, letters
 from queenslab.teaching.trace.drawing import QUEEN, has_chess_names, piece
 from queenslab.teaching.trace.recording import Look
 

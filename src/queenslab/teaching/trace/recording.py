@@ -11,7 +11,7 @@ from typing import Any, Generic, Literal, NamedTuple, cast
 
 from queenslab.disk import replacing
 from queenslab.errors import InputError
-from queenslab.problems.board import Square
+from queenslab.problems.shared.board import Square
 from queenslab.search import LimitReached, Search, Step, Tree
 from queenslab.search.engine import Kind
 from queenslab.search.tree import Candidate

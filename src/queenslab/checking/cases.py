@@ -1,0 +1,257 @@
+"""Gathering all that there is time to learn about instances, before any of it is judged.
+
+case       an instance, its exhaustive search and its runs
+image      a symmetric copy of a case: it has as many solutions
+loosened   a solvable case less one given: it is solvable too
+"""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple, TypeVar
+
+from queenslab.checking.judge import voice_of
+from queenslab.checking.oracle import DISPUTE_STEPS, Enumeration, mismatch_in, search
+from queenslab.core.instance import Given, Instance, Solution, fault_in
+from queenslab.core.run import Conditions, Outcome, Run
+from queenslab.core.solver import Mode, Status
+from queenslab.errors import InputError
+from queenslab.harness.pool import Pool, Runs
+from queenslab.harness.schedule import Batch, Finished, Job
+from queenslab.plugins.problems import plugins_of
+from queenslab.plugins.solvers import SolverInfo
+
+T = TypeVar("T")
+MOST_SOLUTIONS_COUNTED = 400
+MOST_PLACEMENTS_TRIED = 256
+"""Up to 16 × 16 placements, a count is worth a trial. Fast counters only start near there."""
+LONGEST_WITH_RELATIVES = 200_000
+"""The length of a solution past which making the images would take minutes."""
+QUICK_SECONDS = 1.0
+"""A solver that takes longer on an instance is spared its relatives."""
+SLOW_SECONDS = 0.25
+RESTART_SECONDS = 0.25
+"""What a crash is taken to cost, as its worker may have to start again."""
+HEAD_START_SECONDS = 3.0
+TRIAL_SECONDS = 1.0
+
+
+class Load(Enum):
+    SMALL = auto()
+    """The exhaustive search finished the instance."""
+    LARGE = auto()
+    TRIAL = auto()
+    """A count that nobody asked for, and that may be out of a solver's reach."""
+
+
+class Request(NamedTuple):
+    instance: Instance
+    solvers: Sequence[SolverInfo]
+    load: Load
+
+
+class Runner:
+    """Makes the runs that there is time for, and leaves out the rest.
+
+    Under each load, a solver may lose its share of the time gone by: by not answering small
+    instances, or by slow runs of the others. While it is over that, it sits those out. A load
+    with no share has no such limit.
+    """
+
+    def __init__(
+        self,
+        pool: Pool,
+        limits: Conditions,
+        deadline: float = math.inf,
+        shares: Mapping[Load, float] | None = None,
+        tick: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.pool, self.limits, self.deadline = pool, limits, deadline
+        self._shares, self._tick = shares or {}, tick
+        self._started = time.monotonic()
+        self._lost: defaultdict[tuple[str, Load], float] = defaultdict(float)
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() >= self.deadline
+
+    def run(self, requests: Sequence[Request], mode: Mode) -> list[Runs]:
+        """For each request, the runs that were made, in the order of its solvers."""
+        limits = replace(self.limits, mode=mode)
+        if all(request.load == Load.TRIAL for request in requests):
+            limits = replace(limits, time_limit=min(limits.time_limit or math.inf, TRIAL_SECONDS))
+        jobs = (Job(instance, [(s, 0) for s in able], load) for instance, able, load in requests)
+        return list(self.pool.in_order(jobs, limits, self._admit, self._observe))
+
+    def _observe(self, finished: list[Finished]) -> None:
+        self._tick()
+        for done in finished:
+            if not isinstance(done.outcome, str):
+                lost = _seconds_lost(done.outcome, done.job.tag == Load.SMALL)
+                self._lost[done.solver.spec, done.job.tag] += lost
+
+    def _admit(self, batch: Batch) -> Batch:
+        """A batch that meets a slow run comes back here with its remaining items."""
+        now = time.monotonic()
+        spent = {
+            load
+            for load, share in self._shares.items()
+            if self._lost[batch.solver.spec, load]
+            > share * (now - self._started + HEAD_START_SECONDS)
+        }
+        items = [item for item in batch.items if item.job.tag not in spent and now < self.deadline]
+        conditions = batch.conditions
+        if self.deadline - now < (conditions.time_limit or math.inf):
+            conditions = replace(conditions, time_limit=self.deadline - now)
+        return Batch(batch.solver, conditions, items)
+
+
+def _seconds_lost(run: Outcome, small: bool) -> float:
+    if run.status == Status.ERROR:
+        return run.seconds + RESTART_SECONDS
+    slow = run.seconds > SLOW_SECONDS and not (small and run.status.decided)
+    return run.seconds if slow else 0.0
+
+
+class Relatives(IntEnum):
+    """How many images and loosened cases to try. A larger choice includes a smaller one."""
+
+    NONE = 0
+    ONE = 1
+    MANY = 7
+
+
+@dataclass
+class Case:
+    instance: Instance
+    search: Enumeration
+    runs: list[Run] = field(default_factory=list)
+    declined: dict[str, str] = field(default_factory=dict)
+    images: dict[str, "Case"] = field(default_factory=dict)
+    loosened: dict[str, "Case"] = field(default_factory=dict)
+
+    @property
+    def small(self) -> bool:
+        return self.search.count is not None
+
+    @property
+    def solution(self) -> Solution | None:
+        """One that has passed the checker."""
+        found = (run.solution for run in self.runs if run.status == Status.SOLVABLE)
+        return next(filter(None, found), self.search.solution)
+
+    @property
+    def with_images(self) -> list["Case"]:
+        return [self, *self.images.values()]
+
+
+Work = list[tuple[Case, Sequence[SolverInfo]]]
+
+
+def claimed_count(run: Run) -> int | None:
+    return 0 if run.status == Status.UNSOLVABLE else run.count
+
+
+def examine(
+    instances: Iterable[Instance],
+    solvers: Sequence[SolverInfo],
+    runner: Runner,
+    relatives: Relatives,
+    prover: SolverInfo | None = None,
+) -> list[Case]:
+    """Decide each instance. Count it if it is small or the limits say so, or else try to."""
+    cases = [Case(instance, _searched(instance)) for instance in instances]
+    sound = [case for case in cases if not case.search.mismatch]
+    _run(runner, Mode.SOLVE, [(case, solvers) for case in sound])
+    deciding: Work = []
+    counting: Work = []
+    trials: Work = []
+    for case in sound:
+        decided = {run.solver: run.seconds for run in case.runs if run.status.decided}
+        able = [solver for solver in solvers if solver.label in decided]
+        quick = [solver for solver in able if decided[solver.label] < QUICK_SECONDS]
+        if relatives and quick and len(case.solution or ()) <= LONGEST_WITH_RELATIVES:
+            _add_relatives(case, relatives)
+        deciding += [(other, quick) for other in (*case.images.values(), *case.loosened.values())]
+        few = case.search.count is not None and case.search.count <= MOST_SOLUTIONS_COUNTED
+        if few or runner.limits.mode == Mode.COUNT:
+            counting += [(case, able), *((image, quick) for image in case.images.values())]
+        elif (case.search.placements or math.inf) <= MOST_PLACEMENTS_TRIED:
+            trials.append((case, quick))
+        refuted = not case.solution and (decided or case.small)
+        # A counting argument proves it too, but `--prove` promises a DRUP proof.
+        proved_by = {voice_of(run.solver) for run in case.runs if run.proved}
+        if prover and refuted and prover.name not in proved_by:
+            deciding.append((case, [prover]))
+    _run(runner, Mode.COUNT, counting)
+    _try_counts(runner, trials)
+    _run(runner, Mode.SOLVE, deciding)
+    for case in cases:
+        if not case.small and _counts_differ(case) and not runner.expired:
+            case.search = search(case.instance, DISPUTE_STEPS)
+    return cases
+
+
+def _searched(instance: Instance) -> Enumeration:
+    found = search(instance)
+    doubted = plugins_of(type(instance)) and not found.mismatch
+    mismatch = mismatch_in(instance, found) if doubted else None
+    return Enumeration(mismatch=mismatch) if mismatch else found
+
+
+def _run(runner: Runner, mode: Mode, work: Work, load: Load | None = None) -> None:
+    requests = [
+        Request(case.instance, solvers, load or (Load.SMALL if case.small else Load.LARGE))
+        for case, solvers in work
+    ]
+    for (case, _), made in zip(work, runner.run(requests, mode), strict=True):
+        case.runs += made.runs
+        case.declined |= made.declined
+
+
+def _try_counts(runner: Runner, trials: Work) -> None:
+    """A solver that finishes also counts the images, so even a lone count meets a second."""
+    _run(runner, Mode.COUNT, trials, Load.TRIAL)
+    images: Work = []
+    for case, solvers in trials:
+        finished = {run.solver for run in case.runs if run.count is not None}
+        able = [solver for solver in solvers if solver.label in finished]
+        images += [(image, able) for image in case.images.values()]
+    _run(runner, Mode.COUNT, images, Load.TRIAL)
+
+
+def _add_relatives(case: Case, how_many: int) -> None:
+    instance = case.instance
+    views = {x.id: (name, x) for name, x in instance.symmetries().items() if x != instance}
+    for name, image in _some(list(views.values()), how_many, instance):
+        case.images[name] = Case(image, Enumeration(case.search.count))
+    if case.solution:
+        for given in _some(instance.givens(), how_many, instance):
+            loosened = without(instance, [given])
+            if loosened and not fault_in(loosened, case.solution):
+                case.loosened[instance.describe(given)] = Case(loosened, Enumeration())
+
+
+def _some(choices: list[T], how_many: int, instance: Instance) -> list[T]:
+    """The instance itself makes the choice, so a replay makes the same."""
+    start = int(instance.id, 16) % max(1, len(choices))
+    return (choices[start:] + choices[:start])[:how_many]
+
+
+def _counts_differ(case: Case) -> bool:
+    counts = {claimed_count(run) for member in case.with_images for run in member.runs}
+    # Counts that the evidence already refutes need no longer search.
+    least = max(case.search.at_least, any(member.solution for member in case.with_images))
+    return sum(count is not None and count >= least for count in counts) > 1
+
+
+def without(instance: Instance, dropped: Iterable[Given]) -> Instance | None:
+    """None if the problem refuses that, as it may when too much is left open."""
+    gone = set(dropped)
+    try:
+        return instance.with_givens(given for given in instance.givens() if given not in gone)
+    except InputError:
+        return None

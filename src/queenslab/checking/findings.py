@@ -1,0 +1,322 @@
+"""What a check finds in a case, with the evidence in words.
+
+fault    one answer that the evidence shows to be wrong
+failure  a solver's first fault of a kind, shrunk and ready to replay
+finding  all that was learned about one instance
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from queenslab.checking.cases import Case, claimed_count
+from queenslab.checking.judge import Claim, Kind, Known, Support, judge
+from queenslab.checking.oracle import Enumeration
+from queenslab.core.instance import Instance, Solution, has_own_model, size_of
+from queenslab.core.picture import picture_of, title
+from queenslab.core.run import Run
+from queenslab.core.solver import Mode, Status
+from queenslab.plugins.problems import generators, recipe_of, redrawn
+from queenslab.terminal import amount, wrap
+
+SEARCH = "exhaustive search"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`solution` is the one that refutes a verdict, or the invalid one.
+
+    A wrong model has its problem in place of a solver, and a `run` only if one showed it.
+    """
+
+    solver: str
+    kind: Kind
+    evidence: str
+    instance: Instance
+    solution: Solution | None
+    run: Run | None = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "solver": self.solver,
+            "kind": self.kind,
+            "evidence": self.evidence,
+            "instance": self.instance.id,
+            "solution": self.solution,
+        }
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`case` is what `replay` checks. The fault lies there, or on an image or loosening of it.
+
+    `minimal` is false if shrinking could not finish. `repeats` is false if the solver answered
+    otherwise in a fresh process. `hint` names a likely cause.
+    """
+
+    fault: Fault
+    case: Instance
+    original: Instance
+    minimal: bool
+    repeats: bool
+    replay: str
+    path: Path | None
+    hint: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.fault.to_json() | {
+            "case": self.case.to_json(),
+            "minimal": self.minimal,
+            "repeats": self.repeats,
+            "replay": self.replay,
+            "path": self.path and str(self.path),
+            "hint": self.hint,
+        }
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text(self, width: int | None = None) -> str:
+        """Sentences are wrapped to `width`; the drawing and the command never are."""
+        fault, shown = self.fault, self.fault.instance
+        givens = f": {list_givens(shown) or 'no givens'}" if shown.has_givens() else ""
+        above = f"{fault.evidence}\n{title(shown)}{givens}"
+        refuting = fault.solution if fault.kind == Kind.VERDICT else None
+        whose = "The list" if fault.kind == Kind.MODEL else "Its answer"
+        lines = [] if fault.solution is refuting else [f"{whose}: {fault.solution}"]
+        if shown != self.case:
+            lines.append(f"The check derives this {noun(shown)} from the case, {title(self.case)}.")
+        if self.case != self.original:
+            lines.append(f"Shrunk from {_extent(self.original)}.")
+        if self.repeats and not self.minimal:
+            lines.append("Shrinking ran out of time: a smaller case may fail too.")
+        if not self.repeats:
+            lines.append(
+                "A fresh process answered otherwise, so the replay may pass: "
+                "the fault depends on earlier runs, on timing or on chance."
+            )
+        lines += [self.hint] if self.hint else []
+        return "\n".join(
+            [
+                wrap(f"{fault.solver}: {fault.kind}", width),
+                wrap(above, width, "  "),
+                indent(picture_of(shown, refuting).text, "  "),
+                *(wrap(line, width, "  ") for line in lines),
+                f"  Replay: {self.replay}",
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`compared` names the solvers whose answers met a second source, `counted` whose counts did.
+
+    `searched` says that the exhaustive search finished. `dispute` lists counts that differ
+    with no evidence to settle them; `replay` and `path` belong to it. `failures` holds the
+    faults that are the first of a kind.
+    """
+
+    instance: Instance
+    status: Status
+    count: int | None
+    support: Support | None
+    supporters: tuple[str, ...]
+    compared: tuple[str, ...]
+    counted: tuple[str, ...]
+    searched: bool
+    faults: tuple[Fault, ...]
+    dispute: str | None
+    runs: tuple[Run, ...] = field(repr=False)
+    failures: tuple[Failure, ...] = ()
+    replay: str | None = None
+    path: Path | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        answer = ("solver", "mode", "status", "count", "message")
+        return {
+            "instance": self.instance.id,
+            "name": self.instance.name,
+            "problem": self.instance.problem,
+            "n": size_of(self.instance),
+            "status": self.status,
+            "count": self.count,
+            "support": self.support,
+            "supporters": self.supporters,
+            "compared": self.compared,
+            "counted": self.counted,
+            "searched": self.searched,
+            "dispute": self.dispute,
+            "replay": self.replay,
+            "path": self.path and str(self.path),
+            "answers": [{key: getattr(run, key) for key in answer} for run in self.runs],
+            "faults": [fault.to_json() for fault in self.faults],
+            "failures": [failure.to_json() for failure in self.failures],
+        }
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text(self, width: int | None = None) -> str:
+        text = f"{title(self.instance)}: {self.status}"
+        if self.support:
+            text += f", {self.support} ({', '.join(self.supporters)})"
+            text += f"; {clash}" if (clash := self.instance.clash()) else ""
+        elif self.count:
+            text += f", {solutions(self.count)}"
+        if self.dispute:
+            text += f"; unsettled, as it is too large to search: {self.dispute}"
+        text += "".join(f"; {fault.kind} by {fault.solver}" for fault in self.faults)
+        return wrap(text, width, hang="  ") + (f"\n  Replay: {self.replay}" if self.replay else "")
+
+
+def finding_of(case: Case) -> Finding:
+    """At most one fault of each kind for a solver, on the instance itself where there is one."""
+    solvable = _why_solvable(case)
+    faults: dict[tuple[str, Kind], Fault] = {}
+    for fault in _faults(case, solvable):
+        faults.setdefault((fault.solver, fault.kind), fault)
+    if not case.small:
+        guilty = {solver for solver, _ in faults}
+        faults |= {(fault.solver, fault.kind): fault for fault in _contradictions(case, guilty)}
+    guilty = {solver for solver, _ in faults}
+    standing = [run for run in case.runs if run.status.decided and run.solver not in guilty]
+    verdict = judge(list(map(Claim.of, standing)), _known(case.search, solvable))
+    counts = {run.solver: count for run in standing if (count := claimed_count(run)) is not None}
+    dispute = ", ".join(f"{solver} counts {number:,}" for solver, number in counts.items())
+    answered = {run.solver for run in case.runs if run.status.decided}
+    searched = case.small or case.search.solution is not None
+    return Finding(
+        instance=case.instance,
+        status=verdict.status,
+        count=verdict.count,
+        support=verdict.support,
+        supporters=(*counts, *([SEARCH] if case.small else [])) if verdict.support else (),
+        compared=tuple(sorted(answered if searched or len(answered) > 1 else ())),
+        counted=_counted(case),
+        searched=case.small,
+        faults=tuple(faults.values()),
+        dispute=dispute if verdict.disagreement else None,
+        runs=tuple(case.runs),
+    )
+
+
+def rests_on_origin(fault: Fault, case: Instance) -> bool:
+    """Whether a "no" is refuted by no solution in hand, but by how the case was drawn."""
+    return fault.kind == Kind.VERDICT and fault.solution is None and _is_planted(case)
+
+
+def _counted(case: Case) -> tuple[str, ...]:
+    counts = [run for run in case.runs if run.status.decided and claimed_count(run) is not None]
+    if not case.small and len({run.solver for run in counts}) < 2:
+        return ()
+    return tuple(sorted(run.solver for run in counts if run.mode == Mode.COUNT))
+
+
+def _faults(case: Case, solvable: str | None) -> Iterator[Fault]:
+    if mismatch := case.search.mismatch:
+        evidence, shown = mismatch
+        yield Fault(case.instance.problem, Kind.MODEL, evidence, case.instance, shown, None)
+    yield from _convictions(case, solvable, case.search)
+    for view, image in case.images.items():
+        inherited = solvable and f"it is a solvable {noun(case.instance)}, {view}"
+        yield from _convictions(image, _found_by(image) or inherited, case.search)
+    for given, loosened in case.loosened.items():
+        inherited = f"it has a checked solution even with the {given}"
+        for fault in _convictions(loosened, _found_by(loosened) or inherited, Enumeration()):
+            yield replace(fault, solution=fault.solution or case.solution)
+
+
+def _known(search: Enumeration, solvable: str | None) -> Known:
+    return Known(search.count, max(search.at_least, bool(solvable)))
+
+
+def _convictions(case: Case, solvable: str | None, search: Enumeration) -> Iterator[Fault]:
+    """The judge's findings against single runs, each with its evidence in words."""
+    instance = case.instance
+    amiss = judge(list(map(Claim.of, case.runs)), _known(search, solvable)).amiss
+    for run in case.runs:
+        culprit, kind, shown = run.solver, amiss.get(Claim.of(run)), None
+        counting = "when counting, " if run.mode == Mode.COUNT else ""
+        if run.status.failed:
+            evidence, shown = f"{counting}{run.message}", run.solution
+            kind = Kind.COUNT if kind == Kind.SOLUTION and counting and shown is None else kind
+            if shown and not (has_own_model(type(instance)) or instance.stated.fault(shown)):
+                culprit, kind = instance.problem, Kind.MODEL
+        elif kind == Kind.VERDICT:
+            against = solvable or "a checked proof shows that there is no solution"
+            evidence, shown = f"{counting}it says {run.status}, but {against}", case.solution
+        elif kind == Kind.COUNT:
+            found = solutions(search.at_least if search.count is None else search.count)
+            found = f"at least {found}" if search.count is None else found
+            evidence = f"it counts {run.count:,}, but {SEARCH} finds {found}"
+        else:
+            continue
+        assert kind
+        yield Fault(culprit, kind, evidence, instance, shown, run)
+
+
+def _contradictions(case: Case, guilty: set[str]) -> Iterator[Fault]:
+    """Two counts of one instance by one solver convict it, though neither is known to be right."""
+    first: dict[str, tuple[str, int]] = {}
+    it = noun(case.instance)
+    for view, member in {"as it stands": case, **case.images}.items():
+        for run in member.runs:
+            count = claimed_count(run)
+            if count is None or run.solver in guilty:
+                continue
+            first_view, first_count = first.setdefault(run.solver, (view, count))
+            if count != first_count:
+                evidence = (
+                    f"it finds {solutions(first_count)} on the {it} {first_view}, "
+                    f"but {count:,} on the {it} {view}"
+                )
+                yield Fault(run.solver, Kind.COUNT, evidence, member.instance, None, run)
+
+
+def _why_solvable(case: Case) -> str | None:
+    if found := _found_by(case):
+        return found
+    for view, image in case.images.items():
+        if found := _found_by(image):
+            return f"on the {noun(case.instance)} {view}, {found}"
+    planted = not case.small and _is_planted(case.instance)
+    return "it was planted from a full solution" if planted else None
+
+
+def _found_by(case: Case) -> str | None:
+    finders = [run.solver for run in case.runs if run.status == Status.SOLVABLE and run.solution]
+    finders += [SEARCH] if case.search.solution else []
+    return f"{finders[0]} found a solution that passes the checker" if finders else None
+
+
+def _is_planted(instance: Instance) -> bool:
+    generator = instance.origin and generators().get(instance.origin.generator or "")
+    return bool(generator and generator.planted and redrawn(instance))
+
+
+def noun(instance: Instance) -> str:
+    """What a message calls it."""
+    return "board" if hasattr(instance, "square_of") else "instance"
+
+
+def solutions(count: int) -> str:
+    return amount(count, "solution")
+
+
+def list_givens(instance: Instance, most: int = 12) -> str:
+    givens = instance.givens()
+    listed = "; ".join(map(instance.describe, givens[:most]))
+    return listed + (f"; and {len(givens) - most:,} more" if len(givens) > most else "")
+
+
+def _extent(instance: Instance) -> str:
+    """Its parameters and givens, as in "n = 9 with 3 givens"."""
+    recipe, size, givens = recipe_of(instance), size_of(instance), len(instance.givens())
+    values = recipe.values if recipe and not givens and not has_own_model(type(instance)) else {}
+    told = ", ".join(
+        f"{name} = {x}" for name, x in (values or {"n": size}).items() if x is not None
+    )
+    counted = f" with {amount(givens, 'given')}" if instance.has_givens() else ""
+    return f"{told or f'id {instance.id}'}{counted}"

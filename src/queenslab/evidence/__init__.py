@@ -1,5 +1,0 @@
-"""Judging answers by evidence: cross-checking solvers, and explaining instances.
-
-`check` draws instances from the `mix`, and makes `cases` of them with the solvers and the `oracle`.
-The `judge` turns those into `findings`, whose faults go to `shrink`. It ends with a `summary`.
-"""

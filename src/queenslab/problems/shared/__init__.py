@@ -1,0 +1,1 @@
+"""What several problems use: square boards and their symmetries."""

@@ -1,0 +1,1 @@
+"""The numbers of a report: runs grouped into families, and their statistics."""

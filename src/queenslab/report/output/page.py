@@ -1,0 +1,232 @@
+"""The report as one HTML file that needs no network."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+import vl_convert
+from markupsafe import Markup
+
+from queenslab import __version__
+from queenslab.report import wording
+from queenslab.report.analysis import statistics
+from queenslab.report.analysis.family import Family
+from queenslab.report.analysis.findings import Analysis, Findings, fault_table
+from queenslab.report.analysis.measures import BRANCHES, SECONDS, TIME
+from queenslab.report.analysis.solver_labels import marked
+from queenslab.report.charts import Control, Figure, Palette, figures, for_paper, named
+from queenslab.report.charts.style import axis_values
+from queenslab.report.output.cards import Cards
+from queenslab.report.output.files import picture, write_whole
+from queenslab.report.prose import conclusions
+from queenslab.report.prose.tables import Readable
+from queenslab.study.results import Results, StoredFile
+
+FAULTS_LISTED = 200
+CELLS_LISTED = 200
+_IN_FULL_VIEWS = ("sizes", "growth", "survival")
+_SCRIPTS = ("report.js", "outliers.js", "charts.js")
+_OF_THE_MACHINE = ("system", "cpu", "cores", "memory", "host")
+
+
+class Page:
+    """What the template asks for. It gathers the charts' data as it goes, each table once."""
+
+    def __init__(self, results: Results, analysis: Analysis) -> None:
+        self.results = results
+        self.analysis = analysis
+        self.palette = Palette(analysis.solvers, analysis.wrong)
+        self.cards = Cards(results, analysis)
+        self.shown: set[str] = set()
+        """The names of the charts so far, for the Method to explain."""
+        self._figures: dict[Findings, dict[str, Figure]] = {}
+        self.specs: list[dict[str, Any]] = []
+        self.datasets: dict[str, str] = {}
+
+    def marked(self, name: str) -> str:
+        return marked(name, self.analysis.wrong)
+
+    def is_full(self, view: Findings) -> bool:
+        """The other views have the standings, and what sets one contender beside another."""
+        return view.measure.name in (self.analysis.lead, SECONDS, BRANCHES)
+
+    def figures(self, view: Findings) -> dict[str, Figure]:
+        if view not in self._figures:
+            found = figures(view, self.palette, () if self.is_full(view) else _IN_FULL_VIEWS)
+            self._figures[view] = {name: one for name, one in found if not one.dull}
+        return self._figures[view]
+
+    def add(self, name: str, figure: Figure) -> int:
+        self.shown.add(name)
+        spec = figure.finished("container", {}).to_dict(validate=False)
+        own = spec.pop("datasets")
+        self.datasets |= own
+        self.specs.append(
+            {"spec": spec, "datasets": list(own), "columns": [*figure.columns.items()]}
+        )
+        return len(self.specs) - 1
+
+    @staticmethod
+    def controls(shown: list[Figure]) -> list[Control]:
+        merged = {control.name: control for figure in shown for control in figure.controls}
+        return [control for control in merged.values() if len(control.options) > 1]
+
+    @staticmethod
+    def is_wide(family: Family) -> bool:
+        """Whether its maps need the width of the page."""
+        across, down = (len(axis_values(family, axis)) for axis in family.layout[:2])
+        return across > 22 or (down == 1 and across > 8)
+
+    @staticmethod
+    def cell_table(findings: Findings) -> pd.DataFrame:
+        """Empty if it would be too long."""
+        cells = findings.cells.drop(columns=["mean_placed", "short"])
+        if cells["samples"].max() == 1:
+            cells = cells.drop(columns=["share_low", "share_high"])
+        if not cells["undecided"].any():
+            cells = cells.drop(columns=["undecided", "share_max"])
+            cells = cells.rename(columns={"share_min": "share"})
+        return cells if len(cells) <= CELLS_LISTED else cells.iloc[:0]
+
+    @property
+    def views(self) -> list[Findings]:
+        return [view for findings in self.analysis.families for view in findings.page_views]
+
+    @property
+    def has_half_points(self) -> bool:
+        return any(findings.thresholds["half_low"].count() for findings in self.analysis.families)
+
+    def fault_table(self) -> pd.DataFrame:
+        return fault_table(self.analysis.faults).head(FAULTS_LISTED).dropna(axis=1, how="all")
+
+    def contenders(self) -> pd.DataFrame:
+        own = self.analysis.runs.drop_duplicates("solver").sort_values("solver")
+        columns = {"solver_version": "version", "solver_options": "settings"}
+        return own[["solver", *columns, "branch_unit"]].rename(columns=columns)
+
+    def changed_defaults(self) -> Iterator[tuple[str, str]]:
+        for _, run in self.analysis.runs.drop_duplicates("solver").sort_values("solver").iterrows():
+            notes = self.results.notes(run)
+            if notes is None:
+                yield run["solver"], "not recorded"
+            elif notes.changed_defaults:
+                yield run["solver"], "; ".join(notes.changed_defaults)
+
+    def limits(self) -> str:
+        runs, parts = self.analysis.runs, []
+        for name, unit in ("time", "s"), ("memory", "MB"):
+            limits = runs[f"{name}_limit"].drop_duplicates().sort_values()
+            shown = ["none" if pd.isna(limit) else f"{limit:g} {unit}" for limit in limits]
+            parts.append(f"{name.capitalize()} limit: {wording.listed(shown)}.")
+        return " ".join(parts)
+
+    def extents(self) -> list[str]:
+        """The parameters of a lone family, or else the sizes of all."""
+        families, sizes = self.analysis.families, self.analysis.runs["n"].dropna()
+        if len(families) == 1:
+            return families[0].family.extents
+        return [self.analysis.names.extent("n", sizes)] if len(sizes) else []
+
+    def machines(self) -> pd.DataFrame:
+        """Those that timed the runs. Release 0.1.0 kept only the set-up of each command."""
+        runs = self.analysis.runs[["hardware", "host", "solver"]]
+        runs = runs.assign(solver=runs["solver"].map(self.marked))
+        rows = [
+            (kind, *(wording.listed(sorted(own[x].unique())) for x in ("host", "solver")), len(own))
+            for kind, own in runs.groupby(runs["hardware"].fillna("not recorded"))
+        ]
+        return pd.DataFrame(rows, columns=["hardware", "hosts", "solvers", "runs"])
+
+    def setup(self, setup: dict[str, str]) -> dict[str, str]:
+        """The machine that gave a command need not have timed anything."""
+        if self.analysis.runs["hardware"].hasnans:
+            return setup
+        return {key: value for key, value in setup.items() if key not in _OF_THE_MACHINE}
+
+    def plugin_files(self) -> Iterator[tuple[StoredFile, list[str]]]:
+        """Each with the families that it is behind."""
+        versions = {
+            one.family.name: str(one.family.runs["plugin_version"].iloc[0]).split("+")
+            for one in self.analysis.families
+        }
+        for file in self.results.plugin_files:
+            if behind := [name for name, digests in versions.items() if file.digest in digests]:
+                yield file, behind
+
+    @staticmethod
+    def agreement(findings: Findings) -> dict[tuple[Any, Any], Any]:
+        pairs = list(findings.agreement.itertuples())
+        return {(p.solver, p.other): p for p in pairs} | {(p.other, p.solver): p for p in pairs}
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("queenslab.report.output"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for show in wording.counted, wording.duration, wording.listed, wording.typed, wording.whole:
+        templates.filters[show.__name__] = show
+    templates.tests["present"] = pd.notna
+    templates.globals |= {
+        "version": __version__,
+        "readable": Readable,
+        "TIME": TIME,
+        "conclusions": conclusions,
+        "statistics": statistics,
+    }
+    return templates
+
+
+def _vega() -> str:
+    """The chart library. Bundling it takes seconds, so the result is kept for the next report."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    kept = Path(home, "queenslab", f"vega-{metadata.version('vl-convert-python')}.js")
+    with suppress(OSError):
+        return kept.read_text("utf-8")
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    with suppress(OSError):
+        write_whole(kept, bundle)
+    return bundle
+
+
+def render(results: Results, analysis: Analysis) -> str:
+    assets = files("queenslab.report.output") / "templates"
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            page=Page(results, analysis),
+            name=results.title,
+            style=Markup((assets / "report.css").read_text("utf-8")),
+            script=Markup("\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS)),
+            vega=Markup(_vega()),
+        )
+    )
+
+
+def render_brief(results: Results, analysis: Analysis) -> str:
+    """For a notebook, which may run no scripts: the conclusions, standings and a chart each."""
+    page = Page(results, analysis)
+
+    def drawn(findings: Findings) -> Markup:
+        figure: Figure | None
+        if findings.standings["solved"].max() < 2:
+            return Markup()
+        if len(findings.cells) > 1:
+            figure = named("solvable-map", findings, page.palette)
+        elif not (figure := page.figures(findings.page_views[0]).get("cactus")):
+            return Markup()
+        return Markup(picture(for_paper(figure, {}).properties(title=figure.title), "svg"))
+
+    return _templates().get_template("notebook.html").render(page=page, drawn=drawn)

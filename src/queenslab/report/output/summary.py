@@ -1,0 +1,39 @@
+"""A study's conclusions and standings, for a terminal."""
+
+import pandas as pd
+
+from queenslab.report.analysis.findings import Analysis
+from queenslab.report.prose.conclusions import of_family, overall
+from queenslab.report.prose.tables import Readable
+from queenslab.report.wording import Conclusion, wrapped
+
+_SHOWN = ("par2", "geometric_mean_count", "median_seconds", "median_count", "at_least")
+
+
+def summary(analysis: Analysis) -> str:
+    blocks = [_sentences(overall(analysis))]
+    for findings in analysis.families:
+        for view in findings.views(findings.measures[0].name):
+            by = "" if view.measure.is_limited else f", by {view.measure.noun}"
+            blocks.append(f"{view.family.title}{by}\n{_standings(view.standings, analysis.wrong)}")
+            if view.family.incomplete and view.family.instances["solvable"].any():
+                solvable = view.verdicts[view.verdicts["verdict"].eq("solvable")]
+                blocks.append(f"On the solvable instances\n{_standings(solvable, analysis.wrong)}")
+        blocks.append(_sentences(of_family(findings)))
+    return "\n\n".join(blocks)
+
+
+def _sentences(found: list[Conclusion]) -> str:
+    return wrapped(f"{one.headline} {one.detail}" for one in found)
+
+
+def _standings(standings: pd.DataFrame, wrong: list[str]) -> str:
+    mishaps = [name for name in ("undecided", "wrong", "crashed") if standings[name].any()]
+    figures = [name for name in _SHOWN if name in standings]
+    table = Readable(standings[["solver", "instances", "solved", *mishaps, *figures]], wrong=wrong)
+    rows = [table.headings, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+        for row in rows
+    )

@@ -1,0 +1,1 @@
+"""The words of a report: conclusions in sentences, and tables made readable."""
