@@ -70,6 +70,27 @@ def test_a_kernel_is_compiled_aloud_once_and_again_when_what_it_inlines_changes(
     assert run_kernel(package) == [notice, "2"]
 
 
+@pytest.mark.parametrize(
+    ("home", "helpers_home"),
+    [
+        ("backtrack.search", "backtrack.network"),
+        ("minconflicts", "backtrack.network"),
+        ("minconflicts", "minconflicts"),
+    ],
+)
+def test_a_kernel_follows_what_it_inlines_in_any_folder(package, home, helpers_home):
+    def write(module, text):
+        file = package.parent.joinpath(*module.split(".")).with_suffix(".py")
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text)
+
+    write(f"{home}.small", KERNEL.replace(".helper", f"queenslab_solvers.{helpers_home}.helper"))
+    for number in "1", "2":
+        write(f"{helpers_home}.helper", HELPER.format(number))
+        said = python("-m", f"queenslab_solvers.{home}.small", PYTHONPATH=package.parents[1])
+        assert said[-1] == number
+
+
 def test_kernels_are_cached_with_neither_a_writable_installation_nor_a_home(package, tmp_path):
     # A file in a folder's place stops even root, whom permissions do not.
     (package / "__pycache__").touch()

@@ -59,11 +59,12 @@ class _KernelCache(_NumbaCache):  # type: ignore[misc]
 def cache_for(function: Callable[..., Any], options: str) -> Any:
     """In the first place that takes files. Cached code gets run, so it must be the user's own."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = Path(function.__code__.co_filename).parent
     users_choice = _settings.CACHE_DIR
     places = [users_choice, _PACKAGE / "__pycache__", home, _temporary()]
     for place in filter(os.path.isabs, places):
         root = Path(place, f"queenslab-kernels-{os.getuid()}")
-        _settings.CACHE_DIR = str(root / _key(options))
+        _settings.CACHE_DIR = str(root / _key(options, folder))
         try:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
             if root.lstat().st_uid == os.getuid():
@@ -85,9 +86,13 @@ def _temporary() -> str:
 
 
 @cache
-def _key(options: str) -> str:
-    """All that decides the machine code. Numba itself watches only a kernel's own file."""
+def _key(options: str, folder: Path) -> str:
+    """A hash of all that decides the machine code of the kernels in a folder.
+
+    Numba watches only a kernel's own file, and not those whose functions it inlines.
+    """
     processor = cpu_target.target_context.codegen().magic_tuple()
-    sources = [file.read_bytes() for file in sorted(_PACKAGE.glob("*.py"))]
+    files = {*_PACKAGE.rglob("*.py"), *folder.glob("*.py")}
+    sources = [file.read_bytes() for file in sorted(files)]
     facts = options, processor, numba.__version__, sys.version, _settings.BOUNDSCHECK, sources
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
