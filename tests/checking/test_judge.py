@@ -34,9 +34,7 @@ def counted(count):
 def case(board=BOARD, searched=None, **outcomes):
     """A case on which the exhaustive search found nothing, unless it is given."""
     runs = [
-        SimpleNamespace(
-            more=None, **vars(said), solver=name, mode=Mode.COUNT if said.count else Mode.SOLVE
-        )
+        SimpleNamespace(**vars(said), solver=name, mode=Mode.COUNT if said.count else Mode.SOLVE)
         for name, said in outcomes.items()
     ]
     return Case(board, searched or Enumeration(), runs)

@@ -12,7 +12,7 @@ from queenslab.checking.judge import Claim, Known, judge
 from queenslab.cli import solutions as shown
 from queenslab.core.run import ALL, Conditions
 from queenslab.harness import listing
-from queenslab.harness.measure import assess
+from queenslab.harness.measure import Cost, assess
 from queenslab.harness.pool import Pool
 from queenslab.harness.schedule import UnderWay
 from queenslab.harness.supervisor import _Running
@@ -64,8 +64,8 @@ def listed(solver, instance, wanted=ALL, natively=False):
     running = _Running(0.0, 0.0, 0, None)
     under_way.tell = running.found.append
     answer, *times = under_way.attempt(task)
-    outcome = assess(answer, instance, Conditions(), *times, 0, 0, None, False)
-    return running.with_found(under_way.listed(outcome))
+    outcome = assess(answer, instance, Conditions(), Cost(*times))
+    return running.result(under_way.listed(outcome)).outcome
 
 
 def assert_lists(outcome, expected, wanted=ALL):

@@ -89,8 +89,8 @@ class Runner:
     def _observe(self, finished: list[Finished]) -> None:
         self._tick()
         for done in finished:
-            if not isinstance(done.outcome, str):
-                lost = _seconds_lost(done.outcome, done.job.tag == Load.SMALL)
+            if outcome := done.result.outcome:
+                lost = _seconds_lost(outcome, done.job.tag == Load.SMALL)
                 self._lost[done.solver.spec, done.job.tag] += lost
 
     def _admit(self, batch: Batch) -> Batch:

@@ -7,7 +7,7 @@ from typing import Any
 
 from queenslab.core.instance import Instance
 from queenslab.core.picture import picture_of, title
-from queenslab.core.run import Outcome, Run
+from queenslab.core.run import Run
 from queenslab.core.solver import Status
 from queenslab.errors import call_plugin
 from queenslab.harness.progress import Meter
@@ -32,7 +32,7 @@ class CountMeter(Meter):
         super().update(done, finished, runs)
         if self._hinted:
             return
-        ends = [one.outcome.status for one in finished if isinstance(one.outcome, Outcome)]
+        ends = [one.result.outcome.status for one in finished if one.result.outcome]
         if Status.TIMEOUT in ends or any(run.seconds > LONG_COUNT_SECONDS for run in runs):
             self._hinted = True
             say("To learn only whether the solution is unique, use --solutions 2, not --count.")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from html import escape
 from numbers import Integral
 from typing import Any
@@ -16,7 +16,7 @@ from queenslab.terminal import amount
 
 MEGABYTE = 2**20
 ALL = LARGEST_NUMBER
-"""As a number of solutions to list."""
+"""The number of solutions that asks for every one to be listed."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Conditions:
     time_limit: float | None = None
     memory_limit: float | None = None
     solutions: int | None = None
-    """How many to list. No study asks that."""
+    """How many solutions to list, if any. A study never lists them."""
 
     @classmethod
     def of(
@@ -37,7 +37,7 @@ class Conditions:
         memory_limit: float | None,
         solutions: int | str | None = None,
     ) -> "Conditions":
-        """From a user's settings. None and infinity both mean no limit."""
+        """The conditions for a user's settings. None and infinity both mean no limit."""
         if count and solutions is not None:
             raise InputError("--count counts solutions and --solutions lists them: give only one")
         return cls(
@@ -71,6 +71,7 @@ class Outcome:
 
     status: Status
     solution: Solution | None = None
+    _: KW_ONLY
     count: int | None = None
     message: str | None = None
     branches: int | None = None
@@ -82,18 +83,13 @@ class Outcome:
     proved: bool = False
     counters: Mapping[str, float] | None = None
     peak_megabytes: float | None = None
-
-
-@dataclass(frozen=True)
-class Listed(Outcome):
-    """With what `--solutions` adds, which is not stored. `more` is None if it is not known."""
-
+    # What `--solutions` adds is not stored. `more` is None if it is not known.
     solutions: list[Solution] | None = field(default=None, repr=False)
     more: bool | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run(Listed):
+class Run(Outcome):
     """One solver on one instance. docs/runs.md describes the fields."""
 
     instance: str
@@ -152,4 +148,7 @@ FIRST_FIELDS = (
     *("solution", "count", "message", "branches", "backtracks", "branch_unit", "build_seconds"),
     *("solve_seconds", "seconds", "cpu_seconds", "proved"),
 )
-RUN_FIELDS = tuple(dict.fromkeys([*FIRST_FIELDS, *(f.name for f in fields(Run) if f.repr)]))
+LATER_FIELDS = ("counters", "peak_megabytes", "params", "hardware")
+RUN_FIELDS = tuple(
+    dict.fromkeys([*FIRST_FIELDS, *LATER_FIELDS, *(f.name for f in fields(Run) if f.repr)])
+)

@@ -26,7 +26,7 @@ IDLE_SECONDS = 10
 
 
 class Cluster:
-    """Use it in a `with` block. `scheduler` is an address, or a client that stays open."""
+    """Runs batches on Dask, in a `with` block. `scheduler` is an address or an open client."""
 
     def __init__(
         self, scheduler: "str | distributed.Client", say: Callable[[str], None], folder: str

@@ -11,10 +11,10 @@ from dataclasses import replace
 from typing import Any
 
 from queenslab.core.instance import Instance, Pairwise, Solution, fault_in, has_own_model
-from queenslab.core.run import Conditions, Listed, Outcome
+from queenslab.core.run import Conditions, Outcome
 from queenslab.core.solver import Answer, Solver, Status
 from queenslab.errors import DeclinedError
-from queenslab.harness.measure import assess, attempt
+from queenslab.harness.measure import Cost, assess, attempt
 from queenslab.harness.task import InnerTask, SupervisedTask
 from queenslab.plugins.building import require_own_model
 from queenslab.plugins.part import Part, Placements, part_of
@@ -76,7 +76,7 @@ class Listing:
         )
         return together, effort["build_seconds"], time.perf_counter() - task.started
 
-    def listed(self, outcome: Outcome) -> Listed:
+    def listed(self, outcome: Outcome) -> Outcome:
         """`outcome` is what the harness made of the answer, under the limits.
 
         The supervisor adds the solutions that it was told of.
@@ -89,7 +89,7 @@ class Listing:
         if more and self._most < self._wanted:
             message = f"a run keeps at most {MOST_SOLUTIONS:,} solutions, or {MOST_VALUES:,} values"
             outcome = replace(outcome, message=f"{message}; --count counts them all")
-        return Listed(**vars(outcome), solutions=[], more=more)
+        return replace(outcome, solutions=[], more=more)
 
     def _search_parts(self, task: SupervisedTask, may_read_it: bool) -> None:
         """The widest parts come first, as they are the likeliest to hold a solution."""
@@ -134,7 +134,7 @@ class Listing:
         return self._checked(part, *attempt(self._solver, InnerTask(part, task)))
 
     def _checked(self, asked: Instance, answer: Any, build: Any, seconds: float) -> Outcome:
-        outcome = assess(answer, asked, _NO_LIMITS, build, seconds, 0.0, 0, None, False)
+        outcome = assess(answer, asked, _NO_LIMITS, Cost(build, seconds))
         for name in "branches", "backtracks", "build_seconds":
             if (spent := getattr(outcome, name)) is not None:
                 self._effort[name] += spent

@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from queenslab.core.certificate import certificate_fault
 from queenslab.core.instance import Instance, fault_in
@@ -25,8 +25,18 @@ class BadAnswerError(Exception):
     """An answer that breaks the plugin contract."""
 
 
+class Cost(NamedTuple):
+    """What the harness measured of a run. `build_seconds` is the solver's word, yet unchecked."""
+
+    build_seconds: Any
+    seconds: float
+    cpu_seconds: float = 0.0
+    grown_bytes: int = 0
+    peak_bytes: int | None = None
+
+
 def attempt(solver: Solver, task: Task) -> tuple[Any, Any, float]:
-    """Whatever the solver returns, the seconds that it says it encoded, and the seconds in all.
+    """Run the solver. Returns its answer, the seconds that it says it encoded, and those in all.
 
     A full disk, a problem's mistake and an instance that it declines are no faults of the solver,
     so those errors are passed on.
@@ -52,45 +62,42 @@ def attempt(solver: Solver, task: Task) -> tuple[Any, Any, float]:
 
 
 def assess(
-    answer: Any,
-    instance: Instance,
-    conditions: Conditions,
-    build_seconds: Any,
-    seconds: float,
-    cpu_seconds: float,
-    grown_bytes: int,
-    peak_bytes: int | None,
-    checks_proofs: bool,
+    answer: Any, instance: Instance, conditions: Conditions, cost: Cost, checks_proofs: bool = False
 ) -> Outcome:
     """Check the answer, and hold it to the limits. `checks_proofs` lets `answer.proved` count."""
-    measured = isinstance(build_seconds, float | Real) and 0 <= float(build_seconds) <= seconds
+    build, seconds = cost.build_seconds, cost.seconds
+    measured = isinstance(build, float | Real) and 0 <= float(build) <= seconds
     try:
-        branches, backtracks = _effort(answer)
-        counters = _counters(answer.counters)
-        status, solution, count, message = _checked(answer, instance, conditions.mode)
-        certified = status == Status.UNSOLVABLE and _is_certified(answer, instance)
+        spent = _effort(answer)
+        earned = _checked(answer, instance, conditions.mode)
+        status = earned["status"]
+        if status == Status.UNSOLVABLE:
+            is_believed = checks_proofs and answer.proved is True
+            earned["proved"] = _is_certified(answer, instance) or is_believed
         if not measured and not status.failed:
             raise BadAnswerError(
-                f"task.build_seconds is {brief(build_seconds)}, which is not a part of the run's "
+                f"task.build_seconds is {brief(build)}, which is not a part of the run's "
                 "time; call task.start_search() to set it"
             )
     except BadAnswerError as error:
-        branches = backtracks = counters = solution = count = None
-        status, message = Status.ERROR, str(error)
-    if not status.failed:
-        if conditions.memory_limit and grown_bytes > conditions.memory_limit * MEGABYTE:
-            status, solution, count = Status.MEMOUT, None, None
-        elif conditions.time_limit and seconds > conditions.time_limit:
-            status, solution, count = Status.TIMEOUT, None, None
-    if message is not None:
+        spent, earned = {}, {"status": Status.ERROR, "message": str(error)}
+    if (message := earned.pop("message", None)) is not None:
         message = str(message)[:LONGEST_MESSAGE].encode(errors="replace").decode()
-    proved = status == Status.UNSOLVABLE and (
-        certified or (checks_proofs and answer.proved is True)
+    if not earned["status"].failed:
+        if conditions.memory_limit and cost.grown_bytes > conditions.memory_limit * MEGABYTE:
+            earned = {"status": Status.MEMOUT}
+        elif conditions.time_limit and seconds > conditions.time_limit:
+            earned = {"status": Status.TIMEOUT}
+    return Outcome(
+        **earned,
+        **spent,
+        message=message,
+        build_seconds=float(build) if measured else None,
+        solve_seconds=seconds - float(build) if measured else None,
+        seconds=seconds,
+        cpu_seconds=cost.cpu_seconds,
+        peak_megabytes=cost.peak_bytes and cost.peak_bytes / MEGABYTE,
     )
-    build = float(build_seconds) if measured else None
-    times = build, None if build is None else seconds - build, seconds, cpu_seconds
-    last = proved, counters, peak_bytes and peak_bytes / MEGABYTE
-    return Outcome(status, solution, count, message, branches, backtracks, *times, *last)
 
 
 def _is_certified(answer: Answer, instance: Instance) -> bool:
@@ -110,10 +117,14 @@ def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}:{place.lineno})"
 
 
-def _effort(answer: object) -> tuple[int | None, int | None]:
+def _effort(answer: object) -> dict[str, Any]:
     if not isinstance(answer, Answer):
         raise BadAnswerError(f"solve returned {brief(answer)}, not a queenslab.Answer")
-    return _counter("branches", answer.branches), _counter("backtracks", answer.backtracks)
+    return {
+        "branches": _counter("branches", answer.branches),
+        "backtracks": _counter("backtracks", answer.backtracks),
+        "counters": _counters(answer.counters),
+    }
 
 
 def _counter(name: str, value: object, largest: int = LARGEST_NUMBER) -> int | None:
@@ -141,8 +152,8 @@ def _counters(named: object) -> dict[str, float] | None:
     } or None
 
 
-def _checked(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, Any, int | None, Any]:
-    """The status, solution, count and message that the answer has earned."""
+def _checked(answer: Answer, instance: Instance, mode: Mode) -> dict[str, Any]:
+    """The fields of an outcome that the answer has earned."""
     status = _CLAIMS.get(answer.status) if isinstance(answer.status, str) else None
     if status is None:
         raise BadAnswerError(f"status {brief(answer.status)} is not one of {', '.join(_CLAIMS)}")
@@ -150,27 +161,24 @@ def _checked(answer: Answer, instance: Instance, mode: Mode) -> tuple[Status, An
     if solution is not None and (fault := fault_in(instance, solution)):
         if type(instance).fault is not Instance.fault:
             require_own_model(instance)
-        return Status.WRONG, solution if _is_numbers(solution) else None, None, fault
+        shown = solution if _is_numbers(solution) else None
+        return {"status": Status.WRONG, "solution": shown, "message": fault}
     if not status.decided:
-        return status, None, None, answer.message
+        return {"status": status, "message": answer.message}
     count = _counter("count", answer.count, _LARGEST_COUNT) if mode == Mode.COUNT else None
     if status == Status.UNSOLVABLE:
         if count or solution is not None:
             raise BadAnswerError("the answer says unsolvable, yet it has solutions")
-        return (
-            status,
-            None,
-            0 if mode == Mode.COUNT else None,
-            call_plugin(instance.clash) or answer.message,
-        )
+        message = call_plugin(instance.clash) or answer.message
+        return {"status": status, "count": 0 if mode == Mode.COUNT else None, "message": message}
     if mode == Mode.COUNT and not count:
         hint = "; a solver that cannot count sets can_count = False" if count is None else ""
         raise BadAnswerError(f"the answer says solvable, yet its count is {count}{hint}")
     if solution is None and mode == Mode.SOLVE:
         raise BadAnswerError("the answer says solvable, yet it has no solution to check")
     if solution is None and (clash := call_plugin(instance.clash)):
-        return Status.WRONG, None, None, f"it counted solutions, but {clash}"
-    return status, solution, count, answer.message
+        return {"status": Status.WRONG, "message": f"it counted solutions, but {clash}"}
+    return {"status": status, "solution": solution, "count": count, "message": answer.message}
 
 
 _LARGEST_COUNT = 10**1000

@@ -74,7 +74,7 @@ class Pool:
         self._stopping.clear()
 
     def keep_workers_if_in(self, surroundings: object) -> None:
-        """End them, unless these are the surroundings that it was last told of."""
+        """End the workers if the surroundings differ from those of the last call."""
         if surroundings != self._surroundings:
             self.close()
             self._surroundings = surroundings
@@ -119,7 +119,7 @@ class Pool:
         admit: Admit | None = None,
         observe: Callable[[list[Finished]], None] = lambda _: None,
     ) -> Iterator[Runs]:
-        """As `runs`, but each job has its own solvers. `observe` gets what `drive` yields."""
+        """Each job's runs, in the order of the jobs. `observe` gets what `drive` yields."""
         waiting: dict[Job, dict[str, Finished]] = {}
 
         def begun() -> Iterator[Job]:
@@ -138,8 +138,8 @@ class Pool:
                 own = [made[solver.spec] for solver, _ in job.wanted if solver.spec in made]
                 yield Runs(
                     job.source,
-                    [done.run() for done in own if not isinstance(done.outcome, str)],
-                    {d.solver.label: d.outcome for d in own if isinstance(d.outcome, str)},
+                    [done.run() for done in own if done.result.outcome],
+                    {x.solver.label: x.result.declined for x in own if x.result.declined},
                 )
 
         try:

@@ -57,11 +57,11 @@ class WorkerProcess:
         self.plugins: dict[str, Any] = {}
         self.idle_memory = 0
 
-    def send(self, *message: Any) -> None:
+    def send(self, kind: str, **fields: Any) -> None:
         with suppress(BrokenPipeError):  # `receive` reports the death.
-            wire.send(self._requests, *message)
+            wire.send(self._requests, kind, **fields)
 
-    def receive(self, seconds: float) -> list[tuple[Any, ...]]:
+    def receive(self, seconds: float) -> list[wire.Message]:
         """The messages that arrive within that time. Sets `ended` when no more can."""
         self._poll.poll(seconds * 1000)
         with suppress(BlockingIOError):

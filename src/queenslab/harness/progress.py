@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from queenslab.core.run import Outcome
 from queenslab.harness.schedule import Finished, UnderWay
 from queenslab.terminal import ShowProgress, duration
 
@@ -38,7 +37,7 @@ class Meter:
         gained = reached - self._before
         if gained and self._working_since is None:
             # The time that the solver took to warm up says nothing of the pace.
-            ages = [x.outcome.seconds for x in finished if isinstance(x.outcome, Outcome)]
+            ages = [x.result.outcome.seconds for x in finished if x.result.outcome]
             self._working_since = now - max([0, *ages, *(run.seconds for run in runs)])
         alone = self._total == 1
         if alone and not runs:

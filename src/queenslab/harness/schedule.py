@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypedDict
 
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance, Origin, size_of
@@ -28,9 +28,10 @@ LARGEST_BLOCK = 1000
 
 @dataclass(eq=False, slots=True)
 class Job:
-    """`wanted` has each run's solver and seed. A recipe is built in, and the worker draws it.
+    """The runs that one instance needs: `wanted` has the solver and seed of each.
 
-    `tag` is the caller's own, and `left` counts the runs that are not over.
+    A recipe is built in, and the worker draws it. `tag` is the caller's own, and `left` counts
+    the runs that are not over.
     """
 
     source: Recipe | Instance
@@ -46,12 +47,12 @@ class Item(NamedTuple):
 
 
 class Order(NamedTuple):
-    """`work` has each item's source and seed: a built-in recipe or instance, or a user's one."""
+    """A batch as it is sent to a worker. `work` has each item's source and seed."""
 
     solver: SolverInfo
     conditions: Conditions
     plugins: list[Plugin]
-    work: list[tuple["tuple[Any, ...] | Instance | UsersInstance", int]]
+    work: list[tuple["Recipe | Instance | UsersInstance", int]]
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,7 @@ class Batch(NamedTuple):
         plugins: dict[Plugin, None] = {}
         work: list[tuple[Any, int]] = []
         for job, seed in self.items:
-            if isinstance(source := job.source, Recipe):
-                work.append((tuple(source), seed))  # Plain tuples pickle several times faster.
-            elif job.built:
+            if isinstance(source := job.source, Instance) and job.built:
                 plugins |= dict.fromkeys(plugins_behind(source))
                 work.append((UsersInstance(source.to_json(), job.built), seed))
             else:
@@ -81,10 +80,25 @@ class Batch(NamedTuple):
         return Order(self.solver, self.conditions, list(plugins), work)
 
 
-Drawn = tuple[int | None, int | None, str]
-"""What the store needs of an instance that a worker drew: n, `placed` and its canonical JSON."""
-Result = tuple[Outcome | str, Drawn | None]
-"""In place of an outcome may stand the reason why the solver declined the instance."""
+class Drawn(TypedDict):
+    """What the store needs of an instance that a worker drew. `body` is its canonical JSON."""
+
+    n: int | None
+    placed: int | None
+    body: str
+
+
+def facts_of(instance: Instance) -> Drawn:
+    placed = instance.origin and instance.origin.placed
+    return {"n": size_of(instance), "placed": placed, "body": instance.canonical_json}
+
+
+class Result(NamedTuple):
+    """What became of an item: its `outcome`, or else why the solver `declined` the instance."""
+
+    outcome: Outcome | None = None
+    drawn: Drawn | None = None
+    declined: str = ""
 
 
 class Report(NamedTuple):
@@ -103,15 +117,14 @@ class Finished(NamedTuple):
     seed: int
     conditions: Conditions
     machine: Machine
-    outcome: Outcome | str
-    drawn: Drawn | None
+    result: Result
 
     def run(self) -> Run:
-        instance, solver = self.job.source, self.solver
+        instance, solver, conditions = self.job.source, self.solver, self.conditions
         assert isinstance(instance, Instance)
-        conditions, outcome = self.conditions, vars(self.outcome)
+        outcome = vars(self.result.outcome)
         if conditions.solutions:
-            outcome = {"solutions": [], **outcome}
+            outcome = outcome | {"solutions": outcome["solutions"] or []}
         return Run(
             instance=instance.id,
             name=instance.name,
@@ -146,7 +159,7 @@ class Executor(Protocol):
     def submit(self, batch: Batch) -> None: ...
 
     def under_way(self) -> list[UnderWay]:
-        """The runs that it can see."""
+        """The runs in progress, as far as this executor can see them."""
 
     def abandon(self) -> None:
         """Stop the batches under way. Nothing more is reported of them."""
@@ -204,7 +217,7 @@ def drive(
         ):
             job.left -= 1
             finished.append(
-                Finished(job, batch.solver, seed, batch.conditions, report.machine, *result)
+                Finished(job, batch.solver, seed, batch.conditions, report.machine, result)
             )
         yield finished
 
@@ -226,7 +239,7 @@ class _Pace:
 
     def observe(self, report: Report) -> None:
         if report.results:
-            times = [one.seconds for one, _ in report.results if isinstance(one, Outcome)]
+            times = [one.outcome.seconds for one in report.results if one.outcome]
             latest, solver = sum(times) / len(report.results), report.batch.solver.spec
             self._seconds_a_run[solver] = (latest + self._seconds_a_run.get(solver, latest)) / 2
             self._runs_seen += len(report.results)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from queenslab.core.instance import Solution
-from queenslab.core.run import MEGABYTE, Conditions, Listed, Outcome
+from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Status
 from queenslab.disk import full_disk, require_room
 from queenslab.errors import InputError
@@ -22,7 +22,6 @@ _LOOK_SECONDS = 0.01
 _SAMPLE_SPACING = 1.05
 """The memory of a solver's programs is sampled whenever a run has grown this much older."""
 _STATUSES = {status.value: status for status in Status}
-_OUTCOME_SIZE = len(vars(Outcome(Status.UNKNOWN)))
 
 
 class Cancelled(Exception):
@@ -43,12 +42,12 @@ class _Running:
     share: float | None = None
     found: list[Solution] = field(default_factory=list)
 
-    def with_found(self, outcome: Outcome) -> Outcome:
-        """However a listing ends, it keeps its solutions."""
-        if not self.found:
-            return outcome
-        first = outcome.solution if outcome.status == Status.WRONG else self.found[0]
-        return replace(Listed(**vars(outcome)), solution=first, solutions=self.found)
+    def result(self, outcome: Outcome) -> Result:
+        """The run's result. However it ended, it keeps the solutions that it told of."""
+        if self.found:
+            first = outcome.solution if outcome.status == Status.WRONG else self.found[0]
+            outcome = replace(outcome, solution=first, solutions=self.found)
+        return Result(outcome, self.drawn)
 
 
 class Supervisor:
@@ -67,7 +66,7 @@ class Supervisor:
         self._running: _Running | None = None
 
     def under_way(self) -> UnderWay | None:
-        """Any thread may ask."""
+        """The run in progress, if there is one. Any thread may ask."""
         running = self._running
         if running is None or running.warming_since is not None:
             return None
@@ -102,38 +101,40 @@ class Supervisor:
             self._dismiss(worker)  # It has an earlier version of that file.
         worker = self.warm_up(order.solver)
         worker.plugins |= {plugin.path: plugin for plugin in order.plugins}
-        worker.send(wire.RUN, order.solver.spec, order.conditions, order.plugins, order.work)
+        worker.send(wire.RUN, order=order)
         position = 0
         running = None
         while True:
             results: list[Result] = []
-            for kind, *content in self._receive(worker):
+            for kind, told in self._receive(worker):
                 if kind == wire.STARTED:
-                    running, self._false_starts = _Running(*content), 0
-                elif kind == wire.FINISHED:
-                    outcome = _outcome(worker, running, *content)
-                    results.append((outcome, running.drawn if running else None))
+                    running, self._false_starts = _Running(**told), 0
+                elif kind == wire.FINISHED and running:
+                    results.append(running.result(_outcome(worker, running, told)))
+                    position, running = position + 1, None
+                elif kind == wire.DECLINED:
+                    results.append(Result(declined=told["reason"]))
                     position, running = position + 1, None
                 elif kind == wire.ANSWERED and running:
                     running.answered = True
                 elif kind == wire.PROGRESS and running:
-                    running.share = content[0]
+                    running.share = told["share"]
                 elif kind == wire.FOUND and running:
-                    running.found.append(content[0])
+                    running.found.append(told["solution"])
                 elif kind == wire.WARMING and running:
                     running.warming_since = time.monotonic()
                 elif kind == wire.WARMED:
                     worker.idle_memory = worker.memory()
                     worker.send(wire.GO_ON)
                 elif kind == wire.NOTICE:
-                    self._say(*content)
+                    self._say(told["text"])
                 elif kind == wire.REFUSED:
                     self._dismiss(worker)
                     yield results
-                    raise InputError(*content)
+                    raise InputError(told["reason"])
                 elif kind == wire.PAUSED:
                     self._running = None
-                    if not content[0]:
+                    if not told["fit"]:
                         self._dismiss(worker)
                     yield results
                     return
@@ -146,7 +147,7 @@ class Supervisor:
                 self._dismiss(worker)
                 self._false_starts += not running
                 if running:
-                    yield [(running.with_found(stop), running.drawn)]
+                    yield [running.result(stop)]
                 elif self._false_starts > 2:
                     raise InputError(f"workers die while they make an instance: {stop.message}")
                 return
@@ -188,7 +189,7 @@ class Supervisor:
 
     def _load(self, request: str, spec: str) -> SolverInfo:
         worker = self._worker_for(spec)
-        worker.send(request, spec)
+        worker.send(request, spec=spec)
         began = time.monotonic()
         name = split_spec(spec)[0]
         may_be_stuck = request == wire.DESCRIBE and is_file(name)
@@ -196,14 +197,14 @@ class Supervisor:
             if may_be_stuck and waited > 10:
                 self._say(f"still loading {name}; does it do its work as soon as it is imported?")
                 may_be_stuck = False
-            for kind, *content in self._receive(worker):
+            for kind, told in self._receive(worker):
                 if kind == wire.NOTICE:
-                    self._say(*content)
+                    self._say(told["text"])
                 elif kind == wire.REFUSED:
-                    raise InputError(*content)
+                    raise InputError(told["reason"])
                 elif kind == wire.READY:
-                    info: SolverInfo = content[0]
-                    worker.identify(content[1])
+                    info: SolverInfo = told["solver"]
+                    worker.identify(told["process"])
                     return info
         too_slow = f"it took over {PATIENCE_SECONDS[request]} s to load"
         cause = self._cause_of_death(worker) if worker.ended else too_slow
@@ -218,7 +219,7 @@ class Supervisor:
             raise full_disk(error) from None
         return worker.cause_of_death()
 
-    def _receive(self, worker: WorkerProcess) -> list[tuple[Any, ...]]:
+    def _receive(self, worker: WorkerProcess) -> list[wire.Message]:
         if self._cancelled():
             raise Cancelled
         return worker.receive(_LOOK_SECONDS)
@@ -240,15 +241,9 @@ class Supervisor:
             self._dismiss(worker)
 
 
-def _outcome(
-    worker: WorkerProcess, running: _Running | None, fields: tuple[Any, ...] | str
-) -> Outcome | str:
-    if isinstance(fields, str):
-        return fields
-    kind = Outcome if len(fields) == _OUTCOME_SIZE else Listed
-    outcome = kind(_STATUSES[fields[0]], *fields[1:])
-    outcome = running.with_found(outcome) if running else outcome
-    if running and running.programs_peak and outcome.peak_megabytes:
+def _outcome(worker: WorkerProcess, running: _Running, told: dict[str, Any]) -> Outcome:
+    outcome = Outcome(_STATUSES[told.pop("status")], **told)
+    if running.programs_peak and outcome.peak_megabytes:
         peak = outcome.peak_megabytes + running.programs_peak / MEGABYTE
         outcome = replace(outcome, peak_megabytes=peak)
     if outcome.status != Status.ERROR:

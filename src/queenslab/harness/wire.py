@@ -1,4 +1,7 @@
-"""Messages between a supervisor and its worker: pickles, each after its length."""
+"""Messages between a supervisor and its worker: pickles, each after its length.
+
+A message is a kind and its named fields, in plain data: objects pickle several times slower.
+"""
 
 import pickle
 import struct
@@ -7,41 +10,44 @@ from typing import IO, Any
 
 _LENGTH = struct.Struct("<Q")
 
+Message = tuple[str, dict[str, Any]]
+
 # The supervisor asks:
 DESCRIBE = "describe"  # spec
 WARM_UP = "warm up"  # spec
-RUN = "run"  # spec, conditions, plugins, and a source and seed for each run
+RUN = "run"  # order
 GO_ON = "go on"  # after WARMED, once the worker's idle memory is measured
 # The worker tells:
-NOTICE = "notice"  # text for the user
-REFUSED = "refused"  # why the solver cannot be used, or the run cannot be made
-READY = "ready"  # the solver's description, the worker's process id
-STARTED = "started"  # the monotonic clock, the CPU clock, the harness's own memory, what was drawn
-PROGRESS = "progress"  # the share of the search that is done
-FOUND = "found"  # a checked solution of a listing
+NOTICE = "notice"  # text: for the user
+REFUSED = "refused"  # reason: why the solver cannot be used, or the run cannot be made
+READY = "ready"  # solver: its description; process: the worker's id
+STARTED = "started"  # the first fields of the supervisor's `_Running`
+PROGRESS = "progress"  # share: of the search that is done
+FOUND = "found"  # solution: a checked one, which is to outlive a kill
 WARMING = "warming"  # the run is abandoned for a late warm-up
 WARMED = "warmed"  # and will start afresh
 ANSWERED = "answered"  # with something whose check or whose journey could pass the limits
-FINISHED = "finished"  # the outcome's fields, or why the solver declines
-PAUSED = "paused"  # whether the worker is fit for more
+FINISHED = "finished"  # the fields of `Outcome` that are not None
+DECLINED = "declined"  # reason: why the solver sits the instance out
+PAUSED = "paused"  # fit: whether the worker can take more
 # On standard error, the worker parts one run's words from the last one's:
 NEW_RUN = b"\0"
 
 
-def send(stream: IO[bytes], *message: Any, flush: bool = True) -> None:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+def send(stream: IO[bytes], kind: str, /, *, flush: bool = True, **fields: Any) -> None:
+    data = pickle.dumps((kind, fields), pickle.HIGHEST_PROTOCOL)
     stream.write(_LENGTH.pack(len(data)) + data)
     if flush:
         stream.flush()
 
 
-def receive(stream: IO[bytes]) -> Iterator[tuple[Any, ...]]:
+def receive(stream: IO[bytes]) -> Iterator[Message]:
     """Wait for each message in turn, until the stream ends."""
     while header := stream.read(_LENGTH.size):
         yield pickle.loads(stream.read(_LENGTH.unpack(header)[0]))
 
 
-def take_whole(buffer: bytearray) -> list[tuple[Any, ...]]:
+def take_whole(buffer: bytearray) -> list[Message]:
     """Remove the messages that have arrived in full from a buffer."""
     messages = []
     start = 0

@@ -16,19 +16,18 @@ from operator import length_hint
 from typing import Any
 
 from queenslab.core.generator import Recipe
-from queenslab.core.instance import Instance, has_own_model, size_of
+from queenslab.core.instance import Instance, has_own_model
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Solver, Status, Step, Task, require_kinds
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
 from queenslab.harness.listing import Listing
-from queenslab.harness.measure import assess, attempt
+from queenslab.harness.measure import Cost, assess, attempt
 from queenslab.harness.memory import OwnPeak
-from queenslab.harness.schedule import Drawn, UsersInstance
+from queenslab.harness.schedule import Drawn, Order, UsersInstance, facts_of
 from queenslab.harness.task import SupervisedTask, take_step
 from queenslab.plugins.building import receive, require_own_model
-from queenslab.plugins.loader import Plugin
 from queenslab.plugins.part import whole_or_part
 from queenslab.plugins.problems import built_in, draw, drawn, restore
 from queenslab.plugins.solvers import SolverInfo, load_solver
@@ -54,7 +53,6 @@ class Worker:
         # The pipes move out of the solvers' way: they read nothing and print to nowhere.
         self._requests = os.fdopen(os.dup(0), "rb")
         self._tell = partial(wire.send, os.fdopen(os.dup(1), "wb"))
-        self._tell_share = partial(self._tell, wire.PROGRESS)
         self._errors = os.dup(2)
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, 0)
@@ -63,32 +61,35 @@ class Worker:
         self._peak = OwnPeak()
 
     def serve(self) -> None:
-        for request, spec, *arguments in wire.receive(self._requests):
+        for request, asked in wire.receive(self._requests):
             if request == wire.RUN:
                 try:
-                    self._tell(wire.PAUSED, self._run(spec, *arguments))
+                    self._tell(wire.PAUSED, fit=self._run(asked["order"]))
                 except InputError as error:
-                    self._tell(wire.REFUSED, str(error))
+                    self._tell(wire.REFUSED, reason=str(error))
                 except OSError as error:
                     if not is_full(error):
                         raise
-                    self._tell(wire.REFUSED, str(full_disk(error)))
+                    self._tell(wire.REFUSED, reason=str(full_disk(error)))
                 continue
             try:
-                info = self._load(spec)[1]
+                info = self._load(spec := asked["spec"])[1]
                 if request == wire.WARM_UP:
                     self._warm_up(spec)
             except InputError as error:
-                self._tell(wire.REFUSED, str(error))
+                self._tell(wire.REFUSED, reason=str(error))
             except Exception as error:
-                reason = f"solver {spec} is unavailable: {type(error).__name__}: {error}"
-                self._tell(wire.REFUSED, str(full_disk(error)) if is_full(error) else reason)
+                cause = f"solver {spec} is unavailable: {type(error).__name__}: {error}"
+                self._tell(wire.REFUSED, reason=str(full_disk(error)) if is_full(error) else cause)
             else:
-                self._tell(wire.READY, info, os.getpid())
+                self._tell(wire.READY, solver=info, process=os.getpid())
+
+    def _say(self, text: str) -> None:
+        self._tell(wire.NOTICE, text=text)
 
     def _warm_up(self, spec: str) -> None:
         solver, info = self._load(spec)
-        solver.warm_up(partial(self._tell, wire.NOTICE))
+        solver.warm_up(self._say)
         instance = draw(built_in().DEFAULT_GENERATOR, 4, 0)
         if info.problems is None or instance.problem not in info.problems:
             # Any such solver may ask for the model, and importing NumPy is not its cost.
@@ -101,7 +102,7 @@ class Worker:
         self._tell(wire.WARMING)
         keeper.end_descendants(spared=self._helpers)
         threads = threading.active_count()
-        take_step(step, partial(self._tell, wire.NOTICE))
+        take_step(step, self._say)
         self._threads += max(0, threading.active_count() - threads)
         # What the abandoned run held must not pass for idle memory, nor its peak hide the next.
         gc.collect()
@@ -121,18 +122,16 @@ class Worker:
         self._idle = self._peak.read()[0] or 0
         self._others_seen = self._others_cpu()
 
-    def _run(
-        self, spec: str, conditions: Conditions, plugins: list[Plugin], work: list[tuple[Any, int]]
-    ) -> bool:
+    def _run(self, order: Order) -> bool:
         """Make runs for one slice of time, and say whether this process is fit for more."""
-        solver, info = self._load(spec)
-        for plugin in plugins:
+        (solver, info), conditions = self._load(order.solver.spec), order.conditions
+        for plugin in order.plugins:
             self._restore(plugin)
         limit = conditions.memory_limit and conditions.memory_limit * MEGABYTE
         pause_at = time.monotonic() + SLICE_SECONDS
         ready: deque[tuple[Instance, Drawn | None, int]] = deque()
-        waiting = iter(work)
-        for _ in work:
+        waiting = iter(order.work)
+        for _ in order.work:
             if not ready:
                 ready.extend(_prepare(waiting))
             instance, facts, seed = ready.popleft()
@@ -141,13 +140,15 @@ class Worker:
                     solver, info, instance, facts, conditions, seed
                 )
             except DeclinedError as error:
-                self._tell(wire.FINISHED, f"{info.label} sits out {instance.problem}: {error}")
+                reason = f"{info.label} sits out {instance.problem}: {error}"
+                self._tell(wire.DECLINED, reason=reason)
                 if time.monotonic() > pause_at:
                     break
                 continue
-            status, *others = vars(outcome).values()
+            told = {name: x for name, x in vars(outcome).items() if x is not None}
+            told["status"] = str(outcome.status)
             # If the next run starts at once, its announcement carries this result along.
-            self._tell(wire.FINISHED, (str(status), *others), flush=not ready)
+            self._tell(wire.FINISHED, flush=not ready, **told)
             # What one run leaves behind must not be charged to the next.
             if left_processes or (limit and self._grown > limit / 10):
                 return False
@@ -178,10 +179,11 @@ class Worker:
             task = SupervisedTask(
                 instance, conditions.mode, conditions.time_limit, seed, info.kinds
             )
-            task.warm_ups, task.tell_share = warm_ups, self._tell_share
+            task.warm_ups = warm_ups
+            task.tell_share = lambda share: self._tell(wire.PROGRESS, share=share)
             if conditions.solutions:
                 listing = Listing(solver, info, is_ours, instance, conditions.solutions)
-                listing.tell = partial(self._tell, wire.FOUND)
+                listing.tell = lambda solution: self._tell(wire.FOUND, solution=solution)
             answer, build_seconds, seconds = (
                 listing.attempt(task) if listing else attempt(solver, task)
             )
@@ -198,8 +200,9 @@ class Worker:
         is_long = length_hint(getattr(answer, "solution", None)) > _LONG_SOLUTION
         if is_long or listing or getattr(answer, "certificate", None) is not None:
             self._tell(wire.ANSWERED)
-        cost = build_seconds, seconds, own_after + self._others_seen - cpu_before
-        outcome = assess(answer, instance, conditions, *cost, self._grown, peak, is_ours)
+        cpu_seconds = own_after + self._others_seen - cpu_before
+        cost = Cost(build_seconds, seconds, cpu_seconds, grown_bytes=self._grown, peak_bytes=peak)
+        outcome = assess(answer, instance, conditions, cost, is_ours)
         if listing:
             outcome = listing.listed(outcome)
         if (peak or 0) > self._idle + _LARGE_RUN:
@@ -215,7 +218,13 @@ class Worker:
         self._peak.restart()
         others_before = self._others_cpu() if self._helpers else self._others_seen
         cpu_before = time.process_time() + others_before
-        self._tell(wire.STARTED, time.monotonic(), cpu_before, self._own_growth, facts)
+        self._tell(
+            wire.STARTED,
+            since=time.monotonic(),
+            cpu_before=cpu_before,
+            harness_memory=self._own_growth,
+            drawn=facts,
+        )
         return cpu_before
 
     def _others_cpu(self) -> float:
@@ -235,10 +244,9 @@ def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn 
     enough = time.monotonic() + _PREPARE_SECONDS
     for source, seed in work:
         facts = None
-        if isinstance(source, tuple):
-            instance = drawn(Recipe(*source))
-            placed = instance.origin and instance.origin.placed
-            facts = size_of(instance), placed, instance.canonical_json
+        if isinstance(source, Recipe):
+            instance = drawn(source)
+            facts = facts_of(instance)
         elif isinstance(source, UsersInstance):
             receive(instance := whole_or_part(source.record), source.built)
         else:
@@ -251,6 +259,6 @@ def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn 
 
 
 def _give_back_memory() -> None:
-    """The C library keeps what was freed, and that would be part of the next run's peak."""
+    """Return freed memory to the system, so that it is no part of the next run's peak."""
     with suppress(AttributeError):  # Only glibc has this.
         ctypes.CDLL(None).malloc_trim(0)

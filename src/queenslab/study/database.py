@@ -1,12 +1,17 @@
 """The store's file: its format, and opening it with clear errors."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from queenslab.core.fields import canonical
+from queenslab.core.run import Outcome, Run
+from queenslab.core.solver import Mode, Status
 from queenslab.disk import STORE, full_disk
 from queenslab.errors import InputError
 from queenslab.study.lock import refuse_foreign_writer
@@ -14,11 +19,25 @@ from queenslab.study.lock import refuse_foreign_writer
 FILE_NAME = STORE
 APPLICATION_ID = int.from_bytes(b"qlab")
 OLDEST_SQLITE = (3, 24)
-"""For writing, which needs upserts. Older cluster systems ship 3.26: use nothing newer."""
+"""The oldest that can write a study, as that needs upserts. Clusters ship 3.26: use no more."""
 NOTES = ("solvers", "generators", "title", "stage", "split")
 """The keys of an invocation's `setup` that say what it ran, and not what it ran on."""
 SET_ASIDE = "+until:"
-"""With a time, it ends the `plugins` of an entry whose instance or model has changed since."""
+"""Marks an outdated entry: with a time, it is added to the entry's `plugins`."""
+SOLVER_KEY = ("name", "options", "version", "model", "model_plugins")
+"""The columns that make two solvers the same contender."""
+
+Row = dict[str, Any]
+OUTCOME_COLUMNS = tuple(field.name for field in fields(Outcome) if field.repr)
+_SCALARS = (str, str | None, int, int | None, float, float | None, bool, Status, Mode)
+JSON_COLUMNS = tuple(x.name for x in fields(Run) if x.repr and x.type not in _SCALARS)
+"""The fields of a run that are no single number or text, and so are stored as JSON."""
+_FLAGS = [field.name for field in fields(Run) if field.type is bool]
+# A solution is lists of integers, whose text is JSON already.
+_WRITERS: dict[str, Callable[[Any], Any]] = dict.fromkeys(JSON_COLUMNS, canonical)
+_WRITERS |= dict.fromkeys(_FLAGS, int) | dict.fromkeys(("status", "solution", "count"), str)
+_READERS: dict[str, Callable[[Any], Any]] = dict.fromkeys(_FLAGS, bool)
+_READERS |= dict.fromkeys((*JSON_COLUMNS, "count", "solver_options"), json.loads)
 
 _ENTRY_COLUMNS = """
     id INTEGER PRIMARY KEY,
@@ -108,11 +127,59 @@ ALTER TABLE runs ADD COLUMN counters TEXT;          -- JSON
 ALTER TABLE runs ADD COLUMN peak_megabytes REAL;
 """
 _FORMAT_3 = """
+CREATE TABLE migrated (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    options TEXT NOT NULL,
+    version TEXT NOT NULL,
+    label TEXT NOT NULL,
+    spec TEXT NOT NULL,
+    branch_unit TEXT,
+    alias TEXT,
+    complete INTEGER NOT NULL DEFAULT 1,
+    counter_units TEXT,
+    model TEXT NOT NULL DEFAULT 'default',      -- the name of the model that it was given
+    model_plugins TEXT NOT NULL DEFAULT '',     -- the digests of that model's files, joined by +
+    keeps_count INTEGER NOT NULL DEFAULT 1,     -- 0 if that model breaks symmetry
+    UNIQUE (name, options, version, model, model_plugins)
+);
+INSERT INTO migrated SELECT *, 'default', '', 1 FROM solvers;
+DROP TABLE solvers;
+ALTER TABLE migrated RENAME TO solvers;
+CREATE TABLE texts (                -- of benchmark files, each kept once
+    digest TEXT NOT NULL UNIQUE,    -- of the text, by which an instance names it
+    compressed BLOB NOT NULL        -- its UTF-8, by zlib
+);
 ALTER TABLE entries ADD COLUMN model_digest TEXT;   -- of what a user's problem built
+ALTER TABLE entries ADD COLUMN sense TEXT;          -- minimise or maximise, if it has an objective
+ALTER TABLE runs ADD COLUMN objective INTEGER;      -- of the solution, exact to 64 bits
+ALTER TABLE runs ADD COLUMN bound INTEGER;
+ALTER TABLE runs ADD COLUMN improvements TEXT;      -- JSON: [seconds, objective] for each
+ALTER TABLE runs ADD COLUMN estimate TEXT;          -- JSON: log10, low, high and samples
 """
 MIGRATIONS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 """Each leads from the format before it. A new store takes them all."""
 FORMAT_VERSION = len(MIGRATIONS)
+
+
+def encoded(row: Row) -> Row:
+    """Turn a row's values into what the store keeps, in place."""
+    for name, write in _WRITERS.items():
+        if row.get(name) is not None:
+            row[name] = write(row[name])
+    return row
+
+
+def decoded(names: Collection[str], values: Collection[Any]) -> Row:
+    """A row that was read from the store, by name and with Python's values."""
+    row = dict(zip(names, values, strict=True))
+    return row | {x: read(row[x]) for x, read in _READERS.items() if row.get(x) is not None}
+
+
+def insertion(table: str, names: Collection[str], clash: str = "IGNORE") -> str:
+    """The statement that adds a row with these columns."""
+    marks = ", ".join("?" * len(names))
+    return f"INSERT OR {clash} INTO {table} ({', '.join(names)}) VALUES ({marks})"
 
 
 def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connection:
@@ -146,13 +213,13 @@ def connect(path: Path, create: bool, thorough: bool = False) -> sqlite3.Connect
 
 
 def _migration(start: int, end: int = FORMAT_VERSION) -> str:
-    """One transaction, so that a kill or a full disk leaves the old format as it was."""
+    """The script between two formats. It is one transaction, so a kill changes nothing."""
     return f"BEGIN IMMEDIATE; {''.join(MIGRATIONS[start:end])} PRAGMA user_version = {end}; COMMIT;"
 
 
 @cache
 def _views(version: int) -> str:
-    """What lets a reader see an old store as if migrated. They hide the tables of their name."""
+    """The script for temporary views, which show a reader an old store as if it were migrated."""
     old, script = _columns(version), "PRAGMA temp_store = MEMORY;"
     for table, defaults in _columns(FORMAT_VERSION).items():
         added = [f"{x} AS {name}" for name, x in defaults.items() if name not in old.get(table, ())]

@@ -12,7 +12,7 @@ from typing import Any
 
 from queenslab.disk import full_disk, is_full
 from queenslab.errors import InputError
-from queenslab.study.database import FILE_NAME, NOTES, connect
+from queenslab.study.database import FILE_NAME, NOTES, SOLVER_KEY, Row, connect, insertion
 from queenslab.study.description import checked_line
 from queenslab.study.lock import without_writer
 from queenslab.study.rerun import moved_record, write_study_file
@@ -33,13 +33,11 @@ _CLASH = f"""
     AND status IN ('solvable', 'unsolvable') AND (status != :status OR count IS NOT :count)"""
 _MODELS = "SELECT instance, plugins, model_digest FROM entries WHERE model_digest IS NOT NULL"
 
-Row = dict[str, Any]
-
 
 def merge_studies(
     sources: Sequence[Path], folder: Path, command: str, title: str | None = None
 ) -> tuple[int, int]:
-    """All or nothing. Returns how many runs are new to `folder`, and how many came again."""
+    """Copy all the runs into `folder`, or none. Returns how many are new, and how many not."""
     title = checked_line("--title", title)
     sources = [x.parent if x.name == FILE_NAME and x.is_file() else x for x in sources]
     if not sources:
@@ -73,7 +71,7 @@ def merge_studies(
 
 
 def _copy(source: Path, opened: ExitStack) -> sqlite3.Connection:
-    """Even a reader changes a store that has a log, and an old one needs migrating."""
+    """Open a migrated copy of a store. Even a reader would change one that has a log."""
     if not (source / FILE_NAME).is_file():
         connect(source / FILE_NAME, create=False)
     scratch = Path(opened.enter_context(tempfile.TemporaryDirectory()))
@@ -106,9 +104,7 @@ def _rows(db: sqlite3.Connection, table: str) -> Iterator[Row]:
 
 
 def _insert(db: sqlite3.Connection, table: str, row: Row, clash: str = "IGNORE") -> sqlite3.Cursor:
-    values = ", ".join("?" * len(row))
-    sql = f"INSERT OR {clash} INTO {table} ({', '.join(row)}) VALUES ({values})"
-    return db.execute(sql, list(row.values()))
+    return db.execute(insertion(table, row, clash), list(row.values()))
 
 
 def _ids(db: sqlite3.Connection, table: str, rows: Iterator[Row], *key: str) -> dict[Any, Any]:
@@ -130,12 +126,13 @@ def _add(copy: sqlite3.Connection, writer: Writer, source: Path) -> None:
             f"{source}: its plugin built another model of instance {instance} than in an earlier "
             "study, so their runs cannot be compared. Nothing was merged"
         )
-    solvers = _ids(db, "solvers", _rows(copy, "solvers"), "name", "options", "version")
+    solvers = _ids(db, "solvers", _rows(copy, "solvers"), *SOLVER_KEY)
     for id, label in copy.execute("SELECT id, alias FROM solvers"):
         [(own,)] = db.execute("SELECT alias FROM solvers WHERE id = ?", [solvers[id]])
         writer.label(solvers[id], own or label)
-    for row in _rows(copy, "files"):
-        _insert(db, "files", row)
+    for table in "files", "texts":
+        for row in _rows(copy, table):
+            _insert(db, table, row)
 
     def moved(invocation: Row) -> Row:
         setup = json.loads(invocation["setup"])
@@ -161,7 +158,7 @@ def _add(copy: sqlite3.Connection, writer: Writer, source: Path) -> None:
 
 
 def _keep_one(db: sqlite3.Connection, run: Row, source: Path) -> None:
-    """The store has this run already."""
+    """Of a run that the store has already, keep the record that tells more."""
     if run["status"] in ("solvable", "unsolvable"):
         for instance, solver in db.execute(_CLASH, run):
             raise InputError(
@@ -190,6 +187,6 @@ def _unlike_machines(db: sqlite3.Connection) -> Iterator[str]:
 
 def _unlike_versions(db: sqlite3.Connection) -> Iterator[str]:
     for label, versions in db.execute(
-        "SELECT label, COUNT(*) FROM solvers GROUP BY name, options HAVING COUNT(*) > 1"
+        "SELECT label, COUNT(*) FROM solvers GROUP BY name, options, model HAVING COUNT(*) > 1"
     ):
         yield f"{label} is there in {versions} versions, which the report keeps apart"

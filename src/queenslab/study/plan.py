@@ -154,12 +154,12 @@ class _Running:
     def _run(self, entries: Iterable[Entry]) -> None:
         for finished in drive(self.executor, self.stage.conditions, self._missing(entries)):
             for done in finished:
-                if not isinstance(done.outcome, str):
+                if outcome := done.result.outcome:
                     rank, entry = done.job.tag
                     self.store.add(rank, entry, done)
-                    self.statuses[done.outcome.status] += 1
+                    self.statuses[outcome.status] += 1
                 elif done.solver.label not in self.declined:
-                    say(self.declined.setdefault(done.solver.label, done.outcome))
+                    say(self.declined.setdefault(done.solver.label, done.result.declined))
             self.store.commit_if_due()
             self.progress(len({done.job for done in finished if not done.job.left}))
         self.store.catch_up()

@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from queenslab.core.generator import GeneratorNotes
 from queenslab.core.instance import Instance, Origin, record_of
-from queenslab.core.run import FIRST_FIELDS, RUN_FIELDS, Run
+from queenslab.core.run import FIRST_FIELDS, LATER_FIELDS, RUN_FIELDS, Run
 from queenslab.core.solver import Status
 from queenslab.errors import InputError, PluginError, brief
 from queenslab.plugins.building import build_anew
 from queenslab.plugins.part import problem_behind, whole_or_part
 from queenslab.plugins.problems import plugins_of, problems
-from queenslab.study.database import FILE_NAME, NOTES, connect, explained
+from queenslab.study.database import FILE_NAME, JSON_COLUMNS, NOTES, connect, decoded, explained
 from queenslab.study.lock import refuse_foreign_writer
 
 if TYPE_CHECKING:
@@ -41,9 +41,8 @@ _RECALL = """
         AND (again.count IS NOT NULL OR runs.count IS NULL)
     ) THEN 'redone'
     WHEN count IS NOT NULL THEN 'doubted' END"""
-EXPORT_FIELDS = tuple(
-    dict.fromkeys([*FIRST_FIELDS, "entry_key", "solver_options", *RUN_FIELDS, "plugin_version"])
-)
+_PLACED = (*FIRST_FIELDS, "entry_key", "solver_options", *LATER_FIELDS, "plugin_version")
+EXPORT_FIELDS = tuple(dict.fromkeys([*_PLACED, *RUN_FIELDS]))
 _COLUMNS = {
     "name": "entries.name",
     # After a merge, a label may be the name of another solver, with which it must not be pooled.
@@ -92,7 +91,7 @@ OBJECTS = ("params", "counters")
 
 
 class StoredEntry(NamedTuple):
-    """`version` is that of its plugins, and `record` its instance as JSON."""
+    """An entry in the store. `version` is that of its plugins, `record` its instance as JSON."""
 
     id: int
     key: str
@@ -123,7 +122,7 @@ class Invocation:
 
 @dataclass(frozen=True)
 class SolverNotes:
-    """From a solver's latest invocation. `folder` is where its `spec` finds its files."""
+    """What a solver's latest invocation noted. `folder` is where its `spec` finds its files."""
 
     spec: str
     folder: str | None
@@ -184,12 +183,7 @@ class Results:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Every run with its solution, one at a time."""
-        for values in self._select(EXPORT_FIELDS):
-            row = dict(zip(EXPORT_FIELDS, values, strict=True))
-            for field in "solution", "count", "solver_options", *OBJECTS:
-                row[field] = row[field] and json.loads(row[field])
-            row["proved"] = bool(row["proved"])
-            yield row
+        return (decoded(EXPORT_FIELDS, values) for values in self._select(EXPORT_FIELDS))
 
     def claims(self) -> Iterator[set[tuple[Status, int | None]]]:
         """The statuses and counts of an instance's runs. Instances that are alike come as one."""
@@ -209,7 +203,7 @@ class Results:
 
         first = [field for field in FIRST_FIELDS if field != "solution"]
         first += ["entry", "checked", "solver_name", "solver_options", "solver_spec", "recall"]
-        names = list(dict.fromkeys([*first, *RUN_FIELDS, "plugin_version", *_LAST]))
+        names = list(dict.fromkeys([*first, *LATER_FIELDS, "plugin_version", *_LAST, *RUN_FIELDS]))
         names.remove("solution")
         # Reading costs by the cell, so what follows from the solver is read once for each.
         own = ["solver_id", *(name for name in names if name not in _OF_SOLVER)]
@@ -218,11 +212,11 @@ class Results:
         runs = runs.join(solvers.set_index("solver_id"), on="solver_id")[names]
         if runs["n"].notna().all():
             runs["n"] = runs["n"].astype("int64")
-        for field in OBJECTS:
+        for field in dict.fromkeys(name for name in (*OBJECTS, *JSON_COLUMNS) if name in names):
             codes, distinct = pd.factorize(runs[field])
             objects = [*map(json.loads, distinct), None]  # A null has the code -1.
             runs[field] = pd.Series(objects, dtype=object).take(codes).array
-            for key in sorted({key for one in objects for key in one or ()}):
+            for key in sorted({key for one in objects if field in OBJECTS for key in one or ()}):
                 values = pd.array([(one or {}).get(key) for one in objects])
                 runs[f"{field}.{key}"] = values.take(codes)
         return runs.drop(columns="counters")
@@ -234,7 +228,7 @@ class Results:
 
     @cached_property
     def invocations(self) -> list[Invocation]:
-        """Resuming with the same command on the same set-up adds none."""
+        """The commands that wrote to the study. The same one on the same set-up comes once."""
         first: dict[tuple[str, str], Invocation] = {}
         for started, command, record in self._invocations():
             setup = {name: value for name, value in record.items() if name not in NOTES}
@@ -247,11 +241,11 @@ class Results:
 
     @cached_property
     def title(self) -> str:
-        """The one that it was given, or else its folder's name."""
+        """The title that the study was given, or else its folder's name."""
         return title_in(setup for *_, setup in self._invocations()) or self.folder.resolve().name
 
     def latest_settings(self, count: bool) -> dict[str, Any]:
-        """Those of the latest counts if `count`, or else of the latest verdicts, if it has any."""
+        """The settings of the latest runs, preferring counts if `count`, and else verdicts."""
         rows = self._query(
             """SELECT mode = 'count', time_limit, memory_limit, MAX(repeat) + 1 FROM runs
             GROUP BY mode, invocation ORDER BY (mode = 'count') = ? DESC, invocation DESC""",
@@ -274,7 +268,7 @@ class Results:
         return {id: names[id] for id in reversed(dict.fromkeys(solver for _, solver in turns))}
 
     def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
-        """Those on the run's solver. Release 0.1.0 kept none."""
+        """The stored notes on the run's solver. Release 0.1.0 kept none."""
         query = "SELECT id FROM solvers WHERE spec = ? AND options = ? AND version = ?"
         [(solver,)] = self._query(query, *run[["solver_spec", "solver_options", "solver_version"]])
         notes = (setup.get("solvers", {}) for *_, setup in self._invocations())
@@ -283,7 +277,7 @@ class Results:
 
     @cached_property
     def generators(self) -> dict[tuple[str, str], GeneratorNotes]:
-        """Those of the plugins, by name and the digest of their file."""
+        """The notes on the plugins' generators, by name and the digest of their file."""
         return {
             (name, digest): GeneratorNotes(**notes)
             for *_, setup in self._invocations()
@@ -296,7 +290,7 @@ class Results:
         return _record(*row)
 
     def entries(self, instance: str | None = None) -> Iterator[StoredEntry]:
-        """In the order of the runs: all, or those of the instance with this id."""
+        """The entries in the order of the runs: all, or those of the instance with this id."""
         rows = self._query(
             f"""SELECT id FROM entries WHERE ?1 IS NULL OR instance = ?1 ORDER BY {_ENTRY_ORDER}""",
             instance,
@@ -313,7 +307,7 @@ class Results:
         return {id for (id,) in self._query("SELECT id FROM entries")}
 
     def entry_of(self, instance: str) -> StoredEntry:
-        """The first that has the instance with this id."""
+        """The first entry that has the instance with this id."""
         for entry in self.entries(instance.strip().lower().encode(errors="replace").decode()):
             return entry
         raise InputError(
@@ -322,11 +316,11 @@ class Results:
         )
 
     def files(self) -> list[str]:
-        """Those that its entries were read from."""
+        """The files that the entries were read from."""
         return [x for (x,) in self._query("SELECT DISTINCT file FROM entries WHERE file != '-'")]
 
     def instance(self, entry: int) -> Instance | None:
-        """None unless its problem is built in, or the user has loaded it as it was then."""
+        """The entry's instance, if its problem is built in or is loaded as it was then."""
         query = "SELECT plugins, model_digest FROM entries WHERE id = ?"
         [(digests, model)] = self._query(query, int(entry))
         problem = problem_behind(record := self.record(entry))
@@ -343,7 +337,7 @@ class Results:
 
     @cached_property
     def plugin_files(self) -> list[StoredFile]:
-        """Oldest first. A run's `plugin_version` is some of their digests, joined by +."""
+        """The plugins' texts, oldest first. A run's `plugin_version` joins their digests by +."""
         rows = self._query("SELECT digest, part, path, text FROM files ORDER BY rowid")
         return [StoredFile(*row) for row in rows]
 
@@ -381,7 +375,7 @@ def _record(body: str, name: str | None, *told: Any) -> dict[str, Any]:
 
 
 def title_in(setups: Iterable[Mapping[str, Any]]) -> str | None:
-    """The latest that these invocations gave. An empty one takes the title away."""
+    """The latest title that these invocations gave. An empty one takes the title away."""
     titles = [setup["title"] for setup in setups if setup.get("title") is not None]
     return titles[-1] or None if titles else None
 

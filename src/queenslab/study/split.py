@@ -16,7 +16,7 @@ from queenslab.errors import InputError, whole_number
 from queenslab.harness.machine import Machine
 from queenslab.harness.pool import Pool, Runs
 from queenslab.harness.progress import Meter
-from queenslab.harness.schedule import LARGEST_BLOCK, Executor, Finished, Job, drive
+from queenslab.harness.schedule import LARGEST_BLOCK, Executor, Finished, Job, Result, drive
 from queenslab.limits import LARGEST_NUMBER, MAX_PARTS
 from queenslab.plugins.part import Part, part_of
 from queenslab.plugins.solvers import SolverInfo
@@ -156,7 +156,7 @@ class _Study:
         places = zip(*(machine for _, machine in found.values()), strict=True)
         machine = Machine(*("; ".join(sorted(set(names))) for names in places))
         job = Job(self.whole, ())
-        return Finished(job, solver, self.seed, self.conditions, machine, outcome, None).run()
+        return Finished(job, solver, self.seed, self.conditions, machine, Result(outcome)).run()
 
     def _drive(self, store: Store, jobs: Iterator[Job], meter: Meter) -> str | None:
         """Returns why the solver declined a part, if it did."""
@@ -166,12 +166,11 @@ class _Study:
         for finished in drive(self.executor, self.conditions, jobs, largest_block=block):
             solved = False
             for done in finished:
-                if isinstance(done.outcome, str):
-                    declined = done.outcome
-                else:
+                declined = done.result.declined or declined
+                if outcome := done.result.outcome:
                     rank, entry = done.job.tag
                     store.add(rank, entry, done)
-                    solved |= done.outcome.status == Status.SOLVABLE
+                    solved |= outcome.status == Status.SOLVABLE
             if solved and deciding:
                 self.executor.abandon()
                 break

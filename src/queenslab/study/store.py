@@ -5,40 +5,30 @@ import math
 import os
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
 from queenslab.core.fields import canonical
 from queenslab.core.generator import Recipe
-from queenslab.core.instance import Origin, id_of, size_of
+from queenslab.core.instance import Origin, id_of
 from queenslab.core.run import Conditions, Outcome
 from queenslab.core.solver import Status
 from queenslab.errors import place
 from queenslab.harness.machine import Machine, current_setup
-from queenslab.harness.schedule import Finished
+from queenslab.harness.schedule import Drawn, Finished, facts_of
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import drawn, generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.study.database import NOTES
+from queenslab.study.database import NOTES, OUTCOME_COLUMNS, Row, decoded, encoded, insertion
 from queenslab.study.inputs import Entry
 from queenslab.study.outdated import Outdated
 from queenslab.study.writer import Writer
 
 COMMIT_SECONDS = 0.25
 
-_ADD_ENTRY = f"INSERT OR IGNORE INTO entries VALUES (NULL{', ?' * 18})"
-_OUTCOME = [field.name for field in fields(Outcome)]
-# A solution is lists of integers, whose text is JSON already.
-_STORED_AS: dict[str, Any] = {
-    "status": str,
-    "solution": str,
-    "count": str,
-    "proved": int,
-    "counters": canonical,
-}
-_CONVERTED = [(_OUTCOME.index(name), convert) for name, convert in _STORED_AS.items()]
-_RESULT = ["invocation", "host", "hardware", "time_limit", "memory_limit", *_OUTCOME]
+_RESULT = ["invocation", "host", "hardware", "time_limit", "memory_limit", *OUTCOME_COLUMNS]
+_RUN_VALUES = itemgetter("key", "instance", "plugins", "solver", "mode", "repeat", *_RESULT)
 _ADD_RUN = f"""
     INSERT INTO runs (entry, solver, mode, repeat, {", ".join(_RESULT)})
     VALUES ((SELECT id FROM entries WHERE key = ? AND instance = ? AND plugins = ?)
@@ -56,20 +46,20 @@ _FIND_RUNS = """
     SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
     FROM entries JOIN runs ON entry = id WHERE key = ? AND plugins = ? AND mode = ?"""
 _FIND_OUTCOME = f"""
-    SELECT host, description, {", ".join(_OUTCOME)}
+    SELECT host, description, {", ".join(OUTCOME_COLUMNS)}
     FROM entries JOIN runs ON entry = entries.id LEFT JOIN hardware ON hardware.id = runs.hardware
     WHERE key = ? AND instance = ? AND plugins = ? AND solver = ? AND mode = ? AND repeat = ?"""
 
 
 class Store:
-    """One invocation's share of the store. `begin` it, and add runs in a `with` block."""
+    """Adds one invocation's runs to the store. `begin` it, and add them in a `with` block."""
 
     def __init__(
         self, writer: Writer, conditions: Conditions, retry_errors: bool, outdated: Outdated
     ) -> None:
         self._writer, self._db, self._outdated = writer, writer.db, outdated
         self._conditions, self._retry_errors = conditions, retry_errors
-        self._entries: list[tuple[Any, ...]] = []
+        self._entries: list[Row] = []
         self._runs: list[tuple[Any, ...]] = []
         self._hardware: dict[str, int] = {}
         self._committed = time.monotonic()
@@ -107,7 +97,7 @@ class Store:
         return changes
 
     def label(self, labels: Mapping[tuple[str, ...], str]) -> None:
-        """By the solvers' identities. An empty label removes the stored one."""
+        """Store labels, given by the solvers' identities. An empty one removes the label."""
         query = "SELECT id FROM solvers WHERE name = ? AND options = ? AND version = ?"
         found = [(id, x) for key, x in labels.items() for (id,) in self._writer.query(query, *key)]
         with self._writer.transaction():
@@ -140,11 +130,10 @@ class Store:
         # A label with a folder is one of two files of one name, not a new version of the other.
         if others and solver.label.startswith(solver.name):
             changes.append(f"{solver.label} was {others[-1]} and is {version}: it runs anew")
-        row = (name, options, version, solver.label, solver.spec, solver.branch_unit)
-        declared = solver.complete, canonical(solver.counter_units)
-        return self._db.execute(
-            f"INSERT INTO solvers VALUES (NULL{', ?' * 6}, NULL, ?, ?)", (*row, *declared)
-        ).lastrowid
+        row: Row = {"name": name, "options": options, "version": version, "label": solver.label}
+        row |= {"spec": solver.spec, "branch_unit": solver.branch_unit}
+        row |= {"complete": solver.complete, "counter_units": canonical(solver.counter_units)}
+        return self._db.execute(insertion("solvers", row, "ABORT"), [*row.values()]).lastrowid
 
     def settled(self, entry: Entry) -> dict[tuple[str, int], str]:
         """The status for each solver (by spec) and repeat that this entry does not need again."""
@@ -175,10 +164,8 @@ class Store:
         which = self._solver_ids[solver.spec], self._conditions.mode.value, repeat
         rows = self._writer.query(_FIND_OUTCOME, entry.key, entry.source.id, entry.version, *which)
         for host, hardware, *values in rows:
-            told = dict(zip(_OUTCOME, values, strict=True))
-            told |= {x: told[x] and json.loads(told[x]) for x in ("solution", "count", "counters")}
-            told |= {"status": Status(told["status"]), "proved": bool(told["proved"])}
-            return Outcome(**told), Machine(host, hardware or "")
+            told = decoded(OUTCOME_COLUMNS, values)
+            return Outcome(Status(told.pop("status")), **told), Machine(host, hardware or "")
         return None
 
     def _stands(self, status: str, time_limit: float | None, memory_limit: float | None) -> bool:
@@ -189,31 +176,23 @@ class Store:
         return status != Status.ERROR or not self._retry_errors
 
     def add(self, rank: int, entry: Entry, done: Finished) -> None:
-        source = entry.source
-        if not isinstance(source, Recipe):
-            generator, k, placed, seed, sample, _, params = source.origin or Origin()
-            name, n, body = source.name, size_of(source), source.canonical_json
-        else:
-            assert done.drawn
-            n, placed, body = done.drawn
-            generator, _, k, seed, sample, pairs = source
-            name, params = None, dict(pairs) if pairs else None
-        instance, drawn_here = id_of(body), entry.drawn or done.drawn is not None
-        self._entries.append((
-            entry.key, instance, int(drawn_here), rank, entry.file, entry.position,
-            name, entry.problem, generator, n, k, placed, seed, sample, body,
-            canonical(params) if params else None, entry.version, entry.model,
-        ))  # fmt: skip
-        outcome = list(vars(done.outcome).values())
-        for index, convert in _CONVERTED:
-            if outcome[index] is not None:
-                outcome[index] = convert(outcome[index])
-        conditions, (host, hardware) = self._conditions, done.machine
-        self._runs.append((
-            entry.key, instance, entry.version, self._solver_ids[done.solver.spec],
-            str(conditions.mode), done.seed, self.invocation, host, self._hardware_id(hardware),
-            conditions.time_limit, conditions.memory_limit, *outcome,
-        ))  # fmt: skip
+        row = _entry_row(rank, entry, done.result.drawn)
+        self._entries.append(row)
+        run = {
+            **vars(done.result.outcome),
+            "key": entry.key,
+            "instance": row["instance"],
+            "plugins": entry.version,
+            "solver": self._solver_ids[done.solver.spec],
+            "mode": str(self._conditions.mode),
+            "repeat": done.seed,
+            "invocation": self.invocation,
+            "host": done.machine.host,
+            "hardware": self._hardware_id(done.machine.hardware),
+            "time_limit": self._conditions.time_limit,
+            "memory_limit": self._conditions.memory_limit,
+        }
+        self._runs.append(_RUN_VALUES(encoded(run)))
 
     def _hardware_id(self, description: str) -> int:
         if description not in self._hardware:
@@ -235,17 +214,44 @@ class Store:
             self.commit()
 
     def catch_up(self) -> None:
-        """From here on, `settled` knows of all the runs that were added."""
+        """Commit, so that `settled` knows of all the runs that were added."""
         self.commit()
         self._is_new = False
 
     def commit(self) -> None:
         if self._runs:
             with self._writer.transaction():
-                self._db.executemany(_ADD_ENTRY, self._entries)
+                entries = (tuple(row.values()) for row in self._entries)
+                self._db.executemany(insertion("entries", self._entries[0]), entries)
                 self._db.executemany(_ADD_RUN, self._runs)
         self._entries, self._runs = [], []
         self._committed = time.monotonic()
+
+
+def _entry_row(rank: int, entry: Entry, facts: Drawn | None) -> Row:
+    """An entry's columns. `facts` are what a worker told of the instance, if it drew that."""
+    source = entry.source
+    origin = source if isinstance(source, Recipe) else source.origin or Origin()
+    facts = facts if isinstance(source, Recipe) else facts_of(source)
+    assert facts
+    return {
+        "key": entry.key,
+        "instance": id_of(facts["body"]),
+        "drawn": int(entry.drawn or isinstance(source, Recipe)),
+        "rank": rank,
+        "file": entry.file,
+        "position": entry.position,
+        "name": getattr(source, "name", None),
+        "problem": entry.problem,
+        "generator": origin.generator,
+        "k": origin.k,
+        "seed": origin.seed,
+        "sample": origin.sample,
+        "params": canonical(dict(origin.params)) if origin.params else None,
+        "plugins": entry.version,
+        "model_digest": entry.model,
+        **facts,
+    }
 
 
 def _notes(solver: SolverInfo, base: Path) -> dict[str, Any]:

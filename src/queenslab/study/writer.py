@@ -27,7 +27,7 @@ _NAMESAKE = """alias = ? AND NOT EXISTS (
 
 
 class Writer:
-    """Use it in a `with` block."""
+    """Holds a study's lock and its store, open for writing. Use it in a `with` block."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._path = folder, folder / FILE_NAME
@@ -62,13 +62,13 @@ class Writer:
             yield self.db
 
     def add_invocation(self, command: str, setup: Mapping[str, Any]) -> int:
-        """Within a transaction. Returns its id."""
+        """Record a command, within a transaction. Returns its id."""
         started = datetime.now(UTC).isoformat(timespec="seconds")
         row = started, command.encode(errors="replace").decode(), json.dumps(setup)
         return self.db.execute("INSERT INTO invocations VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
 
     def label(self, solver: int, label: str | None) -> None:
-        """Within a transaction. Only the versions of one solver may share a label."""
+        """Label a solver, within a transaction. Only versions of one solver may share a label."""
         for (other,) in self.query(
             f"SELECT DISTINCT label FROM solvers WHERE {_NAMESAKE}", label, solver
         ):
