@@ -1,9 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-cache-dir \
+	--constraint constraints.txt
+PYTEST = $(BIN)/python -m pytest -n auto --dist worksteal
 
-.PHONY: install minizinc run test lint lowest soak bench reports
+# Many tests start Python, which would compile the sources anew each time.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: install run kernels test test-slow test-all lint lowest soak bench reports
 
 install: $(VENV)/.installed
 
@@ -24,14 +29,17 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 run: $(VENV)/.runnable
 	@$(BIN)/queenslab compare -n 4..20 -o studies/default
 
-# Only root can install it, so anyone else is told how.
-minizinc:
-	@command -v minizinc >/dev/null \
-		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq minizinc >/dev/null; } \
-		|| echo "MiniZinc's tests will skip. On Debian: sudo apt-get install minizinc"
+kernels: install
+	$(BIN)/python tests/support/compile_kernels.py
 
-test: install minizinc
-	$(BIN)/python -m pytest -n auto --dist worksteal
+test: kernels
+	$(PYTEST) -m "not slow"
+
+test-slow: kernels
+	$(PYTEST) -m slow
+
+test-all: kernels
+	$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .
@@ -57,7 +65,7 @@ bench: install
 	$(BIN)/python bench/exercises.py
 
 # Each study in reports/, into studies/. Stop it at any time: it goes on where it was.
-reports: install minizinc
+reports: install
 	for file in reports/*.toml; do \
 		$(BIN)/queenslab run $$file -o studies/$$(basename $$file .toml) || exit; \
 	done

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -6,9 +7,15 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from queenslab.plugins.problems import _catalogue
+from queenslab.harness import process
+from support import forked_workers
+from support.in_process import fresh_catalogue, run_command
 
-REFERENCE = Path(__file__).resolve().parents[2] / "shared" / "data"
+ROOT = Path(__file__).resolve().parents[1]
+REFERENCE = ROOT.parent / "shared" / "data"
+
+os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "cache")  # Leave the user's own alone.
+process.subprocess = forked_workers.stand_in()
 
 # A shell starts background jobs with Ctrl-C ignored, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -38,13 +45,35 @@ def reference():
 @pytest.fixture
 def catalogue(monkeypatch):
     """Start from the built-in problems alone, and forget afterwards what the test has loaded."""
-    for name, known in vars(_catalogue.__wrapped__()).items():
-        monkeypatch.setattr(_catalogue(), name, known)
+    fresh_catalogue(monkeypatch)
 
 
 @pytest.fixture
-def cli(tmp_path):
-    """Run the real command in an empty folder, and return the finished process."""
+def real_workers(monkeypatch):
+    """Start workers as the product does, for tests of their memory, imports and lifetime."""
+    monkeypatch.setattr(process, "subprocess", subprocess)
+
+
+@pytest.fixture
+def cli(tmp_path, real_cli):
+    """Run a command in the test's folder, and return its `returncode`, `stdout` and `stderr`.
+
+    It runs in this process, unless it is given what only a real one can take, such as `env`.
+    """
+
+    def run(*arguments, input="", **options):
+        if options:
+            return real_cli(*arguments, input=input, **options)
+        done = run_command(list(map(str, arguments)), tmp_path, input)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def real_cli(tmp_path):
+    """As `cli`, in a process of its own, which costs a second."""
 
     def run(*arguments, input="", timeout=300, **options):
         done = subprocess.run(

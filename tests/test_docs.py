@@ -43,6 +43,7 @@ def test_shown_output_is_held_to_all_but_its_times_and_gaps():
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=name)
+@pytest.mark.slow
 def test_a_pages_examples_run_in_order_and_print_what_it_shows(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -14,6 +14,7 @@ import queenslab
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_a_wheel_built_from_the_sdist_runs_the_main_job_outside_the_checkout(tmp_path):
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
@@ -68,6 +69,7 @@ def test_make_run_installs_no_extra_and_make_test_goes_on_without_the_proof_chec
     assert "ran -m pytest" in ran("test")
 
 
+@pytest.mark.slow
 def test_every_process_collects_the_same_tests(tmp_path, request):
     """xdist stops if its workers differ, as they do when an id holds the time or a set's order."""
     (tmp_path / "later.py").write_text("import time; t = time.time; time.time = lambda: t() + 9")

@@ -156,6 +156,7 @@ def test_each_processor_has_a_cache_folder_of_its_own(package):
         ("if CHECKED: assert not words.any()", "AssertionError"),
     ],
 )
+@pytest.mark.slow
 def test_only_the_checked_mode_tests_indices_and_invariants(package, body, error):
     (package / "small.py").write_text(f"""
 import numpy as np

@@ -88,5 +88,6 @@ def test_a_piece_of_the_soak_finds_no_fault_and_reaches_every_path(first):
     assert min(met["solvable"], met["unsolvable"]) > 200
 
 
+@pytest.mark.slow
 def test_every_index_and_invariant_holds_in_the_checked_mode():
     assert kernels.in_a_process(3000, 3599, checked=True)["instances"] == 600

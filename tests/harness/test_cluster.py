@@ -9,6 +9,8 @@ import pytest
 import queenslab
 from queenslab.study.results import Results
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"

@@ -10,6 +10,8 @@ import pytest
 import queenslab
 from queenslab import Queens
 
+pytestmark = pytest.mark.usefixtures("real_workers")
+
 GUESSER = """
 from queenslab import Answer, Status
 from queenslab_solvers.textbook import Textbook

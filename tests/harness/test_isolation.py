@@ -66,12 +66,14 @@ def test_a_solver_that_stops_by_itself_keeps_its_counters_but_no_partial_count(u
     assert (run.status, run.branches, run.backtracks, run.count) == ("timeout", 77, 70, None)
 
 
+@pytest.mark.usefixtures("real_workers")
 def test_an_answer_after_the_limit_is_a_timeout(unruly):
     run = queenslab.solve(Queens(5), f"{unruly}:does=dawdle", time_limit=0.5)
     assert (run.status, run.solution) == ("timeout", None)
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.slow
 def test_nothing_outlives_a_killed_command(unruly, launch, processes_here, wait_until, number):
     command = launch("solve", "-n", 5, "-s", f"{unruly}:does=daemon+hang")
     wait_until(lambda: len(processes_here()) >= 4)  # the command, keeper, worker and daemon
@@ -101,6 +103,7 @@ def test_results_come_in_input_order_whoever_finishes_first(unruly, cli):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.usefixtures("real_workers")
 def test_the_instances_own_memory_is_not_charged_to_the_solver(tmp_path, cli):
     (tmp_path / "idle.py").write_text(
         "import time, queenslab\n"
@@ -114,6 +117,7 @@ def test_the_instances_own_memory_is_not_charged_to_the_solver(tmp_path, cli):
     assert "1 unknown" in done.stderr
 
 
+@pytest.mark.usefixtures("real_workers")
 def test_a_crash_is_not_given_an_earlier_runs_words(unruly):
     with Pool(1) as pool:
         chatty, crashing = pool.describe([f"{unruly}:does=words", f"{unruly}:does=abort"])

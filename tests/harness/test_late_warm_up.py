@@ -6,6 +6,8 @@ from queenslab import Queens, Task
 from queenslab.core.run import Conditions
 from queenslab.harness.pool import Pool
 
+pytestmark = pytest.mark.usefixtures("real_workers")
+
 LATECOMER = Path(__file__).with_name("latecomer.py")
 LIMITS = Conditions(time_limit=0.3, memory_limit=20)
 NARROW = Queens(2, blocked=[(0, 1), (1, 1)])

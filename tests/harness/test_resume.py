@@ -28,6 +28,7 @@ def stored_runs(folder):
         return 0
 
 
+@pytest.mark.slow
 def test_a_study_killed_twenty_times_ends_like_an_undisturbed_one(
     unruly, cli, launch, rows, tmp_path, wait_until
 ):

@@ -17,6 +17,7 @@ def stored(folder):
         return sorted(db.execute("SELECT invocation, status FROM runs"))
 
 
+@pytest.mark.slow
 def test_a_count_that_is_killed_and_resumed_equals_the_whole(killed_and_resumed):
     assert killed_and_resumed() == 40
 

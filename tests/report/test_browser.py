@@ -8,7 +8,10 @@ from xml.etree import ElementTree
 import pytest
 from scipy.stats import binomtest
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH"),
+]
 
 QUIET = ["background-networking", "component-update", "sync", "quic"]
 

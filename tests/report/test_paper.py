@@ -37,6 +37,7 @@ def typeset(folder, tables, floats=()):
     )
 
 
+@pytest.mark.slow
 @needs_latex
 def test_every_latex_table_compiles_and_fits(troubled, repeated, tmp_path):
     files.write_tables(troubled._analysis, tmp_path / "a", "latex")
@@ -47,6 +48,7 @@ def test_every_latex_table_compiles_and_fits(troubled, repeated, tmp_path):
     assert "Wrong" not in (tmp_path / "b/standings.tex").read_text()
 
 
+@pytest.mark.slow
 @needs_latex
 def test_names_stay_text_in_latex(tmp_path):
     names = ["a_b%", "$x^2$ & #1", "\\input{no}", "[1] ~ <i>|", "a--b", '"*"']
@@ -58,6 +60,7 @@ def test_names_stay_text_in_latex(tmp_path):
     assert {x.translate(plain) for x in names} <= {x.translate(plain) for x in lines}
 
 
+@pytest.mark.slow
 @needs_latex
 def test_names_in_any_script_compile_and_stay_apart(tmp_path):
     names = [

@@ -16,7 +16,7 @@ from queenslab.teaching.trace import trace_exercise, trace_instance, trace_solve
 CHROMIUM = shutil.which("chromium")
 QUIET = ["background-networking", "component-update", "sync", "quic"]
 PROJECTOR, PHONE = {"width": 1024, "height": 768}, {"width": 375, "height": 667}
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]
 
 
 @pytest.fixture(scope="module")
