@@ -42,7 +42,7 @@ def test_clashing_givens_are_unsolvable_and_named(cli):
     done = cli("solve", "-n", 8, "--queens", "a1 h8", "-s", "textbook")
     assert done.returncode == 0
     assert "unsolvable" in done.stdout
-    assert "[0, 7] and [7, 0] share a diagonal" in done.stdout
+    assert "h8 and a1 share a diagonal" in done.stdout
 
 
 @pytest.mark.parametrize(

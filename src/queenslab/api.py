@@ -1,7 +1,6 @@
 """The commands as Python functions."""
 
 import atexit
-import math
 import os
 import shlex
 import sys
@@ -18,7 +17,6 @@ from queenslab.core.generator import Generator
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import Values
 from queenslab.core.run import Conditions, Run
-from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError, InputError, brief
 from queenslab.formats.files import read_instances
 from queenslab.formats.format import ReadOptions
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
     from queenslab.checking.summary import Check
     from queenslab.explaining.explain import Explanation
     from queenslab.report.study import Study
-    from queenslab.study.description import Stage
 
 PathText = str | os.PathLike[str]
 Solvers = PathText | Mapping[str, Any] | Iterable[PathText | Mapping[str, Any]]
@@ -56,9 +53,10 @@ def load(
     params: Mapping[str, Values] | None = None,
     **more: Values,
 ) -> list[Instance]:
-    """The instances in a file, folder, archive or study. The keywords are the reading flags.
+    """Read the instances in a file, folder, archive or study.
 
-    A reader's parameters, which `-p` gives there, go in `params` or are keywords too.
+    The keywords are the reading flags. A reader's parameters, which `-p` gives on the command
+    line, go in `params` or are keywords too.
     """
     own = {**(params or {}), **more}
     flags = _given(diagonals=diagonals, n=n, base=base, alphabet=alphabet)
@@ -80,7 +78,7 @@ def generate(
     free: Values | None = None,
     samples: int = 30,
     seed: int = 0,
-    generator: str | Generator = "random",
+    generator: str | Generator | None = None,
     params: Mapping[str, Values] | None = None,
     **more: Values,
 ) -> Grid:
@@ -128,8 +126,7 @@ def solve(
             raise InputError("solutions does not go with split, whose study keeps no lists")
         if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
             raise InputError(f"split needs a folder for the parts' runs, found {brief(folder)}")
-        command = shlex.join(["python", *sys.argv])
-        how = Split(split, Path(folder), command, retry_errors, scheduler)
+        how = Split(split, Path(folder), _script(), retry_errors, scheduler)
         with Pool(jobs, say) as pool:
             takers = [_taker(pool, spec, instance, conditions)]
             [(_, runs, declined)] = split_runs(how, pool, [instance], 1, takers, conditions, seed)
@@ -177,7 +174,10 @@ _shared_pool_free = threading.Lock()
 
 @cache
 def _shared_pool(process: int) -> Pool:
-    """One for each process, as a forked child cannot use its parent's pipes."""
+    """The pool whose worker stays warm between calls.
+
+    Each process has its own, as a forked child cannot use its parent's pipes.
+    """
     pool = Pool(1, say)
     atexit.register(lambda: pool.close() if os.getpid() == process else None)
     return pool
@@ -207,10 +207,10 @@ def compare(
     """
     from queenslab.study.description import Description, checked_line, choices, stage_of
     from queenslab.study.plan import run_study
-    from queenslab.study.tables import Table
+    from queenslab.study.toml_section import TomlSection
 
     listed = [solvers] if isinstance(solvers, str | os.PathLike | Mapping) else solvers
-    chosen = choices(Table(x) if isinstance(x, Mapping) else os.fspath(x) for x in listed)
+    chosen = choices(TomlSection(x) if isinstance(x, Mapping) else os.fspath(x) for x in listed)
     settings = _given(count=count or None, memory_limit=memory_limit, repeats=repeats)
     settings |= {} if time_limit is ... else {"time_limit": time_limit}
     with ExitStack() as opened:
@@ -219,7 +219,7 @@ def compare(
         run_study(
             Description([stage], checked_line("title", title)),
             Path(folder),
-            command=_command(stage, folder),
+            command=_script(),
             retry_errors=retry_errors,
             jobs=jobs,
             scheduler=scheduler,
@@ -236,23 +236,22 @@ def run(
     scheduler: Any = None,
     report: bool = True,
 ) -> "Study":
-    """As `compare`, from a study file or from a dictionary with the same keys."""
+    """Run a study file, or a dictionary with the same keys, as `compare` would."""
     from queenslab.study.plan import run_study
     from queenslab.study.study_file import read_study
-    from queenslab.study.tables import Table
+    from queenslab.study.toml_section import TomlSection
 
     if isinstance(study, Mapping):
-        table, words = Table(study), ["python", *sys.argv]
+        table = TomlSection(study)
     elif not isinstance(study, str | os.PathLike):
         raise InputError(f"study: expected a file's path or a dictionary, found {brief(study)}")
     else:
-        table = Table.read(os.fspath(study))
-        words = ["queenslab", "run", table.file, "-o", os.fspath(folder)]
+        table = TomlSection.read(os.fspath(study))
     with ExitStack() as opened:
         run_study(
             read_study(table, Path(folder), opened),
             Path(folder),
-            command=shlex.join(words),
+            command=_script(),
             retry_errors=retry_errors,
             jobs=jobs,
             scheduler=scheduler,
@@ -266,9 +265,7 @@ def merge(
     """Add the runs of these studies, each once, to the one in `folder`, which may be new."""
     from queenslab.study.merge import merge_studies
 
-    sources = _texts(studies)
-    command = shlex.join(["queenslab", "merge", *sources, "-o", os.fspath(folder)])
-    merge_studies(list(map(Path, sources)), Path(folder), command, title)
+    merge_studies(list(map(Path, _texts(studies))), Path(folder), _script(), title)
     return _finished(folder, report)
 
 
@@ -332,7 +329,7 @@ def explain(
     time_limit: float | None = 10,
     memory_limit: float | None = None,
 ) -> "Explanation":
-    """A minimal set of givens that makes it unsolvable, or what its solutions have in common.
+    """Find a minimal set of givens that makes an instance unsolvable, or what its solutions share.
 
     Where counting alone refutes it, the result's `argument` says how.
     `seconds` bounds the whole explanation, and `time_limit` each of its runs.
@@ -356,15 +353,6 @@ def _texts(paths: PathText | Iterable[PathText]) -> list[str]:
     return [os.fspath(x) for x in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
-def _command(stage: "Stage", folder: PathText) -> str:
-    """The command that does the same, or failing that, the script that was running."""
-    inputs, conditions = stage.inputs, stage.conditions
-    if inputs.arguments is None:
-        return shlex.join(["python", *sys.argv])
-    words = ["queenslab", "compare", *inputs.arguments, "-o", os.fspath(folder)]
-    words += [word for solver in stage.solvers for word in ("-s", solver.spec)]
-    words += ["--time-limit", f"{conditions.time_limit or math.inf:g}"]
-    words += ["--memory-limit", f"{conditions.memory_limit:g}"] if conditions.memory_limit else []
-    words += ["--count"] if conditions.mode == Mode.COUNT else []
-    words += ["--repeats", str(stage.repeats)] if stage.repeats > 1 else []
-    return shlex.join(words)
+def _script() -> str:
+    """The command that started this Python, which a study records as its origin."""
+    return shlex.join(["python", *sys.argv])

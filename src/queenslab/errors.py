@@ -2,16 +2,21 @@
 
 import difflib
 import inspect
+import json
 import operator
 import os
 import reprlib
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
+from contextvars import ContextVar
 from traceback import walk_tb
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+IN_STUDY_FILE = ContextVar("in_study_file", default=False)
+"""True while a study file is being read, where settings are keys and not flags."""
 
 
 class InputError(ValueError):
@@ -29,6 +34,22 @@ class DeclinedError(InputError):
 def brief(value: object) -> str:
     """A user's value, quoted and cut to a length that fits in a message."""
     return reprlib.repr(value)
+
+
+def setting(name: str, value: object = None, *, parameter: bool = False) -> str:
+    """A setting, and perhaps a value, as the user writes it: `--base 0`, or `base = 0` in a file.
+
+    A `parameter` is a generator's or a reader's, which `-p` gives on the command line.
+    """
+    if IN_STUDY_FILE.get():
+        key = "plugins" if name == "plugin" else name
+        return key if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+    if name in ("n", "k"):
+        flag, between = f"-{name}", " "
+    else:
+        flag, between = (f"-p {name}", "=") if parameter else (f"--{name}", " ")
+    quote = '"' * ("=" in str(value))  # Signs such as # and * mean something to a shell.
+    return flag if value is None else f"{flag}{between}{quote}{value}{quote}"
 
 
 def unknown(

@@ -225,18 +225,14 @@ def test_a_mix_that_cannot_be_drawn_says_why(rota, keywords, cause):
         queenslab.check(solvers=["textbook", "constraint"], **keywords)
 
 
-def test_the_usual_mix_is_mostly_the_first_problems_and_only_those_for_an_old_solver(rota):
+def test_the_usual_mix_gives_every_problem_to_a_solver_that_names_none(rota):
     with Pool(1) as pool:
-        panel = check.Panel(pool, [f"{ROTA}:fault=old", "textbook"], False, None)
+        panel = check.Panel(pool, [str(ROTA), "textbook"], False, None)
         makers = panel.makers(check.Settings(()))
         panel.close()
-    assert [solver.problems for solver in panel.solvers] == [("queens", "sudoku"), None]
+    assert [solver.problems for solver in panel.solvers] == [None, None]
     drawn = Counter(one.problem for one in islice(mix.mix(0, makers), 180))
-    assert (drawn["quasigroup"], drawn["colouring"], drawn["queens"] + drawn["sudoku"]) == (
-        10,
-        10,
-        160,
-    )
+    assert drawn == {"queens": 100, "sudoku": 20, "quasigroup": 40, "colouring": 20}
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,6 @@ from itertools import product
 import queenslab
 from queenslab.checking.mix import makers_of, mix
 from queenslab.plugins.solvers import load_solver
-from queenslab.problems import FIRST_PROBLEMS
 
 LARGEST = {"queens": 12, "sudoku": 9}
 OTHERS = ("backtrack", "textbook", "constraint", "cpsat")
@@ -42,7 +41,9 @@ def pieces():
 
 def instances(seed, count):
     distinct = {}
-    for instance in mix(seed, [maker for name in FIRST_PROBLEMS for maker in makers_of(name)]):
+    for instance in mix(
+        seed, [maker for name in ("queens", "sudoku") for maker in makers_of(name)]
+    ):
         if instance.n <= LARGEST[instance.problem]:
             distinct[instance] = None
         if len(distinct) == count:

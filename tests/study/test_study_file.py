@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import sqlite3
@@ -11,7 +12,7 @@ import queenslab
 from queenslab import InputError
 from queenslab.study.results import Results
 from queenslab.study.study_file import read_study
-from queenslab.study.tables import Table, toml_lines
+from queenslab.study.toml_section import TomlSection
 
 ROOT = Path(__file__).parents[2]
 GRID = "[[instances]]\nn = 5\nk = 1\nsamples = 2\n"
@@ -73,6 +74,10 @@ def test_a_file_sweeps_labels_and_finds_its_paths_from_its_own_folder(command, r
         ("[[instances]]\nfiles = 'gone.jsonl'", "gone.jsonl: No such file"),
         ("count = 'no'\n" + GRID, "s.toml:1: count: expected true or false"),
         ("time_limit = '2'\n" + GRID, "s.toml:1: time_limit: expected a number without quotes"),
+        ("memory_limit = 0\n" + GRID, "s.toml:1: memory_limit: expected a number above 0"),
+        (GRID + "free = 2", "s.toml:3: give k or free, not both"),
+        (GRID + "seed = -1", "s.toml:5: seed: -1 is outside"),
+        (GRID + "problem = 'x'", "s.toml:5: unknown problem"),
         ("instances = []", "s.toml:1: it names no instances"),
         ("[instances]\nn = '1..100001'\nk = 'n-2'", "s.toml:3: k: too many sizes to follow"),
         ("a = " + "[" * 5000, "nest too deeply"),
@@ -124,8 +129,9 @@ def test_the_written_file_reruns_a_study_that_many_commands_made(command, rows):
     command("compare -n 4..5 -k 1 --samples 2 -s textbook -o s")
     command("compare -s mine.py -o s")
     written = tomllib.loads(Path("s/study.toml").read_text())
-    assert [(x["n"], x["samples"]) for x in written["instances"]] == [([4, 5], 2)]
-    assert written["solvers"] == [{"solver": "textbook"}, {"solver": "mine.py"}]
+    stages = [([y["samples"] for y in x["instances"]], x["solvers"]) for x in written["stages"]]
+    ours, mine = [{"solver": "textbook"}], [{"solver": "mine.py"}]
+    assert stages == [([1], ours), ([2], ours), ([1, 2], mine)]
 
     command("compare b.jsonl --count --repeats 2 --time-limit inf -s textbook -o s")
     command("compare - -s mine.py:size=1 -o s", input='{"n": 7}')
@@ -155,14 +161,31 @@ def test_a_users_own_file_is_never_overwritten(command):
     Path("s/study.toml").write_text(edited)
     assert "study-2.toml" in command("run s/study.toml -o s").stderr
     assert Path("s/study.toml").read_text() == edited
-    assert tomllib.loads(Path("s/study-2.toml").read_text()) == tomllib.loads(edited)
+    assert tomllib.loads(Path("s/study-2.toml").read_text())["stages"][1] == tomllib.loads(edited)
 
 
-def test_any_text_survives_being_written_as_toml():
-    text = "".join(map(chr, range(200))) + "\u2028\"\"\"''' 👑\n[[solvers]]"
-    table = {"title": text, "x": [{"params": {text: [1.5e-9, True, text]}}]}
-    Path("s.toml").write_text("\n".join(toml_lines(table)), encoding="utf-8")
-    assert Table.read("s.toml").values == table
+def test_any_label_survives_being_written_as_toml(rows):
+    label = "\x01\x7f\\ \"\"\" ''' 👑 [[solvers]]"
+    solver = {"solver": "textbook", "label": label}
+    queenslab.compare(queenslab.generate(4, 1, samples=1), "a", solvers=solver, **QUIET)
+    queenslab.run("a/study.toml", "b", **QUIET)
+    assert [row["solver"] for row in rows("b")] == [label]
+
+
+def test_a_file_that_release_0_3_0_wrote_makes_the_runs_that_it_made(command, rows):
+    shutil.copytree(Path(__file__).parent / "written-by-0.3.0", "old")
+    command("run old/s/study.toml -o again")
+    made = [json.loads(line) for line in Path("old/runs.jsonl").read_text().splitlines()]
+    again = [{key: row[key] for key in made[0]} for row in rows("again")]
+    assert sorted(again, key=repr) == sorted(made, key=repr)
+
+
+def test_a_reader_names_a_key_in_a_study_file_and_a_flag_on_the_command_line(command):
+    Path("a --b.col").write_text("p edge 2 1\ne 1 2\n")
+    Path("s.toml").write_text("[[instances]]\nfiles = 'a --b.col'")
+    in_file = command("run s.toml -o s", status=2).output
+    assert re.search('s.toml:1: a --b.col.*give colours = "VALUE"', in_file)
+    assert "give -p colours=VALUE" in command("solve", "a --b.col", status=2).output
 
 
 def test_grids_that_overlap_run_each_sample_once(command):
@@ -174,7 +197,7 @@ def test_the_shipped_studies_are_as_large_as_their_pages_say():
     sizes = {}
     for file in (ROOT / "reports").glob("*.toml"):
         with ExitStack() as opened:
-            stages = read_study(Table.read(str(file)), Path("s"), opened).stages
+            stages = read_study(TomlSection.read(str(file)), Path("s"), opened).stages
             sizes[file.stem] = [(len(stage.inputs), len(stage.solvers)) for stage in stages]
     assert sizes["kqueens"] == [(324_000, 1)]
     assert sizes["completion"] == [(11_600, 2)]

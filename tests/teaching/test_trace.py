@@ -119,7 +119,7 @@ def test_each_backtrack_says_why():
 def test_a_board_typed_in_chess_notation_is_told_in_it(run):
     assert "Q at b3  ✗ same column as the given Q at b4" in run("-n", 4, "--queens", "b4").stdout
     assert "the queens at b2 and a1 share" in run("-n", 4, "--queens", "a1 b2").stdout
-    assert "Rank 3 has no safe square" in run("-n", 3, "--blocked", "a3 b3 c3").stdout
+    assert "Rank 3 (row 0) has no safe square" in run("-n", 3, "--blocked", "a3 b3 c3").stdout
     assert "→ rank 3: d3; rank 2: a2 c2;" in run("-n", 4, "--blocked", "a4", "-s", "classic").stdout
 
 

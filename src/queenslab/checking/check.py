@@ -21,11 +21,11 @@ from queenslab.core.generator import Generator
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import Values
 from queenslab.core.run import Conditions
-from queenslab.core.solver import Mode, Solver, Status
+from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError, brief, whole_number
 from queenslab.harness.pool import Pool
 from queenslab.limits import LARGEST_NUMBER
-from queenslab.plugins.problems import built_in, generators, plugins_of, redrawn
+from queenslab.plugins.problems import default_problem, generators, plugins_of, redrawn
 from queenslab.plugins.solvers import SolverInfo, is_file
 from queenslab.study.inputs import Inputs
 from queenslab.terminal import progress_bar, say
@@ -137,14 +137,7 @@ class Panel:
 
     def makers(self, settings: Settings) -> list[Maker]:
         """The makers of the mix whose problems a named solver takes. With none, all of ours."""
-        if not (makers := settings.makers):
-            makers = _our_generators()
-            first = built_in().FIRST_PROBLEMS
-            self.solvers = [
-                replace(s, problems=first) if s in self.named and _knows_no_kinds(s) else s
-                for s in self.solvers
-            ]
-        named = self.solvers[: len(self.named)]
+        makers, named = settings.makers or _our_generators(), self.named
         problems = {maker: problem_of(maker, settings.params) for maker in makers}
         for solver in named:
             solver.require(set(problems.values()), Mode.COUNT if settings.count else Mode.SOLVE)
@@ -178,11 +171,6 @@ class Panel:
 
 def _our_generators() -> list[Generator]:
     return [one for one in generators().values() if not plugins_of(one)]
-
-
-def _knows_no_kinds(solver: SolverInfo) -> bool:
-    """As release 0.1.0 had none, such a solver may never have heard of later problems."""
-    return solver.problems is None and solver.kinds == Solver.kinds
 
 
 class _Checker:
@@ -329,9 +317,9 @@ class _Checker:
         time_limit = run.time_limit if run and pressed else self._settings.time_limit
         replay, path = self._save(case, fault.kind, named or self._panel.named, time_limit)
         again = repeats(fault, solvers, limits)
-        usual, hint = built_in().DEFAULT_PROBLEM, None
+        usual, hint = default_problem(), None
         if fault.kind != Kind.MODEL and case.problem != usual and not plugins_of(type(case)):
-            undeclared = is_file(solvers[0].name) and _knows_no_kinds(solvers[0])
+            undeclared = is_file(solvers[0].name) and solvers[0].problems is None
             hint = ONE_PROBLEM_HINT.format(usual) if undeclared else None
         return Failure(fault, case, finding.instance, minimal, again, replay, path, hint)
 

@@ -6,7 +6,7 @@ maker  a generator, or else a problem whose fields are all numbers and words, an
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import MISSING
-from itertools import count, cycle, islice
+from itertools import count, cycle
 from typing import Any, TypeVar
 
 from queenslab.core.fields import own_fields
@@ -15,7 +15,6 @@ from queenslab.core.instance import Given, Instance, has_own_model, size_of
 from queenslab.core.parameters import REQUIRED, Parameter, Values, flag_for
 from queenslab.errors import InputError, PluginError, call_plugin, unknown
 from queenslab.plugins.problems import (
-    built_in,
     draw,
     find_generator,
     find_problem,
@@ -28,8 +27,6 @@ from queenslab.plugins.problems import (
 T = TypeVar("T")
 Maker = Generator | type[Instance]
 LARGEST_SMALL = 9
-FIRST_SHARE = 8
-"""So many instances of the first problems come for each of another."""
 MOST_MISSES = 200
 """A maker has run dry after so many draws in a row that it refused, or that gave nothing new."""
 MOST_FRACTIONS = 1_000_000
@@ -71,22 +68,20 @@ def mix(
         if name not in (known := {name for maker in makers for name in parameters_taken(maker)}):
             raise unknown("parameter", name, known)
     crossable: dict[str, list[Generator]] = {}
-    others = []
+    turns = []
     for maker in makers:
         if isinstance(maker, Generator) and maker.counts and not (pinned or plugins_of(maker)):
-            problem = problem_of(maker)
-            group = "" if problem in built_in().FIRST_PROBLEMS else problem
-            crossable.setdefault(group, []).append(maker)
+            crossable.setdefault(problem_of(maker), []).append(maker)
         else:
-            others.append(_Drawer(seed, maker, pinned or {}, say).instances())
-    first = _Crosser(seed, crossable.pop("")).instances() if "" in crossable else iter(())
-    others += [_Crosser(seed, group).instances() for group in crossable.values()]
-    while others:
-        yield from islice(first, FIRST_SHARE)
-        if instance := next(stream := others.pop(0), None):
-            others.append(stream)
+            turns.append(_Drawer(seed, maker, pinned or {}, say).instances())
+    # A problem has one turn for each of its generators.
+    turns[:0] = [
+        x for group in crossable.values() for x in [_Crosser(seed, group).instances()] * len(group)
+    ]
+    while turns:
+        if instance := next(stream := turns.pop(0), None):
+            turns.append(stream)
             yield instance
-    yield from first
 
 
 def by_smaller_parameters(instance: Instance) -> Iterator[Instance]:

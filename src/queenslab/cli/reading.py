@@ -6,9 +6,9 @@ from queenslab.errors import InputError, brief
 from queenslab.formats.format import FLAGS, ReadOptions
 from queenslab.plugins import problems as known
 from queenslab.problems.queens.notation import typed_instance
+from queenslab.study.default_generator import Fields, generator_for, own_problem, problem_of_fields
 from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs, study_at
-from queenslab.study.makers import Fields, generator_for, own_problem, problem_of_fields
 from queenslab.study.results import Results
 
 
@@ -39,7 +39,7 @@ def _options(flags: Reading, params: dict[str, str]) -> ReadOptions:
 
 
 def named_study(files: list[str] | None, flags: Reading, surely: bool) -> Results | None:
-    """The study, if that is all that the arguments name. `surely` requires that."""
+    """The study that the arguments name, if they name nothing else. `surely` demands one."""
     options = _options(flags, parameters(flags))
     if files and len(files) == 1:
         return Results(files[0]) if surely else study_at(files[0], options)
@@ -73,7 +73,11 @@ def study_inputs(files: list[str] | None, flags: Reading, sampling: Sampling) ->
     params = parameters(flags, sampling.counts)
     inputs = Inputs(files or [], _options(flags, params))
     unused = params.keys() - inputs.took
-    asked = "k" in unused or sampling.free is not None or sampling.generator not in (None, "random")
+    asked = (
+        "k" in unused
+        or sampling.free is not None
+        or sampling.generator not in (None, known.default_generator())
+    )
     if asked and flags.types_squares:
         raise InputError(
             "-k, --free and --generator describe a grid: give -n, and no --queens or --blocked"

@@ -22,8 +22,8 @@ def run(
 
     from queenslab.cli.studying import folder_at, run_and_conclude
     from queenslab.study.study_file import read_study
-    from queenslab.study.tables import Table
+    from queenslab.study.toml_section import TomlSection
 
     path = folder_at(folder)
     with ExitStack() as opened:
-        run_and_conclude(read_study(Table.read(file), path, opened), path, running)
+        run_and_conclude(read_study(TomlSection.read(file), path, opened), path, running)

@@ -23,7 +23,7 @@ _GAP = " " * 4
 
 
 class CountMeter(Meter):
-    """Whoever waits for a count may only want to know whether it is 1."""
+    """A progress meter that suggests `--solutions` when a count takes long."""
 
     _hinted = False
 
@@ -80,7 +80,7 @@ def _values(instance: Instance, solution: Any) -> list[int]:
 
 
 def _compact(instance: Instance, solutions: list[Any]) -> Iterator[str]:
-    """A line for each, in as many columns as fit."""
+    """The solutions as one line each, in as many columns as fit."""
     if isinstance(instance, Sudoku):
         within, between = ("", " ") if len(instance.symbol(instance.n)) == 1 else (" ", " / ")
         texts = [between.join(within.join(map(instance.symbol, r)) for r in x) for x in solutions]

@@ -106,7 +106,7 @@ def _split(flags: options.Splitting) -> "Split | None":
 
 
 def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int:
-    """Returns the exit status."""
+    """Print the runs on each instance, and return the exit status."""
     from queenslab.checking.judge import Claim, Known, judge
 
     failed = unanswered = False

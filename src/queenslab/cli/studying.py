@@ -45,7 +45,7 @@ def run_and_conclude(description: Description, folder: Path, flags: Running) -> 
 
 @contextmanager
 def resumable() -> Iterator[str]:
-    """Yields this command, and after Ctrl-C says that it goes on where it stopped."""
+    """Yield this command line, and after Ctrl-C tell the user that running it again resumes."""
     command = this_command()
     try:
         yield command

@@ -11,7 +11,15 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from queenslab.core.fields import annotations, conform
 from queenslab.core.instance import Value
-from queenslab.errors import InputError, PluginError, brief, place_of, unknown, whole_number
+from queenslab.errors import (
+    InputError,
+    PluginError,
+    brief,
+    place_of,
+    setting,
+    unknown,
+    whole_number,
+)
 from queenslab.limits import LARGEST_NUMBER, MAX_GRID_CELLS
 
 Values = Value | Iterable[Value]
@@ -33,7 +41,7 @@ class Parameter(NamedTuple):
 
     @property
     def flag(self) -> str:
-        return f"-{self.name}" if self.name in ("n", "k") else f"-p {self.name}"
+        return setting(self.name, parameter=True)
 
     def values(self, given: Values) -> list[Any]:
         """In the order given, without repeats."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import Parameter
-from queenslab.errors import whole_number
+from queenslab.errors import setting, whole_number
 from queenslab.formats.lines import Line, is_heading
 from queenslab.limits import MAX_BOARD_SIZE
 
@@ -27,7 +27,7 @@ class ReadOptions:
 
     def number(self, name: str, high: int) -> int | None:
         value = self.params.get(name)
-        return None if value is None else whole_number(f"--{name}", value, 0, high)
+        return None if value is None else whole_number(setting(name), value, 0, high)
 
     @property
     def base(self) -> int | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from string import ascii_lowercase
 
-from queenslab.errors import InputError, brief, unknown
+from queenslab.errors import InputError, brief, setting, unknown
 from queenslab.formats.format import ReadOptions
 from queenslab.formats.grid_rows import BARS, EMPTY, fields, trimmed
 from queenslab.formats.lines import Line, first_lines, is_title
@@ -76,10 +76,12 @@ def _meanings(text: object) -> dict[str, str]:
         meaning, _, signs = (part.strip() for part in item.partition("="))
         if not signs or not isinstance(text, str):
             example = '"queen=X,blocked=*,empty=#"'
-            raise InputError(f"--signs: expected any of {example}, found {brief(text)}")
+            raise InputError(f"{setting('signs')}: expected any of {example}, found {brief(text)}")
         if meaning not in _USUAL:
-            raise InputError(f"--signs: {unknown('meaning', meaning, _USUAL)}")
+            raise InputError(f"{setting('signs')}: {unknown('meaning', meaning, _USUAL)}")
         for sign in "".join(signs.translate(_DASHES).split()):
             if meanings.setdefault(sign, meaning) != meaning:
-                raise InputError(f"--signs: {sign} cannot be {meanings[sign]} and {meaning}")
+                raise InputError(
+                    f"{setting('signs')}: {sign} cannot be {meanings[sign]} and {meaning}"
+                )
     return meanings

@@ -11,7 +11,16 @@ from typing import Any
 
 from queenslab.core.instance import Instance, Origin
 from queenslab.core.parameters import REQUIRED, parameters_of
-from queenslab.errors import InputError, PluginError, blame, brief, call_plugin, place_of, unknown
+from queenslab.errors import (
+    InputError,
+    PluginError,
+    blame,
+    brief,
+    call_plugin,
+    place_of,
+    setting,
+    unknown,
+)
 from queenslab.formats import foreign, jsonl
 from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult, never
 from queenslab.formats.lines import BadLine, Line, first_lines, stated_problem
@@ -72,9 +81,11 @@ def _chosen(opening: Opening) -> tuple[Format, bool]:
     if named is not None and not any("format" in x.parameters and x.fits(opening) for x in fitting):
         named = "json" if named == "jsonl" else named
         if not (alike := [one for one in table if one.name == named]):
-            raise InputError(f"--format: {unknown('format', named, {x.name for x in table})}")
+            raise InputError(
+                f"{setting('format')}: {unknown('format', named, {x.name for x in table})}"
+            )
         if not (fitting := [one for one in alike if one in fitting]):
-            raise InputError(f"--format {named} holds {alike[0].problem}, not {problem}")
+            raise InputError(f"{setting('format', named)} holds {alike[0].problem}, not {problem}")
         chosen = next((one for one in fitting if one.fits(opening)), fitting[-1])
         return chosen, len(fitting) == 1
     # A suffix of ours narrows the problems. A user's `recognises` has the last word on its own.
@@ -94,8 +105,10 @@ def _chosen(opening: Opening) -> tuple[Format, bool]:
         raise InputError(f"{problem} has no reader for files; give its instances as JSON")
     if problem:
         return ours[-1], True
-    unguessed = ", ".join(f"--format {x.name}" for x in table if x.fits is never)
-    advice = f"give --problem, --signs for a drawn board, or one of {unguessed}"
+    unguessed = ", ".join(setting("format", x.name) for x in table if x.fits is never)
+    advice = (
+        f"give {setting('problem')}, {setting('signs')} for a drawn board, or one of {unguessed}"
+    )
     if line := next((x for x in opening.lines if not (x.is_comment or x.is_heading)), None):
         cause = f"cannot read {brief(line.text)}; {advice}"
         raise foreign.refusal(opening) or BadLine(line.number, cause)
@@ -108,9 +121,10 @@ def _mixes(chosen: Format, options: ReadOptions) -> list[dict[str, Any]]:
         if name in options.params:
             given[name] = parameter.values(options.params[name])
         elif parameter.default is REQUIRED:
-            raise InputError(f"this file does not say its {name}; give -p {name}=VALUE")
+            wanted = setting(name, "VALUE", parameter=True)
+            raise InputError(f"this file does not say its {name}; give {wanted}")
     if prod(map(len, given.values())) > MAX_GRID_CELLS:
-        raise InputError(f"-p: too many mixes of values; the limit is {MAX_GRID_CELLS:,}")
+        raise InputError(f"too many mixes of values; the limit is {MAX_GRID_CELLS:,}")
     return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
 
 
@@ -159,8 +173,9 @@ def _explained(
             raise InputError("no instance found; expected JSON, or another form in docs/formats.md")
     except InputError as error:
         may_be_foreign = guess and not found and not isinstance(error, PluginError)
-        if may_be_foreign and not opening.options.problem and "--problem" not in str(error):
-            error.args = (f"{error}. If this is not {guess}, give --problem or --format",)
+        if may_be_foreign and not opening.options.problem and setting("problem") not in str(error):
+            advice = f"give {setting('problem')} or {setting('format')}"
+            error.args = (f"{error}. If this is not {guess}, {advice}",)
         raise (foreign.refusal(opening) if may_be_foreign else None) or error from None
 
 

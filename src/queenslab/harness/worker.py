@@ -18,7 +18,7 @@ from typing import Any
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance, has_own_model
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Solver, Status, Step, Task, require_kinds
+from queenslab.core.solver import Solver, Status, Step, require_kinds
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
@@ -29,7 +29,7 @@ from queenslab.harness.schedule import Drawn, Order, UsersInstance, facts_of
 from queenslab.harness.task import SupervisedTask, take_step
 from queenslab.plugins.building import receive, require_own_model
 from queenslab.plugins.part import whole_or_part
-from queenslab.plugins.problems import built_in, draw, drawn, restore
+from queenslab.plugins.problems import drawn, problems, restore
 from queenslab.plugins.solvers import SolverInfo, load_solver
 
 SLICE_SECONDS = 0.5
@@ -88,13 +88,12 @@ class Worker:
         self._tell(wire.NOTICE, text=text)
 
     def _warm_up(self, spec: str) -> None:
-        solver, info = self._load(spec)
+        solver, _ = self._load(spec)
         solver.warm_up(self._say)
-        instance = draw(built_in().DEFAULT_GENERATOR, 4, 0)
-        if info.problems is None or instance.problem not in info.problems:
-            # Any such solver may ask for the model, and importing NumPy is not its cost.
-            list(Task(instance).model.groups)
-            import_module("queenslab.core.folding")
+        # Loading the problems, and importing what a model needs, is no cost of a run.
+        problems()
+        import_module("queenslab.core.folding")
+        import_module("queenslab.lowering.groups")
         self._threads = threading.active_count()
         self._settle()
 

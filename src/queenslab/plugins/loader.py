@@ -30,7 +30,7 @@ class Plugin(NamedTuple):
 
     @property
     def files(self) -> list[Path]:
-        """Itself, and the user's other files that it imports."""
+        """The plugin's file, and the user's other files that it imports."""
         path, folder = Path(self.path), Path(self.folder)
         if folder.name in ("site-packages", "dist-packages"):
             return list(dict.fromkeys([path, *module_files(self.name or "", folder)]))
@@ -141,7 +141,7 @@ def load_function(given: str, name: str, *parameters: str) -> tuple[Callable[...
 
 
 def _refuse_namesakes(plugin: Plugin) -> None:
-    """A process has one module of each name, so two plugins would get the same one."""
+    """Refuse two plugins that import different files of one name: both would get the same."""
     for file in plugin.files[1:]:
         for folder in {path.parent for path in _loaded}:
             other = folder / file.relative_to(plugin.folder)
@@ -153,7 +153,7 @@ def _refuse_namesakes(plugin: Plugin) -> None:
 
 
 def _import_from_package(path: Path) -> ModuleType:
-    """Relative imports work only under the module's full name."""
+    """Import a file under its full name in its package, which its relative imports need."""
     folder = next(parent for parent in path.parents if not (parent / "__init__.py").is_file())
     name = ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__")
     sys.path += [str(folder)] if str(folder) not in sys.path else []
@@ -166,7 +166,7 @@ def _import_from_package(path: Path) -> ModuleType:
 
 
 def plugin_of(module: ModuleType) -> Plugin:
-    """As it was when first asked for, or since the module was last reloaded."""
+    """A module's `Plugin`, with the digest that it had when first asked for since its loading."""
     spec, plugin = vars(module).get(_MARK, (None, None))
     if plugin is None or spec is not module.__spec__:
         path = Path(str(module.__file__)).resolve()

@@ -16,7 +16,16 @@ from typing import Any
 from queenslab.core.fields import canonical, conform, own_fields
 from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, Origin, Value, has_own_model, size_of
-from queenslab.errors import InputError, PluginError, blame, brief, place, place_of, unknown
+from queenslab.errors import (
+    InputError,
+    PluginError,
+    blame,
+    brief,
+    place,
+    place_of,
+    setting,
+    unknown,
+)
 from queenslab.formats.format import Format
 from queenslab.plugins.loader import Plugin, installed, load_entry, load_file, plugin_of
 from queenslab.plugins.twin import Address, twins_result
@@ -33,12 +42,12 @@ class _Catalogue:
         self.generators: dict[str, Generator] = {}
         self.formats: list[Format] = []
         self.homes: dict[Offer, Plugin | None] = {}
-        """None for what is built in."""
+        """The plugin that each offer came from, or None if it is built in."""
         self.used: list[Offer] = []
         """What came from files that the user named."""
 
     def add(self, offers: Iterable[Offer | Format]) -> None:
-        """All or none. What comes from the same file as before takes the earlier one's place."""
+        """Add all the offers, or none if one is faulty. A reloaded file replaces its old ones."""
         problems, generators, homes = dict(self.problems), dict(self.generators), dict(self.homes)
         for offer in offers:
             if isinstance(offer, Format):
@@ -57,15 +66,9 @@ class _Catalogue:
 
 
 @cache
-def built_in() -> ModuleType:
-    """Ours are loaded like any package's. They also name the defaults."""
-    return import_module("queenslab.problems")
-
-
-@cache
 def _catalogue() -> _Catalogue:
     catalogue = _Catalogue()
-    catalogue.add(built_in().OFFERS)
+    catalogue.add(import_module("queenslab.problems").OFFERS)  # Ours load like any package's.
     for entry in installed(ENTRY_POINT_GROUP).values():
         try:
             found = load_entry("problem", entry)
@@ -102,6 +105,16 @@ def generators() -> Mapping[str, Generator]:
     return _catalogue().generators
 
 
+def default_problem() -> str:
+    """The problem of an instance that names none: the catalogue's first."""
+    return next(iter(problems()))
+
+
+def default_generator() -> str:
+    """The generator of a grid that names none: the catalogue's first."""
+    return next(iter(generators()))
+
+
 def offered_formats() -> list[Format]:
     return _catalogue().formats
 
@@ -120,7 +133,8 @@ def plugin_files() -> set[str]:
 
 def find_problem(name: object) -> type[Instance]:
     if not isinstance(name, str) or name not in problems():
-        raise InputError(f"{unknown('problem', name, problems())}; --plugin FILE.py adds others")
+        error = unknown("problem", name, problems())
+        raise InputError(f"{error}; {setting('plugin', 'FILE.py')} adds others")
     return problems()[name]
 
 
@@ -134,7 +148,7 @@ def find_generator(generator: str | Generator) -> Generator:
 
 
 def plugins_of(offer: Offer) -> tuple[Plugin, ...]:
-    """What a worker must load for it. An importable class becomes known here."""
+    """The plugins that a worker must load for a problem or generator, which is added if new."""
     catalogue = _catalogue()
     if offer not in catalogue.homes:
         if isclass(offer) and has_own_model(offer):
@@ -148,12 +162,12 @@ def plugins_of(offer: Offer) -> tuple[Plugin, ...]:
 
 
 def version_of(plugins: Iterable[Plugin]) -> str:
-    """Empty for what is built in, as that never changes."""
+    """The plugins' digests as one text. It is empty for what is built in, which never changes."""
     return "+".join(plugin.digest for plugin in plugins)
 
 
 def _offers(module: ModuleType) -> list[Offer]:
-    """A class is a problem if it names one, or if nothing else in the module builds on it."""
+    """A module's problems and generators. A base class counts only if it names a problem."""
     classes = [x for x in vars(module).values() if isclass(x) and issubclass(x, Instance)]
     bases = {base for one in classes for base in one.__mro__[1:]}
     own = [one for one in classes if not one.__module__.startswith("queenslab.")]
@@ -277,7 +291,7 @@ def fitting_problems(record: Mapping[str, Any]) -> list[str]:
 
 
 def _implied(given: Mapping[str, Any], hinted: str | None) -> str:
-    default: str = built_in().DEFAULT_PROBLEM
+    default = default_problem()
     fitting = fitting_problems(given)
     if hinted in fitting:
         return str(hinted)

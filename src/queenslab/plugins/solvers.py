@@ -60,7 +60,7 @@ class SolverInfo:
             raise InputError(f"solver {self.label} does not take {' or '.join(sorted(problems))}")
 
     def require_complete(self) -> None:
-        """Before it is asked to list solutions."""
+        """Refuse to list solutions with an incomplete solver."""
         if not self.complete:
             raise InputError(
                 f"solver {self.label} is incomplete: it cannot rule solutions out, so it cannot "

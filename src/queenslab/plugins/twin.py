@@ -44,7 +44,7 @@ class Address(NamedTuple):
 def twins_result(
     own: T, address: Address, work: Callable[..., T], *arguments: Any, key: Callable[[T], object]
 ) -> T | None:
-    """The twin's result of `work(offer, *arguments)`, if just the order of sets parts it from ours.
+    """The twin's result of `work(offer, *arguments)`, if only set order makes it differ from `own`.
 
     With None, `own` stands: the twin agrees, or it cannot know what this process means.
     """

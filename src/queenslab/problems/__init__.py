@@ -21,6 +21,7 @@ from queenslab.problems.sudoku.rules import Sudoku
 __all__ = ["Colouring", "Quasigroup", "Queens", "Regions", "Sudoku"]
 
 OFFERS: tuple[type[Instance] | Generator | Format, ...] = (
+    # The first problem and the first generator are the defaults.
     Queens,
     queens_generators.random_queens,
     queens_generators.planted_queens,
@@ -43,6 +44,3 @@ OFFERS: tuple[type[Instance] | Generator | Format, ...] = (
     *sudoku_formats.GRID_FORMATS,
     queens_formats.BOARD,
 )
-DEFAULT_PROBLEM, DEFAULT_GENERATOR = Queens.problem, "random"
-FIRST_PROBLEMS = (Queens.problem, Sudoku.problem)
-"""Those of release 0.1.0. A solver that was written for it may know no others."""

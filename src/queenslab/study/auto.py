@@ -12,7 +12,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 Steps = Generator[dict[int, int], dict[int, float], T]
-"""It yields how many samples some places need, and is sent the shares of those."""
+"""A search in progress. It yields how many samples some places need, and is sent their shares."""
 
 FULL_CELLS = 4
 QUARTILES = (0.25, 0.5, 0.75)
@@ -62,7 +62,7 @@ class _Curve:
         return low <= 0.5 <= high and low < high
 
     def bracket(self, ladder: Sequence[int], probe: int) -> Steps[tuple[int, int] | None]:
-        """The first two rungs that have one half between their shares."""
+        """The first two neighbours in `ladder` whose shares lie on either side of one half."""
         for rungs in pairwise(ladder):
             yield from self.sample(rungs, probe)
             if self._straddle(*rungs):
@@ -70,7 +70,7 @@ class _Curve:
         return None
 
     def anchor(self, place: int, probe: int) -> Steps[None]:
-        """Go past the last rung to a probe of one verdict, as it may be past half by chance."""
+        """Probe beyond `place` until all samples agree, as its share may be past half by chance."""
         for _ in range(MOST_WIDENINGS):
             place = max(0, place - (self.size - place) // 2)
             yield from self.sample([place], probe)

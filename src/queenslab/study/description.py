@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from queenslab.core.run import Conditions
-from queenslab.errors import InputError, brief, check_text, unknown, whole_number
+from queenslab.errors import InputError, brief, check_text, setting, unknown, whole_number
 from queenslab.limits import MAX_SOLVERS
 from queenslab.plugins.solvers import show_value, with_options
 from queenslab.study.database import FILE_NAME
 from queenslab.study.inputs import Inputs
 from queenslab.study.results import Results
-from queenslab.study.tables import Table
+from queenslab.study.toml_section import TomlSection
 
 MOST_REPEATS = 1000
 USUAL_SETTINGS: Mapping[str, Any] = {
@@ -35,7 +35,7 @@ class Choice(NamedTuple):
 
     spec: str
     label: str | None = None
-    table: Table = Table({})
+    section: TomlSection = TomlSection({})
     """Where it was written."""
 
 
@@ -51,7 +51,7 @@ class Stage:
 
 
 class Description(NamedTuple):
-    """A `title` of None leaves the stored one."""
+    """A study's stages, in order, and its title. A `title` of None leaves the stored one."""
 
     stages: Sequence[Stage]
     title: str | None = None
@@ -65,7 +65,7 @@ def stage_of(
     opened: ExitStack,
     base: Path = Path(),
 ) -> Stage:
-    """With no inputs, it takes the folder's instances, and its settings where none are given."""
+    """Make a stage. With no inputs, it takes the instances and settings stored in `folder`."""
     usual = USUAL_SETTINGS
     if inputs is None:
         if not (folder / FILE_NAME).is_file():
@@ -80,7 +80,7 @@ def stage_of(
 def checked_settings(settings: Mapping[str, Any]) -> tuple[Conditions, int]:
     """The conditions and the number of repeats."""
     conditions = Conditions.of(settings["count"], settings["time_limit"], settings["memory_limit"])
-    return conditions, whole_number("--repeats", settings["repeats"], 1, MOST_REPEATS)
+    return conditions, whole_number(setting("repeats"), settings["repeats"], 1, MOST_REPEATS)
 
 
 def checked_line(what: str, text: Any) -> str | None:
@@ -91,8 +91,8 @@ def checked_line(what: str, text: Any) -> str | None:
     return " ".join(text.split())
 
 
-def choices(solvers: Iterable[str | Table]) -> list[Choice]:
-    """Each table's lists are spelt out, the last one running fastest."""
+def choices(solvers: Iterable[str | TomlSection]) -> list[Choice]:
+    """The solvers named, with a sweep spelt out as one for each mix, the last list fastest."""
     found: list[Choice] = []
     for one in solvers:
         if isinstance(one, str):
@@ -103,7 +103,7 @@ def choices(solvers: Iterable[str | Table]) -> list[Choice]:
     return found
 
 
-def _swept(table: Table, room: int) -> list[Choice]:
+def _swept(table: TomlSection, room: int) -> list[Choice]:
     given = dict(table.values)
     template = checked_line("label", given.pop("label", None))
     if "solver" not in given:

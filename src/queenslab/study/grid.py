@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, has_own_model
-from queenslab.core.parameters import REQUIRED, Parameter, Values, flag_for
-from queenslab.errors import InputError, PluginError, place_of, unknown, whole_number
+from queenslab.core.parameters import REQUIRED, Parameter, Values, as_text
+from queenslab.errors import InputError, PluginError, place_of, setting, unknown, whole_number
 from queenslab.limits import (
     LARGEST_NUMBER,
     MAX_CURVES,
@@ -19,16 +19,17 @@ from queenslab.limits import (
     MAX_GRID_CELLS,
     MAX_GRID_INSTANCES,
 )
-from queenslab.plugins.problems import built_in, drawn, find_generator, plugins_of
+from queenslab.plugins.problems import default_generator, drawn, find_generator, plugins_of
 from queenslab.study.auto import USUAL_CELLS
-from queenslab.study.values import Auto, Axis, Following, read_axis, text_of
+from queenslab.study.values import Auto, Axis, Following, read_axis
 from queenslab.terminal import amount
 
 MOST_TRIED = 50
 """So many cells of a user's problem or generator are tried before any solver starts."""
 TRIAL_SECONDS = 3
+_EXAMPLES: dict[type, tuple[object, ...]] = {float: (0.5,), int: (10, "5..20")}
 _FREE = "--free"
-"""Its key among the axes, which no parameter can have."""
+"""The key of `free` among the axes. No parameter can have this name."""
 
 
 class Curve(NamedTuple):
@@ -59,10 +60,10 @@ class Grid:
         seed: int = 0,
         generator: str | Generator | None = None,
     ) -> None:
-        self.method = method = find_generator(generator or built_in().DEFAULT_GENERATOR)
+        self.method = method = find_generator(generator or default_generator())
         self.generator = method.name
-        self.samples = whole_number("--samples", samples, 1, MAX_GRID_INSTANCES)
-        self.seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
+        self.samples = whole_number(setting("samples"), samples, 1, MAX_GRID_INSTANCES)
+        self.seed = whole_number(setting("seed"), seed, 0, LARGEST_NUMBER)
         for name in params:
             if name not in method.parameters:
                 error = unknown("parameter", name, method.parameters)
@@ -73,7 +74,7 @@ class Grid:
             if name in params
         }
         if free is not None:
-            self._given[_FREE] = read_axis(Parameter("free"), free, _FREE)
+            self._given[_FREE] = read_axis(Parameter("free"), free, setting("free"))
         self._axes: dict[str, Axis] = self._given | dict(self._defaults())
         self._check_axes()
         self.curves = self._curves()
@@ -86,31 +87,31 @@ class Grid:
     def _defaults(self) -> Iterator[tuple[str, list[Any]]]:
         method, by_free = self.method, _FREE in self._given
         if by_free and "k" in self._given:
-            raise InputError("give -k or --free, not both")
+            raise InputError(f"give {_k_or_free()}, not both")
         implied = method.free if by_free else method.usual_counts
         for name, one in method.parameters.items():
             if name in self._given or (name == "k" and implied):
                 continue
             if one.default is REQUIRED:
-                flag = f"{one.flag}{' ' if name in ('n', 'k') else '='}"
-                forms = {float: f", as in {flag}0.5", int: f", as in {flag}10 or {flag}5..20"}
-                example = forms.get(one.kind or str, "")
+                values = _EXAMPLES.get(one.kind or str, ())
+                forms = " or ".join(setting(name, x, parameter=True) for x in values)
+                example = forms and f", as in {forms}"
                 raise InputError(f"the {method.name} generator needs {one.flag}{example}")
             yield name, [one.default]
         if by_free and not method.free:
-            raise InputError(f"the {method.name} generator does not take --free")
+            raise InputError(f"the {method.name} generator does not take {setting('free')}")
 
     def _check_axes(self) -> None:
         if isinstance(self._axes.get("n"), Following):
-            raise InputError("-n: N cannot follow itself")
+            raise InputError(f"{setting('n')}: N cannot follow itself")
         for axis in self._axes.values():
             if isinstance(axis, Following) and len(self._sizes) > MAX_FOLLOWED_SIZES:
                 raise InputError(
                     f"{axis.flag}: too many sizes to follow; the limit is {MAX_FOLLOWED_SIZES:,}"
                 )
-        for name, flag, least in ("n", "-n", 1), ("k", "-k", 0), (_FREE, _FREE, 0):
+        for name, key, least in ("n", "n", 1), ("k", "k", 0), (_FREE, "free", 0):
             if self.method.counts and isinstance(values := self._axes.get(name), list):
-                whole_number(flag, min(values), least, LARGEST_NUMBER)
+                whole_number(setting(key), min(values), least, LARGEST_NUMBER)
 
     @property
     def _sizes(self) -> list[Any]:
@@ -180,7 +181,7 @@ class Grid:
                 "write auto:LOW..HIGH"
             )
         if name not in ("k", _FREE) and self.method.counts and not {"k", _FREE} & self._axes.keys():
-            raise InputError(f"{auto.flag}: auto needs K to go with it; give -k or --free")
+            raise InputError(f"{auto.flag}: auto needs K to go with it; give {_k_or_free()}")
         curves = islice(self._each_curve(name, auto), MAX_CURVES + 1)
         if len(self._sizes) > MAX_CURVES or len(found := list(curves)) > MAX_CURVES:
             raise InputError(f"auto has too many curves to search; the limit is {MAX_CURVES:,}")
@@ -228,7 +229,7 @@ class Grid:
                     )
 
     def try_samples(self) -> None:
-        """A mistake may show on few samples, and is better met before a study begins."""
+        """Draw a plugin's samples for a few seconds, to meet its mistakes before a study begins."""
         enough = time.monotonic() + TRIAL_SECONDS
         for sample in range(self.samples if plugins_of(self.method) else 0):
             for cell in self._cells():
@@ -248,7 +249,7 @@ class Grid:
         return self.method.makes.problem
 
     def _cells(self) -> Iterator[Recipe]:
-        """With `auto`, the ends of its curves."""
+        """A recipe for each cell. With `auto`, only for the two ends of each curve."""
         for curve in self.curves:
             yield from curve.ends
         for n in () if self.curves else self._sizes:
@@ -268,7 +269,7 @@ class Grid:
             )
 
     def recipes(self, taken: dict[Recipe, int] | None = None) -> Iterator[Recipe]:
-        """`taken` counts the samples of each cell, so that overlapping grids give each once."""
+        """A recipe for each sample. Grids that overlap share `taken`, and give each sample once."""
         self.require_fixed()
         for cell in self._cells():
             generator, n, k, seed, first, params = cell
@@ -277,14 +278,6 @@ class Grid:
                 taken[cell] = max(first, self.samples)
             for sample in range(first, self.samples):
                 yield Recipe(generator, n, k, seed, sample, params)
-
-    def flags(self) -> list[str]:
-        """The same grid on a command line."""
-        words = ["--generator", self.generator]
-        for name, axis in self._given.items():
-            text = text_of(axis)
-            words += [_FREE, text] if name == _FREE else flag_for(name, [text])
-        return [*words, "--samples", str(self.samples), "--seed", str(self.seed)]
 
     def table(self) -> dict[str, Any]:
         """The same grid in a study file, with all its parameters under `params`."""
@@ -297,13 +290,17 @@ class Grid:
         return map(drawn, self.recipes())
 
     def __len__(self) -> int:
-        """With `auto`, about how many it will take."""
+        """The number of instances. With `auto`, this is an estimate."""
         return self._cell_count * self.samples
 
     def __repr__(self) -> str:
         if self.curves:
             return f"<Grid of {self.generator} instances on {amount(len(self.curves), 'curve')}>"
         return f"<Grid of {len(self):,} {self.generator} instances in {self._cell_count:,} cells>"
+
+
+def _k_or_free() -> str:
+    return f"{setting('k')} or {setting('free')}"
 
 
 def _too_many_cells() -> InputError:
@@ -320,7 +317,7 @@ def _singly(axis: Axis, n: Any) -> list[Axis]:
 
 
 def _trimmed(values: Sequence[Any], cell: Callable[[Any], Recipe | None]) -> Sequence[Any]:
-    """Without the values at either end that make no cell. Those that do lie in one stretch."""
+    """The values that make a cell, which lie in one unbroken stretch."""
     inside = (i for i in _spread(len(values)) if cell(values[i]))
     if (found := next(inside, None)) is None:
         return []
@@ -344,9 +341,9 @@ def _sure(cell: Callable[[Any], Recipe | None]) -> Callable[[Any], Recipe]:
 
 
 def _written(axis: Axis) -> Any:
-    """Words stay in a list, where a comma in one does no harm."""
+    """An axis as a study file holds it. Words stay in a list, where a comma does no harm."""
     if not isinstance(axis, list):
         return axis.text
     if len(axis) == 1 and not isinstance(axis[0], str):
         return axis[0]
-    return text if ".." in (text := text_of(axis)) and type(axis[0]) is int else axis
+    return text if ".." in (text := as_text(axis)) and type(axis[0]) is int else axis

@@ -14,7 +14,7 @@ from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import as_text
 from queenslab.core.solver import Mode
-from queenslab.errors import InputError, brief, place
+from queenslab.errors import InputError, brief, place, setting
 from queenslab.formats.files import read_instances
 from queenslab.formats.format import FLAGS, ReadOptions
 from queenslab.formats.guesses import Guesses
@@ -32,8 +32,8 @@ from queenslab.plugins.problems import (
 )
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.study.database import FILE_NAME, SET_ASIDE
+from queenslab.study.default_generator import Fields
 from queenslab.study.grid import Grid
-from queenslab.study.makers import Fields
 from queenslab.study.results import Results, StoredEntry
 from queenslab.terminal import say
 
@@ -43,8 +43,9 @@ _KEPT_IN_MEMORY = 2**24
 
 
 class Entry(NamedTuple):
-    """A recipe, or an instance with its file (`-` for any without one) and position from 1.
+    """One instance of a study, with what identifies it in the store.
 
+    It is a recipe, or an instance with its file (`-` for any without one) and position from 1.
     The store knows it again by its `key`, by the `version` of the plugins behind it, and by the
     digest of the `model` that they build. A user's generator has `drawn` its instance already.
     """
@@ -60,8 +61,9 @@ class Entry(NamedTuple):
 
 
 class Inputs:
-    """Grids stay lazy, and other instances wait in a temporary file, so memory stays flat.
+    """The instances that a command works on, from grids, files, studies and Python.
 
+    Grids stay lazy, and other instances wait in a temporary file, so memory stays flat.
     Use it in a `with` block, and for one pass at a time.
     """
 
@@ -70,13 +72,11 @@ class Inputs:
         self._spooled = 0
         self._last_built: Built | None = None
         self.grids: list[Grid] = []
-        self._paths: list[str] = []
         self._files: set[str] = set()
         self._stale: set[str] = set()
         self._twins: Counter[int] = Counter()
         self.tables: list[dict[str, Any]] | None = []
         """The same inputs in a study file, if one can name them."""
-        self._typeable = True
         self._hints = hints or ReadOptions()
         self.problems: set[str] = set()
         self.plugins: dict[Plugin, None] = {}
@@ -103,12 +103,11 @@ class Inputs:
             self.plugins |= dict.fromkeys(plugins_of(source.method))
             self._note(source.table())
         elif isinstance(source, Fields):
-            self._typeable = False
             for position, instance in enumerate(source, 1):
                 self._add_instance(instance, "-", position, may_have_twins=False)
             self._note({"problem": source.problem, "params": source.lists})
         elif isinstance(source, Instance):
-            self._typeable, self.tables = False, None
+            self.tables = None
             self._add_instance(source, "-", number, may_have_twins=False)
         elif isinstance(source, str | os.PathLike):
             self.add_files([os.fspath(source)], self._hints)
@@ -127,10 +126,12 @@ class Inputs:
     def add_files(
         self, paths: Sequence[str], hints: ReadOptions, entries: Iterable[int] | None = None
     ) -> set[str]:
-        """A study stands for its instances, or those `entries`. Returns the parameters needed."""
+        """Add the instances in these files, and return the names of the parameters they needed.
+
+        A study stands for all its instances, or for those that `entries` numbers.
+        """
         took: set[str] = set()
         self._spool.seek(0, os.SEEK_END)
-        self._paths += paths
         wanted = None if entries is None else set(entries)
         for path in paths:
             if results := study_at(path, hints):
@@ -172,7 +173,7 @@ class Inputs:
         return needed
 
     def add_stored(self, results: Results, entries: Iterable[StoredEntry]) -> None:
-        """Each stays the entry that it was, unless its problem's plugin has changed since."""
+        """Add a study's entries. Each keeps its key, unless its problem's plugin has changed."""
         before, seen = self._spooled, set[tuple[str, str]]()
         for id, key, instance, version, file, position, record in _present(entries):
             problem, rules = record["problem"], problem_behind(record)
@@ -220,7 +221,7 @@ class Inputs:
         self._keep(kept, built, key, instance.problem, version_of(plugins), file, position)
 
     def _with_true_origin(self, instance: Instance, file: str) -> Instance:
-        """One that was saved before its generator was edited is no sample of the present one."""
+        """The instance, less its claim to be a sample if its generator no longer draws it."""
         generator = (recipe := recipe_of(instance)) and generators().get(recipe.generator)
         if not generator or not plugins_of(generator) or redrawn(instance):
             return instance
@@ -251,16 +252,8 @@ class Inputs:
     def __len__(self) -> int:
         return self._spooled + sum(map(len, self.grids))
 
-    @property
-    def arguments(self) -> list[str] | None:
-        """The same inputs on a command line, if one can express them."""
-        if not self._typeable or len(self.grids) > 1:
-            return None
-        plugins = [word for plugin in self.plugins for word in ("--plugin", plugin.path)]
-        return plugins + self._paths + [word for grid in self.grids for word in grid.flags()]
-
     def entries(self) -> Iterator[Entry]:
-        """All but those of `auto`, which a study chooses as it goes."""
+        """Every entry except those of `auto`, which a study chooses as it goes."""
         self._spool.seek(0)
         built = None
         for _ in range(self._spooled):
@@ -323,7 +316,7 @@ def entries_of(grid: Grid, recipes: Iterable[Recipe]) -> Iterator[Entry]:
 
 
 def _present(entries: Iterable[StoredEntry]) -> Iterator[StoredEntry]:
-    """One that was set aside is taken up again, unless another has its place."""
+    """A study's current entries, and each outdated one that no other has replaced."""
     aside, keys = [], set()
     for entry in entries:
         if SET_ASIDE in entry.version:
@@ -335,14 +328,15 @@ def _present(entries: Iterable[StoredEntry]) -> Iterator[StoredEntry]:
 
 
 def _needs_plugin(results: Results, problem: str, version: str) -> InputError:
-    """The store has the plugin's text, but only a file that the user names may run."""
+    """The error for a stored problem that is not loaded. Only a file that is named may run."""
     paths = [x.path for x in results.plugin_files if not x.part and x.digest in version]
     where = f"; it was {place(paths[0])}" if paths else ""
-    return InputError(f"{results.folder}: its instances of {problem} need --plugin FILE.py{where}")
+    wanted = setting("plugin", "FILE.py")
+    return InputError(f"{results.folder}: its instances of {problem} need {wanted}{where}")
 
 
 def _told_recipe(instance: Instance) -> Recipe | None:
-    """An instance that tells its whole recipe is that sample, whichever file it came in."""
+    """The recipe in an instance's origin, if it is complete enough to identify the sample."""
     recipe, origin = recipe_of(instance), instance.origin
     if not recipe or not origin:
         return None
@@ -352,7 +346,7 @@ def _told_recipe(instance: Instance) -> Recipe | None:
 
 
 def _place_key(instance: Instance, file: str, position: int) -> str:
-    """A file's folder is left out, so that a project can move without being run twice."""
+    """The key of an entry from a file. It leaves the folder out, so that a project can move."""
     key = f"{os.path.basename(file)} #{position}"
     if origin := instance.origin:
         key += f" k={origin.k}" + (f" {canonical(origin.params)}" if origin.params else "")

@@ -1,4 +1,4 @@
-"""One writer for a study, and no reader on another host meanwhile.
+"""The lock that allows a study one writer, and keeps out readers on other hosts meanwhile.
 
 While a study runs, SQLite shares its log's index through memory. A second host, on a network file
 system, would not see that memory: it could read wrong rows, or damage the store. So the lock file
@@ -23,7 +23,7 @@ SILENT_SECONDS = 60
 
 
 class WriterLock:
-    """The system releases it however the process ends."""
+    """The right to write to a study. The system releases it however the process ends."""
 
     def __init__(self, folder: Path) -> None:
         refuse_foreign_writer(folder)
@@ -62,7 +62,7 @@ class WriterLock:
 
 @contextmanager
 def without_writer(folder: Path) -> Iterator[None]:
-    """Keep writers out meanwhile, and write nothing."""
+    """Keep writers out of a study during the block, without changing any of its files."""
     refuse_foreign_writer(folder)
     with ExitStack() as opened:
         with suppress(FileNotFoundError, PermissionError):

@@ -35,7 +35,7 @@ def run_study(
     jobs: int | None = None,
     scheduler: Any = None,
 ) -> Counter[str]:
-    """Returns how many new runs ended in each status."""
+    """Make the runs that the study in `folder` lacks, and return how many ended in each status."""
     stages, statuses = description.stages, Counter[str]()
     with ExitStack() as stack:
         bases = dict.fromkeys(stage.base for stage in stages)
@@ -87,7 +87,7 @@ def run_study(
 
 
 def _require_distinct_names(solvers: Collection[tuple[str, str | None]]) -> None:
-    """Each solver has its own name and perhaps a label. A report would pool two of one name."""
+    """Refuse a label that is another solver's name, since a report would pool the two."""
     unlabelled = {name for name, label in solvers if not label}
     for name, label in solvers:
         if label != name and label in unlabelled:
@@ -108,9 +108,9 @@ def _counting(show: Callable[[float], None]) -> Callable[[int], None]:
 
 
 def _solvers(stage: Stage, pool: Pool, labels: dict[tuple[str, ...], str]) -> list[SolverInfo]:
-    """The stage's solvers, once it is seen to be sound. `labels` gains theirs, by identity."""
-    for spec, label, table in stage.solvers:
-        with table.blamed(also=["label"]):
+    """Check a stage, and describe its solvers. Their labels are added to `labels`, by identity."""
+    for spec, label, section in stage.solvers:
+        with section.blamed(also=["label"]):
             [solver] = pool.describe([spec])
             if label and any(label == x and key != solver.identity for key, x in labels.items()):
                 raise InputError(
@@ -126,7 +126,7 @@ def _solvers(stage: Stage, pool: Pool, labels: dict[tuple[str, ...], str]) -> li
 
 
 class _Running:
-    """One stage. `progress` is told of each entry that is done."""
+    """A stage while it runs. `progress` is told of each entry that is done."""
 
     def __init__(
         self,
@@ -182,7 +182,7 @@ class _Running:
             self.rank += 1
 
     def _search(self, curves: Sequence[tuple[Grid, Curve]]) -> None:
-        """All curves take their next step together, which keeps many workers busy."""
+        """Search the curves for their 50% points. They step together, to keep many workers busy."""
         searches = [self._steps(*pair) for pair in curves]
         while steps := {one: step for one in searches if (step := next(one, None)) is not None}:
             self._run({x.key: x for step in steps.values() for x in step}.values())
@@ -211,7 +211,7 @@ class _Running:
                 say(f"warning: auto found no 50% point for {grid.generator} {_between(curve)}")
 
     def _solvable(self, entry: Entry) -> float:
-        """Only this stage's runs count, so that other runs in the store do not steer it."""
+        """1 if solvable, 0 if not, and a half if undecided, by this stage's runs alone."""
         runs = self.store.settled(entry)
         said = {status for (_, repeat), status in runs.items() if repeat < self.stage.repeats}
         return 1 if "solvable" in said else 0 if "unsolvable" in said else 0.5

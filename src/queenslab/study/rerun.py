@@ -14,6 +14,8 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import tomli_w
+
 from queenslab.core.solver import Mode
 from queenslab.disk import full_disk, is_full, replacing
 from queenslab.errors import InputError
@@ -22,7 +24,6 @@ from queenslab.study.database import FILE_NAME
 from queenslab.study.description import Stage, as_template
 from queenslab.study.results import title_in
 from queenslab.study.study_file import INSTANCE_KEYS
-from queenslab.study.tables import toml_lines
 from queenslab.study.writer import Writer
 from queenslab.terminal import say
 
@@ -38,7 +39,7 @@ Record = dict[str, Any]
 
 
 class _Stage(NamedTuple):
-    """All its paths are seen from the study's folder. The first five fields are its record."""
+    """A stage as the store records it, and its solvers. Paths start at the study's folder."""
 
     start: str | None
     """Where its solvers find their files, if they have any."""
@@ -67,14 +68,14 @@ def record_of(stage: Stage, solvers: Sequence[SolverInfo], writer: Writer) -> Re
         if own.instances != [{"files": [FILE_NAME]}] or unnamed or any(x.searches for x in named):
             named = []
         own = own._replace(
-            instances=_widest(table for one in named for table in one.instances),
+            instances=_each_once(table for one in named for table in one.instances),
             plugins=_each_once(path for one in (own, *named) for path in one.plugins),
         )
     return _record(own)
 
 
 def moved_record(record: Record, source: Path, target: Path) -> Record:
-    """For a study in another folder."""
+    """A stage's record, with its paths rewritten for a study in another folder."""
     return _record(_moved(_Stage(**record), source, target))
 
 
@@ -83,7 +84,7 @@ def _record(stage: _Stage) -> Record:
 
 
 def _moved(stage: _Stage, old: Path, new: Path) -> _Stage:
-    """With its paths seen from the new folder."""
+    """The stage with its paths starting at the new folder."""
 
     def moved(paths: list[str]) -> list[str]:
         return [_seen_from(new, old / path) for path in paths]
@@ -98,7 +99,7 @@ def _moved(stage: _Stage, old: Path, new: Path) -> _Stage:
 
 
 def _seen_from(folder: Path, path: Path) -> str:
-    """Relative, so that a project can move, unless the two have no folder in common."""
+    """The path relative to `folder`, so that a project can move. Absolute if they share none."""
     real, start = os.path.realpath(path), os.path.realpath(folder)
     return real if os.path.commonpath([real, start]) == os.sep else os.path.relpath(real, start)
 
@@ -109,19 +110,23 @@ def _setups(writer: Writer) -> dict[int, Record]:
 
 
 def write_study_file(writer: Writer, present: float = math.inf) -> None:
-    """Invocations before the `present` one count only if runs of theirs are in the store."""
+    """Write study.toml, which lists each stage on record once.
+
+    Invocations before the `present` one count only if runs of theirs are in the store.
+    """
     setups = _setups(writer)
     named, unnamed = _stages(writer, setups, present)
-    stages = _joined([*named, *unnamed])
+    stages = [*named, *unnamed]
     # Versions of one solver may share a label in the store, but not in a file.
     newest = "SELECT MAX(id), alias FROM solvers WHERE alias IS NOT NULL GROUP BY alias"
-    labels = dict(writer.query(newest))
-    tables = [_table(stage, labels, writer.folder) for stage in stages]
-    top: Record = {"title": title_in(setups.values())}
+    aliases = dict(writer.query(newest))
+    labels = {spec: aliases.get(id) for stage in stages for spec, id in stage.solvers.items()}
+    tables = _each_once(_table(stage, labels, writer.folder) for stage in stages)
+    top = _filled({"title": title_in(setups.values())})
     top |= tables[0] if len(tables) == 1 else {"stages": tables}
-    body = "\n".join(toml_lines(top)).strip("\n").encode(errors="replace")
+    body = tomli_w.dumps(top).encode(errors="replace")
     try:
-        _write(writer.folder, b"\n%b\n" % body)
+        _write(writer.folder, b"\n" + body)
     except OSError as error:
         if is_full(error):
             raise full_disk(error, writer.folder) from None
@@ -153,7 +158,7 @@ def _is_ours(path: Path) -> bool:
 def _stages(
     writer: Writer, setups: dict[int, Record], present: float
 ) -> tuple[list[_Stage], list[_Stage]]:
-    """Those that named their instances, and the others."""
+    """The stages on record: those that named their instances, and those worked out from runs."""
     with_runs = {id for (id,) in writer.query("SELECT DISTINCT invocation FROM runs")}
     named = []
     unnamed: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
@@ -169,7 +174,7 @@ def _stages(
 
 
 def _old_stage(notes: Record, writer: Writer) -> _Stage:
-    """As much as earlier releases kept."""
+    """The stage of an invocation that recorded none: only its folder and plugins are known."""
     start = next((one["folder"] for one in notes.values() if one["folder"]), None)
     plugins = [x for (x,) in writer.query("SELECT DISTINCT path FROM files WHERE part = 0")]
     return _moved(_Stage(start, (), plugins, [], False), Path(), writer.folder)
@@ -195,82 +200,40 @@ def _ranges(numbers: Sequence[int]) -> str:
     return ",".join(f"{x[0]}..{x[-1]}" if len(x) > 1 else str(x[0]) for x in found)
 
 
-def _joined(stages: Iterable[_Stage]) -> list[_Stage]:
-    """The same runs in as few stages as simple rules can find."""
-    found: list[_Stage] = []
-    for stage in stages:
-        while pair := next(((x, both) for x in found if (both := _as_one(x, stage))), None):
-            found.remove(pair[0])
-            stage = pair[1]
-        found.append(stage)
-    return found
-
-
-def _as_one(old: _Stage, new: _Stage) -> _Stage | None:
-    if old.start and new.start and old.start != new.start:
-        return None
-    searches, tables = old.searches or new.searches, old.instances + new.instances
-    both = _Stage(
-        old.start or new.start,
-        new.settings,
-        _each_once(old.plugins + new.plugins),
-        _each_once(tables) if searches else _widest(tables),
-        searches,
-        {**old.solvers, **new.solvers},
-    )
-    if old.settings == new.settings and (
-        old.solvers.keys() == new.solvers.keys()
-        or (old.instances == new.instances and not both.searches)
-    ):
-        return both
-    for large, small in () if both.searches else ((new, old), (old, new)):
-        pairs = zip(large.settings[1:], small.settings[1:], strict=True)
-        if (
-            large.settings[0] == small.settings[0]
-            and all((x or math.inf) >= (y or math.inf) for x, y in pairs)
-            and large.solvers.keys() >= small.solvers.keys()
-            and _widest(large.instances + small.instances) == _widest(large.instances)
-        ):
-            return both._replace(settings=large.settings)
-    return None
-
-
-def _widest(tables: Iterable[Record]) -> list[Record]:
-    """Each once, and of grids that differ in their samples alone, the one with most."""
-    found: dict[str, Record] = {}
-    for table in tables:
-        key = json.dumps(table | {"samples": None}, sort_keys=True)
-        found[key] = max(found.get(key, table), table, key=lambda x: x.get("samples", 0))
-    return list(found.values())
-
-
 def _each_once(items: Iterable[Any]) -> list[Any]:
     return list({json.dumps(item, sort_keys=True): item for item in items}.values())
 
 
-def _table(stage: _Stage, labels: dict[int, str], folder: Path) -> Record:
+def _table(stage: _Stage, labels: dict[str, str | None], folder: Path) -> Record:
     counting, time_limit, memory_limit, repeats = stage.settings
     start = stage.start or "."
     stage = _moved(stage, folder, folder / start)
-    return {
+    solvers = [
+        {"solver": spec, "label": (label := labels[spec]) and as_template(label)}
+        for spec in stage.solvers
+    ]
+    table = {
         "paths_from": None if start == "." else start,
-        "plugins": stage.plugins,
+        "plugins": stage.plugins or None,
         "count": counting or None,
         "time_limit": time_limit or math.inf,
         "memory_limit": memory_limit,
         "repeats": repeats if repeats > 1 else None,
         "instances": list(map(_flat, stage.instances)),
-        "solvers": [
-            {"solver": spec, "label": as_template(labels[id]) if id in labels else None}
-            for spec, id in stage.solvers.items()
-        ],
+        "solvers": list(map(_filled, solvers)),
     }
+    return _filled(table)
+
+
+def _filled(table: Record) -> Record:
+    """The table without the keys that hold None, which TOML cannot write."""
+    return {key: value for key, value in table.items() if value is not None}
 
 
 def _flat(table: Record) -> Record:
-    """Parameters stand among the other keys, unless one of those has their name."""
+    """An `[[instances]]` table with its parameters among the other keys, unless a name clashes."""
     flat: Record = {}
     for key, value in table.items():
         plain = key == "params" and not value.keys() & set(INSTANCE_KEYS)
         flat |= value if plain else {key: value}
-    return flat
+    return _filled(flat)

@@ -11,9 +11,10 @@ from typing import Any
 from queenslab.core.parameters import Parameter
 from queenslab.errors import InputError, as_list, brief, check_text, unknown
 from queenslab.formats.format import FLAGS, ReadOptions
-from queenslab.plugins.problems import built_in, find_generator, use
+from queenslab.plugins.problems import default_generator, find_generator, use
 from queenslab.plugins.solvers import DEFAULT_SOLVERS
 from queenslab.study.database import FILE_NAME
+from queenslab.study.default_generator import Fields, generator_for, problem_of_fields
 from queenslab.study.description import (
     USUAL_SETTINGS,
     Description,
@@ -25,8 +26,7 @@ from queenslab.study.description import (
 )
 from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs
-from queenslab.study.makers import Fields, generator_for, problem_of_fields
-from queenslab.study.tables import Table
+from queenslab.study.toml_section import TomlSection
 
 STAGE_KEYS = (*USUAL_SETTINGS, "paths_from", "plugins", "instances", "solvers")
 TOP_KEYS = (*STAGE_KEYS, "title", "stages")
@@ -36,8 +36,8 @@ INSTANCE_KEYS = ("generator", "files", "entries", "problem", "params", *_SAMPLIN
 """Any other key of `[[instances]]` is a parameter."""
 
 
-def read_study(top: Table, folder: Path, opened: ExitStack) -> Description:
-    """`folder` is the study's, and `opened` gets the inputs to close."""
+def read_study(top: TomlSection, folder: Path, opened: ExitStack) -> Description:
+    """What a study file asks of the study in `folder`. `opened` gets the inputs to close."""
     top = replace(top, top_keys=TOP_KEYS)
     top.only(TOP_KEYS)
     with top.blamed("title"):
@@ -51,8 +51,8 @@ def read_study(top: Table, folder: Path, opened: ExitStack) -> Description:
     return Description(stages, title)
 
 
-def _stage(homes: Mapping[str, Table], folder: Path, opened: ExitStack) -> Stage:
-    """`homes` has the table in which each key is looked up."""
+def _stage(homes: Mapping[str, TomlSection], folder: Path, opened: ExitStack) -> Stage:
+    """Read one stage. `homes` has the section in which each key is looked up."""
     given = {key: home.values[key] for key, home in homes.items() if key in home.values}
     settings = {key: given[key] for key in USUAL_SETTINGS if key in given}
     for key, value in settings.items():
@@ -61,6 +61,8 @@ def _stage(homes: Mapping[str, Table], folder: Path, opened: ExitStack) -> Stage
                 wanted = "true or false" if key == "count" else "a number"
                 wanted += " without quotes" * isinstance(value, str)
                 raise InputError(f"{key}: expected {wanted}, found {brief(value)}")
+            if key.endswith("_limit") and not (value is None or _is_positive(value)):
+                raise InputError(f"{key}: expected a number above 0, found {brief(value)}")
             checked_settings({**USUAL_SETTINGS, key: value})
     base = Path(homes["paths_from"].file).parent
     with homes["paths_from"].blamed("paths_from"):
@@ -84,8 +86,12 @@ def _stage(homes: Mapping[str, Table], folder: Path, opened: ExitStack) -> Stage
     return stage_of(inputs if len(inputs) else None, solvers, settings, folder, opened, base)
 
 
+def _is_positive(value: Any) -> bool:
+    return isinstance(value, int | float) and value > 0
+
+
 def _paths(key: str, given: Any, base: Path) -> list[str]:
-    """With the patterns spelt out, as a shell would."""
+    """The paths under a key, with patterns expanded as a shell would."""
     found = []
     for one in [given] if isinstance(given, str | os.PathLike) else as_list(key, given):
         check_text(key, text := os.fspath(one) if isinstance(one, os.PathLike) else one)
@@ -111,7 +117,7 @@ def _add(table: Mapping[str, Any], inputs: Inputs, base: Path, has_plugins: bool
     _refuse(table, ["entries"], "a grid; it chooses among the instances of a study")
     problem, named = table.get("problem"), table.get("generator")
     if not (named or problem or has_plugins):  # What Python has loaded besides has no say.
-        named = built_in().DEFAULT_GENERATOR
+        named = default_generator()
     if not named and (own := problem_of_fields(problem)):
         _refuse(table, _SAMPLING, f"{own}, which has no generator")
         inputs.add(Fields(own, params))

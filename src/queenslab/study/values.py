@@ -1,11 +1,11 @@
-"""A parameter's values where a grid works them out: those that follow N, and `auto`."""
+"""Parameter values that a grid works out: those that depend on N, and `auto`."""
 
 import re
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_FLOOR, Decimal
 from typing import Any, NamedTuple
 
-from queenslab.core.parameters import Parameter, Values, as_text
+from queenslab.core.parameters import Parameter, Values
 from queenslab.errors import InputError, brief
 
 _NUMBER = r"(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})"
@@ -28,14 +28,17 @@ class Following(NamedTuple):
     text: str
 
     def at(self, n: Any) -> list[Any]:
-        """A range that is empty at this N gives nothing."""
+        """The values at one size. A range that is empty there gives none."""
         pieces = (_worked_out(self.parameter, x, n) for x in self.text.split(","))
         kept = ",".join(piece for piece in pieces if not _runs_down(piece))
         return self.parameter.listed(self.flag, kept) if kept else []
 
 
 class Auto(NamedTuple):
-    """`bounds` is LOW..HIGH, perhaps with a step. Without them, the generator states a range."""
+    """A parameter whose values are searched for the 50% point.
+
+    `bounds` is LOW..HIGH, perhaps with a step. Without them, the generator states a range.
+    """
 
     parameter: Parameter
     flag: str
@@ -83,17 +86,12 @@ def read_axis(parameter: Parameter, given: Values, flag: str | None = None) -> A
     return parameter.values(given) if flag == parameter.flag else parameter.listed(flag, given)
 
 
-def text_of(axis: Axis) -> str:
-    """As a flag takes it."""
-    return as_text(axis) if isinstance(axis, list) else axis.text
-
-
 def _has_text(values: Iterable[Any]) -> bool:
     return any(isinstance(value, str) for value in values)
 
 
 def _takes_numbers(parameter: Parameter, text: str = "") -> bool:
-    """Where nothing tells a parameter's kind, a plain word such as `auto` stays a word."""
+    """Whether a parameter is numeric. If nothing tells, a word such as `auto` stays a word."""
     if parameter.kind is not None:
         return parameter.kind in (int, float) and not parameter.choices
     if parameter.name in ("n", "k") or type(parameter.default) in (int, float):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from queenslab import BadLine, InputError, Line
+from queenslab.errors import setting
 from queenslab.formats.format import ReadOptions
 from queenslab.formats.grid_rows import numeric_grids
 from queenslab.formats.lines import Passage, number_rows, whole
@@ -118,10 +119,13 @@ def edge_list(lines: Iterator[Line], options: ReadOptions) -> Iterator[tuple[int
         raise BadLine(line, f"{cause}; write n = VERTICES above it, or in its place")
     n, base = stated or options.size, options.base
     if base is None and n and 0 < min(named) <= max(named) < n:
-        raise BadLine(line, "the vertices could count from 0 or from 1; give --base 0 or --base 1")
+        bases = f"{setting('base', 0)} or {setting('base', 1)}"
+        raise BadLine(line, f"the vertices could count from 0 or from 1; give {bases}")
     base = min(*named, 1) if base is None else base
     if not n and len(named) != max(named) + 1 - base:
-        raise BadLine(line, "some numbers are in no edge; give -n for the number of vertices")
+        raise BadLine(
+            line, f"some numbers are in no edge; give {setting('n')} for the number of vertices"
+        )
     n = n or len(named)
     ends = ([whole(x, str(v), "a vertex", base, n - 1 + base) - base for v in e] for x, e in rows)
     yield n, [(a, b) for a, b in ends]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from queenslab import BadLine, InputError, Line
+from queenslab.errors import setting
 from queenslab.formats.format import Opening, ReadOptions
 from queenslab.formats.grid_rows import numeric_grids
 from queenslab.formats.lines import first_lines, whole
@@ -45,8 +46,10 @@ def latin(lines: Iterator[Line], options: ReadOptions) -> Iterator[list[list[int
             crossing = [row.cells for row in rows], zip(*(row.cells for row in rows), strict=True)
             repeats = any(line.count("0") > 1 for line in chain(*crossing))
             if repeats != all(map(str.isdecimal, signs)):
-                cause = "0 could be a symbol or a hole; give --base 0 if it is a symbol, or else"
-                raise BadLine(rows[0].number, f"{cause} --base 1")
+                cause = (
+                    f"0 could be a symbol or a hole; give {setting('base', 0)} if it is a symbol"
+                )
+                raise BadLine(rows[0].number, f"{cause}, or else {setting('base', 1)}")
             low = int(repeats)
         yield [[_symbol(row.number, x, n, low) for x in row.cells] for row in rows]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from queenslab.errors import InputError
+from queenslab.errors import InputError, setting
 from queenslab.formats.format import Opening, ReadOptions
 from queenslab.formats.grid_rows import EMPTY, Row, grids, is_rule
 from queenslab.formats.lines import Line, at_line
@@ -11,7 +11,6 @@ from queenslab.formats.signs import BLOCKS, QUEENS, board_row, is_ruler, with_us
 from queenslab.limits import MAX_DRAWN_SIZE, MAX_SQUARES, too_many_squares
 from queenslab.problems.queens.rules import Queens
 
-_OTHER_SIGNS = 'if it has other signs, name them, as in --signs "queen=O,blocked=*"'
 _X_IS_BLOCKED = "# X is a blocked square"
 """Written above a board that would otherwise be doubtful."""
 _SUDOKU_SIDES = (4, 9, 16, 25)
@@ -31,7 +30,7 @@ def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
             named.update(["blocked"] if line.text == _X_IS_BLOCKED else [])
             yield from () if is_ruler(line.text) else [line]
 
-    for rows in grids(without_rulers(), _squares_of, "squares", f"; {_OTHER_SIGNS}"):
+    for rows in grids(without_rulers(), _squares_of, "squares", f"; {_other_signs()}"):
         cells = _without_frame(rows)
         with at_line(rows[0].number):
             if sum(len(row) - sum(map(row.count, EMPTY + "0")) for row in cells) > MAX_SQUARES:
@@ -44,7 +43,8 @@ def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[Queens]:
             if "blocked" not in named and (doubt := _doubt_of_blocks(board, "".join(cells))):
                 raise InputError(doubt)
             if board.n == 2 and "format" not in options.params and "".join(cells).isdecimal():
-                raise InputError("this could be a list; give --format pairs or --format board")
+                either = f"{setting('format', 'pairs')} or {setting('format', 'board')}"
+                raise InputError(f"this could be a list; give {either}")
             if is_guessed and not set("".join(cells)) & set(QUEENS + BLOCKS):
                 _refuse_bare_doubts(board)
         yield board
@@ -57,7 +57,7 @@ def _squares_of(text: str) -> list[str] | None:
         raise InputError(f"a line is too long; {limit}")
     # Such a row would be passed over as a frame, whose two ends are alike.
     if is_rule(text) and text != text[::-1] and re.search(r"[-_] ?\*|\* ?[-_]|[-_] [+=]", text):
-        raise InputError(f"cannot tell whether this is a frame or a row; {_OTHER_SIGNS}")
+        raise InputError(f"cannot tell whether this is a frame or a row; {_other_signs()}")
     return cells
 
 
@@ -65,12 +65,13 @@ def _refuse_bare_doubts(board: Queens) -> None:
     """A grid of 0, 1 and dots does not say that it is a board."""
     if clash := board.clash():
         raise InputError(
-            f"as a board of queens, {clash}; give --problem queens if that is meant, or "
-            "--problem colouring for a graph's adjacency matrix"
+            f"as a board of queens, {clash}; give {setting('problem', 'queens')} if that is "
+            f"meant, or {setting('problem', 'colouring')} for a graph's adjacency matrix"
         )
     if board.n in _SUDOKU_SIDES:
         raise InputError(
-            "this grid could be queens or Sudoku; give --problem queens or --problem sudoku"
+            "this grid could be queens or Sudoku; "
+            f"give {setting('problem', 'queens')} or {setting('problem', 'sudoku')}"
         )
 
 
@@ -84,10 +85,8 @@ def _doubt_of_blocks(board: Queens, signs: str) -> str | None:
     else:
         return None
     sign = next(x for x in signs if x in BLOCKS)
-    return (
-        f"{sign} could be a blocked square, but {cause}; say what it means with "
-        f'--signs "{other}={sign}" or --signs "blocked={sign}"'
-    )
+    either = " or ".join(setting("signs", f"{meaning}={sign}") for meaning in (other, "blocked"))
+    return f"{sign} could be a blocked square, but {cause}; say what it means with {either}"
 
 
 def _without_frame(rows: list[Row]) -> list[str]:
@@ -109,3 +108,7 @@ def write(board: Queens) -> Iterator[str]:
     signs = dict.fromkeys(board.queens, "Q") | dict.fromkeys(board.blocked, "X")
     for row in range(board.n):
         yield " ".join(signs.get((row, column), ".") for column in range(board.n)) + "\n"
+
+
+def _other_signs() -> str:
+    return f"if it has other signs, name them, as in {setting('signs', 'queen=O,blocked=*')}"

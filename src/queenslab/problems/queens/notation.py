@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from queenslab.errors import InputError, brief
+from queenslab.errors import InputError, brief, setting
 from queenslab.formats.format import Opening, ReadOptions, ReadResult
 from queenslab.formats.lines import Line, at_line, heading, is_comment
 from queenslab.problems.queens.rules import Queens
@@ -90,7 +90,9 @@ def check_count(promised: int | None, found: int) -> None:
 def board_size(stated: int | None, options: ReadOptions) -> int:
     if n := stated or options.size:
         return n
-    raise InputError("the board's size is not stated; give -n, or begin with a line such as n = 8")
+    raise InputError(
+        f"the board's size is not stated; give {setting('n')}, or begin with a line such as n = 8"
+    )
 
 
 def begins_fen(text: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from queenslab.core.instance import Given, Instance, Origin
-from queenslab.errors import InputError, as_list, whole_number
+from queenslab.errors import InputError, as_list, setting, whole_number
 from queenslab.formats.format import Opening, ReadOptions, ReadResult
 from queenslab.formats.lines import BadLine, Line, whole
 from queenslab.formats.statements import Statements, is_statement, keys_in
@@ -56,10 +56,10 @@ def read(lines: Iterator[Line], options: ReadOptions, base: int | None = None) -
     origin, taken = None, options.number("diagonals", LARGEST_NUMBER)
     if taken is not None and "diags" in file:
         if taken > len(diagonals):
-            cause = f"--diagonals {taken}: this file lists only {len(diagonals)}"
+            cause = f"{setting('diagonals', taken)}: this file lists only {len(diagonals)}"
             raise BadLine(file.line_of("diags"), cause)
         if unordered and 0 < taken < len(diagonals):
-            cause = f"--diagonals {taken}: these diagonals have lost their order, so"
+            cause = f"{setting('diagonals', taken)}: these diagonals have lost their order, so"
             raise BadLine(unordered[0], f"{cause} use the file that they came from")
         diagonals, origin = diagonals[:taken], Origin(k=taken)
     board = Queens.with_diagonals(
@@ -85,7 +85,9 @@ def from_pycsp3(record: dict[str, Any], options: ReadOptions) -> ReadResult | No
             for pair in as_list("blocks", record["blocks"] or ())
         ]
     except InputError as error:
-        raise InputError(f"{error}; --base says whether they count from 0 or 1") from None
+        raise InputError(
+            f"{error}; {setting('base')} says whether they count from 0 or 1"
+        ) from None
     guess = "PyCSP3 data, counted from 0" if options.base is None else None
     return ReadResult(Queens(n, blocked=blocked, name=record.get("name")), guess=guess)
 

@@ -129,7 +129,7 @@ class Queens(Board, Pairwise):
             return f"the queen at [{row}, {solution[row]}] is off the board"
         for row, column in self.queens:
             if solution[row] != column:
-                return f"the given queen at [{row}, {column}] is missing"
+                return f"the given queen at {self.square_name((row, column))} is missing"
         return self._broken_rule(range(self.n), solution)
 
     def _broken_rule(self, rows: Sequence[int], columns: Sequence[int]) -> str | None:
@@ -139,12 +139,15 @@ class Queens(Board, Pairwise):
         families = ("row", rows), ("column", columns), ("diagonal", sums), ("diagonal", differences)
         for family, lines in families:
             if len(set(lines)) < len(lines):
-                first, second = ([rows[i], columns[i]] for i in _first_repeat(lines))
+                first, second = (
+                    self.square_name((rows[i], columns[i])) for i in _first_repeat(lines)
+                )
                 return f"the queens at {first} and {second} share a {family}"
         if self.blocked or self.excluded_sums or self.excluded_differences:
             for row, column in zip(rows, columns, strict=True):
                 if ban := self.ban(row, column):
-                    return f"the queen at [{row}, {column}] stands on the {ban} there"
+                    square = self.square_name((row, column))
+                    return f"the queen at {square} stands on the {ban} there"
         return None
 
     def _surely_sound(self, rows: Sequence[int], columns: Sequence[int]) -> bool:
@@ -219,7 +222,7 @@ class Queens(Board, Pairwise):
         kinds: dict[str, list[Any]] = {"queen": [], "blocked": [], "sum": [], "difference": []}
         for kind, where in givens:
             kinds[kind].append(where if len(where) == 2 else where[0])
-        return type(self)(self.n, *kinds.values())
+        return type(self)(self.n, *kinds.values(), chess_names=self.chess_names)
 
     def symmetries(self) -> dict[str, Self]:
         return {name: self._seen_from(view) for name, view in VIEWS.items()}
@@ -277,6 +280,9 @@ class Queens(Board, Pairwise):
         row, column = square
         return f"{letters(column)}{self.n - row}" if self.chess_names else str(list(square))
 
+    def row_name(self, row: int) -> str:
+        return f"rank {self.n - row}" if self.chess_names else f"row {row}"
+
     def square_of(self, variable: int, value: int) -> Square:
         return variable, value
 
@@ -296,7 +302,8 @@ class Queens(Board, Pairwise):
 
     def describe(self, given: Given) -> str:
         if given.kind in ("queen", "blocked"):
-            return f"{'queen' if given.kind == 'queen' else 'block'} at {list(given.where)}"
+            square = self.square_name((given.where[0], given.where[1]))
+            return f"{'queen' if given.kind == 'queen' else 'block'} at {square}"
         sign = "+" if given.kind == "sum" else "-"
         return f"excluded diagonal row {sign} column = {given.where[0]}"
 
@@ -322,12 +329,17 @@ class Queens(Board, Pairwise):
             attacked = row + column in sums or row - column in differences
             return not attacked and not self.ban(row, column)
 
+        def full(numbered: str, in_chess: str) -> str:
+            # A drawn board has numbers on its edges, whichever names the user wrote.
+            line = f"{in_chess} ({numbered})" if self.chess_names else numbered
+            return f"{line} has no safe square"
+
         for row in rows:
             if not any(safe(row, column) for column in columns):
-                return f"row {row} has no safe square"
+                return full(f"row {row}", self.row_name(row))
         for column in columns:
             if not any(safe(row, column) for row in rows):
-                return f"column {column} has no safe square"
+                return full(f"column {column}", f"file {letters(column)}")
         return None
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from queenslab.errors import InputError, brief, unknown
+from queenslab.errors import InputError, brief, setting, unknown
 from queenslab.formats.csv_rows import CsvRows, header_words
 from queenslab.formats.format import Opening, ReadOptions, ReadResult
 from queenslab.formats.lines import BadLine, Line, at_line, heading, number_rows
@@ -132,4 +132,5 @@ def _base(named: int | None, boards: Iterable[tuple[list[_Listed], int]]) -> int
         return 0
     if any(x >= n for x, n in numbers):
         return 1
-    raise InputError("the rows and columns could count from 0 or from 1; give --base 0 or --base 1")
+    bases = f"{setting('base', 0)} or {setting('base', 1)}"
+    raise InputError(f"the rows and columns could count from 0 or from 1; give {bases}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from queenslab.errors import InputError, brief
+from queenslab.errors import InputError, brief, setting
 from queenslab.formats.format import ReadOptions
 from queenslab.formats.grid_rows import BARS, Row
 from queenslab.problems.sudoku.rules import (
@@ -39,7 +39,7 @@ def named_shape(options: ReadOptions) -> Shape | None:
     match = re.fullmatch(r"\s*([2-6])\s*[x×]\s*([2-6])\s*", str(text), re.I)
     if not match or int(match[1]) * int(match[2]) not in SIDES:
         raise InputError(
-            f"--boxes: expected a box's rows and columns, as in 3x2, not {brief(text)}"
+            f"{setting('boxes')}: expected a box's rows and columns, as in 3x2, not {brief(text)}"
         )
     return int(match[1]), int(match[2])
 
@@ -55,7 +55,7 @@ def with_boxes(puzzle: Sudoku, shape: Shape | None) -> Sudoku:
             usual, fitting = ("{}x{}".format(*x) for x in (puzzle.box_shape, other))
             raise InputError(
                 f"the clues clash in boxes of {usual} rows and columns, but not in {fitting}; "
-                f"give --boxes {fitting} or --boxes {usual}"
+                f"give {setting('boxes', fitting)} or {setting('boxes', usual)}"
             )
     return puzzle
 

@@ -6,7 +6,7 @@ from itertools import chain
 from math import isqrt
 from typing import Any
 
-from queenslab.errors import InputError, as_list, brief, whole_number
+from queenslab.errors import InputError, as_list, brief, setting, whole_number
 from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
 from queenslab.formats.grid_rows import EMPTY, is_rule
 from queenslab.formats.lines import BadLine, Line, first_lines, is_title, stated_problem
@@ -72,7 +72,8 @@ def _alphabet(options: ReadOptions) -> str | None:
     text = symbols if isinstance(symbols, str) else ""
     if len(text) not in SIDES or len(set(text.upper())) != len(text) or not text.isalnum():
         raise InputError(
-            "--alphabet: expected as many different letters and digits as the Sudoku's side, "
+            f"{setting('alphabet')}: expected as many different letters and digits as the "
+            "Sudoku's side, "
             f"such as 0123456789ABCDEF; found {brief(symbols)}"
         )
     return text
@@ -96,7 +97,9 @@ def _read_dzn(lines: Iterator[Line], options: ReadOptions) -> Iterator[Sudoku]:
     line = file.line_of(keys[0])
     sides = {file.number("s", 1, 5) ** 2} if "s" in file else set()
     if not sides and not options.problem:
-        raise BadLine(line, "with no S, this grid may be no Sudoku; give --problem sudoku")
+        raise BadLine(
+            line, f"with no S, this grid may be no Sudoku; give {setting('problem', 'sudoku')}"
+        )
     sides |= {file.number("n", 1, max(SIDES))} if "n" in file else set()
     if len(sides := sides or {isqrt(file.cell_count(keys[0])) or 1}) > 1:
         raise BadLine(line, "expected the side of a box as S, or of the grid as N = S × S")
@@ -114,7 +117,8 @@ def _from_json(record: dict[str, Any], options: ReadOptions) -> ReadResult | Non
     if "n" in record and n not in (puzzle.n, puzzle.box):
         raise InputError(f"n is {n}, but the clues have {puzzle.n} rows")
     if key == "board" and not options.problem and max(map(max, puzzle.grid)) < 3:
-        raise InputError('this may be no Sudoku; give --problem sudoku, or list the "queens"')
+        wanted = setting("problem", "sudoku")
+        raise InputError(f'this may be no Sudoku; give {wanted}, or list the "queens"')
     return ReadResult(with_boxes(puzzle, named_shape(options)), guess="a Sudoku in JSON")
 
 

@@ -8,7 +8,7 @@ from itertools import chain, groupby, islice
 from math import isqrt
 from string import ascii_uppercase, digits
 
-from queenslab.errors import InputError, brief
+from queenslab.errors import InputError, brief, setting
 from queenslab.formats.csv_rows import CsvRows, header_words
 from queenslab.formats.grid_rows import BARS, EMPTY, Row, fields, grids, is_rule
 from queenslab.formats.lines import DELETED, BadLine, Line, at_line, heading, is_comment, is_title
@@ -166,7 +166,9 @@ def read(lines: Iterator[Line], sides: Sequence[int], alphabet: str | None) -> I
         side = len(rows)
         with at_line(rows[0].number):
             if _is_layout([cell for row in rows for cell in row.cells]):
-                cause = "this is a layout of regions; for queens, give --problem regions"
+                cause = (
+                    f"this is a layout of regions; for queens, give {setting('problem', 'regions')}"
+                )
                 raise InputError(f"{cause}. Beside a puzzle it makes a jigsaw, but {_NO_VARIANTS}")
             symbols = _symbols(rows, alphabet)
         value_of = dict.fromkeys([*_BLANKS, "0", "00", "..", "--", "-1", "X"], 0)
@@ -175,7 +177,8 @@ def read(lines: Iterator[Line], sides: Sequence[int], alphabet: str | None) -> I
         for number, cells, _ in rows:
             if stray := [cell for cell in cells if cell.upper() not in value_of]:
                 cause = f"{brief(stray[0])} is no symbol of a {side} × {side} Sudoku"
-                raise BadLine(number, f"{cause}; --alphabet or --signs can say what it means")
+                either = f"{setting('alphabet')} or {setting('signs')}"
+                raise BadLine(number, f"{cause}; {either} can say what it means")
         grid = [[value_of[cell.upper()] for cell in row.cells] for row in rows]
         text = rows[0].text
         deleted = library[2].split() if (library := _HODOKU.fullmatch(text)) else []
@@ -257,7 +260,9 @@ def _symbols(rows: list[Row], alphabet: str | None) -> list[str]:
     """From the lowest. A 0 or an X that is none of them is an empty cell."""
     side = len(rows)
     if alphabet and len(alphabet) != side:
-        raise InputError(f"--alphabet has {len(alphabet)} symbols, but the grid's side is {side}")
+        raise InputError(
+            f"{setting('alphabet')} has {len(alphabet)} symbols, but the grid's side is {side}"
+        )
     if alphabet:
         return list(alphabet.upper())
     cells = [cell.upper() for row in rows for cell in row.cells]
@@ -277,6 +282,6 @@ def _symbols(rows: list[Row], alphabet: str | None) -> list[str]:
     if side > 9 and "0" in seen and has_blanks:
         return from_0
     raise InputError(
-        f"the symbols could run from 0 or from 1; give --alphabet {''.join(from_0)} "
-        f"or --alphabet {''.join(from_1)}"
+        f"the symbols could run from 0 or from 1; give {setting('alphabet', ''.join(from_0))} "
+        f"or {setting('alphabet', ''.join(from_1))}"
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from queenslab.errors import InputError
+from queenslab.errors import InputError, setting
 from queenslab.formats.lines import BadLine, Line, at_line
 from queenslab.problems.sudoku.boxes import Written, drawn_shape, with_boxes
 from queenslab.problems.sudoku.rules import Shape, Sudoku
@@ -52,18 +52,20 @@ def _refuse_doubts(puzzle: Sudoku, is_first: bool, is_played: bool) -> None:
     if is_first and (symbols := len({0}.union(*puzzle.grid)) - 1) < 3:
         what = ("no clue", "only one symbol", "only two symbols")[symbols]
         raise InputError(
-            f"as a Sudoku, this grid would have {what}; give --problem sudoku, or if it is a "
-            'board of queens, name its signs, as in --signs "queen=1,blocked=2"'
+            f"as a Sudoku, this grid would have {what}; give {setting('problem', 'sudoku')}, "
+            "or if it is a board of queens, name its signs, as in "
+            + setting("signs", "queen=1,blocked=2")
         )
     if clash := puzzle.clash():
         raise InputError(
-            f"as a Sudoku, {clash}; give --problem sudoku if that is meant, or else --problem "
-            "quasigroup for a Latin square, --problem regions, or --format pencil"
+            f"as a Sudoku, {clash}; give {setting('problem', 'sudoku')} if that is meant, or else "
+            f"{setting('problem', 'quasigroup')} for a Latin square, "
+            f"{setting('problem', 'regions')}, or {setting('format', 'pencil')}"
         )
     if is_played:
         raise InputError(
             "this file seems to have solutions or unfinished games among its puzzles; remove "
-            "them, or give --problem sudoku to read them as puzzles too"
+            f"them, or give {setting('problem', 'sudoku')} to read them as puzzles too"
         )
 
 

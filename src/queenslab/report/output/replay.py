@@ -16,7 +16,7 @@ from queenslab.core.parameters import Parameter, as_text, flag_for
 from queenslab.core.solver import Mode
 from queenslab.errors import InputError
 from queenslab.formats.jsonl import SUFFIXES as JSON_SUFFIXES
-from queenslab.plugins.problems import built_in, generators, plugins_of, recipe_of, redrawn
+from queenslab.plugins.problems import default_generator, generators, plugins_of, recipe_of, redrawn
 from queenslab.study.database import SET_ASIDE
 from queenslab.study.results import Results, StoredFile
 
@@ -106,7 +106,7 @@ def _flags(values: dict[str, Any]) -> list[str]:
 
 
 def _generated(recipe: Recipe, plugins: list[str]) -> list[list[str]]:
-    usual = recipe.generator == built_in().DEFAULT_GENERATOR
+    usual = recipe.generator == default_generator()
     kind = [] if usual else ["--generator", recipe.generator]
     last = ["--seed", str(recipe.seed), "--samples", str(recipe.sample + 1)]
     generate = ["queenslab", "generate", *plugins, *kind, *_flags(recipe.values), *last]

@@ -10,7 +10,7 @@ from queenslab.plugins.solvers import load_solver
 from queenslab.problems.shared.board import Board
 from queenslab.search import LimitReached, Search, Step
 from queenslab.teaching.trace.drawing import Mark
-from queenslab.teaching.trace.instances import blank_trace, dead_end, needs_no_search
+from queenslab.teaching.trace.instances import blank_trace, needs_no_search
 from queenslab.teaching.trace.naming import (
     chooses_square,
     label,
@@ -19,15 +19,8 @@ from queenslab.teaching.trace.naming import (
     value_name,
     variable_name,
 )
-from queenslab.teaching.trace.recording import (
-    MOST_SECONDS,
-    Domain,
-    Look,
-    Lost,
-    Recorder,
-    Trace,
-    Verdict,
-)
+from queenslab.teaching.trace.nodes import Domain, Look, Lost, Verdict
+from queenslab.teaching.trace.recording import MOST_SECONDS, Recorder, Trace
 from queenslab.terminal import amount
 
 MOST_VALUES = 10_000
@@ -55,11 +48,9 @@ def trace_solver(instance: Instance, spec: str, counting: bool, max_steps: int) 
             tree.infer_at_root()
             trace.nodes[0].look = recorder.narrowed(trace.nodes[0].look)
             if tree.emptied is not None:
-                name = instance.variable_name(recorder.variables[tree.emptied])
+                name = variable_name(instance, recorder.variables[tree.emptied])
                 return needs_no_search(instance, f"no value is left for {name}")
-            verdict = recorder.walk(
-                search, "count" if counting else "first", lambda: dead_end(instance)
-            )
+            verdict = recorder.walk(search, "count" if counting else "first", instance.dead_end)
         except TimeoutError:
             raise LimitReached(f"stopped after {MOST_SECONDS} seconds") from None
         checks = amount(tree.checks, "check")

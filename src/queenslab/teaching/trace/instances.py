@@ -12,8 +12,9 @@ from queenslab.plugins.problems import plugins_of
 from queenslab.problems.shared.board import LARGEST_DRAWN, Board
 from queenslab.search import Search, Tree
 from queenslab.teaching.trace.drawing import drawing_of
-from queenslab.teaching.trace.naming import label, listed, look_of, reworded
-from queenslab.teaching.trace.recording import Look, Recorder, Trace, Verdict
+from queenslab.teaching.trace.naming import label, listed, look_of
+from queenslab.teaching.trace.nodes import Look, Verdict
+from queenslab.teaching.trace.recording import Recorder, Trace
 
 
 class Placement(NamedTuple):
@@ -135,12 +136,7 @@ def blank_trace(instance: Instance) -> Trace:
 
 
 def needs_no_search(instance: Instance, reason: str) -> Verdict:
-    return Verdict("Unsolvable", f"No search is needed: {reworded(instance, reason)}.")
-
-
-def dead_end(instance: Instance) -> str | None:
-    reason = instance.dead_end()
-    return reason and reworded(instance, reason)
+    return Verdict("Unsolvable", f"No search is needed: {reason}.")
 
 
 def trace_instance(instance: Instance, counting: bool, max_steps: int) -> Trace:
@@ -156,6 +152,6 @@ def trace_rules(rules: Rules, counting: bool, max_steps: int) -> Trace:
     def run(search: Search[Placement]) -> Verdict:
         if clash := rules.clash():
             return needs_no_search(instance, clash)
-        return recorder.walk(search, "count" if counting else "first", lambda: dead_end(instance))
+        return recorder.walk(search, "count" if counting else "first", instance.dead_end)
 
     return recorder.fill(rules, run)

@@ -1,27 +1,20 @@
 """An instance's variables, values and placements, named as its user wrote them."""
 
-import re
 from collections.abc import Sequence
 
 from queenslab.core.instance import Instance
-from queenslab.problems.shared.board import Board, letters
+from queenslab.problems import Queens
+from queenslab.problems.shared.board import Board
 from queenslab.teaching.trace.drawing import QUEEN, has_chess_names, piece
-from queenslab.teaching.trace.recording import Look
+from queenslab.teaching.trace.nodes import Look
 
 _MOST_NAMED = 3
 
 
-def reworded(instance: Instance, text: str) -> str:
-    """The rules speak of [row, column] from 0, which a board with chess names does not show."""
-    if not (isinstance(instance, Board) and has_chess_names(instance)):
-        return text
-    text = re.sub(r"\[(\d+), (\d+)]", lambda m: instance.square_name((int(m[1]), int(m[2]))), text)
-    text = re.sub(r"\brow (\d+)", lambda m: f"rank {instance.n - int(m[1])}", text)
-    return re.sub(r"\bcolumn (\d+)", lambda m: f"file {letters(int(m[1]))}", text)
-
-
 def variable_name(instance: Instance, variable: int) -> str:
-    return reworded(instance, instance.variable_name(variable))
+    if isinstance(instance, Queens):
+        return instance.row_name(variable)
+    return instance.variable_name(variable)
 
 
 def chooses_square(board: Board, variable: int, value: int) -> bool:

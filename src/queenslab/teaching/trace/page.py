@@ -5,10 +5,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-from queenslab.teaching.trace.recording import Node, Trace
+from queenslab.teaching.trace.nodes import Node, Recording
 
 
-def page(trace: Trace) -> str:
+def page(trace: Recording) -> str:
     data = {
         "board": trace.drawing and trace.drawing._asdict(),
         "nodes": list(map(_fields, trace.nodes)),
@@ -20,7 +20,7 @@ def page(trace: Trace) -> str:
     return templates.get_template("page.html").render(trace=trace, data=data)
 
 
-def framed(trace: Trace) -> str:
+def framed(trace: Recording) -> str:
     """For a notebook, whose own styles and keys must stay apart from the page's."""
     return (
         f'<iframe title="{escape(trace.title)}" sandbox="allow-scripts" '

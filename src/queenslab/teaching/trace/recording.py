@@ -5,107 +5,28 @@ verdict  how the search ended, in a few words
 """
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, NamedTuple, cast
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, cast
 
 from queenslab.disk import replacing
 from queenslab.errors import InputError
-from queenslab.problems.shared.board import Square
 from queenslab.search import LimitReached, Search, Step, Tree
-from queenslab.search.engine import Kind
 from queenslab.search.tree import Candidate
-from queenslab.teaching.trace.drawing import Drawing, Mark
+from queenslab.teaching.trace.nodes import Look, Node, Recording, Verdict
+from queenslab.teaching.trace.page import framed, page
+from queenslab.teaching.trace.text import text_lines
 from queenslab.terminal import amount, printable
 
 MOST_SECONDS = 10
 Walk = Literal["first", "count", "best"]
 
 
-class Domain(NamedTuple):
-    """A variable's values before the search, with the text of each, and on a board its mark."""
-
-    name: str
-    values: Sequence[int]
-    texts: Sequence[str]
-    marks: Sequence[Mark] = ()
-
-
-class Lost(NamedTuple):
-    variable: int
-    values: Sequence[int]
-
-
-class Look(NamedTuple):
-    """How a candidate is shown. `rival` is the square of the placement that prunes it.
-
-    A placement also names its `variable` and its `value` apart. In a trace with domains it
-    `settles` one of them, others have `lost` values by it, and one may be `emptied`.
-    """
-
-    label: str
-    variable: str | None = None
-    value: str | None = None
-    square: Square | None = None
-    symbol: str | None = None
-    rival: Square | None = None
-    settles: int | None = None
-    lost: Sequence[Lost] | None = None
-    emptied: int | None = None
-
-
-@dataclass
-class Node:
-    """`reason` says why it was pruned, and `undone` why it was taken back.
-
-    A goal that changed the record has the new `record`. `jumped` is true if a backjump passed
-    over the other values of its variable.
-    """
-
-    parent: int | None
-    depth: int
-    look: Look
-    reason: str | None = None
-    undone: str | None = None
-    record: str | None = None
-    jumped: bool = False
-
-
-class Verdict(NamedTuple):
-    headline: str
-    detail: str = ""
-    solved: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.headline}. {self.detail}" if self.detail else self.headline
-
-
-@dataclass(repr=False)
-class Trace:
+class Trace(Recording):
     """A recorded search. `print` shows it as text, and a notebook shows its page."""
-
-    title: str
-    branch_unit: str = "branches"
-    drawing: Drawing | None = None
-    picture: str = ""
-    """The HTML of an instance that is not on a board."""
-    input: str = ""
-    output: str = ""
-    nodes: list[Node] = field(default_factory=lambda: [Node(None, 0, Look("start"))])
-    steps: list[tuple[Kind, int]] = field(default_factory=list)
-    """Each names its node."""
-    domains: list[Domain] | None = None
-    keeps_record: bool = False
-    verdict: Verdict = field(default=Verdict(""))
-    cut: bool = False
-
-    def count(self, kind: Kind) -> int:
-        return sum(step == kind for step, _ in self.steps)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to a name that ends in .html, or the text to one that ends in .txt."""
-        from queenslab.teaching.trace.page import page
-
         content = page(self) if is_page(os.fspath(path)) else str(self)
         try:
             with replacing(os.fspath(path)) as draft:
@@ -117,13 +38,9 @@ class Trace:
         return f"<trace of {self.title}: {len(self.steps):,} steps>"
 
     def __str__(self) -> str:
-        from queenslab.teaching.trace.text import text_lines
-
         return printable("\n".join(text_lines(self)))
 
     def _repr_html_(self) -> str:
-        from queenslab.teaching.trace.page import framed
-
         return framed(self)
 
 

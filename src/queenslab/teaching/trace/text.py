@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from queenslab.teaching.trace.recording import Look, Trace
+from queenslab.teaching.trace.nodes import Look, Recording
 
 _MOST_LEVELS = 24
 """Below this depth the indent starts again, after the number of levels that it leaves out."""
 _MOST_DOMAINS = 8
 
 
-def text_lines(trace: Trace) -> Iterator[str]:
+def text_lines(trace: Recording) -> Iterator[str]:
     yield trace.title
     yield from _tree_lines(trace)
     yield (
@@ -19,7 +19,7 @@ def text_lines(trace: Trace) -> Iterator[str]:
     yield str(trace.verdict)
 
 
-def _tree_lines(trace: Trace) -> Iterator[str]:
+def _tree_lines(trace: Recording) -> Iterator[str]:
     last_child = {node.parent: number for number, node in enumerate(trace.nodes)}
     goals = {number for kind, number in trace.steps if kind == "solution"}
     guides: list[str] = []  # for each node on the path, what stands below it in later lines
@@ -48,7 +48,7 @@ def _indent(guides: list[str]) -> str:
     return (f"+{hidden} " if hidden else "") + "".join(guides[hidden:])
 
 
-def _narrowed(trace: Trace, look: Look, left: dict[int, Sequence[int]]) -> str:
+def _narrowed(trace: Recording, look: Look, left: dict[int, Sequence[int]]) -> str:
     """Take the lost values out of `left`, and say what remains of those domains."""
     assert trace.domains
     parts = []

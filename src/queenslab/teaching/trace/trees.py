@@ -11,7 +11,8 @@ from queenslab.teaching.exercises.exercise import Exercise
 from queenslab.teaching.exercises.handover import Handover
 from queenslab.teaching.trace.drawing import drawing_of_letters
 from queenslab.teaching.trace.instances import PairwiseRules, trace_rules
-from queenslab.teaching.trace.recording import Look, Recorder, Trace, Verdict, Walk, one_line
+from queenslab.teaching.trace.nodes import Look, Verdict
+from queenslab.teaching.trace.recording import Recorder, Trace, Walk, one_line
 
 _LONGEST_HEADLINE, _LONGEST_SHOWN = 200, 4_000
 

@@ -1,4 +1,4 @@
-"""What makes the instances when no file holds them, and the user names no generator."""
+"""Choosing a generator when the user names none, and doing without if the problem has none."""
 
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -8,13 +8,13 @@ from typing import Any
 from queenslab.core.fields import own_fields
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import Parameter, Values
-from queenslab.errors import InputError, unknown
+from queenslab.errors import InputError, setting, unknown
 from queenslab.limits import MAX_GRID_CELLS
 from queenslab.plugins import problems as known
 
 
 class Fields:
-    """An instance for each mix of the values, which are those of the problem's own fields."""
+    """Instances of a problem with no generator: one for each mix of its fields' values."""
 
     def __init__(self, problem: str, params: Mapping[str, Values]) -> None:
         kinds = own_fields(known.find_problem(problem))
@@ -36,11 +36,11 @@ class Fields:
 
 
 def own_problem(named: str | None) -> str | None:
-    """The problem that is named or that the plugins hold, where a typed board cannot be meant."""
+    """The problem that is named or that the plugins hold, unless it is the default one."""
     found = [named] if named else known.used_problems()
     if len(found) > 1:
-        raise InputError(f"choose with --problem: {' or '.join(found)}")
-    return next((name for name in found if name not in known.built_in().FIRST_PROBLEMS), None)
+        raise InputError(f"choose with {setting('problem')}: {' or '.join(found)}")
+    return next((name for name in found if name != known.default_problem()), None)
 
 
 def problem_of_fields(named: str | None) -> str | None:
@@ -50,21 +50,23 @@ def problem_of_fields(named: str | None) -> str | None:
 
 
 def generator_for(named: str | None, problem: str | None) -> str:
-    """With none named it is the plugins' or the problem's, if there is just one."""
+    """The generator to use: the one named, or else the only one of the problem or the plugins."""
     if named:
         return named
     offered = _generators_of(problem) if problem else known.used_generators()
-    if (default := str(known.built_in().DEFAULT_GENERATOR)) in offered:
+    if (default := known.default_generator()) in offered:
         return default
     if len(offered) > 1:
-        raise InputError(f"choose with --generator: {' or '.join(offered)}")
+        raise InputError(f"choose with {setting('generator')}: {' or '.join(offered)}")
     if not offered and known.used_problems():
-        raise InputError("the plugins have no @queenslab.generator; name one with --generator")
+        raise InputError(
+            f"the plugins have no @queenslab.generator; name one with {setting('generator')}"
+        )
     return next(iter(offered), default)
 
 
 def _generators_of(problem: str) -> list[str]:
-    """A user's generator that does not say what it makes may make anything."""
+    """The generators that may make this problem, which includes any that does not say."""
     known.find_problem(problem)
     made = {name: one.makes and one.makes.problem for name, one in known.generators().items()}
     return [name for name in made if made[name] in (problem, None)]

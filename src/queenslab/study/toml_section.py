@@ -1,7 +1,6 @@
-"""TOML: reading it so that errors have a place, and writing it."""
+"""Reading TOML so that an error can give its file and line."""
 
 import difflib
-import json
 import re
 import tomllib
 from collections import Counter
@@ -10,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from queenslab.errors import InputError, PluginError, brief, unknown
+from queenslab.errors import IN_STUDY_FILE, InputError, PluginError, brief, unknown
 from queenslab.limits import MAX_STUDY_FILE_BYTES
 
 Address = tuple[str | int, ...]
@@ -18,12 +17,11 @@ Address = tuple[str | int, ...]
 
 _HEADER = re.compile(r"""\s*(\[\[?)([\w\s."'-]+)\]\]?\s*(?:#.*)?""")
 _KEY = re.compile(r"""\s*["']?([\w -]*\w)["']?\s*[=.]""")
-_FLAG = re.compile(r"(?<!\S)(?:-p |--|-(?=[nk]\b))([a-z][\w-]*)(?:[ =]([0-9][0-9.]*[0-9]))?")
 
 
 @dataclass(frozen=True)
-class Table:
-    """Part of a study file, or a dictionary in its place."""
+class TomlSection:
+    """One table of a study file, with its place there. A dictionary may stand in for the file."""
 
     values: Mapping[str, Any]
     file: str = ""
@@ -59,7 +57,7 @@ class Table:
                     raise unknown("key", key, keys)
 
     def tables(self, key: str, short: str | None = None) -> list[Self]:
-        """Those under this key. Text stands for a table with that text under `short`."""
+        """The sections under a key. Text stands for a section with that text under `short`."""
         given = self.values.get(key, [])
         several = isinstance(given, list | tuple)
         found = []
@@ -74,16 +72,17 @@ class Table:
 
     @contextmanager
     def blamed(self, key: str | None = None, also: Collection[str] = ()) -> Iterator[None]:
-        """Give an error its place, and speak of keys where it speaks of flags.
+        """Put the file and line before an error in the block. There, `setting` gives keys.
 
-        `also` has valid keys that the code which raises it does not know of.
+        `also` has valid keys that the code which raises the error does not know of.
         """
+        before = IN_STUDY_FILE.set(True)
         try:
             yield
         except PluginError:
             raise
         except InputError as error:
-            text = _FLAG.sub(_as_key, str(error).replace("--plugin FILE.py", "the key plugins"))
+            text = str(error)
             key = key or self._key_in(text)
             if self.address and key in self.top_keys and "unknown" in text:
                 text += f"; the study's {key} belongs above the first table"
@@ -92,6 +91,8 @@ class Table:
                 text += f"; or did you mean {near[0]!r}?" if near else ""
             place = self._place(key)
             raise InputError(f"{place}: {text}" if place else text) from None
+        finally:
+            IN_STUDY_FILE.reset(before)
 
     def _key_in(self, message: str) -> str | None:
         """The key that a message is most likely about."""
@@ -110,13 +111,6 @@ class Table:
         if self.address and self.address not in self.lines:
             parts.append(" ".join(str(x + 1 if isinstance(x, int) else x) for x in self.address))
         return ": ".join(filter(None, parts))
-
-
-def _as_key(flag: re.Match[str]) -> str:
-    key, example = flag[1].replace("-", "_"), flag[2]
-    if example is None:
-        return key
-    return f'{key} = "{example}"' if ".." in example else f"{key} = {example}"
 
 
 def _not_toml(file: str, text: str, message: str) -> InputError:
@@ -147,31 +141,3 @@ def _lines_of(text: str) -> dict[Address, int]:
         elif key := _KEY.match(line.lstrip()):
             lines.setdefault((*table, key[1]), number)
     return lines
-
-
-def toml_lines(table: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
-    """Keys that hold None or an empty list are left out."""
-    nested = {}
-    for key, value in table.items():
-        if value and isinstance(value, list) and isinstance(value[0], Mapping):
-            nested[prefix + key] = value
-        elif value is not None and value != []:
-            yield _pair(key, value)
-    for name, tables in nested.items():
-        for one in tables:
-            yield from ("", f"[[{name}]]", *toml_lines(one, f"{name}."))
-
-
-def _pair(key: str, value: Any) -> str:
-    return f"{key if re.fullmatch('[A-Za-z0-9_]+', key) else _value(key)} = {_value(value)}"
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return f"{{ {', '.join(_pair(*pair) for pair in value.items())} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_value, value))}]"
-    if isinstance(value, float):
-        return repr(value)
-    # TOML's strings are JSON's, except that the delete character must be escaped too.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
