@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from queenslab.plugins.solvers import load_solver
-from queenslab_solvers.backtrack import cache, jit, vectors
+from queenslab_solvers.backtrack.compiling import cache, jit, vectors
 
 HELPER = """
-from queenslab_solvers.backtrack.jit import inlined
+from queenslab_solvers.backtrack.compiling.jit import inlined
 
 @inlined
 def number():
@@ -20,7 +20,7 @@ def number():
 """
 KERNEL = """
 from .helper import number
-from queenslab_solvers.backtrack.jit import announcing_compilation, kernel
+from queenslab_solvers.backtrack.compiling.jit import announcing_compilation, kernel
 
 @kernel
 def answer():
@@ -47,10 +47,10 @@ def python(*arguments, **environment):
 def package(tmp_path):
     """An installation with the real `jit` and one small kernel."""
     folder = tmp_path / "site/queenslab_solvers/backtrack"
-    folder.mkdir(parents=True)
+    (folder / "compiling").mkdir(parents=True)
     (folder.parent / "__init__.py").touch()
     for module in cache, jit, vectors:
-        shutil.copy(module.__file__, folder)
+        shutil.copy(module.__file__, folder / "compiling")
     (folder / "helper.py").write_text(HELPER.format(1))
     (folder / "small.py").write_text(KERNEL)
     return folder
@@ -160,8 +160,8 @@ def test_each_processor_has_a_cache_folder_of_its_own(package):
 def test_only_the_checked_mode_tests_indices_and_invariants(package, body, error):
     (package / "small.py").write_text(f"""
 import numpy as np
-from queenslab_solvers.backtrack.jit import CHECKED, kernel
-from queenslab_solvers.backtrack.vectors import all_ones, least, load, store
+from queenslab_solvers.backtrack.compiling.jit import CHECKED, kernel
+from queenslab_solvers.backtrack.compiling.vectors import all_ones, least, load, store
 
 @kernel
 def reach(words):
@@ -192,8 +192,9 @@ def test_vectors_are_right_on_a_processor_without_avx2(tmp_path):
     script = Path(tmp_path, "vectors_only.py")
     script.write_text("""
 import numpy as np
-from queenslab_solvers.backtrack.jit import kernel
-from queenslab_solvers.backtrack.vectors import all_ones, bit_counts, least, lesser, load, store
+from queenslab_solvers.backtrack.compiling.jit import kernel
+from queenslab_solvers.backtrack.compiling.vectors import all_ones, bit_counts, least, lesser
+from queenslab_solvers.backtrack.compiling.vectors import load, store
 
 @kernel
 def keys(words):

@@ -17,11 +17,11 @@ from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
 from queenslab.problems.shared.symmetry import VIEWS
-from queenslab_solvers.backtrack import search
-from queenslab_solvers.backtrack.network import network_of
-from queenslab_solvers.backtrack.part import contents
-from queenslab_solvers.backtrack.roots import root_of
-from queenslab_solvers.backtrack.symmetry import literal_images
+from queenslab_solvers.backtrack.network.links import network_of
+from queenslab_solvers.backtrack.network.symmetry import literal_images
+from queenslab_solvers.backtrack.search import driver
+from queenslab_solvers.backtrack.search.roots import root_of
+from queenslab_solvers.backtrack.search.subtree import contents
 from tasks import Hurried, ModelTask, crowded_model, model_solutions, random_model
 
 ORDERS = ("auto", "row", "line", "weighted")
@@ -42,7 +42,7 @@ def settings_of(options):
 
 def run(instance, options="", mode=Mode.SOLVE, **task):
     """Straight to the search: the solver would hand most counts of queens to its counter."""
-    return search.Search(Task(instance, mode, **task), settings_of(options)).run()
+    return driver.Search(Task(instance, mode, **task), settings_of(options)).run()
 
 
 def assert_agrees(instance, options="", expected=None, seed=0):
@@ -70,18 +70,18 @@ def sparse_board(n, free, squares, seed):
 @pytest.fixture(params=["as shipped", "packed at once"])
 def each_path(request, monkeypatch):
     if request.param == "packed at once":
-        monkeypatch.setattr(search, "PATIENCE", 0)
-        monkeypatch.setattr(search, "PACK_BELOW", 10_000)
+        monkeypatch.setattr(driver, "PATIENCE", 0)
+        monkeypatch.setattr(driver, "PACK_BELOW", 10_000)
 
 
 @pytest.fixture
 def eager(monkeypatch):
     """Restart, split and unpack on small boards as often as happens on hard ones."""
-    monkeypatch.setattr(search, "SLICE", 100)
-    monkeypatch.setattr(search, "PATIENCE", 0)
-    monkeypatch.setattr(search, "PACK_BELOW", 25)
-    monkeypatch.setattr(search, "FIRST_CUTOFF", 0)
-    monkeypatch.setattr(search, "HOPEFUL", 0.3)
+    monkeypatch.setattr(driver, "SLICE", 100)
+    monkeypatch.setattr(driver, "PATIENCE", 0)
+    monkeypatch.setattr(driver, "PACK_BELOW", 25)
+    monkeypatch.setattr(driver, "FIRST_CUTOFF", 0)
+    monkeypatch.setattr(driver, "HOPEFUL", 0.3)
 
 
 @every_way
@@ -117,7 +117,7 @@ def test_any_number_of_free_rows_agrees_with_brute_force(each_path, free):
 def test_choices_that_come_after_more_variables_than_a_pack_has_lanes(each_path, forced):
     scope = [(forced + index, 0) for index in range(4)]
     task = ModelTask([[0]] * forced + [range(5)] * 4, [scope], Mode.COUNT)
-    assert search.Search(task, settings_of("")).run().count == math.perm(5, 4)
+    assert driver.Search(task, settings_of("")).run().count == math.perm(5, 4)
 
 
 @cache
@@ -155,7 +155,7 @@ def test_a_line_may_have_more_squares_than_a_lane_has_bits(each_path, squares):
 @pytest.mark.parametrize("size", [14, 15, 16, 17])
 def test_every_value_of_a_line_as_long_as_a_lane_is_tried(each_path, size):
     task = ModelTask([range(size)] * 3, [[(0, 0), (1, 0), (2, 0)]], Mode.COUNT)
-    assert search.Search(task, settings_of("")).run().count == math.perm(size, 3)
+    assert driver.Search(task, settings_of("")).run().count == math.perm(size, 3)
 
 
 def test_counts_stay_right_when_packs_are_given_up():
@@ -169,7 +169,7 @@ def test_any_model_agrees_with_brute_force(each_path, options):
         model = random_model(random.Random(seed))
         expected = model_solutions(*model)
         decided, counted = (
-            search.Search(ModelTask(*model, mode), settings_of(options)).run() for mode in Mode
+            driver.Search(ModelTask(*model, mode), settings_of(options)).run() for mode in Mode
         )
         assert counted.count == len(expected)
         assert decided.solution in (expected or [None])
@@ -199,7 +199,7 @@ def groups_in(network):
 
 
 def assert_short_cut_has_the_shared_groups(instance):
-    ours = contents(root_of(Task(instance), settings_of(""), 0).part)[0]
+    ours = contents(root_of(Task(instance), settings_of(""), 0).subtree)[0]
     assert groups_in(ours) == groups_in(network_of(instance.model()))
 
 
@@ -324,14 +324,14 @@ def test_large_boards_are_completed(cell):
 @pytest.mark.parametrize("options", [BLIND, f"{BLIND},threads=2", "order=row"])
 @pytest.mark.parametrize("mode", Mode)
 def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
-    answer = search.Search(Hurried(HOPELESS, mode, looks=8), settings_of(options)).run()
+    answer = driver.Search(Hurried(HOPELESS, mode, looks=8), settings_of(options)).run()
     assert (answer.status, answer.count, answer.solution) == (Status.TIMEOUT, None, None)
     assert 0 < answer.branches - HOPELESS.n <= answer.backtracks <= answer.branches
 
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_ends_a_search_and_its_threads(threads):
-    search.Search(Hurried(HOPELESS, looks=40), settings_of(f"{BLIND},threads={threads}")).run()
+    driver.Search(Hurried(HOPELESS, looks=40), settings_of(f"{BLIND},threads={threads}")).run()
     before = threading.active_count()
     main = threading.main_thread().ident
     timer = threading.Timer(0.2, signal.pthread_kill, [main, signal.SIGINT])

@@ -10,7 +10,8 @@ from oracle import boards, solutions
 from queenslab import Queens, Sudoku, Task
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
-from queenslab_solvers.backtrack import Backtrack, counting
+from queenslab_solvers.backtrack import Backtrack
+from queenslab_solvers.backtrack.row_counter import counter
 from soak import kernels
 from soak.counter import count_solutions
 
@@ -57,7 +58,7 @@ def test_positions_deep_in_the_tree_are_counted_when_the_last_ones_above_all_fai
 
 def test_boards_with_confined_rows_are_counted_rightly_in_small_parts(monkeypatch):
     """Each part ends with its levels running dry, so small parts meet that often."""
-    monkeypatch.setattr(counting, "_PART_SIZE", 30_000)
+    monkeypatch.setattr(counter, "_PART_SIZE", 30_000)
     chance = random.Random(0)
     for _ in range(100):
         board = confined(12, *(chance.sample(range(12), size) for size in (3, 3)))

@@ -10,8 +10,8 @@ from oracle import boards, solutions
 from queenslab import Queens, Sudoku
 from queenslab.core.solver import Mode, Status, Task
 from queenslab.plugins.problems import draw
-from queenslab_solvers.backtrack import static
-from queenslab_solvers.backtrack.static import search_static
+from queenslab_solvers.backtrack.search import static
+from queenslab_solvers.backtrack.search.static import search_static
 from soak.counter import count_solutions
 from tasks import Hurried
 

@@ -17,8 +17,9 @@ from queenslab.checking.oracle import Enumeration, search
 from queenslab.core.run import Outcome
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
-from queenslab_solvers.backtrack import Backtrack, counting
-from queenslab_solvers.backtrack import search as general
+from queenslab_solvers.backtrack import Backtrack
+from queenslab_solvers.backtrack.row_counter import counter
+from queenslab_solvers.backtrack.search import driver
 
 FIRST = [*makers_of("queens"), *makers_of("sudoku")]
 BOARD = Queens(4, [(0, 1)])
@@ -179,20 +180,20 @@ def test_the_mix_soon_has_counts_tried_on_each_of_backtracks_fast_paths():
     reached = set()
 
     def note_counter(board):
-        parts = counting.split(board, True, wanted=1)
+        parts = counter.split(board, True, wanted=1)
         reached.add("rows, with symmetry" if parts.weights.max() > 1 else "rows")
-        if counting.expected_placements(board) > 10 * counting._PART_SIZE:
+        if counter.expected_placements(board) > 10 * counter._PART_SIZE:
             reached.add("rows, in many parts")
 
     settings = {option.name: option.default for option in Backtrack.options}
     for board in islice(mix(0, makers_of("queens")), 200):
         task = Task(board, Mode.COUNT)
         tried = 11 < board.n < 17 and (search(board).placements or 999) <= MOST_PLACEMENTS_TRIED
-        if tried and (board_by_rows := counting.suited_board(task)) is not None:
+        if tried and (board_by_rows := counter.suited_board(task)) is not None:
             note_counter(board_by_rows)
         elif tried:
-            branches = general.Search(task, settings).run().branches
-            reached |= {"packs"} if branches > 10 * general.PATIENCE * 2 * board.n else set()
+            branches = driver.Search(task, settings).run().branches
+            reached |= {"packs"} if branches > 10 * driver.PATIENCE * 2 * board.n else set()
     assert reached == {"rows", "rows, with symmetry", "rows, in many parts", "packs"}
 
 

@@ -25,18 +25,17 @@ from queenslab import Queens, Sudoku, Task
 from queenslab.core.certificate import certificate_fault
 from queenslab.core.solver import Answer, Mode, Status
 from queenslab.plugins.problems import draw
-from queenslab_solvers.backtrack import (
-    Backtrack,
-    aids,
-    counting,
-    counting_blocks,
-    guessing,
-    search,
+from queenslab_solvers.backtrack import Backtrack
+from queenslab_solvers.backtrack.guessing import attempts
+from queenslab_solvers.backtrack.row_counter import blocks, counter
+from queenslab_solvers.backtrack.search import (
+    driver,
+    fallbacks,
     static,
     static_model,
     static_queens,
 )
-from queenslab_solvers.backtrack.part import solution_values
+from queenslab_solvers.backtrack.search.subtree import solution_values
 from soak.counter import count_solutions
 
 INSTANCES, PIECE = 1_000_000, 20_000
@@ -108,20 +107,20 @@ KINDS = {
 def thresholds(chance, nodes):
     """Keep or lower each, so that small trees restart, split, pack and pause as large ones do."""
     lowered = {
-        (search, "SLICE"): 100 + nodes * chance.choice([1, 4]),
-        (search, "PATIENCE"): 0,
-        (search, "PACK_BELOW"): chance.choice([25, 10_000]),
-        (search, "FIRST_CUTOFF"): 0,
-        (search, "HOPEFUL"): 0.3,
-        (search, "FEWEST_TO_LEARN"): 0,
-        (aids, "WORTHWHILE"): 1e-9,
-        (guessing, "GUIDED_CUTOFF"): 0,
-        (guessing, "DIVE_CUTOFF"): 1,
-        (guessing, "ENDGAME_LITERALS"): chance.choice([0, 30]),
-        (guessing, "ENDGAME_WORK"): 100 + nodes,
-        (counting, "_PART_SIZE"): chance.choice([100, 3000]),
-        (counting, "_BATCH_SIZE"): 10 * nodes,
-        (counting_blocks, "_SLICE"): 1 + nodes // 4,
+        (driver, "SLICE"): 100 + nodes * chance.choice([1, 4]),
+        (driver, "PATIENCE"): 0,
+        (driver, "PACK_BELOW"): chance.choice([25, 10_000]),
+        (driver, "FIRST_CUTOFF"): 0,
+        (driver, "HOPEFUL"): 0.3,
+        (driver, "FEWEST_TO_LEARN"): 0,
+        (fallbacks, "WORTHWHILE"): 1e-9,
+        (attempts, "GUIDED_CUTOFF"): 0,
+        (attempts, "DIVE_CUTOFF"): 1,
+        (attempts, "ENDGAME_LITERALS"): chance.choice([0, 30]),
+        (attempts, "ENDGAME_WORK"): 100 + nodes,
+        (counter, "_PART_SIZE"): chance.choice([100, 3000]),
+        (counter, "_BATCH_SIZE"): 10 * nodes,
+        (blocks, "_SLICE"): 1 + nodes // 4,
         (static, "WIDEST"): 0,
         (static_model, "_SLICE"): 16 * nodes,
         (static_queens, "_SLICE"): 2 * nodes,
@@ -129,13 +128,13 @@ def thresholds(chance, nodes):
     shipped = {key: getattr(*key) for key in lowered}
     for key, value in lowered.items():
         setattr(*key, chance.choice([value, shipped[key]]))
-    # The aids need all of these at once.
-    early = {"FIRST_ROUND": 50 + nodes // 50, "AIDED_AFTER": 0}
-    early |= {"LONG": chance.choice([0, 0, search.LONG])}
-    early |= {"STUCK": chance.choice([0, search.STUCK])}
+    # The fallbacks need all of these at once.
+    early = {"FIRST_ROUND": 50 + nodes // 50, "FALL_BACK_AFTER": 0}
+    early |= {"LONG": chance.choice([0, 0, driver.LONG])}
+    early |= {"STUCK": chance.choice([0, driver.STUCK])}
     for name, value in early.items() if chance.random() < 0.5 else ():
-        shipped[search, name] = getattr(search, name)
-        setattr(search, name, value)
+        shipped[driver, name] = getattr(driver, name)
+        setattr(driver, name, value)
     try:
         yield
     finally:
@@ -143,13 +142,13 @@ def thresholds(chance, nodes):
             setattr(*key, value)
 
 
-def aided(task, settings, way):
+def by_fallbacks(task, settings, way):
     """Every argument, and then one way of guessing with no other search beside it."""
-    helper = search.new_aids(task, settings)
+    helper = driver.new_fallbacks(task, settings)
     if helper.refute():
         return "refuted by counting", Answer(Status.UNSOLVABLE, certificate=helper.certificate)
     root = helper.new_root()
-    reports = guessing.guided(root, 1000) if way == "guided" else guessing.dives(root, task.seed)
+    reports = attempts.guided(root, 1000) if way == "guided" else attempts.dives(root, task.seed)
     if not next(report for report in reports if report[0])[1]:
         return way, Answer(Status.UNSOLVABLE)
     return way, Answer(Status.SOLVABLE, task.solution(solution_values(root)))
@@ -168,11 +167,11 @@ def answers(instance, chance, nodes):
     symmetry, threads = settings["symmetry"], settings["threads"]
     with thresholds(chance, nodes):
         for task in tasks:
-            yield ",".join(map(str, settings.values())), task, search.Search(task, settings).run()
+            yield ",".join(map(str, settings.values())), task, driver.Search(task, settings).run()
         free, usual = len(tasks[0].model.variables), DEFAULTS | {"symmetry": symmetry}
         way = chance.choice(["guided", "dives", *[None] * 6])
         if way and len(tasks[0].model.values) and nodes < (100_000 if way == "guided" else 3000):
-            path, answer = aided(tasks[0], usual, way)
+            path, answer = by_fallbacks(tasks[0], usual, way)
             yield path, tasks[0], answer
         task = tasks[1]
         if nodes < 30_000 and free <= (20 if isinstance(instance, Queens) else 50):
@@ -181,9 +180,9 @@ def answers(instance, chance, nodes):
             )
             for task in tasks:
                 yield f"static {kernel or 'model'}", task, static.search_static(task)
-        board = counting.open_squares(task) if isinstance(instance, Queens) else None
+        board = counter.open_squares(task) if isinstance(instance, Queens) else None
         if board is not None and free <= 18:
-            answer = counting.count_board(task, board, symmetry, threads)
+            answer = counter.count_board(task, board, symmetry, threads)
             yield f"row by row, symmetry={symmetry}, threads={threads}", task, answer
 
 

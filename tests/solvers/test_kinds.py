@@ -18,7 +18,7 @@ from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError
 from queenslab.lowering import groups
 from queenslab.lowering.writers import write_dimacs, write_minizinc
-from queenslab_solvers.backtrack import search, static_model
+from queenslab_solvers.backtrack.search import driver, static_model
 
 SPECS = [
     *("textbook", "constraint", "cpsat", "cpsat:model=integer", "cpsat:preset=stock"),
@@ -128,7 +128,7 @@ def test_a_long_sum_has_the_binomial_count(solver, spec):
 
 
 def test_a_packed_search_meets_every_exactly_one(solver, monkeypatch):
-    monkeypatch.setattr(search, "PATIENCE", 0)
+    monkeypatch.setattr(driver, "PATIENCE", 0)
     domains, lines = [range(4)] * 8, [[(v, 0) for v in range(8)], [(v, 1) for v in range(8)]]
     model = Described(domains, [("exactly_one", line) for line in lines])
     for spec in "backtrack", "backtrack:order=row":

@@ -3,7 +3,8 @@
 from concurrent.futures import ProcessPoolExecutor
 
 from queenslab.plugins.solvers import load_solver
-from queenslab_solvers.backtrack import counting, roots, search
+from queenslab_solvers.backtrack.row_counter import counter
+from queenslab_solvers.backtrack.search import driver, roots
 
 
 def take_steps(*modules):
@@ -17,11 +18,11 @@ def take_steps(*modules):
 def the_first_ones():
     for spec in "backtrack", "backtrack:order=static", "minconflicts":
         load_solver(spec)[0].warm_up(lambda _: None)
-    take_steps(roots, counting)
+    take_steps(roots, counter)
 
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(1) as other:
         first = other.submit(the_first_ones)
-        take_steps(search)
+        take_steps(driver)
         first.result()

@@ -1,17 +1,4 @@
-"""The compiled backtracker. docs/backtrack.md says how it works.
-
-search, part                 running a search: the clock, restarts, threads
-roots, network, symmetry     what it searches
-board, grid                  short cuts to that for queens and Sudoku
-descent, choice, state       the plain search, for any model of any size
-careful, packing, batches    hard instances, with their small subtrees in vectors
-aids, strain                 what a hard search falls back on:
-  weights                      counting arguments, proposed by `matching` and `relaxation`
-  guessing, beliefs            searches that follow estimated odds
-static, counting*            `order=static`, and counting queens on open boards
-jit, cache, bits, vectors    what the kernels are built with
-pacing, invariants           how they are interrupted, and how they are checked
-"""
+"""The compiled backtracker. docs/backtrack.md says how it works, and what each folder holds."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -20,9 +7,10 @@ from queenslab.core.constraints import KINDS
 from queenslab.core.solver import Answer, Option, Solver, Status, Task
 from queenslab.errors import InputError
 from queenslab.problems import Queens
-from queenslab_solvers.backtrack import counting, search, static
-from queenslab_solvers.backtrack.board import first_attempt
-from queenslab_solvers.backtrack.jit import announcing_compilation
+from queenslab_solvers.backtrack.compiling.jit import announcing_compilation
+from queenslab_solvers.backtrack.row_counter import counter
+from queenslab_solvers.backtrack.search import driver, static
+from queenslab_solvers.backtrack.search.queens_root import first_attempt
 
 
 class Backtrack(Solver):
@@ -66,17 +54,17 @@ class Backtrack(Solver):
     def solve(self, task: Task) -> Answer:
         settings = self.settings
         if self._starts_at_one_go and not task.counting and isinstance(task.instance, Queens):
-            return search.decide_board(task, task.instance, settings)
+            return driver.decide_board(task, task.instance, settings)
         if settings["order"] == "static":
             return static.search_static(task)
         by_rows = (
             settings["order"] == "auto" and task.counting and isinstance(task.instance, Queens)
         )
-        if not by_rows or (board := counting.suited_board(task)) is None:
-            return search.Search(task, settings).run()
-        if settings["relaxation"] and counting.takes_long(board):
-            aids = search.new_aids(task, settings)
+        if not by_rows or (board := counter.suited_board(task)) is None:
+            return driver.Search(task, settings).run()
+        if settings["relaxation"] and counter.takes_long(board):
+            fallbacks = driver.new_fallbacks(task, settings)
             task.start_search()
-            if aids.refute():
-                return Answer(Status.UNSOLVABLE, None, 0, 0, 0, certificate=aids.certificate)
-        return counting.count_board(task, board, settings["symmetry"], settings["threads"])
+            if fallbacks.refute():
+                return Answer(Status.UNSOLVABLE, None, 0, 0, 0, certificate=fallbacks.certificate)
+        return counter.count_board(task, board, settings["symmetry"], settings["threads"])

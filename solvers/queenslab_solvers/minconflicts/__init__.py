@@ -7,7 +7,7 @@ queens    for queens, compiled, in memory that is linear in N
 from collections.abc import Callable
 
 from queenslab import KINDS, Answer, Option, Queens, Solver, Status, Task
-from queenslab_solvers.backtrack.jit import announcing_compilation
+from queenslab_solvers.backtrack.compiling.jit import announcing_compilation
 from queenslab_solvers.minconflicts.queens import QueensRepairs
 from queenslab_solvers.minconflicts.repairs import Repairs
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from queenslab import Queens, Task
 from queenslab.core.model import Integers
-from queenslab_solvers.backtrack.jit import inlined, kernel
+from queenslab_solvers.backtrack.compiling.jit import inlined, kernel
 
 Small = NDArray[np.int32]
 

@@ -1,0 +1,1 @@
+"""Counting arguments, which refute an instance or strike out literals without a search."""

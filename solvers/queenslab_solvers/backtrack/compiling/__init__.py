@@ -1,0 +1,1 @@
+"""What the kernels are built with: Numba's decorators, their cache, and vector instructions."""

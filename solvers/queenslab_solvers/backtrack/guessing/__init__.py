@@ -1,0 +1,1 @@
+"""Searches that follow estimated odds to find a rare solution."""

@@ -1,0 +1,1 @@
+"""The search of small subtrees in vector registers."""

@@ -1,0 +1,1 @@
+"""Counting the solutions of open queens boards, row by row."""
