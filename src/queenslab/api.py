@@ -32,7 +32,7 @@ from queenslab.terminal import late_bar, say
 if TYPE_CHECKING:
     from queenslab.checking.findings import Finding
     from queenslab.checking.summary import Check
-    from queenslab.explaining.explain import Explanation
+    from queenslab.explaining.explanation import Explanation
     from queenslab.report.study import Study
 
 PathText = str | os.PathLike[str]

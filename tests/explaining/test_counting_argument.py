@@ -18,7 +18,8 @@ from queenslab.cli import app
 from queenslab.core.run import Conditions
 from queenslab.explaining import counting_argument as counting
 from queenslab.explaining.counting_argument import counting_argument
-from queenslab.explaining.explain import Explainer, Explanation
+from queenslab.explaining.explain import Explainer
+from queenslab.explaining.explanation import Explanation
 from queenslab.harness.pool import Pool
 from queenslab.lowering import relaxation
 from queenslab.lowering.relaxation import refuting_weights

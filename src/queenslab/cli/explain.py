@@ -35,7 +35,8 @@ def explain(
 
     from queenslab.cli.reading import named_inputs
     from queenslab.core.run import Conditions
-    from queenslab.explaining.explain import Explainer, Explanation
+    from queenslab.explaining.explain import Explainer
+    from queenslab.explaining.explanation import Explanation
     from queenslab.harness.pool import Pool
     from queenslab.terminal import width_of
 

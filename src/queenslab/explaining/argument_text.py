@@ -13,7 +13,7 @@ from queenslab.core.stated_groups import Choice
 from queenslab.explaining.counting_argument import Argument, Term
 
 LETTERS = [letter for letter in ascii_letters if letter not in "QXx"]
-"""A board already shows Q and X."""
+"""The letters that mark groups on a board, which already shows Q and X."""
 
 
 def told(instance: Instance, argument: Argument) -> Iterator[str | Picture]:
@@ -115,7 +115,7 @@ def _lines(terms: Sequence[Term], weighted: bool) -> Iterator[str]:
 
 
 def _listed(terms: Iterable[Term]) -> str:
-    """As in "rows 0 to 4, 7; column 2"."""
+    """The groups' names as text, such as "rows 0 to 4, 7; column 2"."""
     families: defaultdict[GroupName, list[int]] = defaultdict(list)
     for name, _, _ in terms:
         if isinstance(name.label, int):

@@ -29,7 +29,10 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class Argument:
-    """Each choice uses up as much supply as it meets demand, or more. Yet there is less supply."""
+    """A count that refutes an instance: its choices need more supply than there is.
+
+    Each choice uses up at least as much supply as it meets demand, yet demand exceeds supply.
+    """
 
     demands: tuple[Term, ...]
     supplies: tuple[Term, ...]
@@ -65,7 +68,7 @@ class Argument:
 
 
 def counting_argument(instance: Instance, seconds: float) -> Argument | None:
-    """The plainest that is found in time. It has passed the checker of certificates."""
+    """The plainest counting argument found in time, passed by the checker of certificates."""
     try:
         terms = _weighted_groups(instance, seconds)
         argument = Argument(
@@ -78,7 +81,7 @@ def counting_argument(instance: Instance, seconds: float) -> Argument | None:
 
 
 def _weighted_groups(instance: Instance, seconds: float) -> list[Term]:
-    """The stated groups serve, since the model's have no names and leave out the shortest."""
+    """Weights that refute the instance, on its stated groups: the model's have no names."""
     from queenslab.core.model import Groups
     from queenslab.lowering.relaxation import refuting_weights
 
@@ -98,7 +101,7 @@ def _weighted_groups(instance: Instance, seconds: float) -> list[Term]:
 
 
 def _givens(instance: Instance) -> Container[int]:
-    """A row with one open square is no given: a reader would not see why it closes others."""
+    """The variables that a reader sees as given. A row with one open square is not among them."""
     if isinstance(instance, Pairwise):
         return instance.fixed
     return {v for v, domain in enumerate(instance.stated.domains) if len(domain) == 1}

@@ -1,4 +1,4 @@
-"""Why an instance has no solution, or what its solutions have in common.
+"""Finding out why an instance has no solution, or what its solutions have in common.
 
 A "yes" comes with a checked solution. A "no" is a dead end in plain sight, a checked counting
 argument, or a solver's word, which the exhaustive search tests where the instance is small.
@@ -6,239 +6,41 @@ argument, or a solver's word, which the exhaustive search tests where the instan
 
 import math
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from html import escape
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from queenslab.checking.cases import without
 from queenslab.checking.check import duration
-from queenslab.checking.findings import list_givens, noun
+from queenslab.checking.findings import noun
 from queenslab.checking.judge import Support
 from queenslab.checking.oracle import ROUTINE_STEPS, Enumeration, Placement, is_closed, search
 from queenslab.checking.shrink import pare
 from queenslab.core.instance import Given, Instance, Pairwise, Solution, fault_in
-from queenslab.core.picture import Picture, picture_of, title
 from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Status
 from queenslab.errors import DeclinedError, InputError, PluginError, place_of
-from queenslab.explaining.argument_text import told
 from queenslab.explaining.counting_argument import Argument, counting_argument
+from queenslab.explaining.explanation import Explanation, Refutation, as_given, domains_of
 from queenslab.harness.pool import Pool
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.terminal import amount, wrap
+from queenslab.terminal import amount
 
 MOST_PLACEMENTS = 250_000
 CORE_STEPS = 2_000_000
 MANY_GIVENS = 32
-"""With more, asking the solver about each would take long."""
+"""With more givens than this, asking the solver about each would take long."""
 FEW_PLACEMENTS = 10_000
-"""With no more, looking for a counting argument is quick, so it comes before the solver."""
+"""Up to this many placements, a counting argument is sought before the solver is asked."""
 GLANCE_STEPS = 20_000
-"""A solution met so soon saves loading SciPy, which takes half a second."""
+"""The steps of a quick search first. A solution saves loading SciPy, at half a second."""
 USUAL_SECONDS, AFTER_ARGUMENT = 60, 2
-"""An argument is explanation enough: a minimal set gets a moment, unless the user gives more."""
-
-
-class Refutation(NamedTuple):
-    """An instance that the solver called unsolvable, and a checked solution of it."""
-
-    board: Instance
-    solution: Solution
-
-
-@dataclass(frozen=True, repr=False)
-class Explanation:
-    """Why an instance has no solution, or what its solutions have in common.
-
-    Unsolvable: `core` is the instance with only the givens that make it so. `reason` is a dead
-    end on `reason_on`: the core, or else one with more of the givens. `unsettled` holds
-    the givens of the core that were not shown to be needed. `argument` is a checked count
-    that rules the whole instance out.
-
-    Solvable: every solution has the placements in `always`, and none has those in `never`.
-    `unsettled` holds those that were not seen in a solution, nor ruled out.
-
-    `support` says whether the exhaustive search confirmed each "no" that was the solver's word.
-    If it found a solution, there is a `refutation` in place of all the above.
-
-    `note` says why anything was left unsettled. `failed` is true if the solver went wrong.
-    """
-
-    instance: Instance
-    status: Status
-    solver: str
-    core: Instance | None = None
-    reason: str | None = None
-    reason_on: Instance | None = None
-    always: tuple[Given, ...] = ()
-    never: tuple[Given, ...] = ()
-    unsettled: tuple[Given, ...] = ()
-    support: Support | None = None
-    refutation: Refutation | None = None
-    note: str | None = None
-    failed: bool = False
-    argument: Argument | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        refuted = self.refutation
-        mapped = self.status == Status.SOLVABLE and not refuted
-        return {
-            "instance": self.instance.id,
-            "name": self.instance.name,
-            "problem": self.instance.problem,
-            "status": self.status,
-            "solver": self.solver,
-            "core": self.core and self.core.to_json(),
-            "minimal": self.core and not self.unsettled,
-            "reason": self.reason,
-            "reason_on": self.reason_on and self.reason_on.to_json(),
-            "always": [given.where for given in self.always] if mapped else None,
-            "never": [given.where for given in self.never] if mapped else None,
-            "unsettled": [given._asdict() for given in self.unsettled],
-            "support": self.support,
-            "refutation": refuted
-            and {"board": refuted.board.to_json(), "solution": refuted.solution},
-            "note": self.note,
-            "argument": self.argument and self.argument.to_json(),
-        }
-
-    def __repr__(self) -> str:
-        return self.text()
-
-    def text(self, width: int | None = None) -> str:
-        """Sentences are wrapped to `width`; drawings never are."""
-        return "\n".join(
-            wrap(x, width, hang="    " * x.startswith(" ")) if isinstance(x, str) else x.text
-            for x in self._parts()
-        )
-
-    def _repr_html_(self) -> str:
-        return "".join(
-            f"<p>{escape(x)}</p>" if isinstance(x, str) else x.html for x in self._parts()
-        )
-
-    def _parts(self) -> Iterator[str | Picture]:
-        yield f"{title(self.instance)}: {self.status}"
-        if self.argument:
-            yield from told(self.instance, self.argument)
-            yield "This was checked against the rules, and rests on no solver's word."
-        if self.refutation:
-            yield (
-                f"{self.solver} is wrong. It calls this {noun(self.instance)} unsolvable, "
-                "but exhaustive search found a solution that passes the checker:"
-            )
-            yield picture_of(*self.refutation)
-        elif self.argument:
-            yield from self._after_argument()
-            return
-        elif self.core:
-            yield self._about_core(self.core)
-            yield picture_of(self.core)
-            yield from self._whose_word("The verdict")
-            yield from self._dead_end()
-        elif (
-            self.always
-            or self.never
-            or self.unsettled
-            or (self.status == Status.SOLVABLE and not self.note)
-        ):
-            yield from self._map()
-            yield from self._whose_word("What is ruled out")
-        else:
-            yield picture_of(self.instance)
-        if self.note:
-            yield f"Not settled: {self.note}."
-
-    def _after_argument(self) -> Iterator[str | Picture]:
-        if (core := self.core) and core.has_givens() and not self.unsettled:
-            yield self._about_core(core)
-            yield from [picture_of(core)] if core != self.instance else []
-            yield from self._whose_word("That")
-            yield from self._dead_end()
-        if self.note:
-            missing = "No minimal set of givens was found" if self.unsettled else "Not settled"
-            yield f"{missing}: {self.note}."
-
-    def _whose_word(self, claim: str) -> Iterator[str]:
-        if self.support == Support.CONFIRMED:
-            yield f"{claim} rests on the word of {self.solver}, confirmed by exhaustive search."
-        elif self.support:
-            yield f"{claim} rests on the word of {self.solver} alone: it is too much to search."
-
-    def _dead_end(self) -> Iterator[str | Picture]:
-        if self.reason and self.reason_on:
-            if self.reason_on != self.core:
-                kept = len(self.reason_on.givens())
-                yield f"With {kept:,} of the givens, a dead end is in plain sight:"
-                yield picture_of(self.reason_on)
-            yield f"{self.reason[0].upper()}{self.reason[1:]}."
-
-    def _about_core(self, core: Instance) -> str:
-        kept, total = len(core.givens()), len(self.instance.givens())
-        if not core.has_givens():
-            return (
-                f"{core.problem} names no givens, so none can be left out to find the cause. To "
-                "have that, name the fields that hold them in its class's `givens_in`."
-            )
-        if not kept:
-            return "It has no solution even with no givens."
-        if kept == total and not self.unsettled:
-            return f"Every given is needed: {list_givens(core, 40)}"
-        share = f"{kept:,} of its {amount(total, 'given')} {'is' if kept == 1 else 'are'} enough"
-        needed = f"{len(self.unsettled):,} of them may be" if self.unsettled else "none is"
-        return f"{share}, and {needed} spare: {list_givens(core, 40)}"
-
-    def _map(self) -> Iterator[str | Picture]:
-        """A board gets marks on its squares. Any other instance has a place for each variable."""
-        instance: Any = self.instance
-        on_squares, domains = noun(instance) == "board", _domains(instance)
-        always, never, unsettled = set(self.always), set(self.never), set(self.unsettled)
-        possible: defaultdict[Any, list[Placement]] = defaultdict(list)
-        for variable, values in enumerate(domains):
-            for value in values:
-                here = possible[instance.square_of(variable, value) if on_squares else variable]
-                here += [] if _given(instance, variable, value) in never else [(variable, value)]
-        fixed = {variable for variable, values in enumerate(domains) if len(values) == 1}
-        fixed = set(instance.fixed) if isinstance(instance, Pairwise) else fixed
-        marks, choices = {}, []
-        for spot in sorted(possible.keys() - (instance.given_squares() if on_squares else fixed)):
-            if not (here := possible[spot]):
-                marks[spot] = "-"
-                continue
-            givens = [_given(instance, *placement) for placement in here]
-            symbols = [instance.symbol(x) if on_squares else str(x) for _, x in here]
-            name, narrowed = (
-                instance.variable_name(here[0][0]),
-                len(here) < len(domains[here[0][0]]),
-            )
-            if unsettled.intersection(givens):
-                marks[spot] = "?"
-                doubts = (x + "?" * (g in unsettled) for x, g in zip(symbols, givens, strict=True))
-                choices += [] if on_squares else [f"{name}: {', '.join(doubts)}"]
-            elif always.intersection(givens):
-                marks[spot] = f"{symbols[0]}!"
-                choices += [] if on_squares else [f"{name}: always {symbols[0]}"]
-            elif len(here) > 1 and narrowed:
-                choices.append(f"{name}: only {', '.join(symbols)}")
-        yield instance.picture(None, marks) if on_squares else picture_of(instance)
-        legend = {"!": "in every solution", "-": "in none"} if on_squares else {}
-        shown = {mark[-1] for mark in marks.values()}
-        key = [
-            f"{x} {meaning}" for x, meaning in (legend | {"?": "not settled"}).items() if x in shown
-        ]
-        yield from ["   ".join(key)] if key else []
-        every = "Beyond the givens, every" if instance.has_givens() else "Every"
-        yield (
-            f"{every} solution has {amount(len(always) - len(fixed), 'placement')} in common; "
-            f"{len(never):,} are in no solution."
-        )
-        yield from choices
+"""The usual time for an instance, and what a minimal set gets of it once there is an argument."""
 
 
 class Explainer:
-    """`seconds` is the time for each instance, and `limits` are those of each run."""
+    """Explains instances with a solver, given `seconds` for each and `limits` for each run."""
 
     def __init__(self, pool: Pool, solver: SolverInfo, limits: Conditions, seconds: float) -> None:
         if not solver.complete:
@@ -254,9 +56,9 @@ class Explainer:
     def explain(
         self, instance: Instance, early: Callable[[Explanation], object] = lambda _: None
     ) -> Explanation:
-        """`early` gets a counting argument as soon as there is one. Its text opens the result's."""
+        """Explain an instance. `early` gets a counting argument as soon as there is one."""
         self._deadline, self._unanswered = math.inf, []
-        few = sum(map(len, _domains(instance))) <= FEW_PLACEMENTS
+        few = sum(map(len, domains_of(instance))) <= FEW_PLACEMENTS
         if argument := self._argument(instance, early) if few else None:
             self._deadline = time.monotonic()  # The first run then only warms the solver up.
         first = self._ask(instance)
@@ -382,7 +184,7 @@ class Explainer:
         return shown
 
     def _map(self, found: Explanation, solution: Solution) -> Explanation:
-        instance, domains = found.instance, _domains(found.instance)
+        instance, domains = found.instance, domains_of(found.instance)
         if sum(map(len, domains)) > MOST_PLACEMENTS:
             a = "a board" if noun(instance) == "board" else "an instance"
             return replace(found, note=f"{a} of over {MOST_PLACEMENTS:,} placements is not mapped")
@@ -418,7 +220,7 @@ class Explainer:
         always = [(variable, value) for variable, value in first if open_values[variable] == 1]
 
         def as_givens(placements: list[Placement]) -> tuple[Given, ...]:
-            return tuple(_given(instance, *placement) for placement in placements)
+            return tuple(as_given(instance, *placement) for placement in placements)
 
         found = replace(
             found, always=as_givens(always), never=as_givens(never), unsettled=as_givens(unsettled)
@@ -446,18 +248,6 @@ def _first(instance: Instance, steps: int, settled: Placement | None = None) -> 
     return found
 
 
-def _domains(instance: Instance) -> list[Sequence[int]]:
-    if isinstance(instance, Pairwise):
-        return [instance.values] * instance.variable_count
-    return instance.stated.domains
-
-
 def _placements(instance: Instance, solution: Any) -> list[Placement]:
     values = instance.assignment_of(solution) if isinstance(instance, Pairwise) else solution
     return list(enumerate(values))
-
-
-def _given(instance: Instance, variable: int, value: int) -> Given:
-    if isinstance(instance, Pairwise):
-        return instance.given_for(variable, value)
-    return Given("placement", (variable, value))
