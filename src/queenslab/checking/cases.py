@@ -27,11 +27,11 @@ from queenslab.plugins.solvers import SolverInfo
 T = TypeVar("T")
 MOST_SOLUTIONS_COUNTED = 400
 MOST_PLACEMENTS_TRIED = 256
-"""Up to 16 × 16 placements, a count is worth a trial. Fast counters only start near there."""
+"""The largest instance on which a count is tried unasked. Fast counters only start near it."""
 LONGEST_WITH_RELATIVES = 200_000
 """The length of a solution past which making the images would take minutes."""
 QUICK_SECONDS = 1.0
-"""A solver that takes longer on an instance is spared its relatives."""
+"""A solver that takes longer than this on an instance is not run on its relatives."""
 SLOW_SECONDS = 0.25
 RESTART_SECONDS = 0.25
 """What a crash is taken to cost, as its worker may have to start again."""
@@ -94,7 +94,7 @@ class Runner:
                 self._lost[done.solver.spec, done.job.tag] += lost
 
     def _admit(self, batch: Batch) -> Batch:
-        """A batch that meets a slow run comes back here with its remaining items."""
+        """Keep the items of a batch that there is time for. After a slow run it is asked again."""
         now = time.monotonic()
         spent = {
             load
@@ -139,7 +139,7 @@ class Case:
 
     @property
     def solution(self) -> Solution | None:
-        """One that has passed the checker."""
+        """A solution that has passed the checker, if any was found."""
         found = (run.solution for run in self.runs if run.status == Status.SOLVABLE)
         return next(filter(None, found), self.search.solution)
 
@@ -213,7 +213,7 @@ def _run(runner: Runner, mode: Mode, work: Work, load: Load | None = None) -> No
 
 
 def _try_counts(runner: Runner, trials: Work) -> None:
-    """A solver that finishes also counts the images, so even a lone count meets a second."""
+    """Try counts that nobody asked for. A solver that finishes one also counts the images."""
     _run(runner, Mode.COUNT, trials, Load.TRIAL)
     images: Work = []
     for case, solvers in trials:
@@ -236,7 +236,7 @@ def _add_relatives(case: Case, how_many: int) -> None:
 
 
 def _some(choices: list[T], how_many: int, instance: Instance) -> list[T]:
-    """The instance itself makes the choice, so a replay makes the same."""
+    """Pick some of the choices by the instance's id, so that a replay picks the same."""
     start = int(instance.id, 16) % max(1, len(choices))
     return (choices[start:] + choices[:start])[:how_many]
 
@@ -249,7 +249,7 @@ def _counts_differ(case: Case) -> bool:
 
 
 def without(instance: Instance, dropped: Iterable[Given]) -> Instance | None:
-    """None if the problem refuses that, as it may when too much is left open."""
+    """The instance without these givens, or None if the problem refuses to leave so much open."""
     gone = set(dropped)
     try:
         return instance.with_givens(given for given in instance.givens() if given not in gone)

@@ -37,12 +37,12 @@ RUN_SECONDS = 10.0
 SHRINK_SECONDS = 10.0
 ROUND = 36
 OPENING, OPENING_SECONDS = 4, 15.0
-"""A shorter mix may overrun for so many instances, or on a slow machine it would compare none.
+"""The instances and seconds by which a short mix may overrun, so that a slow machine compares some.
 It goes on in such steps until it has met both verdicts."""
 ALWAYS_SOLVABLE = 100
-"""Makers that give so many instances, none of them unsolvable, are taken to have no such."""
+"""After this many instances, all solvable, the makers are taken to give no unsolvable one."""
 FEW = 10
-"""Up to this many instances, as in a replay, each meets all its images."""
+"""With at most this many instances, as in a replay, all the images of each are checked."""
 SLOW_SHARE = 0.3
 ONE_PROBLEM_HINT = (
     "It sets no `problems`, so it is given every problem. If it is meant for {0} alone, "
@@ -106,9 +106,9 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
 
 
 class Panel:
-    """`named` are the user's solvers. One of ours joins a lone solver, or else a panel of
-    nothing but the user's own files and incomplete solvers.
+    """The solvers of a check: those that the user `named`, and perhaps one of ours.
 
+    Ours joins a lone solver, or a panel of nothing but users' files and incomplete solvers.
     With `proofs`, the prover's files are kept in that folder. Call `close` at the end.
     """
 
@@ -174,7 +174,7 @@ def _our_generators() -> list[Generator]:
 
 
 class _Checker:
-    """`total` is the number of instances, or None for the mix."""
+    """Runs the rounds of a check. `total` is the number of instances, or None for the mix."""
 
     def __init__(
         self,
@@ -231,7 +231,7 @@ class _Checker:
         return {verdict for tally in self._tallies.values() for verdict in tally.verdicts}
 
     def _verdicts_due(self) -> set[Status]:
-        """What a solver must be compared on, or one that always says the same could pass.
+        """The verdicts that a solver must be compared on, so that always saying one cannot pass.
 
         Instances that the user chose, as in a replay, need only all be checked.
         """
@@ -244,7 +244,7 @@ class _Checker:
         return {Status.SOLVABLE, Status.UNSOLVABLE}
 
     def _still_checked(self) -> list[SolverInfo]:
-        """A convicted solver leaves the mix, which ends when no named solver is left.
+        """The solvers still to check. A convicted one leaves, and with no named one the mix ends.
 
         A wrong model ends it too, as no answer can be judged by that.
         """

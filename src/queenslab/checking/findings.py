@@ -26,7 +26,7 @@ SEARCH = "exhaustive search"
 
 @dataclass(frozen=True)
 class Fault:
-    """`solution` is the one that refutes a verdict, or the invalid one.
+    """One thing that a solver got wrong. `solution` refutes its verdict, or is the invalid one.
 
     A wrong model has its problem in place of a solver, and a `run` only if one showed it.
     """
@@ -50,7 +50,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Failure:
-    """`case` is what `replay` checks. The fault lies there, or on an image or loosening of it.
+    """A fault shrunk to a `case` for `replay`. It lies there, or on an image or loosening of it.
 
     `minimal` is false if shrinking could not finish. `repeats` is false if the solver answered
     otherwise in a fresh process. `hint` names a likely cause.
@@ -79,7 +79,7 @@ class Failure:
         return self.text()
 
     def text(self, width: int | None = None) -> str:
-        """Sentences are wrapped to `width`; the drawing and the command never are."""
+        """The failure as text. Sentences are wrapped to `width`, but no drawing or command is."""
         fault, shown = self.fault, self.fault.instance
         givens = f": {list_givens(shown) or 'no givens'}" if shown.has_givens() else ""
         above = f"{fault.evidence}\n{title(shown)}{givens}"
@@ -111,11 +111,11 @@ class Failure:
 
 @dataclass(frozen=True)
 class Finding:
-    """`compared` names the solvers whose answers met a second source, `counted` whose counts did.
+    """What a check found on one instance.
 
-    `searched` says that the exhaustive search finished. `dispute` lists counts that differ
-    with no evidence to settle them; `replay` and `path` belong to it. `failures` holds the
-    faults that are the first of a kind.
+    `compared` names the solvers whose answers met a second source, `counted` whose counts did.
+    `searched` says that the exhaustive search finished. `dispute` lists unsettled counts that
+    differ, with a `replay` and `path`. `failures` holds the faults that are the first of a kind.
     """
 
     instance: Instance
@@ -172,7 +172,7 @@ class Finding:
 
 
 def finding_of(case: Case) -> Finding:
-    """At most one fault of each kind for a solver, on the instance itself where there is one."""
+    """Judge a case. A solver gets one fault of a kind, on the instance itself if possible."""
     solvable = _why_solvable(case)
     faults: dict[tuple[str, Kind], Fault] = {}
     for fault in _faults(case, solvable):
@@ -258,7 +258,7 @@ def _convictions(case: Case, solvable: str | None, search: Enumeration) -> Itera
 
 
 def _contradictions(case: Case, guilty: set[str]) -> Iterator[Fault]:
-    """Two counts of one instance by one solver convict it, though neither is known to be right."""
+    """The faults of solvers that gave two different counts for an instance and its images."""
     first: dict[str, tuple[str, int]] = {}
     it = noun(case.instance)
     for view, member in {"as it stands": case, **case.images}.items():
@@ -297,7 +297,7 @@ def _is_planted(instance: Instance) -> bool:
 
 
 def noun(instance: Instance) -> str:
-    """What a message calls it."""
+    """The word for this instance in a message: "board" or "instance"."""
     return "board" if hasattr(instance, "square_of") else "instance"
 
 

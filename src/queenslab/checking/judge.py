@@ -19,13 +19,13 @@ class Kind(StrEnum):
     VERDICT = "wrong verdict"
     COUNT = "wrong count"
     MODEL = "wrong model"
-    """No solver's fault: two parts of the problem contradict each other."""
+    """Two parts of the problem contradict each other, which is no solver's fault."""
     DISPUTED_VERDICT = "disputed verdict"
     DISPUTED_COUNT = "disputed count"
 
 
 class Support(StrEnum):
-    """What stands behind an "unsolvable"."""
+    """The evidence that an "unsolvable" rests on."""
 
     CLAIMED = "claimed"
     CONFIRMED = "confirmed"
@@ -56,7 +56,7 @@ class Claim:
 
 
 def voice_of(label: str) -> str:
-    """Two versions or settings of one solver share its mistakes. Two programs do not."""
+    """The name shared by solvers that would make the same mistakes, such as two versions of one."""
     name, _, options = label.partition(":")
     return label if name == "external" and options else name
 
@@ -70,7 +70,7 @@ class Known:
 
     @classmethod
     def listed_by(cls, runs: Collection[Run]) -> "Known":
-        """Each listed solution was checked, and so was the one that stands behind a `more`."""
+        """The least count that these runs prove, by their checked solutions and any `more`."""
         different = {str(solution) for run in runs for solution in run.solutions or ()}
         reached = (len(run.solutions or ()) + 1 for run in runs if run.more)
         return cls(at_least=max([len(different), *reached]))
@@ -78,7 +78,7 @@ class Known:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`status` is solvable, unsolvable or unknown. `amiss` has the claims that do not stand."""
+    """The judge's ruling: solvable, unsolvable or unknown, and the claims that are `amiss`."""
 
     status: Status
     count: int | None

@@ -49,7 +49,7 @@ def makers_of(problem: str | None, generator: str | Generator | None = None) -> 
 
 
 def problem_of(maker: Maker, pinned: Mapping[str, Values] | None = None) -> str:
-    """A generator that does not say what it makes is asked for an instance."""
+    """The problem that a maker makes. A generator that does not say is asked for an instance."""
     kind = maker.makes if isinstance(maker, Generator) else maker
     return (kind or next(_Drawer(0, maker, pinned or {}, lambda _: None).instances())).problem
 
@@ -60,7 +60,7 @@ def mix(
     pinned: Mapping[str, Values] | None = None,
     say: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Instance]:
-    """Its order depends on its arguments, and on nothing else.
+    """Yield instances from the makers, in an order that depends on the arguments alone.
 
     A parameter that is `pinned` takes only the values given. `say` hears of a refused guess.
     """
@@ -85,7 +85,7 @@ def mix(
 
 
 def by_smaller_parameters(instance: Instance) -> Iterator[Instance]:
-    """What its maker makes with one parameter lower, the lowest first."""
+    """The instances that this one's maker makes with one parameter lower, the lowest first."""
     maker: Maker = type(instance)
     if (recipe := recipe_of(instance)) and redrawn(instance):
         maker, values = generators()[recipe.generator], recipe.values
@@ -129,7 +129,7 @@ def parameters_taken(maker: Maker) -> dict[str, Parameter]:
 
 
 def _made(maker: Maker, values: dict[str, Any], seed: int, guessed: bool) -> Instance:
-    """Raises InputError if the maker or `build` will not have these values."""
+    """Make an instance. Raises InputError if the maker or `build` refuses these values."""
     if not isinstance(maker, Generator):
         made = call_plugin(maker, **values)
     elif maker.can_make(values):
@@ -143,7 +143,7 @@ def _made(maker: Maker, values: dict[str, Any], seed: int, guessed: bool) -> Ins
 
 
 class _Finite(Stream):
-    """A guess may ask for 5 different pairs of 2 things, and the generator try for ever."""
+    """A random stream that runs out, as guessed parameters could make a generator try for ever."""
 
     def __init__(self, key: str) -> None:
         super().__init__(key)
@@ -183,7 +183,7 @@ class _Drawer(_Picker):
         }
 
     def instances(self) -> Iterator[Instance]:
-        """No instance comes twice, so a maker that has few comes to an end."""
+        """Yield the maker's instances without repeats, so a maker that has few comes to an end."""
         declared = self._generator.mix if self._generator else ()
         bands = [band for band in declared for _ in range(3 if band.role == "threshold" else 1)]
         seen: set[str] = set()
@@ -211,7 +211,7 @@ class _Drawer(_Picker):
                 yield made
 
     def _values(self, band: Band | None, turn: int) -> dict[str, Any]:
-        """With no band, the sizes come in rising order at first."""
+        """Pick the parameters of one instance. With no band, the sizes rise at first."""
         small = range(1, LARGEST_SMALL + 1)
         sizes = band.sizes if band else small[turn // 3 :][:1] or small
         n = self._pick(self._pinned.get("n", sizes))
@@ -259,7 +259,7 @@ def _kind(one: Parameter) -> type:
 
 
 class _Crosser(_Picker):
-    """For built-in generators of K givens at a size N, whose instances can share their givens.
+    """Instances that mix the givens of several built-in generators of K givens at a size N.
 
     Edge cases come first. After them, each kind of instance comes round in a fixed proportion.
     """
@@ -306,7 +306,7 @@ class _Crosser(_Picker):
         return self._heaped(name, self._pick(self._sizes[name]), draws)
 
     def _heaped(self, name: str, n: int, draws: int) -> Instance:
-        """Several instances in one have what generators avoid: clashes, and lines with no room."""
+        """An instance with the givens of several, so that it has clashes and lines with no room."""
         first, *others = (self._any_count(name, n) for _ in range(draws))
         givens = [given for instance in (first, *others) for given in instance.givens()]
         return first.with_givens(givens) if others else first

@@ -35,7 +35,7 @@ class Shrunk(NamedTuple):
 
 
 def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: Runner) -> Shrunk:
-    """`case` is the instance whose check found the fault. The first solver made the fault's run.
+    """Make `case` smaller while it still shows the fault. The first solver is the guilty one.
 
     The runner's deadline is the budget.
     """
@@ -43,7 +43,7 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
     relatives = Relatives.NONE
 
     def suspect(candidate: Instance) -> bool:
-        """The guilty solver's own run clears most candidates, with no need for evidence."""
+        """Whether the guilty solver answers as it did. That clears most candidates cheaply."""
         if not fault.run:
             return True
         [made] = runner.run([Request(candidate, solvers[:1], Load.LARGE)], Mode.SOLVE)
@@ -116,7 +116,7 @@ def pare(
 
 
 def candidate_limits(limits: Conditions, fault: Fault) -> Conditions:
-    """A candidate that takes far longer than the fault did is no use as a smaller case."""
+    """The limits for trying a smaller case: a few times as long as the fault's run took."""
     generous = max(1.0, 5 * fault.run.seconds if fault.run else 0)
     return replace(limits, time_limit=min(limits.time_limit or math.inf, generous))
 
@@ -137,9 +137,9 @@ def save_for_replay(
     solvers: Sequence[SolverInfo],
     limits: Conditions,
 ) -> tuple[str, Path | None]:
-    """The command and the file. Without a folder, the command carries the case, or its recipe.
+    """Save a case, and return the command that replays it from any folder, and the file.
 
-    It works from any folder.
+    Without a `folder` there is no file, and the command carries the case or its recipe.
     """
     line = json.dumps(replace(case, name=None).to_json(), separators=(",", ":"))
     path = None

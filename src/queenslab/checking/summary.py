@@ -25,7 +25,7 @@ class Tally:
     excused: bool = False
     """Whether it is incomplete, and had instances on which it is not judged."""
     verdicts: set[Status] = field(default_factory=set)
-    """Those of the instances that it passed."""
+    """The verdicts of the instances that it passed."""
     due: set[Status] = field(default_factory=set)
     """The verdicts that it must pass on, for the check to be conclusive."""
 
@@ -88,7 +88,7 @@ class Check:
 
     @property
     def passed(self) -> bool:
-        """Nothing was amiss, and each named solver had enough compared."""
+        """Whether nothing was amiss, and enough of each named solver's answers were compared."""
         return not (self._objections() or self.inconclusive)
 
     def __bool__(self) -> bool:

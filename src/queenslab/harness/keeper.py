@@ -23,7 +23,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def fork_worker(supervisor: int) -> None:
-    """Return in a new worker process. This process stays behind as its keeper."""
+    """Fork the worker, and return only in it. This process stays behind as its keeper."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     scratch = os.environ[SCRATCH_VARIABLE] = tempfile.mkdtemp(prefix="queenslab-")
@@ -54,7 +54,7 @@ def fork_worker(supervisor: int) -> None:
 
 
 def _prctl(option: int, value: int) -> None:
-    """On Linux, a subreaper inherits orphans, so even a daemon stays its descendant."""
+    """Set an option of this process on Linux, such as inheriting its descendants' orphans."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(option, int(value), 0, 0, 0)
 
@@ -72,7 +72,7 @@ def descendants() -> set[int]:
 
 
 def end_descendants(spared: Collection[int] = ()) -> bool:
-    """Kill and reap them, and say whether there were any."""
+    """Kill and reap the processes below this one, and say whether there were any."""
     # Bounded, because a process that changed its user cannot be ended.
     for attempt in range(100):
         doomed = descendants().difference(spared)

@@ -18,7 +18,7 @@ _LIBRARIES = ("numba", "numpy", "ortools", "python-constraint2", "python-sat")
 
 
 class Machine(NamedTuple):
-    """Where a run was timed."""
+    """The host and hardware on which a run was timed."""
 
     host: str
     hardware: str

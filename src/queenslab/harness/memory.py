@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 class OwnPeak:
-    """That of this process."""
+    """The peak of this process's resident memory."""
 
     def __init__(self) -> None:
         self._switch: int | None = None
@@ -28,7 +28,7 @@ class OwnPeak:
         self.read()
 
     def read(self) -> tuple[int | None, int]:
-        """The peak since the restart, if that is known, and how far it is above all before."""
+        """The peak since the last restart, if known, and how far it exceeds all earlier ones."""
         # A forked process starts this count afresh; one made by exec would inherit it.
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         peak *= 1 if sys.platform == "darwin" else 1024
@@ -38,7 +38,7 @@ class OwnPeak:
 
 
 def peak_of(process: int) -> int:
-    """0 if it has ended, or if the system does not tell."""
+    """A process's peak of memory. It is 0 if that has ended, or if the system does not tell."""
     with suppress(OSError, IndexError):
         return 1024 * int(
             Path(f"/proc/{process}/status").read_bytes().split(b"VmHWM:")[1].split()[0]
@@ -47,7 +47,7 @@ def peak_of(process: int) -> int:
 
 
 def below(process: int) -> Iterator[int]:
-    """Its descendants. psutil would read every process of the machine to find them."""
+    """The descendants of a process. psutil would read every process of the machine for them."""
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{process}/task"):
             listed = Path(f"/proc/{process}/task/{thread}/children").read_bytes()

@@ -10,7 +10,7 @@ _LONGEST_ESTIMATE = 10 * 365 * 24 * 3600
 
 
 class Meter:
-    """Follows `total` runs, which the user knows as `noun`. Some may be `done` from the start.
+    """Shows the progress of `total` runs, called `noun`. Some may be `done` from the start.
 
     The estimate takes the pace so far for that of the rest. There is none before some progress.
     """
@@ -30,7 +30,7 @@ class Meter:
         self._working_since: float | None = None
 
     def update(self, done: float, finished: Iterable[Finished], runs: Sequence[UnderWay]) -> None:
-        """`done` more are over, as these have `finished`, and those `runs` are under way."""
+        """Show progress after `done` more runs have `finished`, while `runs` are under way."""
         now = time.monotonic()
         self._done += done
         reached = min(self._total, self._done + sum(run.share or 0 for run in runs))

@@ -62,7 +62,7 @@ def versus(
     fail_above: float | None,
     turns: Mapping[int, str] | None = None,
 ) -> Versus:
-    """`turns` has the solvers' names by id, in the order in which they were last run."""
+    """Compare `b` with `a`. `turns` has the solvers' names by id, in the order last run."""
     if fail_above is not None and not (isinstance(fail_above, Real) and 0 < fail_above < math.inf):
         raise InputError(f"the factor to fail above must be over 0, found {brief(fail_above)}")
     first, second = _the_two(analysis, a, b, turns or {})
@@ -125,7 +125,7 @@ def _without_ratio(
 
 
 def _idle_version(analysis: Analysis, latest: str, turns: Mapping[int, str]) -> str:
-    """Why not, if a version came after the `latest` with runs, and so cannot be compared."""
+    """The reason to refuse a comparison, if a version without runs came after the `latest`."""
     run = analysis.runs[analysis.runs["solver"].eq(latest)].iloc[0]
     versions = [id for id, name in turns.items() if name == run["solver_name"]]
     if versions and versions[-1] not in analysis.solver_ids:
@@ -134,7 +134,7 @@ def _idle_version(analysis: Analysis, latest: str, turns: Mapping[int, str]) -> 
 
 
 def _the_two(analysis: Analysis, a: str, b: str, turns: Mapping[int, str]) -> tuple[str, str]:
-    """One name twice stands for the two versions that were run last, or for its only one."""
+    """The two contenders. One name twice means its last two versions, or its only one."""
     runs = analysis.runs
     if a != b:
         return only_one(runs, a), only_one(runs, b)
@@ -154,7 +154,7 @@ def _paired(family: Family, first: str, second: str) -> Pairing:
 
 
 def _failure(analysis: Analysis, first: str, second: str) -> str:
-    """What fails a gate although no ratio shows it."""
+    """The reason why a gate fails although no ratio shows it, if there is one."""
     if len(_faults(analysis, second)):
         return f"{second} was wrong or crashed"
     if disputed := _disputed(analysis.runs, first, second):
@@ -226,7 +226,7 @@ def _why_not(analysis: Analysis, first: str, second: str, name: str, both_have_i
 
 
 def _pooled(parts: list[Pairing], measure: Measure) -> Pairing:
-    """A family in which both counted only zeros is a tie, unless another has more to tell."""
+    """Pool the families' pairs. One with only zeros counts as a tie only if all are so."""
     left_out, both_zero = (sum(x) for x in zip(*(part[2:] for part in parts), strict=True))
     if not measure.is_clock:
         idle = [part.costs.empty or measure.is_zero(part.costs.max().max()) for part in parts]

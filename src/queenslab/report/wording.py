@@ -15,7 +15,10 @@ WIDEST = 80
 
 
 class Conclusion(NamedTuple):
-    """`topic` is fault, agreement, speed, search, solvability, difficulty or caution."""
+    """One finding of a report, as a headline with its detail.
+
+    `topic` is fault, agreement, speed, search, solvability, difficulty or caution.
+    """
 
     topic: str
     headline: str
@@ -23,7 +26,7 @@ class Conclusion(NamedTuple):
 
 
 def wrapped(texts: Iterable[str]) -> str:
-    """A paragraph each, for a terminal."""
+    """Texts wrapped for a terminal, each as a paragraph."""
     width = max(20, min(WIDEST, shutil.get_terminal_size().columns))
     return "\n".join(
         textwrap.fill(text, width, subsequent_indent="  ", break_on_hyphens=False) for text in texts
@@ -31,7 +34,7 @@ def wrapped(texts: Iterable[str]) -> str:
 
 
 def number(value: float, digits: int = 3) -> str:
-    """Whole from 100 up, and to `digits` significant digits below."""
+    """A number as text: whole from 100 up, and to `digits` significant digits below."""
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     if abs(value) >= 10 ** (digits - 1) or value == round(value):
@@ -57,14 +60,14 @@ def factor(ratio: float) -> str:
 
 
 def fine_factor(ratio: float) -> str:
-    """With two digits of its distance from 1, which can be tiny for one step among thousands."""
+    """A factor as text, with two digits of its distance from 1, however tiny that is."""
     if not 0 < abs(ratio - 1) < 0.1:
         return factor(ratio)
     return f"{ratio:.{min(8, 1 - math.floor(math.log10(abs(ratio - 1))))}f}×"
 
 
 def percent(share: float) -> str:
-    """Never rounded to all or none."""
+    """A share as a percentage, never rounded to 0% or 100%."""
     if 0 < share < 0.01 or 0.99 < share < 1:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:.0%}"

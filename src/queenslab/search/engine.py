@@ -1,4 +1,4 @@
-"""The walk. The words are those of the glossary in `queenslab.search`."""
+"""The depth-first search of a `Tree`. Its words are those of the glossary in `queenslab.search`."""
 
 import math
 from collections.abc import Callable, Hashable, Iterator
@@ -13,7 +13,7 @@ Kind = Literal["branch", "prune", "backtrack", "solution"]
 
 @dataclass(frozen=True)
 class Step(Generic[Candidate]):
-    """What has just happened. A solution has no candidate, and only a pruning has a reason."""
+    """One event in a search. A solution has no candidate, and only a pruning has a reason."""
 
     kind: Kind
     candidate: Candidate | None = None
@@ -25,7 +25,7 @@ class LimitReached(Exception):
 
 
 class Search(Generic[Candidate]):
-    """Each of `solutions`, `first`, `count` and `best` starts at the root, with counters at 0."""
+    """A depth-first search of a tree. Each way of searching starts at the root, counting from 0."""
 
     branches: int
     prunings: int

@@ -1,4 +1,4 @@
-"""What the user writes. The words are those of the glossary in `queenslab.search`."""
+"""The `Tree` that a user writes. Its words are those of the glossary in `queenslab.search`."""
 
 import math
 from abc import ABC, abstractmethod

@@ -12,21 +12,21 @@ from queenslab.core.picture import Picture
 
 Square = tuple[int, int]
 Marks = Mapping[Square, str]
-"""A mark is a character or two that replaces what a square shows."""
+"""Marks by square. Each is a character or two that replaces what the square shows."""
 LARGEST_DRAWN = 64
 _JOINTS = " ╶╴─╷┌┐┬╵└┘┴│├┤┼"
-"""By the walls that meet there: 8 for up, 4 for down, 2 for left and 1 for right."""
+"""The character for each set of walls that meet: 8 is up, 4 down, 2 left and 1 right."""
 
 
 class Cell(NamedTuple):
-    """`kind` is empty, closed, given, placed or marked."""
+    """What one square shows. `kind` is empty, closed, given, placed or marked."""
 
     text: str
     kind: str
 
 
 class Board(Instance):
-    """Optional: a picture, here and in `trace`, for an instance with a side `n`."""
+    """An instance with a side `n` that is drawn as a board, also in `trace`. It is optional."""
 
     if TYPE_CHECKING:
 
@@ -52,7 +52,7 @@ class Board(Instance):
 
     @property
     def box_shape(self) -> tuple[int, int] | None:
-        """Their rows and columns, for boxes that need not be square."""
+        """The rows and columns of a box, for boxes that need not be square."""
         return (self.box, self.box) if self.box else None
 
     def square_name(self, square: Square) -> str:
@@ -115,7 +115,7 @@ def _text(instance: Board, board: list[list[Cell]], solved: bool) -> str:
 
 
 def _walled(board: list[list[Cell]], regions: Sequence[Sequence[int]]) -> str:
-    """Walls part the regions. A letter names a region where a wall is above and to the left."""
+    """The board as text with walls between regions, and a letter at each top left corner."""
     n = len(board)
     above, left = _walls(regions)
     lines = ["   " + "".join(f"{column:>3} " for column in range(n))]
@@ -136,7 +136,7 @@ def _walled(board: list[list[Cell]], regions: Sequence[Sequence[int]]) -> str:
 
 
 def letters(number: int) -> str:
-    """From 0: a to z, then aa, ab and so on."""
+    """A number from 0 as letters: a to z, then aa, ab and so on."""
     return (letters(number // 26 - 1) if number >= 26 else "") + ascii_lowercase[number % 26]
 
 

@@ -6,7 +6,7 @@ from queenslab.problems.shared.board import Square
 
 
 class View(NamedTuple):
-    """Transpose or not, then reverse the rows or not, and the columns."""
+    """One symmetry of a board: whether to transpose it, then reverse its rows, and its columns."""
 
     transpose: bool
     reverse_rows: bool

@@ -14,7 +14,7 @@ from queenslab.report.wording import capitalised, listed, span, typed
 
 PARAMS = "params."
 FREE = "free"
-"""N − K, which may stand in for K where the generator says that it has a meaning."""
+"""The name of the axis N − K, which may replace K where the generator says it has a meaning."""
 
 
 def parameters_in(table: pd.DataFrame) -> list[str]:
@@ -26,7 +26,7 @@ def is_number(values: "pd.Series[Any]") -> bool:
 
 
 def uniform(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Numbers, or else all words. The study's column may mix those of several generators."""
+    """A parameter's values as numbers if all are, else as words. A study may mix the two."""
     if is_number(values):
         return values.astype("float64" if values.dtype.kind == "f" else "int64")
     plain = pd.Series(values.tolist(), values.index)
@@ -38,7 +38,7 @@ def with_free(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 class Layout(NamedTuple):
-    """Curves run along `x`, one for each value of `series`. The `others` are the same on a curve.
+    """Which parameter is a chart's axis `x`, and which gives a curve for each value: `series`.
 
     `series` is None if there is no second parameter.
     """
@@ -49,7 +49,7 @@ class Layout(NamedTuple):
 
 
 def layout(cells: pd.DataFrame, free: bool) -> Layout:
-    """Along the number with most values, though along N only if no other number varies.
+    """Choose the axes: `x` is the number with most values, but N only if no other varies.
 
     `cells` has a column for each parameter, and at least one.
     """
@@ -92,7 +92,7 @@ class Names:
 
     @classmethod
     def shared(cls, several: Iterable["Names"]) -> "Names":
-        """The labels that all agree on, or failing that, the symbols."""
+        """Merge generators' names: keep the labels that all agree on, or else the symbols."""
         every = list(several)
         labels = {}
         for name in {name for one in every for name in one.labels}:
@@ -106,7 +106,7 @@ class Names:
         return self.labels.get(column.removeprefix(PARAMS), "")
 
     def short(self, column: str) -> str:
-        """For a sentence or a table."""
+        """A parameter's short name, for a sentence or a table."""
         if column == FREE:
             return f"N − {_symbol(self._label('k')) or 'k'}"
         label = self._label(column)
@@ -114,12 +114,12 @@ class Names:
         return _symbol(label) or own
 
     def noun(self, column: str) -> str:
-        """Its label less the symbol, if it has one."""
+        """A parameter's label without its symbol."""
         label = self._label(column)
         return label.removesuffix(_symbol(label)).strip()
 
     def title(self, column: str) -> str:
-        """For an axis."""
+        """A parameter's title on an axis."""
         short, noun = self.short(column), self.noun(column) or "size" * (column == "n")
         if not noun:
             return short
@@ -127,12 +127,12 @@ class Names:
         return capitalised(f"{noun} {short}" if has_symbol else noun)
 
     def place(self, row: Any, columns: Sequence[str]) -> str:
-        """As in `N = 8, density = 0.5`."""
+        """A cell's parameters as text, such as `N = 8, density = 0.5`."""
         known = (name for name in columns if pd.notna(row[name]))
         return ", ".join(f"{self.short(name)} = {typed(row[name])}" for name in known)
 
     def extent(self, column: str, values: "pd.Series[Any]") -> str:
-        """As in `N = 8 to 12`."""
+        """A parameter's range as text, such as `N = 8 to 12`."""
         if is_number(values):
             return f"{self.short(column)} = {span(typed(values.min()), typed(values.max()))}"
         return f"{self.short(column)} = {listed(sorted(values.unique()))}"

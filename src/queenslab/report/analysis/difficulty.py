@@ -23,7 +23,7 @@ MEASURES = ["branches", "backtracks", "seconds"]
 VERDICTS = ["solvable", "unsolvable"]
 HALVES = ["half_min", "half_max", "half_low", "half_high"]
 CLEAR_TREND = 3
-"""In standard deviations: a curve's own direction then overrules that of its family."""
+"""The trend, in standard deviations, at which a curve's direction overrules its family's."""
 
 
 def cells(family: Family) -> pd.DataFrame:
@@ -71,7 +71,7 @@ class Switch(NamedTuple):
 
 
 def switch(curve: pd.DataFrame) -> Switch | None:
-    """For a curve with one instance a cell and one change of verdict, which needs no estimate."""
+    """Find where the verdict changes, on a curve with one instance a cell and only one change."""
     decided = np.flatnonzero(curve["undecided"].eq(0))
     changes = np.flatnonzero(np.diff(curve["solvable"].to_numpy(int)[decided]))
     if curve["samples"].max() > 1 or len(changes) != 1:

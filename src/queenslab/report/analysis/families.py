@@ -20,7 +20,7 @@ StoredNotes = Mapping[tuple[str, str], GeneratorNotes]
 
 
 def split(runs: pd.DataFrame, stored: StoredNotes) -> list[Family]:
-    """Nothing here depends on which plugins are loaded: `stored` describes their generators."""
+    """Split runs into families. `stored` describes the generators, so no plugin need be loaded."""
     families: list[Family] = []
     for _, own in runs.groupby(["problem", "generator"], dropna=False, sort=False):
         oldest_first = _versions(own)
@@ -50,7 +50,7 @@ def _versions(runs: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def _notes(run: "pd.Series[Any]", stored: StoredNotes) -> GeneratorNotes | None:
-    """Those on the generator that the run names, if it is one that makes this problem."""
+    """The stored notes on a run's generator, if it is one that makes this problem."""
     for digest in str(run["plugin_version"]).split("+"):
         if notes := stored.get((run["generator"], digest)):
             return notes

@@ -36,13 +36,13 @@ class Family:
     cells: pd.DataFrame
     """A row for each cell in order, and a column for each parameter."""
     runs: pd.DataFrame
-    """Judged runs, an entry's side by side. `cell` is a row of `cells`, or -1."""
+    """The judged runs, grouped by entry. `cell` is a row of `cells`, or -1."""
     measure: Measure = TIME
     whole: "Family | None" = None
     """The family that this is a part of, or a view of. Its runs then tell only their costs."""
 
     def by(self, measure: Measure) -> "Family":
-        """With costs in another measure, and only the contenders that have it."""
+        """This family with its costs in another measure, and only the contenders that have it."""
         return self._part(self.runs["solver"].isin(measure.solvers or self.solvers), measure)
 
     def _part(self, kept: "pd.Series[bool]", measure: Measure) -> "Family":
@@ -52,7 +52,7 @@ class Family:
 
     @cached_property
     def layout(self) -> Layout:
-        """Only for a family that has parameters."""
+        """The axes of the family's charts. It must have parameters."""
         return layout(self.cells, self.free)
 
     @property
@@ -63,7 +63,7 @@ class Family:
 
     @property
     def moving(self) -> list[str]:
-        """The names of those that vary."""
+        """The short names of the parameters that vary."""
         return [self.names.short(x) for x in self.cells.columns if self.cells[x].nunique() > 1]
 
     @property
@@ -73,7 +73,7 @@ class Family:
         return [self.names.extent(name, uniform(x.dropna())) for name, x in known if x.count()]
 
     def in_cells(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Those of its runs or instances that have a cell."""
+        """The rows of a table of runs or instances that belong to a cell."""
         return table[table["cell"] >= 0]
 
     def located(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -130,7 +130,7 @@ class Family:
         return sorted(self.runs["solver"][self.runs["excused"]].unique())
 
     def only(self, verdict: str) -> "Family":
-        """Its "solvable" or its "unsolvable" instances, and the contenders judged on those."""
+        """This family cut down to its "solvable" or its "unsolvable" instances."""
         return self._part(self.runs[verdict] & ~self.runs["excused"], self.measure)
 
     @cached_property
@@ -223,7 +223,7 @@ class Family:
 
     @cached_property
     def cut_short(self) -> pd.DataFrame:
-        """Where a cost is a lower bound."""
+        """A table of entries by contenders: true where a cost is only a lower bound."""
         return self._wide(self.results["cut_short"].astype(float)).eq(1)
 
     @cached_property
@@ -249,7 +249,7 @@ class Family:
 
 
 def over_repeats(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each timed run, what holds of its contender on its entry.
+    """Summarise the repeats of each contender on each entry, with a row for each timed run.
 
     That is `in_time` if every repeat is, and `answered` if any is. Its cost is their geometric
     mean, so one repeat that is `cut_short` makes that a lower bound.

@@ -46,7 +46,7 @@ class Findings:
 
     @cached_property
     def measures(self) -> list[Measure]:
-        """Those that lead the report come first."""
+        """The family's measures, with those that lead the report first."""
         return sorted(measures_of(self.family.runs), key=lambda one: one.name != self.lead)
 
     def view(self, measure: Measure) -> "Findings":
@@ -55,12 +55,12 @@ class Findings:
         return self._views[measure]
 
     def views(self, name: str) -> list["Findings"]:
-        """One for each unit of this measure."""
+        """The findings by this measure: a view for each of its units."""
         return [self.view(measure) for measure in self.measures if measure.name == name]
 
     @property
     def main_views(self) -> list["Findings"]:
-        """Those that conclusions and files are about: the lead, time, and branches with a rival."""
+        """The views for conclusions and files: the lead, time, and branches if two count them."""
         return [
             self.view(one)
             for one in self.measures
@@ -69,7 +69,7 @@ class Findings:
 
     @property
     def page_views(self) -> list["Findings"]:
-        """Those that a reader can switch to: the main ones, branches, and any with a rival."""
+        """The views that the page offers: the main ones, branches, and any that two have."""
         return [
             self.view(one)
             for one in self.measures
@@ -194,7 +194,7 @@ class Analysis:
         self.redone = int(redone.sum())
         """How many recalled counts are left out, as a later version has made them again."""
         self.solver_ids = set(stored["solver_id"].unique())
-        """Those that have a run, shown or not."""
+        """The ids of the solvers that have a run, whether or not they are shown."""
         # A solver that is not shown still bears witness.
         judged = evidence.judge(stored[~redone] if self.redone else stored)
         self.runs = selected(judged, solvers, labels)
@@ -222,7 +222,7 @@ class Analysis:
         return evidence.faults(self.runs)
 
     def only(self, family: str | None = None) -> Findings:
-        """The family with this name, which a lone one can do without."""
+        """The findings of the family with this name. A study of one family needs no name."""
         families = {findings.family.name: findings for findings in self.families}
         if not families:
             raise InputError("the study holds no runs yet")
@@ -278,7 +278,7 @@ def _told(runs: pd.DataFrame) -> list[str]:
 
 
 def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    """Families may differ in their parameters, whose columns stay together, and whole."""
+    """Join several families' tables. Parameters' columns stay together, and integers whole."""
     everywhere = set.intersection(*(set(part.columns) for part in parts))
     gapped = [part.select_dtypes("int").columns.difference(list(everywhere)) for part in parts]
     typed = [p.astype(dict.fromkeys(own, "Int64")) for p, own in zip(parts, gapped, strict=True)]

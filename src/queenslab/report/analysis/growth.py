@@ -24,7 +24,7 @@ _COLUMNS += ["worst_miss", "fit", "left_out"]
 
 
 def exact_medians(sizes: pd.DataFrame, measure: Measure) -> pd.DataFrame:
-    """`solver`, `n` and `median`, where that is neither a lower bound nor zero."""
+    """The median cost of each solver at each N, where it is neither a lower bound nor zero."""
     name = f"median_{measure.kind}"
     exact = [name not in bounds.split() for bounds in sizes["at_least"].fillna("")]
     known = sizes[sizes[name].gt(0) & sizes["n"].gt(0) & np.array(exact, bool)]

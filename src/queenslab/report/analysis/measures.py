@@ -16,13 +16,13 @@ SHORTEST_TIME = 1e-7
 @dataclass(frozen=True)
 class Measure:
     name: str
-    """Its column among the runs."""
+    """The name of the measure's column in the table of runs."""
     unit: str = SECONDS
-    """Backtracks go by the unit of the branches that they undo. A counter may have none."""
+    """What is counted. Backtracks take their branches' unit, and a counter may have none."""
     solvers: tuple[str, ...] = ()
-    """Those that count in this unit. Empty for a clock, which all have."""
+    """The contenders that count in this unit. It is empty for a clock, which all have."""
     floor: float = SHORTEST_TIME
-    """What stands for zero, which has no logarithm."""
+    """The cost that stands in for zero, which has no logarithm."""
 
     @property
     def is_clock(self) -> bool:
@@ -30,7 +30,7 @@ class Measure:
 
     @property
     def is_limited(self) -> bool:
-        """Whether the time limit is a limit on this, so that all are stopped at one cost."""
+        """Whether the time limit caps this measure, so that all are stopped at the same cost."""
         return self.name == SECONDS
 
     @property
@@ -51,7 +51,7 @@ class Measure:
 
     @property
     def kind(self) -> str:
-        """How the names of its tables' columns end."""
+        """The ending of the names of this measure's columns in tables."""
         return SECONDS if self.is_clock else "count"
 
     def show(self, cost: float) -> str:
@@ -73,7 +73,7 @@ def is_clock(name: str) -> bool:
 
 
 def measures_of(runs: pd.DataFrame) -> Iterator[Measure]:
-    """Of one count's units, that of most solvers comes first. A count is never negative."""
+    """The measures that these runs have. Among a count's units, the commonest comes first."""
     yield TIME
     if runs[CPU_SECONDS].count():
         yield Measure(CPU_SECONDS)

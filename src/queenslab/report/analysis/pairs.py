@@ -22,7 +22,7 @@ from queenslab.report.analysis.statistics import (
 WIDE_GAP = 2
 """Two solvers are not close if the interval of their ratio reaches above this."""
 MOST_PAIRS = 45
-"""Of more, only those of the best contender are searched for outliers."""
+"""With more pairs than this, only the best contender's are searched for outliers."""
 
 
 class Pairing(NamedTuple):
@@ -31,7 +31,7 @@ class Pairing(NamedTuple):
     costs: pd.DataFrame
     cut_short: pd.DataFrame
     left_out: int
-    """Entries on which both are judged, but nobody knows who needs more."""
+    """How many entries both were judged on, without showing who needs more."""
     both_zero: int
 
 
@@ -52,7 +52,7 @@ def pairing(family: Family, one: str, other: str) -> Pairing:
 def _stopped_too_soon(
     family: Family, costs: pd.DataFrame, cut_short: pd.DataFrame
 ) -> "pd.Series[bool]":
-    """Where the least cost is a stopped run's: one that is slow at each step seems to take few."""
+    """The entries whose least cost is a stopped run's: slow steps can pass for few."""
     lowest = costs.le(costs.min(axis=1), axis=0)
     return (cut_short & lowest).any(axis=1) & (not family.measure.is_limited)
 
@@ -64,12 +64,12 @@ def _needless(family: Family, costs: pd.DataFrame, groups: np.ndarray) -> "pd.Se
 
 
 def bound(faster_cut_short: int, slower_cut_short: int) -> str:
-    """How the true ratio stands to one in which so many runs count only as far as they came."""
+    """The sign (≥, ≤, ≈ or none) that a ratio needs when so many of its runs were cut short."""
     return [["", "≥"], ["≤", "≈"]][bool(faster_cut_short)][bool(slower_cut_short)]
 
 
 def margin_for(family: Family, slower: "pd.Series[float]") -> float:
-    """What a lead must clear. Counts repeat exactly, so any lead in them is one."""
+    """The factor that a lead must exceed. For counts, which repeat exactly, it is 1."""
     if not family.measure.is_clock:
         return 1.0
     return BRIEF_MARGIN if slower.sum() < BRIEF_SECONDS else MARGIN
@@ -128,7 +128,7 @@ def ahead(ratios: pd.DataFrame) -> "pd.Series[str]":
 
 
 def outliers(family: Family, order: list[str]) -> pd.Index:
-    """The entries, by their best rank in a pair's gaps or in a contender's costs."""
+    """The entries in order of how much they stand out, in a pair's gap or a contender's cost."""
     logs = family.costs.apply(np.log)
     solved = logs.where(family.answered & ~family.cut_short)
     pairs = list(combinations(order, 2))
@@ -182,7 +182,7 @@ def winners(family: Family) -> pd.DataFrame:
 
 
 def _comparable(family: Family) -> pd.DataFrame:
-    """In each cell whoever has a cost there, on the entries where all those have one."""
+    """The costs to compare in each cell: on the entries where all its contenders have one."""
     costs, cell = family.costs.drop(columns=family.distrusted), family.instances["cell"]
     for solver in costs.columns.intersection(family.incomplete):
         # It can win only a cell in which it is judged on every instance.

@@ -13,13 +13,13 @@ TOO_FEW = "too few instances"
 ONLY_A_BOUND = "only a bound"
 
 Labels = Mapping[str, str] | Iterable[str]
-"""New names by the old, or texts such as `OLD=NEW`."""
+"""New names for contenders: a mapping from the old ones, or texts such as `OLD=NEW`."""
 
 _KNOWN_AS = ("solver", "label", "solver_name", "solver_spec")
 
 
 def contenders(stored: pd.DataFrame) -> pd.Categorical:
-    """The labels, numbered from the oldest where one covers several versions or sets of options."""
+    """Each run's contender: its label, numbered if that covers several versions or settings."""
     keys = ["solver", "solver_name", "solver_version", "solver_options"]
     codes = stored.groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
     firsts = stored[["solver", "solver_id"]].iloc[np.unique(codes, return_index=True)[1]]
@@ -36,7 +36,7 @@ def contenders(stored: pd.DataFrame) -> pd.Categorical:
 
 
 def marked(name: str, wrong: Collection[str]) -> str:
-    """The name as a reader sees it."""
+    """A contender's name, followed by "(wrong)" if it gave a wrong answer."""
     return f"{name} (wrong)" if name in wrong else name
 
 
@@ -85,7 +85,7 @@ def selected(runs: pd.DataFrame, solvers: Iterable[str], labels: Labels) -> pd.D
 
 
 def _split(runs: pd.DataFrame, text: str) -> tuple[str, str]:
-    """Both sides may hold an equals sign, so the longest name that the study knows is taken."""
+    """Split `OLD=NEW` after the longest name that the study knows, as both may hold a `=`."""
     if "=" not in text:
         raise InputError(f"label {brief(text)}: expected OLD=NEW")
     known = [name for name in _known(runs).to_numpy().ravel() if text.startswith(f"{name}=")]

@@ -64,7 +64,7 @@ def _joined(parts: list[pd.DataFrame], first: str) -> pd.DataFrame:
 
 
 def _costs(family: Family) -> pd.DataFrame:
-    """Over every run. The first column ranks them."""
+    """Each contender's costs, summarised over every run. The first column ranks them."""
     columns = ["solver", "weight", "in_time", "cut_short", "cost", "limit"]
     parts = family.compared(family.timed), family.virtual_best
     runs = pd.concat([part[columns].astype({"solver": str}) for part in parts], ignore_index=True)
@@ -115,7 +115,7 @@ def survival(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _thinned(costs: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """These places among the sorted costs, and as many that are even on a logarithmic axis."""
+    """The places to plot among sorted costs: those given, and more spread evenly in logarithm."""
     by_cost = np.searchsorted(costs, np.geomspace(costs[0], costs[-1], CURVE_POINTS))
     return np.union1d(places.round().astype(int), np.minimum(by_cost, len(costs) - 1))
 
@@ -170,7 +170,7 @@ def branches(family: Family) -> pd.DataFrame:
 
 
 def _with_unfinished(runs: pd.DataFrame, count: str, names: dict[str, str]) -> pd.DataFrame:
-    """A count's spread as the standings have it: a run that was killed counted zero or more."""
+    """The spread of a count, in which a killed run has counted zero or more."""
     counts = runs[count].astype(float)
     has_it = counts.groupby(runs["solver"], observed=True).transform("count").gt(0)
     unfinished = runs["status"].isin(UNFINISHED) & has_it

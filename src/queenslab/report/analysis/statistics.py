@@ -13,16 +13,16 @@ Floats = NDArray[np.float64]
 
 ALPHA = 0.05
 MARGIN = 1.1
-"""Two runs of one program differ by several percent, however many instances they are timed on."""
+"""The least ratio of times that is a lead. Two runs of one program differ by several percent."""
 BRIEF_MARGIN = 1.5
-"""Runs timed in one brief go can all meet the same passing load, which no interval can see."""
+"""The margin for runs timed in one brief go, which can all meet the same passing load."""
 BRIEF_SECONDS = 5
 CELL_MARGIN = 2
-"""A cell is briefer still, and a map gives such a load hundreds of cells to fall on."""
+"""The margin within one cell. A passing load has hundreds of brief cells to fall on."""
 NOISE_SECONDS = 0.5
-"""A passing load can add this much to a single run."""
+"""The time that a passing load on the machine can add to a single run."""
 FEWEST_PAIRS = 6
-"""An interval needs so many different instances."""
+"""The fewest different instances from which an interval is worked out."""
 MOST_BLOCKS = 200
 HALF_POINT_RESAMPLES = 1000
 
@@ -113,7 +113,7 @@ def paired_ratio(
 
 @lru_cache(maxsize=1)
 def _resamples(size: int, count: int) -> Floats:
-    """Each row is one resample, as the weight that it gives each item."""
+    """Bootstrap resamples, one a row, each as the weight that it gives each item."""
     picks = np.random.default_rng(0).integers(size, size=(count, size))
     picks += size * np.arange(count)[:, None]
     return np.bincount(picks.ravel(), minlength=count * size).reshape(count, size) / size

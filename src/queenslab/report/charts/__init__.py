@@ -56,7 +56,7 @@ CHARTS: dict[str, _Draw] = {
 def figures(
     view: Findings, palette: Palette, without: Collection[str] = ()
 ) -> Iterator[tuple[str, Figure]]:
-    """The view by time also has the charts that belong to no measure."""
+    """Draw a view's charts. The view by time also has those that belong to no measure."""
     for name, draw in (CHARTS if view.measure.name == SECONDS else MEASURED).items():
         # Altair's check of every part as it is made takes longer than all the rest.
         with debug_mode(False):

@@ -60,7 +60,7 @@ _STATISTICS = {"mean": "mean", "median": "median", "p90": "90th percentile"}
 
 
 def _curves(findings: Findings) -> dict[Choice, pd.DataFrame]:
-    """The cells of each, by the value of its series."""
+    """The cells of each curve, keyed by the value of its series."""
     found = curves(findings.family, findings.cells)
     series = findings.family.layout.series if found else None
     return {curve[series].tolist()[0] if series else "all": curve for curve in found}
@@ -72,7 +72,7 @@ def _along(family: Family, axis: str, field: str = "at_x") -> alt.X:
 
 
 def _chosen(control: str, values: Sequence[Choice]) -> str:
-    """The typed form of the control's value."""
+    """A Vega expression for a control's value, written as a flag would take it."""
     return f"{json.dumps(list(map(typed, values)))}[indexof({json.dumps(values)}, {control})]"
 
 

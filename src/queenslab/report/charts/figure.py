@@ -49,7 +49,7 @@ class Control:
     default: Choice
 
     def option(self, value: Choice) -> Choice:
-        """A command line gives a number as text."""
+        """The option that a value stands for. A command line gives a number as text."""
         for option in self.options:
             if value in (option, typed(option)):
                 return option
@@ -70,7 +70,7 @@ class Figure:
     dull: bool = False
     """Whether it has so little to say that it is drawn only when asked for."""
     parameters: Sequence[Mapping[str, Any]] = ()
-    """Vega-Lite's, beside those of the controls."""
+    """Vega-Lite parameters that the chart needs beside those of its controls."""
 
     def chosen(self, choices: Mapping[str, Choice]) -> dict[str, Choice]:
         controls = {control.name: control for control in self.controls}
@@ -127,7 +127,7 @@ def _key_to(signs: Mapping[str, Sign]) -> alt.Chart:
 
 
 def axis_title(text: str, **place: Any) -> alt.Chart:
-    """From an expression: an axis's own title cannot follow a control."""
+    """An axis's title drawn from an expression, since its own cannot follow a control."""
     place = {name: alt.ExprRef(x) if name in "xy" else x for name, x in place.items()}
     blank = alt.Chart(alt.InlineData(values=[{}]))
     title: alt.Chart = blank.mark_text(text=alt.ExprRef(text), color=INK, fontSize=12, **place)

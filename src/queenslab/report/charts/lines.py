@@ -29,7 +29,7 @@ from queenslab.report.wording import fine_factor, listed
 ALL = "all"
 FEWEST_REPEATS = 3
 REPEATS_FOR_ONE = 20
-"""From so many, one instance has a curve of its own that is worth showing first."""
+"""The repeats from which a single instance's own curve is worth showing first."""
 INSTANCES_OFFERED = 12
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left")
 
@@ -140,7 +140,7 @@ def survival(findings: Findings, palette: Palette) -> Figure | None:
 
 
 def _by_size(findings: Findings) -> tuple[alt.X, str]:
-    """The axis, and a sentence if other parameters vary too."""
+    """The axis of N, and a sentence for the caption if other parameters vary too."""
     names = findings.family.names
     mixed = [name for name in findings.family.moving if name != names.short("n")]
     axis = alt.X("n:Q", **number_axis(findings.sizes["n"], names.title("n")))

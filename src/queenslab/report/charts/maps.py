@@ -35,7 +35,7 @@ from queenslab.report.wording import typed
 MOST_LABELLED_COLUMNS = 45
 TOO_OPEN = 0.25
 LEAST_FILLED = 0.25
-"""A map that is emptier says less than its curves do."""
+"""The share of a map's cells that must be filled for it to say more than its curves do."""
 
 _SHORT, _FEW, _CENSORED = (
     "generator fell short",
@@ -56,13 +56,13 @@ def solver_control(findings: Findings) -> Control:
 
 
 def measure_control(findings: Findings, measures: list[str]) -> Control:
-    """A count that leads the report comes first."""
+    """The control that picks a measure. A count that leads the report comes first."""
     first = sorted(measures, key=lambda name: name != findings.lead or name == "seconds")
     return Control("measure", "Measure", first, first[0])
 
 
 def _percent(share: str) -> str:
-    """Never rounded to all or none."""
+    """A Vega expression for a share in percent, never rounded to 0 or 100."""
     return f"({share} % 1 ? clamp(round(100 * {share}), 1, 99) : 100 * {share})"
 
 
@@ -102,7 +102,7 @@ def solvable_map(findings: Findings, palette: Palette) -> Figure | None:
 
 
 def share_interval(cells: pd.DataFrame) -> dict[str, str]:
-    """Its tooltip, unless each cell is one instance."""
+    """The tooltip for a solvable share's interval. None if each cell is one instance."""
     return {"interval": "95% interval"} if cells["samples"].max() > 1 else {}
 
 
@@ -167,7 +167,7 @@ EFFORT = (
     "measure + (measure == 'seconds' ? '' : !unit ? ' (not counted)' : measure == 'branches' ? "
     "' (' + unit + ')' : unit == 'decisions' ? ' (conflicts)' : '')"
 )
-"""What the controls have chosen, in words."""
+"""A Vega expression that names the chosen measure and its unit."""
 OF_SOLVER = "'of ' + shortNames[indexof(solvers, solver)]"
 
 
@@ -263,7 +263,7 @@ def _map(
     controls: Sequence[Control] = (),
     shade: str = "value",
 ) -> Figure:
-    """`base` computes each cell's `label`, and the field `shade` that colours it.
+    """Draw a map of the cells. `base` computes each one's `label`, and the `shade` to colour by.
 
     `grey` is what a cell without a colour means, if there is one.
     """

@@ -32,7 +32,7 @@ from queenslab.report.wording import duration, percent
 
 ROW_HEIGHT, LINE_HEIGHT = 34, 13
 LONGEST_LINE = 50
-"""So many characters fit a phone."""
+"""The most characters that fit on a line on a phone."""
 
 
 def _rows(

@@ -36,7 +36,7 @@ _VERDICTS = {
 
 
 def drawn_entries(findings: Findings) -> pd.Index:
-    """The outliers come first."""
+    """The entries that the scatter plot draws, with the outliers first."""
     outliers = findings.outliers
     if len(outliers) <= MOST_POINTS:
         return outliers

@@ -17,7 +17,7 @@ from queenslab.report.analysis.solver_labels import TOO_CLOSE, VIRTUAL_BEST, mar
 from queenslab.report.wording import typed
 
 INK = "#1c2128"
-"""For text and neutral marks. report.css knows this value, and lightens it in the dark."""
+"""The colour of text and neutral marks. report.css knows it, and lightens it in the dark."""
 GREY = "#8b9099"
 BLANK = "#8b909966"
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
@@ -28,7 +28,7 @@ _COLOURS = (
     *("#7b68c8", "#999933", "#aa4499", "#44aa99", "#a6761d", "#cc6677"),
 )
 DASHES = ([1, 0], [7, 3], [2, 2], [8, 2, 2, 2], [14, 4], [4, 6], [8, 2, 2, 2, 2, 2])
-"""For print in grey. Their number shares no factor with that of the colours."""
+"""Dash patterns, for print in grey. Their number shares no factor with that of the colours."""
 LINE_KEY: dict[str, Any] = {
     "symbolType": "stroke",
     "symbolSize": 800,
@@ -106,7 +106,7 @@ class Palette:
         return alt.StrokeDash("solver:N", scale=scale, legend=self.line_key(names))
 
     def parameters(self, names: Sequence[str]) -> list[dict[str, Any]]:
-        """For expressions that name a chosen solver."""
+        """The Vega parameters with which an expression can name a chosen solver."""
         short = [self.short[name] for name in names]
         return [{"name": "solvers", "value": names}, {"name": "shortNames", "value": short}]
 
@@ -176,7 +176,7 @@ def on_axes(family: Family, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _more_axes(family: Family) -> dict[str, str]:
-    """K, where N − K stands in for it."""
+    """The extra axis K, if N − K has taken its place on the chart."""
     return {"k": "k"} if "k" in family.axes and "k" not in family.layout[:2] else {}
 
 
@@ -205,12 +205,12 @@ def number_axis(values: "pd.Series[Any]", title: str) -> dict[str, Any]:
 
 
 def _digits(value: Any) -> str:
-    """Enough for any tooltip: five digits, and never fewer than two decimals."""
+    """A number as text for a tooltip: five digits, and never fewer than two decimals."""
     return f"{value:.5g}" if abs(value) < 1000 else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
 def share_label(share: str, form: str) -> str:
-    """Never rounded to all or none."""
+    """A Vega expression for a share as a percentage, never rounded to 0 or 100."""
     step = 0.01 if form == ".0%" else 0.001
     return f"format({share} % 1 ? clamp({share}, {step}, {1 - step}) : {share}, '{form}')"
 
@@ -285,7 +285,7 @@ def time_label(seconds: str) -> str:
 
 
 def count_level(count: str) -> str:
-    """Counts start at 0, so their scale is linear up to 1 and logarithmic from there."""
+    """A Vega expression for a count's place on a scale: linear up to 1, then logarithmic."""
     return f"({count} < 1 ? {count} : 1 + log({count}) / LN10)"
 
 

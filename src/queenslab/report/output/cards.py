@@ -20,9 +20,9 @@ from queenslab.study.results import Results
 FAULTS_DRAWN = 6
 OUTLIERS_DRAWN = 200
 OUTLIER_BYTES = 4 * 2**20
-"""Before they are compressed, mostly to a twentieth."""
+"""The most bytes of outliers' drawings in a page. They compress to about a twentieth."""
 OUTLIER_SECONDS = 3
-"""Only a slow picture or generator meets this limit."""
+"""The time allowed for drawing outliers. Only a slow picture or generator needs it all."""
 
 
 class Card(NamedTuple):
@@ -41,7 +41,7 @@ class Cards:
         self.analysis = analysis
 
     def of_faults(self) -> Iterator[Card]:
-        """The smallest instances of each solver's each kind of fault, in turn."""
+        """Cards for the smallest faulty instances, taking each solver's kinds of fault in turn."""
         faults = self.analysis.faults
         turn = faults.groupby(["fault", "solver"], observed=True).cumcount()
         chosen = faults.loc[turn.sort_values(kind="stable").index].drop_duplicates("subject")
@@ -49,7 +49,7 @@ class Cards:
             yield self._card(run)
 
     def of_hardest(self, findings: Findings) -> Iterator[Card]:
-        """Each replays the best contender that ran it."""
+        """Cards for the hardest instances. Each replays the best contender that ran it."""
         place = {solver: i for i, solver in enumerate(findings.order)}
         for _, own in findings.hardest.groupby("rank"):
             best = own["solver"].astype(str).map(place).argmin()

@@ -106,7 +106,7 @@ def _slug(*words: object) -> str:
 def _wanted(
     name: str, findings: Findings, view: Findings, figure: Figure, choices: Mapping[str, Choice]
 ) -> Wanted:
-    """The measure that leads the report is left out of the name, and so is its first unit."""
+    """Name a figure's file. The name omits the leading measure, and a measure's first unit."""
     measure, told = view.measure, []
     if name in charts.MEASURED and measure != findings.measures[0]:
         told = [measure.name, measure.unit * (view is not findings.views(measure.name)[0])]
@@ -139,7 +139,7 @@ def _variants(figure: Figure) -> Iterator[dict[str, Choice]]:
 
 
 def asked_for(analysis: Analysis, text: str) -> list[Wanted]:
-    """From `NAME:choice=value,…`: that chart, for each family that has it."""
+    """The figures that `NAME:choice=value,…` asks for: one for each family with that chart."""
     name, _, rest = text.partition(":")
     # A value may be a solver's spec, with commas and equals signs of its own.
     pairs = (part.partition("=") for part in re.split(f",(?=(?:{_CHOICES})=)", rest) if part)

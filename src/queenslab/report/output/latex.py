@@ -60,7 +60,7 @@ def _spelled(character: str) -> str | None:
 
 
 def _escaped(character: str) -> str:
-    """One that pdflatex lacks shows as its code point. XeTeX and LuaTeX get it as it is."""
+    """A character as LaTeX. If pdflatex lacks it, it shows its code point; XeTeX gets it as is."""
     return _spelled(character) or (
         f"\\ifdefined\\Umathchar {character}\\else{{[U+{ord(character):04X}]}}\\fi{{}}"
     )
@@ -114,7 +114,7 @@ class _Column:
         self.width = min(self.width, width)
 
     def lines(self, text: str) -> list[str]:
-        """Broken after a space or a sign if it can be, as a solver's spec has no spaces."""
+        """Wrap text to the column, after a space or a sign if possible: a spec has no spaces."""
         lines = [""]
         for word in re.split(r"(?<=[ ,:/_])", text):
             for piece in word if _width(word.rstrip()) > self.width else [word]:

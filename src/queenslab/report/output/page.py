@@ -54,7 +54,7 @@ class Page:
         return marked(name, self.analysis.wrong)
 
     def is_full(self, view: Findings) -> bool:
-        """The other views have the standings, and what sets one contender beside another."""
+        """Whether a view gets every chart. The others get only standings and comparisons."""
         return view.measure.name in (self.analysis.lead, SECONDS, BRANCHES)
 
     def figures(self, view: Findings) -> dict[str, Figure]:
@@ -86,7 +86,7 @@ class Page:
 
     @staticmethod
     def cell_table(findings: Findings) -> pd.DataFrame:
-        """Empty if it would be too long."""
+        """The table of a family's cells, left empty if it would be too long."""
         cells = findings.cells.drop(columns=["mean_placed", "short"])
         if cells["samples"].max() == 1:
             cells = cells.drop(columns=["share_low", "share_high"])
@@ -135,7 +135,7 @@ class Page:
         return [self.analysis.names.extent("n", sizes)] if len(sizes) else []
 
     def machines(self) -> pd.DataFrame:
-        """Those that timed the runs. Release 0.1.0 kept only the set-up of each command."""
+        """The machines that timed the runs. Release 0.1.0 kept only each command's set-up."""
         runs = self.analysis.runs[["hardware", "host", "solver"]]
         runs = runs.assign(solver=runs["solver"].map(self.marked))
         rows = [
@@ -145,13 +145,13 @@ class Page:
         return pd.DataFrame(rows, columns=["hardware", "hosts", "solvers", "runs"])
 
     def setup(self, setup: dict[str, str]) -> dict[str, str]:
-        """The machine that gave a command need not have timed anything."""
+        """A command's set-up to show. It omits the machine if the runs name their own."""
         if self.analysis.runs["hardware"].hasnans:
             return setup
         return {key: value for key, value in setup.items() if key not in _OF_THE_MACHINE}
 
     def plugin_files(self) -> Iterator[tuple[StoredFile, list[str]]]:
-        """Each with the families that it is behind."""
+        """The study's plugin files, each with the families that depend on it."""
         versions = {
             one.family.name: str(one.family.runs["plugin_version"].iloc[0]).split("+")
             for one in self.analysis.families
@@ -216,7 +216,7 @@ def render(results: Results, analysis: Analysis) -> str:
 
 
 def render_brief(results: Results, analysis: Analysis) -> str:
-    """For a notebook, which may run no scripts: the conclusions, standings and a chart each."""
+    """HTML without scripts for a notebook: the conclusions, standings and a chart a family."""
     page = Page(results, analysis)
 
     def drawn(findings: Findings) -> Markup:

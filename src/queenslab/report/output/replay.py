@@ -30,7 +30,7 @@ def replay_command(results: Results, run: pd.Series) -> str:
 
 
 def source(results: Results, run: pd.Series) -> str:
-    """What prints the run's instance, with no need of the study."""
+    """The command that prints a run's instance, with no need of the study."""
     files, plugins = _files(results, run), _plugin_flags(results, run)
     by_plugin = pd.notna(run["plugin_version"])
     recipe = _plugins_recipe(results, run, files) if by_plugin else _own_recipe(results, run)
@@ -39,13 +39,13 @@ def source(results: Results, run: pd.Series) -> str:
 
 
 def stored(results: Results, run: pd.Series) -> str:
-    """What prints one of the study's instances, once its id is added."""
+    """The command that prints one of the study's instances, once its id is added."""
     folder = str(results.folder.resolve())
     return shlex.join(["queenslab", "convert", folder, *_plugin_flags(results, run), "--instance"])
 
 
 def solve(results: Results, run: pd.Series) -> str:
-    """What solves an instance as the run did, once a solver is added."""
+    """The command that solves an instance as the run did, once a solver is added."""
     words = ["queenslab", "solve", "-", *_plugin_flags(results, run)]
     if run["mode"] == Mode.COUNT:
         words.append("--count")
@@ -81,7 +81,7 @@ def _own_recipe(results: Results, run: pd.Series) -> Recipe | None:
 
 
 def _plugins_recipe(results: Results, run: pd.Series, files: list[StoredFile]) -> Recipe | None:
-    """Only if the plugins are as they were, and flags can say it. This runs none of them."""
+    """The recipe of a plugin's instance, if its plugins are unchanged and flags can say it."""
     kept = (results.generators.get((run["generator"], file.digest)) for file in files)
     notes = next(filter(None, kept), None)
     if not notes or SET_ASIDE in run["plugin_version"] or not results.drawn(run["entry"]):
@@ -97,7 +97,7 @@ def _plugins_recipe(results: Results, run: pd.Series, files: list[StoredFile]) -
 
 
 def _can_be_typed(value: Any) -> bool:
-    """A word with a comma in it, say, would be read as two."""
+    """Whether a flag can carry this value. A word with a comma would be read as two."""
     return isinstance(value, bool) or Parameter("", None).values(as_text([value])) == [value]
 
 

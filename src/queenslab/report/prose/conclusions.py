@@ -51,7 +51,7 @@ _ENDINGS = {
 
 
 def overall(analysis: Analysis) -> list[Conclusion]:
-    """Whether the answers can be trusted."""
+    """The conclusions on the whole study, which say whether its answers can be trusted."""
     if analysis.runs.empty:
         return [Conclusion("caution", "The study holds no runs yet.")]
     found = list(_faults(analysis.faults)) or [_agreement(analysis.runs)]
@@ -176,7 +176,7 @@ def _solvability(findings: Findings) -> Iterator[Conclusion]:
 
 
 def _switches(findings: Findings) -> Iterator[str]:
-    """As in `Solvable from 7 colours; not with 6.`"""
+    """Sentences on where a verdict changes, such as `Solvable from 7 colours; not with 6.`"""
     for curve in curves(findings.family, findings.cells):
         if not (found := switch(curve)):
             continue
@@ -228,7 +228,7 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
 
 
 def _hardest_cell(findings: Findings, solver: str) -> Any:
-    """Where a limit stopped it most, and then where it worked most. None if nothing shows that."""
+    """The cell where a solver was stopped most, and then worked most. None if none stands out."""
     effort, results = findings.effort, findings.family.results
     results = findings.family.in_cells(results[results["solver"].eq(solver)])
     if not results["answered"].any():
@@ -246,7 +246,7 @@ def _hardest_cell(findings: Findings, solver: str) -> Any:
 
 
 def hardness(findings: Findings) -> str:
-    """How the hardest instances were found."""
+    """The sentence that says how the hardest instances were ranked."""
     then = (
         "their branches, each solver's relative to its own geometric mean. "
         "Times within the limit play no part"

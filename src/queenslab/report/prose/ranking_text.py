@@ -19,7 +19,7 @@ NO_INTERVAL = f"An interval needs {FEWEST_PAIRS} different instances."
 
 
 def leader_of(view: Findings, everyone: list[str]) -> Iterator[Conclusion]:
-    """Where no two can be compared, a sentence on each."""
+    """Say who leads a view. If no two contenders can be compared, give a sentence on each."""
     ratios, family, measure = view.ratios, view.family, view.measure
     topic = "speed" if measure.is_clock else "search"
     ranked = [name for name in view.order if name not in family.distrusted]
@@ -96,7 +96,7 @@ def as_much(measure: Measure, one: str, ratio: str, other: str) -> str:
 
 
 def caveats(measure: Measure, bound: str, left_out: int, both_zero: int) -> Iterator[str]:
-    """What a ratio makes of the runs that did not finish, and of zeros."""
+    """Sentences on how a ratio treats unfinished runs, and counts of zero."""
     limited, instances = measure.is_limited, counted(left_out, "instance")
     if bound:
         yield (
@@ -141,7 +141,7 @@ def _no_lead(measure: Measure, names: list[str], pair: Any) -> tuple[str, str]:
 
 
 def _where(view: Findings, pair: Any) -> str:
-    """The instances that a lead holds on, if not on all."""
+    """The words that limit a lead to some instances, or none if it holds on all."""
     timed = view.family.timed
     where = " on solvable instances" * (pair.faster in view.family.incomplete)
     if not view.measure.is_limited:

@@ -156,12 +156,12 @@ def markdown(
 
 
 def csv(table: pd.DataFrame) -> str:
-    """Unrounded, under the DataFrame's own column names."""
+    """A table as CSV, unrounded and under the DataFrame's own column names."""
     texts = table.select_dtypes(exclude=["number", "bool"]).drop(columns="count", errors="ignore")
     guarded = {name: texts[name].map(_guarded, na_action="ignore") for name in texts.columns}
     return table.assign(**guarded).to_csv(index=False, lineterminator="\n")
 
 
 def _guarded(cell: object) -> object:
-    """A parameter may be a word in one family, and a number in another."""
+    """A cell that a spreadsheet will not take for a formula. Numbers stay as they are."""
     return as_text(cell) if isinstance(cell, str) else cell

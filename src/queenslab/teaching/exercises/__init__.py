@@ -20,7 +20,7 @@ from queenslab.teaching.exercises.word_ladder import WordLadder
 
 
 class Entry(NamedTuple):
-    """`number` is the judge's."""
+    """An exercise in the catalogue. `number` is its number at the online judge."""
 
     name: str
     number: int
@@ -56,7 +56,7 @@ CATALOGUE = (
 
 
 def find_exercise(name: str) -> Entry:
-    """By its name or by the judge's number."""
+    """Look up an exercise by its name, or by its number at the online judge."""
     for entry in CATALOGUE:
         if name.lower() in (entry.name, str(entry.number)):
             return entry

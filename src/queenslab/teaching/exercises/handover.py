@@ -1,4 +1,4 @@
-"""The two exercises that are instances. They go to the compiled `backtrack` solver."""
+"""The two exercises that are instances of a problem, which the `backtrack` solver answers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator

@@ -16,7 +16,7 @@ LARGEST_VALUE = 10**9
 
 
 def divide(value: int, number: int) -> int:
-    """Towards zero, where Python's // rounds down."""
+    """Divide and round towards zero. Python's // would round down."""
     return value // number if value >= 0 else -(-value // number)
 
 

@@ -21,7 +21,7 @@ def standard_input() -> str:
 
 
 class Input:
-    """Words between any white space, taken one by one, or else one JSON object."""
+    """An exercise's input: words between white space, taken one by one, or one JSON object."""
 
     def __init__(self, text: str) -> None:
         self._text = text

@@ -60,7 +60,7 @@ def trace_solver(instance: Instance, spec: str, counting: bool, max_steps: int) 
 
 
 class _DomainRecorder(Recorder[tuple[int, int]]):
-    """`tree` is classic's, whose variables are the model's: the instance's less its givens."""
+    """Records a search by `classic`, whose variables are the instance's without the givens."""
 
     def __init__(self, trace: Trace, task: Task, tree: Any, max_steps: int) -> None:
         super().__init__(trace, self._look, max_steps)
@@ -107,7 +107,7 @@ class _DomainRecorder(Recorder[tuple[int, int]]):
         return look_of(self.instance, own, rivals[0] if len(rivals) == 1 else None)
 
     def narrowed(self, look: Look) -> Look:
-        """With what the latest inference has done."""
+        """The look with the values that the latest inference removed, and any domain it emptied."""
         before = {variable: domain for variable, domain, _ in reversed(self.tree.trail[-1])}
         lost = [
             Lost(variable, sorted(set(domain).difference(self.tree.domains[variable])))

@@ -19,7 +19,7 @@ class Mark(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    """`rows` and `columns` are the names on the edges.
+    """A board as the page draws it. `rows` and `columns` are the names on its edges.
 
     A cell's kind is empty, given, blocked or letter. `excluded` has each square of each excluded
     diagonal, with the columns that the diagonal moves by from one row to the next.
@@ -39,7 +39,7 @@ def has_chess_names(instance: object) -> bool:
 
 
 def piece(board: Board, symbol: str) -> str:
-    """In a large Sudoku, Q is a digit."""
+    """The symbol to draw: a queen for Q, except in a Sudoku, where Q is a digit."""
     return QUEEN if symbol == "Q" and not isinstance(board, Sudoku) else symbol
 
 

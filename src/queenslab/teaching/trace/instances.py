@@ -84,7 +84,7 @@ class PairwiseRules(Rules):
 
 
 class StatedRules(Rules):
-    """By the constraints that `build` states. A variable with one value counts as given."""
+    """The search by the constraints that `build` states. A variable with one value is given."""
 
     def __init__(self, instance: Instance) -> None:
         domains = instance.stated.domains
@@ -117,7 +117,7 @@ class StatedRules(Rules):
 
 
 def _needed(constraint: Constraint, values: list[int | None], last: int) -> Iterator[Placement]:
-    """Clear each other value that the constraint stays broken without, and yield the rest."""
+    """Yield the placements that a constraint needs to stay broken, and clear the others."""
     for variable in sorted(set(constraint.variables) - {last}):
         if (value := values[variable]) is not None:
             values[variable] = None
@@ -140,7 +140,7 @@ def needs_no_search(instance: Instance, reason: str) -> Verdict:
 
 
 def trace_instance(instance: Instance, counting: bool, max_steps: int) -> Trace:
-    """Up to the first solution, or when counting, the whole tree."""
+    """Trace an instance up to its first solution, or when counting, through the whole tree."""
     rules = PairwiseRules(instance) if isinstance(instance, Pairwise) else StatedRules(instance)
     return trace_rules(rules, counting, max_steps)
 

@@ -43,7 +43,7 @@ class Look(NamedTuple):
 
 @dataclass
 class Node:
-    """`reason` says why it was pruned, and `undone` why it was taken back.
+    """A node of the recorded tree. `reason` says why it was pruned, `undone` why taken back.
 
     A goal that changed the record has the new `record`. `jumped` is true if a backjump passed
     over the other values of its variable.
@@ -80,7 +80,7 @@ class Recording:
     output: str = ""
     nodes: list[Node] = field(default_factory=lambda: [Node(None, 0, Look("start"))])
     steps: list[tuple[Kind, int]] = field(default_factory=list)
-    """Each names its node."""
+    """What happened at each step, and the number of the node that it happened to."""
     domains: list[Domain] | None = None
     keeps_record: bool = False
     verdict: Verdict = field(default=Verdict(""))

@@ -21,7 +21,7 @@ def page(trace: Recording) -> str:
 
 
 def framed(trace: Recording) -> str:
-    """For a notebook, whose own styles and keys must stay apart from the page's."""
+    """The page in an iframe, which keeps its styles and keys apart from a notebook's."""
     return (
         f'<iframe title="{escape(trace.title)}" sandbox="allow-scripts" '
         f'style="width:100%;height:680px;border:0" srcdoc="{escape(page(trace))}"></iframe>'

@@ -95,7 +95,7 @@ class Recorder(Generic[Candidate]):
         trace.keeps_record = record is not None
 
     def fill(self, tree: Tree[Candidate], run: Callable[[Search[Candidate]], Verdict]) -> Trace:
-        """`run` does the search."""
+        """Fill the trace by calling `run`, which does the search."""
         try:
             self.trace.verdict = run(Search(tree, time_limit=MOST_SECONDS, observer=self))
         except LimitReached as limit:
@@ -106,7 +106,7 @@ class Recorder(Generic[Candidate]):
     def walk(
         self, search: Search[Any], walk: Walk, dead_end: Callable[[], str | None] = lambda: None
     ) -> Verdict:
-        """`dead_end` may know a plainer reason for having no solution."""
+        """Search, and word the verdict. `dead_end` may know a plainer reason for no solution."""
         getattr(search, walk)()
         if not self.solutions:
             reasons = filter(None, [self.path[0].failure, dead_end()])
@@ -159,6 +159,6 @@ def sentence(clause: str) -> str:
 
 
 def one_line(text: object, longest: int = 300) -> str:
-    """A user's tree may give anything as a label or a reason."""
+    """Any object as one short line, since a user's tree may give anything as a label."""
     line = " ".join(str(text).split())
     return line if len(line) <= longest else f"{line[: longest - 1]}…"

@@ -21,7 +21,7 @@ _WRONG_RESULTS = {
 
 
 def trace_file(spec: str, walk: Walk, max_steps: int) -> Trace:
-    """`spec` is FILE.py, or FILE.py:NAME for one of the file's trees."""
+    """Trace the tree in a file. `spec` is FILE.py, or FILE.py:NAME for one of several."""
     file, _, name = spec.rpartition(":") if ".py:" in spec else (spec, "", "")
     module = load_file(Path(file).expanduser())
     found = _find(module, file, name)
@@ -35,7 +35,7 @@ def trace_file(spec: str, walk: Walk, max_steps: int) -> Trace:
 
 
 def _find(module: ModuleType, file: str, name: str) -> Any:
-    """A tree, or else a class to make one from."""
+    """Find the tree in a user's module, or else a class to make one from."""
     trees: dict[str, Any] = {key: x for key, x in vars(module).items() if isinstance(x, Tree)}
     classes: dict[str, Any] = {
         key: x
@@ -75,7 +75,7 @@ def _made(kind: type[Tree[Any]]) -> Tree[Any]:
 
 
 def _blame_method(error: BaseException, kind: type[Tree[Any]]) -> PluginError:
-    """The error arose in the search, from what a method takes or returns."""
+    """An error that names the user's method whose arguments or result broke the search."""
     cause = f"{type(error).__name__}: {error}"
     suspects = _WRONG_RESULTS | {f".{name}()": (name, "") for name in _METHODS}
     for symptom, (name, advice) in suspects.items():
