@@ -97,3 +97,17 @@ def test_the_newer_problems_use_the_public_interface_and_the_shared_parsers_alon
         inner = re.findall(r"^\s*(?:from|import) queenslab\.(\S+)", text, re.M)
         allowed = f"problems.{name}", "formats.", "core.parameters", "errors"
         assert [module for module in inner if not module.startswith(allowed)] == []
+
+
+def test_imports_run_one_way_through_the_report():
+    order = ["wording", "analysis", "prose", "charts", "output", "versus", "study", "__init__"]
+    report = SOURCE / "report"
+    upward = {
+        (file.name, module)
+        for file in report.rglob("*.py")
+        for module in modules_named_in(file)
+        if module.startswith("queenslab.report.")
+        and order.index(module.split(".")[2])
+        > order.index(file.relative_to(report).parts[0].removesuffix(".py"))
+    }
+    assert upward == set()
