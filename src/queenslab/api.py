@@ -25,6 +25,7 @@ from queenslab.harness.progress import Meter
 from queenslab.plugins.building import build_anew, built_of
 from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, is_file, split_spec
 from queenslab.plugins.twin import surroundings
+from queenslab.questions import question_of
 from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs, Sources, study_at
 from queenslab.terminal import late_bar, say
@@ -163,9 +164,7 @@ def _watched_run(
 
 def _taker(pool: Pool, spec: str, instance: Instance, conditions: Conditions) -> SolverInfo:
     [solver] = pool.describe([spec])
-    solver.require({instance.problem}, conditions.mode)
-    if conditions.solutions:
-        solver.require_complete()
+    solver.require({instance.problem}, question_of(conditions, instance))
     return solver
 
 

@@ -11,12 +11,13 @@ import oracle
 from queenslab import Queens, Status, Sudoku, Task
 from queenslab.checking.cases import MOST_PLACEMENTS_TRIED, Case
 from queenslab.checking.findings import finding_of, rests_on_origin
-from queenslab.checking.judge import Claim, any_amiss, judge, voice_of
+from queenslab.checking.judge import any_amiss, judge, voice_of
 from queenslab.checking.mix import makers_of, mix
 from queenslab.checking.oracle import Enumeration, search
 from queenslab.core.run import Outcome
 from queenslab.core.solver import Mode
 from queenslab.plugins.problems import draw
+from queenslab.questions.question import Claim
 from queenslab_solvers.backtrack import Backtrack
 from queenslab_solvers.backtrack.row_counter import counter
 from queenslab_solvers.backtrack.search import driver

@@ -8,7 +8,7 @@ import pytest
 import oracle
 import queenslab
 from queenslab import InputError, Queens, Status, Sudoku
-from queenslab.checking.judge import Claim, Known, judge
+from queenslab.checking.judge import claim_of, judge
 from queenslab.cli import solutions as shown
 from queenslab.core.run import ALL, Conditions
 from queenslab.harness import listing
@@ -19,6 +19,8 @@ from queenslab.harness.supervisor import _Running
 from queenslab.harness.task import SupervisedTask
 from queenslab.plugins.problems import draw, instance_from_json
 from queenslab.plugins.solvers import load_solver
+from queenslab.questions import LIST, QUESTIONS
+from queenslab.questions.list import known_from
 
 DECIDER = str(Path(__file__).with_name("deciders.py"))
 PROGRAM = Path(__file__).parents[2] / "examples" / "program.py"
@@ -61,10 +63,10 @@ def listed(solver, instance, wanted=ALL, natively=False):
     task.tell_share = lambda _: None
     task._warm_up_first = lambda step: queenslab.Task(instance).warm_up(step)
     under_way = listing.Listing(solver, info, natively, instance, wanted)
-    running = _Running(0.0, 0.0, 0, None)
+    running = _Running(0.0, 0.0, 0, None, QUESTIONS.index(LIST))
     under_way.tell = running.found.append
     answer, *times = under_way.attempt(task)
-    outcome = assess(answer, instance, Conditions(), Cost(*times))
+    outcome = assess(answer, instance, LIST, Conditions(), Cost(*times))
     return running.result(under_way.listed(outcome)).outcome
 
 
@@ -179,7 +181,7 @@ def test_a_run_keeps_only_so_much_and_says_so(monkeypatch, limit, value):
 def test_solvers_disagree_on_how_many_there_are_but_not_on_which_come_first(run):
     def disagree(wanted, *tricks):
         runs = [run(Queens(5), f"{DECIDER}:trick={trick}", wanted) for trick in tricks]
-        return judge(list(map(Claim.of, runs)), Known.listed_by(runs)).disagreement
+        return judge(list(map(claim_of, runs)), known_from(runs)).disagreement
 
     assert disagree(1, "none", "denies")
     assert disagree("all", "none", "denies")

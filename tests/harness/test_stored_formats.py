@@ -13,6 +13,7 @@ from queenslab import InputError, Queens, Study, compare
 from queenslab.checking.judge import any_amiss
 from queenslab.study import database
 from queenslab.study.database import FORMAT_VERSION
+from queenslab.study.merge import merge_studies
 from queenslab.study.results import Results
 
 
@@ -43,16 +44,49 @@ def tables(folder):
         return found, db.execute("PRAGMA user_version").fetchone()[0]
 
 
-@pytest.mark.parametrize("start", range(1, FORMAT_VERSION))
-def test_the_migration_keeps_every_row(start, tmp_path):
-    restore(f"format-{start}", tmp_path)
+@pytest.mark.parametrize("name", ["format-1", "format-2", "plugin-by-0.3.0"])
+def test_reading_changes_nothing_and_the_migration_keeps_every_row(name, tmp_path):
+    restore(name, tmp_path)
+    before = (tmp_path / database.FILE_NAME).read_bytes()
     (old, _), exported = tables(tmp_path), list(Results(tmp_path).rows())
+    assert (tmp_path / database.FILE_NAME).read_bytes() == before
     database.connect(tmp_path / database.FILE_NAME, create=True).close()
     new, version = tables(tmp_path)
     assert version == FORMAT_VERSION
-    for name, rows in old.items():
-        assert [row[: len(old_row)] for row, old_row in zip(new[name], rows, strict=True)] == rows
+    for table, rows in old.items():
+        assert [row[: len(old_row)] for row, old_row in zip(new[table], rows, strict=True)] == rows
     assert list(Results(tmp_path).rows()) == exported
+
+
+def test_an_old_study_of_a_plugins_problem_goes_on_with_the_same_entries(tmp_path, cli):
+    restore("plugin-by-0.3.0", tmp_path)
+    (tmp_path / "langford.py").write_text(Results(tmp_path).plugin_files[0].text)
+    grid = "--plugin", "langford.py", "--generator", "langford", "-n", "3..6", "--samples", 1
+    cli("compare", *grid, "--count", "-s", "textbook", "--no-report", "-o", ".")
+    runs = Study(tmp_path).runs
+    # Langford pairings with their mirror images: twice OEIS A014552.
+    assert set(zip(runs.n, runs["count"], strict=True)) == {(3, 2), (4, 2), (5, 0), (6, 0)}
+    assert (runs.entry.nunique(), runs.plugin_version.nunique()) == (4, 1)
+    assert (runs.solver == "sat").sum() == 3
+
+
+def test_a_merge_keeps_models_apart_objectives_exact_and_each_text_once(tmp_path):
+    sources = [tmp_path / "default", tmp_path / "columns"]
+    for folder in sources:
+        folder.mkdir()
+        restore("format-2", folder)
+        with closing(database.connect(folder / database.FILE_NAME, create=True)) as db, db:
+            db.execute("UPDATE solvers SET model = ?", [folder.name])
+            db.execute("UPDATE entries SET sense = 'maximise'")
+            db.execute("UPDATE runs SET objective = ?, bound = ?", [1 - 2**63, 2**63 - 1])
+            db.execute("INSERT INTO texts VALUES ('digest', x'00ff')")
+    assert merge_studies(sources, tmp_path, "merge") == (6, 0)
+    with closing(sqlite3.connect(tmp_path / database.FILE_NAME)) as db:
+        assert db.execute("SELECT * FROM texts").fetchall() == [("digest", b"\0\xff")]
+        query = """SELECT model, sense, objective, bound FROM runs
+            JOIN solvers ON solver = solvers.id JOIN entries ON entry = entries.id"""
+        expected = {(folder.name, "maximise", 1 - 2**63, 2**63 - 1) for folder in sources}
+        assert set(db.execute(query)) == expected
 
 
 def test_a_migrated_store_has_the_columns_of_a_new_one(tmp_path):

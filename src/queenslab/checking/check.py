@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from queenslab.checking.cases import Case, Load, Relatives, Runner, claimed_count, examine
 from queenslab.checking.findings import Failure, Fault, Finding, finding_of, rests_on_origin
-from queenslab.checking.judge import Kind, Support
+from queenslab.checking.judge import Support
 from queenslab.checking.mix import Maker, mix, problem_of
 from queenslab.checking.saving import save_new
 from queenslab.checking.shrink import candidate_limits, repeats, save_for_replay, shrink
@@ -21,12 +21,14 @@ from queenslab.core.generator import Generator
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import Values
 from queenslab.core.run import Conditions
-from queenslab.core.solver import Mode, Status
+from queenslab.core.solver import Status
 from queenslab.errors import InputError, brief, whole_number
 from queenslab.harness.pool import Pool
 from queenslab.limits import LARGEST_NUMBER
 from queenslab.plugins.problems import default_problem, generators, plugins_of, redrawn
 from queenslab.plugins.solvers import SolverInfo, is_file
+from queenslab.questions import COUNT, DECIDE, question_of
+from queenslab.questions.question import Kind
 from queenslab.study.inputs import Inputs
 from queenslab.terminal import progress_bar, say
 
@@ -93,7 +95,7 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
             makers = panel.makers(settings)
             instances = mix(settings.seed, makers, settings.params, notes.append)
         else:
-            inputs.check_taken(panel.named, limits.mode)
+            inputs.check_taken(panel.named, question_of(limits))
             instances = inputs.instances()
         if settings.folder:
             settings.folder.mkdir(parents=True, exist_ok=True)
@@ -140,15 +142,13 @@ class Panel:
         makers, named = settings.makers or _our_generators(), self.named
         problems = {maker: problem_of(maker, settings.params) for maker in makers}
         for solver in named:
-            solver.require(set(problems.values()), Mode.COUNT if settings.count else Mode.SOLVE)
-        return [x for x in makers if any(s.takes(problems[x], Mode.SOLVE) for s in named)]
+            solver.require(set(problems.values()), COUNT if settings.count else DECIDE)
+        return [x for x in makers if any(s.takes(problems[x], DECIDE) for s in named)]
 
     def warm_up(self, pool: Pool) -> None:
         """Have solvers compile before the clock starts, by a run that has no time to last."""
         for solver in self.solvers:
-            if taken := [
-                one for one in _our_generators() if solver.takes(problem_of(one), Mode.SOLVE)
-            ]:
+            if taken := [one for one in _our_generators() if solver.takes(problem_of(one), DECIDE)]:
                 list(pool.runs([next(mix(0, taken[:1]))], [solver], Conditions(time_limit=1e-6)))
 
     def keep_proof(self, finding: Finding) -> None:
@@ -285,7 +285,7 @@ class _Checker:
             unanimous=len(guilty) > 1 and guilty >= set(finding.compared) > set(),
         )
         self._totals.update([finding.support] if finding.support else [])
-        due = {s.label for s in solvers if s.takes(finding.instance.problem, Mode.SOLVE)}
+        due = {s.label for s in solvers if s.takes(finding.instance.problem, DECIDE)}
         solvable = finding.status == Status.SOLVABLE
         excused = {s.label for s in solvers if not s.complete and not solvable} - guilty
         for solver in excused & due:

@@ -12,13 +12,14 @@ from textwrap import indent
 from typing import Any
 
 from queenslab.checking.cases import Case, claimed_count
-from queenslab.checking.judge import Claim, Kind, Known, Support, judge
+from queenslab.checking.judge import Support, claim_of, judge
 from queenslab.checking.oracle import Enumeration
 from queenslab.core.instance import Instance, Solution, has_own_model, size_of
 from queenslab.core.picture import picture_of, title
 from queenslab.core.run import Run
 from queenslab.core.solver import Mode, Status
 from queenslab.plugins.problems import generators, recipe_of, redrawn
+from queenslab.questions.question import Kind, Known
 from queenslab.terminal import amount, wrap
 
 SEARCH = "exhaustive search"
@@ -182,7 +183,7 @@ def finding_of(case: Case) -> Finding:
         faults |= {(fault.solver, fault.kind): fault for fault in _contradictions(case, guilty)}
     guilty = {solver for solver, _ in faults}
     standing = [run for run in case.runs if run.status.decided and run.solver not in guilty]
-    verdict = judge(list(map(Claim.of, standing)), _known(case.search, solvable))
+    verdict = judge(list(map(claim_of, standing)), _known(case.search, solvable))
     counts = {run.solver: count for run in standing if (count := claimed_count(run)) is not None}
     dispute = ", ".join(f"{solver} counts {number:,}" for solver, number in counts.items())
     answered = {run.solver for run in case.runs if run.status.decided}
@@ -235,9 +236,9 @@ def _known(search: Enumeration, solvable: str | None) -> Known:
 def _convictions(case: Case, solvable: str | None, search: Enumeration) -> Iterator[Fault]:
     """The judge's findings against single runs, each with its evidence in words."""
     instance = case.instance
-    amiss = judge(list(map(Claim.of, case.runs)), _known(search, solvable)).amiss
+    amiss = judge(list(map(claim_of, case.runs)), _known(search, solvable)).amiss
     for run in case.runs:
-        culprit, kind, shown = run.solver, amiss.get(Claim.of(run)), None
+        culprit, kind, shown = run.solver, amiss.get(claim_of(run)), None
         counting = "when counting, " if run.mode == Mode.COUNT else ""
         if run.status.failed:
             evidence, shown = f"{counting}{run.message}", run.solution

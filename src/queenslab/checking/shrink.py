@@ -26,6 +26,7 @@ from queenslab.errors import InputError, place
 from queenslab.harness.pool import Pool
 from queenslab.plugins.problems import generators, plugins_of, recipe_of
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.questions import question_of
 
 
 class Shrunk(NamedTuple):
@@ -160,8 +161,8 @@ def save_for_replay(
     words += [word for plugin in plugins for word in ("--plugin", place(plugin.path))]
     for solver in solvers:
         words += ["-s", solver.spec]
-    if limits.mode == Mode.COUNT and all(solver.can_count for solver in solvers):
-        words.append("--count")
+    question = question_of(limits)
+    words += () if any(map(question.refusal, solvers)) else question.flags
     words += ["--time-limit", f"{limits.time_limit:g}"] if limits.time_limit else []
     words += ["--memory-limit", f"{limits.memory_limit:g}"] if limits.memory_limit else []
     command = (f"echo {shlex.quote(line)} | " if words[2] == "-" else "") + shlex.join(words)

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from queenslab.checking.findings import Failure, Finding
-from queenslab.checking.judge import Kind, Support
+from queenslab.checking.judge import Support
 from queenslab.core.solver import Mode, Status
+from queenslab.questions.question import Kind
 from queenslab.terminal import amount, wrap
 
 

@@ -38,6 +38,7 @@ def explain(
     from queenslab.explaining.explain import Explainer
     from queenslab.explaining.explanation import Explanation
     from queenslab.harness.pool import Pool
+    from queenslab.questions import DECIDE
     from queenslab.terminal import width_of
 
     limits = Conditions.of(False, time_limit, memory_limit)
@@ -52,7 +53,7 @@ def explain(
 
     with named_inputs(files, reading) as inputs, Pool(1, say) as pool:
         [solver] = pool.describe([spec])
-        inputs.check_taken([solver], limits.mode)
+        inputs.check_taken([solver], DECIDE)
         explainer = Explainer(pool, solver, limits, seconds)
         with progress_bar("explaining", len(inputs)) as progress:
             for done, instance in enumerate(inputs.instances()):

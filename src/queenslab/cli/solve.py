@@ -54,6 +54,7 @@ def solve(
     from queenslab.core.run import Conditions
     from queenslab.harness.pool import Pool
     from queenslab.harness.progress import Meter
+    from queenslab.questions import question_of
 
     conditions = Conditions.of(count, time_limit, memory_limit, _number(solutions))
     if conditions.solutions and splitting.parts is not None:
@@ -65,9 +66,7 @@ def solve(
             say(line)
         pool = stack.enter_context(Pool(jobs, say))
         solvers = pool.describe(specs or ["backtrack"])
-        inputs.check_taken(solvers, conditions.mode)
-        for solver in solvers if conditions.solutions else ():
-            solver.require_complete()
+        inputs.check_taken(solvers, question_of(conditions))
         instances, total = inputs.instances(), len(inputs)
         if split:
             from queenslab.cli.studying import resumable
@@ -107,7 +106,8 @@ def _split(flags: options.Splitting) -> "Split | None":
 
 def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int:
     """Print the runs on each instance, and return the exit status."""
-    from queenslab.checking.judge import Claim, Known, judge
+    from queenslab.checking.judge import claim_of, judge
+    from queenslab.questions.list import known_from
 
     failed = unanswered = False
     sat_out: set[str] = set()
@@ -119,7 +119,7 @@ def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int
                 say(reason)
         unanswered |= bool(declined) and not runs
         sat_out.update(declined)
-        verdict = judge(list(map(Claim.of, runs)), Known.listed_by(runs))
+        verdict = judge(list(map(claim_of, runs)), known_from(runs))
         if as_json:
             for run in runs:
                 show_json(run.to_json())

@@ -19,6 +19,7 @@ from queenslab.harness.task import InnerTask, SupervisedTask
 from queenslab.plugins.building import require_own_model
 from queenslab.plugins.part import Part, Placements, part_of
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.questions import LIST
 
 MOST_SOLUTIONS = 100_000
 MOST_VALUES = 10_000_000
@@ -134,7 +135,7 @@ class Listing:
         return self._checked(part, *attempt(self._solver, InnerTask(part, task)))
 
     def _checked(self, asked: Instance, answer: Any, build: Any, seconds: float) -> Outcome:
-        outcome = assess(answer, asked, _NO_LIMITS, Cost(build, seconds))
+        outcome = assess(answer, asked, LIST, _NO_LIMITS, Cost(build, seconds))
         for name in "branches", "backtracks", "build_seconds":
             if (spent := getattr(outcome, name)) is not None:
                 self._effort[name] += spent

@@ -10,19 +10,17 @@ from typing import Any, NamedTuple, cast
 from queenslab.core.certificate import certificate_fault
 from queenslab.core.instance import Instance, fault_in
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Answer, Mode, Solver, Status, Task, require_rules
+from queenslab.core.solver import Answer, Solver, Status, Task, require_rules
 from queenslab.disk import is_full
-from queenslab.errors import DeclinedError, PluginError, brief, call_plugin
+from queenslab.errors import DeclinedError, PluginError, brief
 from queenslab.limits import LARGEST_NUMBER
 from queenslab.plugins.building import require_own_model
+from queenslab.questions import Question
+from queenslab.questions.question import BadAnswerError, Fields, counter
 
 MOST_COUNTERS = 100
 LONGEST_MESSAGE = 2000
 _CLAIMS = {status.value: status for status in Status if status != Status.WRONG}
-
-
-class BadAnswerError(Exception):
-    """An answer that breaks the plugin contract."""
 
 
 class Cost(NamedTuple):
@@ -62,14 +60,19 @@ def attempt(solver: Solver, task: Task) -> tuple[Any, Any, float]:
 
 
 def assess(
-    answer: Any, instance: Instance, conditions: Conditions, cost: Cost, checks_proofs: bool = False
+    answer: Any,
+    instance: Instance,
+    question: Question,
+    conditions: Conditions,
+    cost: Cost,
+    checks_proofs: bool = False,
 ) -> Outcome:
     """Check the answer, and hold it to the limits. `checks_proofs` lets `answer.proved` count."""
     build, seconds = cost.build_seconds, cost.seconds
     measured = isinstance(build, float | Real) and 0 <= float(build) <= seconds
     try:
         spent = _effort(answer)
-        earned = _checked(answer, instance, conditions.mode)
+        earned = _checked(answer, instance, question)
         status = earned["status"]
         if status == Status.UNSOLVABLE:
             is_believed = checks_proofs and answer.proved is True
@@ -121,19 +124,10 @@ def _effort(answer: object) -> dict[str, Any]:
     if not isinstance(answer, Answer):
         raise BadAnswerError(f"solve returned {brief(answer)}, not a queenslab.Answer")
     return {
-        "branches": _counter("branches", answer.branches),
-        "backtracks": _counter("backtracks", answer.backtracks),
+        "branches": counter("branches", answer.branches),
+        "backtracks": counter("backtracks", answer.backtracks),
         "counters": _counters(answer.counters),
     }
-
-
-def _counter(name: str, value: object, largest: int = LARGEST_NUMBER) -> int | None:
-    if value is None:
-        return None
-    whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
-    if not whole or not 0 <= (number := int(value)) <= largest:  # type: ignore[call-overload]
-        raise BadAnswerError(f"{name} is not a whole number from 0, or is absurdly large")
-    return int(number)
 
 
 def _counters(named: object) -> dict[str, float] | None:
@@ -152,7 +146,7 @@ def _counters(named: object) -> dict[str, float] | None:
     } or None
 
 
-def _checked(answer: Answer, instance: Instance, mode: Mode) -> dict[str, Any]:
+def _checked(answer: Answer, instance: Instance, question: Question) -> Fields:
     """The fields of an outcome that the answer has earned."""
     status = _CLAIMS.get(answer.status) if isinstance(answer.status, str) else None
     if status is None:
@@ -163,25 +157,7 @@ def _checked(answer: Answer, instance: Instance, mode: Mode) -> dict[str, Any]:
             require_own_model(instance)
         shown = solution if _is_numbers(solution) else None
         return {"status": Status.WRONG, "solution": shown, "message": fault}
-    if not status.decided:
-        return {"status": status, "message": answer.message}
-    count = _counter("count", answer.count, _LARGEST_COUNT) if mode == Mode.COUNT else None
-    if status == Status.UNSOLVABLE:
-        if count or solution is not None:
-            raise BadAnswerError("the answer says unsolvable, yet it has solutions")
-        message = call_plugin(instance.clash) or answer.message
-        return {"status": status, "count": 0 if mode == Mode.COUNT else None, "message": message}
-    if mode == Mode.COUNT and not count:
-        hint = "; a solver that cannot count sets can_count = False" if count is None else ""
-        raise BadAnswerError(f"the answer says solvable, yet its count is {count}{hint}")
-    if solution is None and mode == Mode.SOLVE:
-        raise BadAnswerError("the answer says solvable, yet it has no solution to check")
-    if solution is None and (clash := call_plugin(instance.clash)):
-        return {"status": Status.WRONG, "message": f"it counted solutions, but {clash}"}
-    return {"status": status, "solution": solution, "count": count, "message": answer.message}
-
-
-_LARGEST_COUNT = 10**1000
+    return question.check(answer, status, solution, instance)
 
 
 def _plain(value: Any, depth: int = 2) -> Any:

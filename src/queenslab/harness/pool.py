@@ -16,6 +16,7 @@ from queenslab.harness.schedule import Admit, Batch, Finished, Job, Report, Unde
 from queenslab.harness.supervisor import Supervisor
 from queenslab.limits import LARGEST_NUMBER
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.questions import question_of
 
 MOST_JOBS = 1024
 
@@ -125,9 +126,8 @@ class Pool:
         def begun() -> Iterator[Job]:
             for job in jobs:
                 assert isinstance(job.source, Instance)
-                job.wanted = [
-                    w for w in job.wanted if w[0].takes(job.source.problem, conditions.mode)
-                ]
+                question = question_of(conditions, job.source)
+                job.wanted = [w for w in job.wanted if w[0].takes(job.source.problem, question)]
                 job.left, waiting[job] = len(job.wanted), {}
                 yield job
 

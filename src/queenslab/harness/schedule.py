@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol, TypedDict
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance, Origin, size_of
 from queenslab.core.run import Conditions, Outcome, Run
+from queenslab.core.solver import Mode
 from queenslab.harness.machine import Machine
 from queenslab.plugins.building import Built, built_of
 from queenslab.plugins.loader import Plugin
@@ -97,6 +98,7 @@ class Result(NamedTuple):
     """What became of an item: its `outcome`, or else why the solver `declined` the instance."""
 
     outcome: Outcome | None = None
+    mode: Mode = Mode.SOLVE
     drawn: Drawn | None = None
     declined: str = ""
 
@@ -122,9 +124,6 @@ class Finished(NamedTuple):
     def run(self) -> Run:
         instance, solver, conditions = self.job.source, self.solver, self.conditions
         assert isinstance(instance, Instance)
-        outcome = vars(self.result.outcome)
-        if conditions.solutions:
-            outcome = outcome | {"solutions": outcome["solutions"] or []}
         return Run(
             instance=instance.id,
             name=instance.name,
@@ -134,12 +133,12 @@ class Finished(NamedTuple):
             repeat=self.seed,
             branch_unit=solver.branch_unit,
             _subject=instance,
-            mode=conditions.mode,
+            mode=self.result.mode,
             time_limit=conditions.time_limit,
             memory_limit=conditions.memory_limit,
             **self.machine._asdict(),
             **(instance.origin or Origin())._replace(n=size_of(instance))._asdict(),
-            **outcome,
+            **vars(self.result.outcome),
         )
 
 

@@ -14,6 +14,7 @@ from queenslab.harness import wire
 from queenslab.harness.process import WorkerProcess
 from queenslab.harness.schedule import Drawn, Order, Result, UnderWay
 from queenslab.plugins.solvers import SolverInfo, is_file, split_spec
+from queenslab.questions import QUESTIONS
 
 GRACE_SECONDS = 0.25
 """How long past its limit a solver has to stop by itself and keep its counters."""
@@ -21,7 +22,6 @@ PATIENCE_SECONDS = {wire.DESCRIBE: 60, wire.WARM_UP: 900}
 _LOOK_SECONDS = 0.01
 _SAMPLE_SPACING = 1.05
 """The memory of a solver's programs is sampled whenever a run has grown this much older."""
-_STATUSES = {status.value: status for status in Status}
 
 
 class Cancelled(Exception):
@@ -34,6 +34,8 @@ class _Running:
     cpu_before: float
     harness_memory: int
     drawn: Drawn | None
+    question: int
+    """Its place in `QUESTIONS`."""
     programs_peak: int = 0
     """The most memory that the programs which the solver started were seen to need."""
     sampled_at: float = 0.0
@@ -44,10 +46,8 @@ class _Running:
 
     def result(self, outcome: Outcome) -> Result:
         """The run's result. However it ended, it keeps the solutions that it told of."""
-        if self.found:
-            first = outcome.solution if outcome.status == Status.WRONG else self.found[0]
-            outcome = replace(outcome, solution=first, solutions=self.found)
-        return Result(outcome, self.drawn)
+        question = QUESTIONS[self.question]
+        return Result(question.with_found(outcome, self.found), question.mode, self.drawn)
 
 
 class Supervisor:
@@ -110,7 +110,7 @@ class Supervisor:
                 if kind == wire.STARTED:
                     running, self._false_starts = _Running(**told), 0
                 elif kind == wire.FINISHED and running:
-                    results.append(running.result(_outcome(worker, running, told)))
+                    results.append(running.result(_outcome(worker, running, told["outcome"])))
                     position, running = position + 1, None
                 elif kind == wire.DECLINED:
                     results.append(Result(declined=told["reason"]))
@@ -241,8 +241,8 @@ class Supervisor:
             self._dismiss(worker)
 
 
-def _outcome(worker: WorkerProcess, running: _Running, told: dict[str, Any]) -> Outcome:
-    outcome = Outcome(_STATUSES[told.pop("status")], **told)
+def _outcome(worker: WorkerProcess, running: _Running, packed: list[Any]) -> Outcome:
+    outcome = wire.unpacked(packed)
     if running.programs_peak and outcome.peak_megabytes:
         peak = outcome.peak_megabytes + running.programs_peak / MEGABYTE
         outcome = replace(outcome, peak_megabytes=peak)

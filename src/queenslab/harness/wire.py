@@ -6,9 +6,15 @@ A message is a kind and its named fields, in plain data: objects pickle several 
 import pickle
 import struct
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import IO, Any
 
+from queenslab.core.run import Outcome
+from queenslab.core.solver import Status
+
 _LENGTH = struct.Struct("<Q")
+_OUTCOME = [field.name for field in fields(Outcome)]
+_STATUSES = {status.value: status for status in Status}
 
 Message = tuple[str, dict[str, Any]]
 
@@ -27,15 +33,29 @@ FOUND = "found"  # solution: a checked one, which is to outlive a kill
 WARMING = "warming"  # the run is abandoned for a late warm-up
 WARMED = "warmed"  # and will start afresh
 ANSWERED = "answered"  # with something whose check or whose journey could pass the limits
-FINISHED = "finished"  # the fields of `Outcome` that are not None
+FINISHED = "finished"  # outcome: `packed`
 DECLINED = "declined"  # reason: why the solver sits the instance out
 PAUSED = "paused"  # fit: whether the worker can take more
 # On standard error, the worker parts one run's words from the last one's:
 NEW_RUN = b"\0"
 
 
-def send(stream: IO[bytes], kind: str, /, *, flush: bool = True, **fields: Any) -> None:
-    data = pickle.dumps((kind, fields), pickle.HIGHEST_PROTOCOL)
+def packed(outcome: Outcome) -> list[Any]:
+    """An outcome in plain data. Both ends take the names from the class, so they are not sent."""
+    named = vars(outcome) | {"status": str(outcome.status)}
+    return [named[name] for name in _OUTCOME]
+
+
+def unpacked(values: list[Any]) -> Outcome:
+    outcome = object.__new__(Outcome)  # As pickle does: a frozen class is slow to initialise.
+    named = vars(outcome)
+    named.update(zip(_OUTCOME, values, strict=True))
+    named["status"] = _STATUSES[named["status"]]
+    return outcome
+
+
+def send(stream: IO[bytes], kind: str, /, *, flush: bool = True, **named: Any) -> None:
+    data = pickle.dumps((kind, named), pickle.HIGHEST_PROTOCOL)
     stream.write(_LENGTH.pack(len(data)) + data)
     if flush:
         stream.flush()

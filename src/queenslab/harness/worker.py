@@ -31,6 +31,7 @@ from queenslab.plugins.building import receive, require_own_model
 from queenslab.plugins.part import whole_or_part
 from queenslab.plugins.problems import drawn, problems, restore
 from queenslab.plugins.solvers import SolverInfo, load_solver
+from queenslab.questions import QUESTIONS, Question, question_of
 
 SLICE_SECONDS = 0.5
 """After this long a worker hands back the rest of its batch, so that others can share it."""
@@ -144,10 +145,8 @@ class Worker:
                 if time.monotonic() > pause_at:
                     break
                 continue
-            told = {name: x for name, x in vars(outcome).items() if x is not None}
-            told["status"] = str(outcome.status)
             # If the next run starts at once, its announcement carries this result along.
-            self._tell(wire.FINISHED, flush=not ready, **told)
+            self._tell(wire.FINISHED, outcome=wire.packed(outcome), flush=not ready)
             # What one run leaves behind must not be charged to the next.
             if left_processes or (limit and self._grown > limit / 10):
                 return False
@@ -173,11 +172,10 @@ class Worker:
             require_own_model(instance)
         os.write(self._errors, wire.NEW_RUN)
         is_ours, listing = type(solver).__module__.startswith(_BUILT_IN), None
+        question = question_of(conditions, instance)
         for warm_ups in count():
-            cpu_before = self._announce(conditions, facts)
-            task = SupervisedTask(
-                instance, conditions.mode, conditions.time_limit, seed, info.kinds
-            )
+            cpu_before = self._announce(conditions, question, facts)
+            task = SupervisedTask(instance, question.mode, conditions.time_limit, seed, info.kinds)
             task.warm_ups = warm_ups
             task.tell_share = lambda share: self._tell(wire.PROGRESS, share=share)
             if conditions.solutions:
@@ -201,7 +199,7 @@ class Worker:
             self._tell(wire.ANSWERED)
         cpu_seconds = own_after + self._others_seen - cpu_before
         cost = Cost(build_seconds, seconds, cpu_seconds, grown_bytes=self._grown, peak_bytes=peak)
-        outcome = assess(answer, instance, conditions, cost, is_ours)
+        outcome = assess(answer, instance, question, conditions, cost, is_ours)
         if listing:
             outcome = listing.listed(outcome)
         if (peak or 0) > self._idle + _LARGE_RUN:
@@ -210,7 +208,7 @@ class Worker:
             require_room()
         return outcome, left_processes
 
-    def _announce(self, conditions: Conditions, facts: Drawn | None) -> float:
+    def _announce(self, conditions: Conditions, question: Question, facts: Drawn | None) -> float:
         """Tell the supervisor that a run starts. Returns the CPU clock."""
         # Memory for the instance and the checker is the harness's, not the solver's.
         self._own_growth += 0 if conditions.memory_limit is None else self._peak.read()[1]
@@ -223,6 +221,7 @@ class Worker:
             cpu_before=cpu_before,
             harness_memory=self._own_growth,
             drawn=facts,
+            question=QUESTIONS.index(question),
         )
         return cpu_before
 

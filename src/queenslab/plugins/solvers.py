@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from queenslab.core.constraints import KINDS
-from queenslab.core.solver import Mode, Option, OptionValue, Solver
+from queenslab.core.solver import Option, OptionValue, Solver
 from queenslab.errors import InputError, brief, unknown
 from queenslab.plugins.loader import installed, load_entry, load_file, package_version, plugin_of
+from queenslab.questions import Question
 
 ENTRY_POINT_GROUP = "queenslab.solvers"
 DEFAULT_SOLVERS = ("backtrack", "cpsat", "sat", "constraint")
@@ -48,24 +49,15 @@ class SolverInfo:
         """What makes it the same solver in a study: name, all options (as JSON) and version."""
         return self.name, json.dumps(self.settings, sort_keys=True), self.version
 
-    def takes(self, problem: str, mode: Mode) -> bool:
-        takes_problem = self.problems is None or problem in self.problems
-        return takes_problem and (self.can_count or mode != Mode.COUNT)
+    def takes(self, problem: str, question: Question) -> bool:
+        return (self.problems is None or problem in self.problems) and not question.refusal(self)
 
-    def require(self, problems: Collection[str], mode: Mode) -> None:
+    def require(self, problems: Collection[str], question: Question) -> None:
         """Refuse work of which it could do nothing."""
-        if mode == Mode.COUNT and not self.can_count:
-            raise InputError(f"solver {self.label} cannot count solutions")
-        if not any(self.takes(problem, mode) for problem in problems):
+        if refusal := question.refusal(self):
+            raise InputError(f"solver {self.label} {refusal}")
+        if not any(self.takes(problem, question) for problem in problems):
             raise InputError(f"solver {self.label} does not take {' or '.join(sorted(problems))}")
-
-    def require_complete(self) -> None:
-        """Refuse to list solutions with an incomplete solver."""
-        if not self.complete:
-            raise InputError(
-                f"solver {self.label} is incomplete: it cannot rule solutions out, so it cannot "
-                "list them"
-            )
 
 
 def solver_names() -> list[str]:

@@ -13,7 +13,6 @@ from queenslab.core.fields import canonical, conform
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance
 from queenslab.core.parameters import as_text
-from queenslab.core.solver import Mode
 from queenslab.errors import InputError, brief, place, setting
 from queenslab.formats.files import read_instances
 from queenslab.formats.format import FLAGS, ReadOptions
@@ -31,6 +30,7 @@ from queenslab.plugins.problems import (
     version_of,
 )
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.questions import Question
 from queenslab.study.database import FILE_NAME, SET_ASIDE
 from queenslab.study.default_generator import Fields
 from queenslab.study.grid import Grid
@@ -275,14 +275,14 @@ class Inputs:
                 build_anew(source)  # `picture` may need the notes that `build` leaves on it.
             yield drawn(source) if isinstance(source, Recipe) else source
 
-    def check_taken(self, solvers: Sequence[SolverInfo], mode: Mode) -> None:
+    def check_taken(self, solvers: Sequence[SolverInfo], question: Question) -> None:
         """Refuse a solver that would have nothing to do, and a problem that none would take."""
         if not len(self) or not solvers:
             raise InputError(f"there is no {'solver' if len(self) else 'instance'} to run")
         for solver in solvers:
-            solver.require(self.problems, mode)
+            solver.require(self.problems, question)
         for problem in self.problems:
-            if not any(solver.takes(problem, mode) for solver in solvers):
+            if not any(solver.takes(problem, question) for solver in solvers):
                 raise InputError(f"none of the solvers takes {problem}")
 
 

@@ -12,6 +12,7 @@ from queenslab.errors import InputError, brief
 from queenslab.harness.pool import Pool
 from queenslab.harness.schedule import Executor, Job, drive
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.questions import question_of
 from queenslab.study import auto
 from queenslab.study.description import Description, Stage
 from queenslab.study.grid import Curve, Grid
@@ -120,7 +121,7 @@ def _solvers(stage: Stage, pool: Pool, labels: dict[tuple[str, ...], str]) -> li
         if label is not None:
             labels.setdefault(solver.identity, label)
     solvers = pool.describe(choice.spec for choice in stage.solvers)
-    stage.inputs.check_taken(solvers, stage.conditions.mode)
+    stage.inputs.check_taken(solvers, question_of(stage.conditions))
     stage.inputs.try_out()
     return solvers
 
@@ -165,6 +166,7 @@ class _Running:
         self.store.catch_up()
 
     def _missing(self, entries: Iterable[Entry]) -> Iterator[Job]:
+        question = question_of(self.stage.conditions)
         for entry in entries:
             settled = self.store.settled(entry)
             self.stored += len(settled)
@@ -172,8 +174,7 @@ class _Running:
                 (solver, repeat)
                 for repeat in range(self.stage.repeats)
                 for solver in self.solvers
-                if (solver.spec, repeat) not in settled
-                and solver.takes(entry.problem, self.stage.conditions.mode)
+                if (solver.spec, repeat) not in settled and solver.takes(entry.problem, question)
             ]
             if wanted:
                 yield Job(entry.source, wanted, (self.rank, entry), len(wanted))

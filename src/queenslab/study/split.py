@@ -11,7 +11,6 @@ from typing import Any
 from queenslab.core.instance import Instance
 from queenslab.core.picture import title
 from queenslab.core.run import Conditions, Run
-from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError, whole_number
 from queenslab.harness.machine import Machine
 from queenslab.harness.pool import Pool, Runs
@@ -20,11 +19,12 @@ from queenslab.harness.schedule import LARGEST_BLOCK, Executor, Finished, Job, R
 from queenslab.limits import LARGEST_NUMBER, MAX_PARTS
 from queenslab.plugins.part import Part, part_of
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.questions import Question, question_of
+from queenslab.study.combine_parts import combine_parts
 from queenslab.study.cut import cut
 from queenslab.study.database import FILE_NAME
 from queenslab.study.description import Choice, Stage
 from queenslab.study.inputs import Inputs
-from queenslab.study.joining import joined
 from queenslab.study.outdated import Outdated
 from queenslab.study.rerun import record_of, write_study_file
 from queenslab.study.store import Store
@@ -55,7 +55,7 @@ def split_runs(
     conditions: Conditions,
     seed: int = 0,
 ) -> Generator[Runs, None, None]:
-    """As `Pool.runs`, for `total` instances. Of several, each has a folder named by its id."""
+    """Solve each of `total` instances by its parts. Of several, each has a folder of its id."""
     seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
     if total > 1 and os.path.lexists(split.folder / FILE_NAME):
         raise InputError(
@@ -72,9 +72,11 @@ def split_runs(
         for number, whole in enumerate(instances, 1):
             own = split.folder / whole.id
             folder = own if total > 1 or os.path.isfile(own / FILE_NAME) else split.folder
-            takers = [x for x in solvers if x.takes(whole.problem, conditions.mode)]
+            question = question_of(conditions, whole)
+            takers = [x for x in solvers if x.takes(whole.problem, question)]
             with late_bar(f"solving {number}/{total}" if total > 1 else "solving") as show:
-                runs = _Study(split, whole, executor, conditions, seed, show).run(folder, takers)
+                study = _Study(split, whole, question, executor, conditions, seed, show)
+                runs = study.run(folder, takers)
             yield runs
 
 
@@ -82,6 +84,7 @@ def split_runs(
 class _Study:
     split: Split
     whole: Instance
+    question: Question
     executor: Executor
     conditions: Conditions
     seed: int
@@ -104,7 +107,7 @@ class _Study:
     def _parts(self, solvers: Sequence[SolverInfo]) -> Inputs:
         if isinstance(part_of(self.whole, (), "part"), Part):
             for solver in solvers:
-                if not solver.takes(Part.problem, self.conditions.mode):
+                if not solver.takes(Part.problem, self.question):
                     raise InputError(
                         f"--split: solver {solver.label} takes only whole instances of "
                         f"{self.whole.problem}, which has no givens that settle a variable. Use a "
@@ -134,7 +137,7 @@ class _Study:
         key = solver.spec, self.seed
         settled = [store.settled(entry).get(key) for entry in parts.entries()]
         declined = None
-        if self.conditions.mode == Mode.COUNT or Status.SOLVABLE not in settled:
+        if not any(status in settled for status in self.question.final):
             jobs = (
                 Job(entry.source, [(solver, self.seed)], (rank, entry), 1)
                 for rank, entry in enumerate(parts.entries())
@@ -152,26 +155,26 @@ class _Study:
         if declined:
             say(declined)
         outcomes = {number: outcome for number, (outcome, _) in found.items()}
-        outcome = joined(self.whole, self.conditions.mode, len(parts), outcomes)
+        outcome = combine_parts(self.whole, self.question, len(parts), outcomes)
         places = zip(*(machine for _, machine in found.values()), strict=True)
         machine = Machine(*("; ".join(sorted(set(names))) for names in places))
-        job = Job(self.whole, ())
-        return Finished(job, solver, self.seed, self.conditions, machine, Result(outcome)).run()
+        job, result = Job(self.whole, ()), Result(outcome, self.question.mode)
+        return Finished(job, solver, self.seed, self.conditions, machine, result).run()
 
     def _drive(self, store: Store, jobs: Iterator[Job], meter: Meter) -> str | None:
-        """Returns why the solver declined a part, if it did."""
-        deciding, declined = self.conditions.mode == Mode.SOLVE, None
+        """Run the parts until one answers for the whole. Returns why any was declined."""
+        final, declined = self.question.final, None
         # Dask reports a batch at its end, so a solution would wait for the parts after it.
-        block = 1 if deciding else LARGEST_BLOCK
+        block = 1 if final else LARGEST_BLOCK
         for finished in drive(self.executor, self.conditions, jobs, largest_block=block):
-            solved = False
+            answered = False
             for done in finished:
                 declined = done.result.declined or declined
                 if outcome := done.result.outcome:
                     rank, entry = done.job.tag
                     store.add(rank, entry, done)
-                    solved |= outcome.status == Status.SOLVABLE
-            if solved and deciding:
+                    answered |= outcome.status in final
+            if answered:
                 self.executor.abandon()
                 break
             store.commit_if_due()

@@ -20,6 +20,7 @@ from queenslab.harness.schedule import Drawn, Finished, facts_of
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import drawn, generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.questions import question_of, questions_of
 from queenslab.study.database import NOTES, OUTCOME_COLUMNS, Row, decoded, encoded, insertion
 from queenslab.study.inputs import Entry
 from queenslab.study.outdated import Outdated
@@ -43,8 +44,8 @@ _DROP_CRASHES = """
     AND EXISTS (SELECT 1 FROM runs AS again WHERE again.solver = :id AND again.entry = runs.entry
         AND again.mode = runs.mode AND again.repeat = runs.repeat)"""
 _FIND_RUNS = """
-    SELECT instance, drawn, solver, repeat, status, time_limit, memory_limit
-    FROM entries JOIN runs ON entry = id WHERE key = ? AND plugins = ? AND mode = ?"""
+    SELECT instance, drawn, mode, solver, repeat, status, time_limit, memory_limit
+    FROM entries JOIN runs ON entry = id WHERE key = ? AND plugins = ?"""
 _FIND_OUTCOME = f"""
     SELECT host, description, {", ".join(OUTCOME_COLUMNS)}
     FROM entries JOIN runs ON entry = entries.id LEFT JOIN hardware ON hardware.id = runs.hardware
@@ -59,6 +60,8 @@ class Store:
     ) -> None:
         self._writer, self._db, self._outdated = writer, writer.db, outdated
         self._conditions, self._retry_errors = conditions, retry_errors
+        # Which of these a run has depends on its instance, which only a worker may have drawn.
+        self._modes = {question.mode.value for question in questions_of(conditions)}
         self._entries: list[Row] = []
         self._runs: list[tuple[Any, ...]] = []
         self._hardware: dict[str, int] = {}
@@ -141,7 +144,8 @@ class Store:
             return {}
         if entry.version:
             self._outdated.check(entry)
-        rows = self._writer.query(_FIND_RUNS, entry.key, entry.version, self._conditions.mode.value)
+        stored = self._writer.query(_FIND_RUNS, entry.key, entry.version)
+        rows = [row for row in stored if row[2] in self._modes]
         if not rows:
             return {}
         source = entry.source
@@ -151,7 +155,7 @@ class Store:
             instance = source.id
         return {
             (spec, repeat): result[0]
-            for row_instance, _, solver_id, repeat, *result in rows
+            for row_instance, _, _, solver_id, repeat, *result in rows
             for spec, wanted_id in self._solver_ids.items()
             if row_instance == instance and solver_id == wanted_id and self._stands(*result)
         }
@@ -161,7 +165,8 @@ class Store:
     ) -> tuple[Outcome, Machine] | None:
         """The committed run on an entry that is no recipe, and where it was made."""
         assert not isinstance(entry.source, Recipe)
-        which = self._solver_ids[solver.spec], self._conditions.mode.value, repeat
+        mode = question_of(self._conditions, entry.source).mode
+        which = self._solver_ids[solver.spec], mode.value, repeat
         rows = self._writer.query(_FIND_OUTCOME, entry.key, entry.source.id, entry.version, *which)
         for host, hardware, *values in rows:
             told = decoded(OUTCOME_COLUMNS, values)
@@ -184,7 +189,7 @@ class Store:
             "instance": row["instance"],
             "plugins": entry.version,
             "solver": self._solver_ids[done.solver.spec],
-            "mode": str(self._conditions.mode),
+            "mode": str(done.result.mode),
             "repeat": done.seed,
             "invocation": self.invocation,
             "host": done.machine.host,
@@ -206,7 +211,7 @@ class Store:
             return
         names = {"id": self._solver_ids[solver.spec], "label": solver.label, "name": solver.name}
         with self._writer.transaction():
-            self._db.execute(_DROP_CRASHES, names | {"mode": self._conditions.mode.value})
+            self._db.executemany(_DROP_CRASHES, [names | {"mode": mode} for mode in self._modes])
 
     def commit_if_due(self) -> None:
         self._writer.lock.sign_if_due()

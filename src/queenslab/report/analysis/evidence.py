@@ -6,9 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from queenslab.checking.judge import Claim, Kind, Support, voice_of
+from queenslab.checking.judge import Support, voice_of
 from queenslab.checking.judge import judge as verdict_on
 from queenslab.core.solver import Status
+from queenslab.questions.question import Claim, Kind
 from queenslab.report.analysis.solver_labels import contenders
 
 DECIDED = [Status.SOLVABLE.value, Status.UNSOLVABLE.value]

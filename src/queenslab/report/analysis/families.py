@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from queenslab.core.generator import GeneratorNotes
-from queenslab.core.solver import Mode
 from queenslab.plugins.problems import generators, plugins_of
+from queenslab.questions import question_in
 from queenslab.report.analysis.axes import Names, parameters_in, uniform, with_free
 from queenslab.report.analysis.family import Family
 from queenslab.report.wording import capitalised, typed
@@ -77,8 +77,8 @@ def _of_one_source(runs: pd.DataFrame, stored: StoredNotes, version: int) -> Ite
         title = problem if problem == generator else f"{problem} by {generator}"
         title = (notes and notes.title) or title
         names = Names(notes.labels if notes else {})
-    if mode == Mode.COUNT:
-        name, title = f"{name}-count", f"{title}, counting solutions"
+    if doing := question_in(mode).doing:
+        name, title = f"{name}-{mode}", f"{title}, {doing}"
     if version:
         name, title = f"{name}-v{version}", f"{title}, version {version}"
     if SET_ASIDE in str(first["plugin_version"]):

@@ -13,10 +13,10 @@ import pandas as pd
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Origin
 from queenslab.core.parameters import Parameter, as_text, flag_for
-from queenslab.core.solver import Mode
 from queenslab.errors import InputError
 from queenslab.formats.jsonl import SUFFIXES as JSON_SUFFIXES
 from queenslab.plugins.problems import default_generator, generators, plugins_of, recipe_of, redrawn
+from queenslab.questions import question_in
 from queenslab.study.database import SET_ASIDE
 from queenslab.study.results import Results, StoredFile
 
@@ -47,8 +47,7 @@ def stored(results: Results, run: pd.Series) -> str:
 def solve(results: Results, run: pd.Series) -> str:
     """The command that solves an instance as the run did, once a solver is added."""
     words = ["queenslab", "solve", "-", *_plugin_flags(results, run)]
-    if run["mode"] == Mode.COUNT:
-        words.append("--count")
+    words += question_in(run["mode"]).flags
     for flag, limit in ("--time-limit", run["time_limit"]), ("--memory-limit", run["memory_limit"]):
         if math.isfinite(limit):
             words += [flag, f"{limit:g}"]

@@ -1,0 +1,31 @@
+"""What can be asked of an instance. Each question is a module here, and a name in `QUESTIONS`."""
+
+from queenslab.core.instance import Instance
+from queenslab.core.run import Conditions
+from queenslab.questions.count import COUNT
+from queenslab.questions.decide import DECIDE
+from queenslab.questions.list import LIST
+from queenslab.questions.question import Question
+
+__all__ = ["COUNT", "DECIDE", "LIST", "QUESTIONS", "Question"]
+
+QUESTIONS: tuple[Question, ...] = (COUNT, LIST, DECIDE)
+"""Where several apply, the first is taken. So each stands before the one that it refines."""
+
+
+def questions_of(conditions: Conditions) -> tuple[Question, ...]:
+    """The questions that these conditions may put, depending on the instance."""
+    return tuple(question for question in QUESTIONS if question.is_asked(conditions))
+
+
+def question_of(conditions: Conditions, instance: Instance | None = None) -> Question:
+    """The question for this instance. Without one, it is the question that any instance can get."""
+    for question in QUESTIONS:
+        if question.is_asked(conditions) and question.suits(instance):
+            return question
+    raise ValueError(f"no question has the mode {conditions.mode!r}")
+
+
+def question_in(mode: str) -> Question:
+    """The question that a stored run of this mode answers."""
+    return {question.mode.value: question for question in QUESTIONS}[mode]
