@@ -87,6 +87,16 @@ class Outcome:
     solutions: list[Solution] | None = field(default=None, repr=False)
     more: bool | None = field(default=None, repr=False)
 
+    @staticmethod
+    def of(named: Mapping[str, Any]) -> "Outcome":
+        """The same as `Outcome(**named)`, at a fraction of a frozen class's cost for each run."""
+        outcome = object.__new__(Outcome)
+        vars(outcome).update(_DEFAULTS, **named)
+        return outcome
+
+
+_DEFAULTS = vars(Outcome(Status.UNKNOWN))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Outcome):

@@ -69,7 +69,7 @@ def assess(
 ) -> Outcome:
     """Check the answer, and hold it to the limits. `checks_proofs` lets `answer.proved` count."""
     build, seconds = cost.build_seconds, cost.seconds
-    measured = isinstance(build, float | Real) and 0 <= float(build) <= seconds
+    measured = isinstance(build, (float, Real)) and 0 <= float(build) <= seconds
     try:
         spent = _effort(answer)
         earned = _checked(answer, instance, question)
@@ -91,16 +91,11 @@ def assess(
             earned = {"status": Status.MEMOUT}
         elif conditions.time_limit and seconds > conditions.time_limit:
             earned = {"status": Status.TIMEOUT}
-    return Outcome(
-        **earned,
-        **spent,
-        message=message,
-        build_seconds=float(build) if measured else None,
-        solve_seconds=seconds - float(build) if measured else None,
-        seconds=seconds,
-        cpu_seconds=cost.cpu_seconds,
-        peak_megabytes=cost.peak_bytes and cost.peak_bytes / MEGABYTE,
-    )
+    if measured:
+        spent |= {"build_seconds": float(build), "solve_seconds": seconds - float(build)}
+    spent |= {"seconds": seconds, "cpu_seconds": cost.cpu_seconds, "message": message}
+    spent["peak_megabytes"] = cost.peak_bytes and cost.peak_bytes / MEGABYTE
+    return Outcome.of(earned | spent)
 
 
 def _is_certified(answer: Answer, instance: Instance) -> bool:

@@ -241,7 +241,7 @@ class Supervisor:
             self._dismiss(worker)
 
 
-def _outcome(worker: WorkerProcess, running: _Running, packed: list[Any]) -> Outcome:
+def _outcome(worker: WorkerProcess, running: _Running, packed: Any) -> Outcome:
     outcome = wire.unpacked(packed)
     if running.programs_peak and outcome.peak_megabytes:
         peak = outcome.peak_megabytes + running.programs_peak / MEGABYTE

@@ -7,6 +7,7 @@ import pickle
 import struct
 from collections.abc import Iterator
 from dataclasses import fields
+from operator import itemgetter
 from typing import IO, Any
 
 from queenslab.core.run import Outcome
@@ -14,6 +15,7 @@ from queenslab.core.solver import Status
 
 _LENGTH = struct.Struct("<Q")
 _OUTCOME = [field.name for field in fields(Outcome)]
+_VALUES = itemgetter(*_OUTCOME)
 _STATUSES = {status.value: status for status in Status}
 
 Message = tuple[str, dict[str, Any]]
@@ -40,18 +42,15 @@ PAUSED = "paused"  # fit: whether the worker can take more
 NEW_RUN = b"\0"
 
 
-def packed(outcome: Outcome) -> list[Any]:
+def packed(outcome: Outcome) -> Any:
     """An outcome in plain data. Both ends take the names from the class, so they are not sent."""
-    named = vars(outcome) | {"status": str(outcome.status)}
-    return [named[name] for name in _OUTCOME]
+    return _VALUES(vars(outcome) | {"status": str(outcome.status)})
 
 
-def unpacked(values: list[Any]) -> Outcome:
-    outcome = object.__new__(Outcome)  # As pickle does: a frozen class is slow to initialise.
-    named = vars(outcome)
-    named.update(zip(_OUTCOME, values, strict=True))
+def unpacked(values: Any) -> Outcome:
+    named = dict(zip(_OUTCOME, values, strict=True))
     named["status"] = _STATUSES[named["status"]]
-    return outcome
+    return Outcome.of(named)
 
 
 def send(stream: IO[bytes], kind: str, /, *, flush: bool = True, **named: Any) -> None:
