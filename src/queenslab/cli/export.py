@@ -23,7 +23,7 @@ def export(
     import csv
 
     from queenslab.errors import unknown
-    from queenslab.study.results import EXPORT_FIELDS, OBJECTS, Results
+    from queenslab.study.results import EXPORT_FIELDS, OBJECTS, PLACED_FIELDS, Results
 
     if format not in ("csv", "jsonl"):
         raise unknown("format", format, ("csv", "jsonl"))
@@ -37,10 +37,12 @@ def export(
         else:
             writer = csv.writer(sys.stdout)
             keys = [(field, key) for field in OBJECTS for key in results.object_keys(field)]
-            writer.writerow([*EXPORT_FIELDS, *map(".".join, keys)])
+            later = EXPORT_FIELDS[len(PLACED_FIELDS) :]
+            writer.writerow([*PLACED_FIELDS, *map(".".join, keys), *later])
             for row in rows:
                 spread = ((row[field] or {}).get(key) for field, key in keys)
-                writer.writerow(map(_cell, [*row.values(), *spread]))
+                cells = [*map(row.get, PLACED_FIELDS), *spread, *map(row.get, later)]
+                writer.writerow(map(_cell, cells))
 
 
 def _cell(value: object) -> object:

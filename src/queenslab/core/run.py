@@ -1,7 +1,7 @@
 """A run: a solver's answer to an instance, checked and measured."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from html import escape
 from numbers import Integral
@@ -88,14 +88,16 @@ class Outcome:
     more: bool | None = field(default=None, repr=False)
 
     @staticmethod
-    def of(named: Mapping[str, Any]) -> "Outcome":
+    def of(named: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> "Outcome":
         """The same as `Outcome(**named)`, at a fraction of a frozen class's cost for each run."""
         outcome = object.__new__(Outcome)
-        vars(outcome).update(_DEFAULTS, **named)
+        own = vars(outcome)
+        own |= _DEFAULTS
+        own |= named
         return outcome
 
 
-_DEFAULTS = vars(Outcome(Status.UNKNOWN))
+_DEFAULTS = {one.name: one.default for one in fields(Outcome)}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,9 +48,9 @@ def packed(outcome: Outcome) -> Any:
 
 
 def unpacked(values: Any) -> Outcome:
-    named = dict(zip(_OUTCOME, values, strict=True))
-    named["status"] = _STATUSES[named["status"]]
-    return Outcome.of(named)
+    outcome = Outcome.of(zip(_OUTCOME, values, strict=True))
+    vars(outcome)["status"] = _STATUSES[outcome.status]
+    return outcome
 
 
 def send(stream: IO[bytes], kind: str, /, *, flush: bool = True, **named: Any) -> None:

@@ -41,8 +41,9 @@ _RECALL = """
         AND (again.count IS NOT NULL OR runs.count IS NULL)
     ) THEN 'redone'
     WHEN count IS NOT NULL THEN 'doubted' END"""
-_PLACED = (*FIRST_FIELDS, "entry_key", "solver_options", *LATER_FIELDS, "plugin_version")
-EXPORT_FIELDS = tuple(dict.fromkeys([*_PLACED, *RUN_FIELDS]))
+PLACED_FIELDS = (*FIRST_FIELDS, "entry_key", "solver_options", *LATER_FIELDS, "plugin_version")
+"""The columns that scripts may take by their place. Newer ones come last in an export."""
+EXPORT_FIELDS = tuple(dict.fromkeys([*PLACED_FIELDS, *RUN_FIELDS]))
 _COLUMNS = {
     "name": "entries.name",
     # After a merge, a label may be the name of another solver, with which it must not be pooled.
