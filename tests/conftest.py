@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -29,6 +30,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would go through all that the libraries hold.
 
 
 def pytest_runtest_setup(item):

@@ -68,6 +68,7 @@ def seeded(seed):
     return os.environ | {"PYTHONHASHSEED": str(seed)}
 
 
+@pytest.mark.slow
 def test_a_loop_over_a_set_is_split_counted_drawn_and_resumed(cli, tmp_path):
     (tmp_path / "courses.py").write_text(WITH_CHECKER)
     (tmp_path / "c.json").write_text(json.dumps({"problem": "courses", "needs": NEEDS}))
@@ -104,6 +105,7 @@ print(json.dumps([plans, instance.picture(run.solution), list(study.runs.seconds
 """  # noqa: E501
 
 
+@pytest.mark.slow
 def test_a_script_that_imports_such_a_problem_gets_the_same_in_every_process(tmp_path):
     (tmp_path / "courses.py").write_text(WITH_CHECKER)
     command = [sys.executable, "-c", SCRIPT.replace("NEEDS", str(NEEDS))]

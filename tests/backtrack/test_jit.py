@@ -78,6 +78,7 @@ def test_a_kernel_is_compiled_aloud_once_and_again_when_what_it_inlines_changes(
         ("minconflicts", "minconflicts"),
     ],
 )
+@pytest.mark.slow
 def test_a_kernel_follows_what_it_inlines_in_any_folder(package, home, helpers_home):
     def write(module, text):
         file = package.parent.joinpath(*module.split(".")).with_suffix(".py")
@@ -91,6 +92,7 @@ def test_a_kernel_follows_what_it_inlines_in_any_folder(package, home, helpers_h
         assert said[-1] == number
 
 
+@pytest.mark.slow
 def test_kernels_are_cached_with_neither_a_writable_installation_nor_a_home(package, tmp_path):
     # A file in a folder's place stops even root, whom permissions do not.
     (package / "__pycache__").touch()
@@ -100,6 +102,7 @@ def test_kernels_are_cached_with_neither_a_writable_installation_nor_a_home(pack
 
 
 @pytest.mark.parametrize(("suffix", "kept"), [(".nbi", 0), (".nbc", 0.5)])
+@pytest.mark.slow
 def test_a_truncated_cache_is_compiled_again_and_mended(package, suffix, kept):
     first = run_kernel(package)
     [file] = package.rglob(f"*{suffix}")
@@ -108,6 +111,7 @@ def test_a_truncated_cache_is_compiled_again_and_mended(package, suffix, kept):
     assert run_kernel(package) == ["1"]
 
 
+@pytest.mark.slow
 def test_machine_code_that_was_overwritten_is_not_run(package):
     first = run_kernel(package)
     [file] = package.rglob("*.nbc")
@@ -120,6 +124,7 @@ def test_machine_code_that_was_overwritten_is_not_run(package):
 
 
 @pytest.mark.parametrize("spoiled", ["file", "its folder", "the key's folder"])
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_costs_only_time(package, tmp_path, spoiled):
     first = run_kernel(package)
     [index] = package.rglob("*.nbi")
@@ -134,6 +139,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(package, tmp_path, spoil
     assert not list(package.glob("__pycache__/*.nbi")), "there it would go stale"
 
 
+@pytest.mark.slow
 def test_a_full_disk_costs_only_time(package):
     small = package / "small.py"
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
@@ -141,6 +147,7 @@ def test_a_full_disk_costs_only_time(package):
     assert run_kernel(package)[-1] == "1"
 
 
+@pytest.mark.slow
 def test_each_processor_has_a_cache_folder_of_its_own(package):
     run_kernel(package)
     run_kernel(package, NUMBA_CPU_NAME="generic")

@@ -26,7 +26,10 @@ def rows_of(path):
         return list(csv.DictReader(lines))
 
 
-@pytest.mark.parametrize(("spec", "step"), [("backtrack", 1), ("backtrack:threads=2", 23)])
+@pytest.mark.parametrize(
+    ("spec", "step"),
+    [pytest.param("backtrack", 1, marks=pytest.mark.slow), ("backtrack:threads=2", 23)],
+)
 def test_excluded_diagonals_get_the_published_verdict(reference, spec, step):
     rows = rows_of(reference / "queens/diagonals-verdicts.csv")
     assert len(rows) == 5160

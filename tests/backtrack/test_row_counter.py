@@ -208,6 +208,7 @@ def test_ctrl_c_stops_every_thread():
 
 
 @pytest.mark.parametrize("features", ["", "+avx2"])
+@pytest.mark.slow
 def test_a_processor_with_narrower_vectors_gives_the_same_answer(features):
     if features and not get_host_cpu_features().get("avx512f"):
         pytest.skip("the other tests use the widest vectors that this processor has")

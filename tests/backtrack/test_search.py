@@ -100,7 +100,7 @@ def middling():
 
 
 @every_way
-@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("threads", [pytest.param(1, marks=pytest.mark.slow), 3])
 def test_restarting_and_sharing_the_tree_lose_no_solution(eager, options, threads):
     for instance, expected in middling():
         assert_agrees(instance, f"{options},threads={threads}", expected)

@@ -11,6 +11,7 @@ from queenslab.limits import MAX_FILE_BYTES
 from queenslab.plugins.problems import draw
 from queenslab.problems.queens.notation import typed_instance
 from queenslab.study.grid import Grid
+from support.marks import slow_if
 
 spec = importlib.util.spec_from_file_location("forms", Path(__file__).with_name("test_reading.py"))
 spec.loader.exec_module(forms := importlib.util.module_from_spec(spec))
@@ -45,7 +46,10 @@ def outcome(read):
         return str(error)
 
 
-@pytest.mark.parametrize("form", [form for form in forms.FORMS if form != "wide board"])
+MUTATED = [form for form in forms.FORMS if form != "wide board"]
+
+
+@pytest.mark.parametrize("form", slow_if(lambda x: x not in MUTATED[::3], MUTATED))
 def test_a_mutated_file_gives_instances_or_an_error_that_names_it(tmp_path, form):
     chance = random.Random(form)
     file = tmp_path / "fuzzed"
@@ -84,7 +88,9 @@ def sparse(file):
         ('{"n": 8, "queens": ' + "[" * 100_000, "nested too deeply"),
         ('{"n": 8, "blocked": [' + "[0,0]," * 2_300_000 + "]}", "too many squares"),
         ("X" * 7000 + "\n", "limit for a drawn board"),
-        ("row,column\n" + "0,0\n" * 250_001, "too many squares"),
+        pytest.param(
+            "row,column\n" + "0,0\n" * 250_001, "too many squares", marks=pytest.mark.slow
+        ),
         ("999999999/999999999", "more than 2 squares"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else value.__name__,

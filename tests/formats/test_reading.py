@@ -232,6 +232,7 @@ def test_a_folder_gives_its_instance_files_named_and_in_order(tmp_path):
 
 
 @pytest.mark.reference
+@pytest.mark.slow
 def test_the_published_files_read_in_full(reference):
     counts = {
         "queens/diagonals": 200,

@@ -93,6 +93,7 @@ def test_an_external_programs_unknown_keys_get_one_warning(cli):
     ] * 2
 
 
+@pytest.mark.slow
 def test_checking_a_long_solution_is_not_on_the_solvers_clock(cli, tmp_path):
     (tmp_path / "long.py").write_text("""
 import time

@@ -18,7 +18,7 @@ BOARDS = [Queens(4)] * 40 + [Queens(5)] + [Queens(6), Queens(3)] * 5
     ("options", "status", "cause"),
     [
         ("does=hang", "timeout", None),
-        ("does=daemon+hang", "timeout", None),
+        pytest.param("does=daemon+hang", "timeout", None, marks=pytest.mark.slow),
         ("does=daemon", "solvable", None),
         ("does=fork", "solvable", None),
         ("does=thread", "solvable", None),

@@ -118,6 +118,7 @@ def test_sqlite_too_old_to_write_with_is_named(study, monkeypatch):
     assert len(Study(study.folder).runs) == 1
 
 
+@pytest.mark.slow
 def test_a_running_study_is_read_on_its_own_host_and_refused_on_another(
     unruly, cli, launch, wait_until, tmp_path
 ):

@@ -175,6 +175,7 @@ def test_ctrl_c_leaves_a_usable_study_and_a_second_writer_is_turned_away(
     }
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_reported_and_the_study_goes_on_later(unruly, cli, rows):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))

@@ -1,7 +1,7 @@
 """The example problems and quasigroups, against the counts and verdicts in the literature."""
 
 import csv
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import pytest
@@ -10,6 +10,7 @@ import queenslab
 from queenslab import Quasigroup, Task
 from queenslab.core.solver import Mode
 from queenslab.plugins.solvers import load_solver
+from support.marks import slow_if
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
@@ -37,8 +38,13 @@ def counted(solver, instance):
     return answer.count or 0
 
 
-@pytest.mark.parametrize("spec", ["backtrack", "textbook", "cpsat", "sat", "constraint"])
-@pytest.mark.parametrize("name", PUBLISHED)
+@pytest.mark.parametrize(
+    ("name", "spec"),
+    slow_if(
+        lambda case: case in [("costas", "backtrack"), ("magic", "backtrack")],
+        product(PUBLISHED, ["backtrack", "textbook", "cpsat", "sat", "constraint"]),
+    ),
+)
 def test_the_published_counts_hold(example, name, spec):
     largest = (FOR_BACKTRACK if spec == "backtrack" else FOR_ALL)[name]
     if name == "quasigroup":

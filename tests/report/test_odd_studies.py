@@ -8,6 +8,7 @@ from queenslab.report import charts
 from queenslab.report.analysis.findings import TABLES
 from queenslab.report.output.summary import summary
 from queenslab.report.prose import tables
+from support.marks import slow_if
 
 
 def odd_runs(run, rng, general):
@@ -37,7 +38,7 @@ def odd_runs(run, rng, general):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_if(lambda seed: seed not in (2, 5), range(8)))
 def test_every_instance_of_an_odd_study_is_accounted_for(run, analyse, seed):
     analysis = analyse(list(odd_runs(run, random.Random(seed), general=seed > 4)))
     standings = analysis.table("standings")

@@ -52,7 +52,7 @@ def test_queens_stated_pair_by_pair_take_the_same_checks(ask, inference):
     assert answer.counters["checks"] == CHECKS[inference][2]
 
 
-@pytest.mark.parametrize("count", [False, True])
+@pytest.mark.parametrize("count", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_without_inference_it_is_textbook_and_each_refinement_places_no_more(ask, count):
     saved = set()
     for instance, expected in cases():

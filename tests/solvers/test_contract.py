@@ -13,6 +13,7 @@ from oracle import boards, solutions
 from queenslab import InputError, Queens, Status, Sudoku
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver, solver_names
+from support.marks import slow_if
 
 NAUCK = Queens(8, [(4, 1), (3, 3)])
 EMPTY_BOARD_COUNTS = [1, 0, 0, 2, 10, 4, 40, 92, 352]  # OEIS A000170
@@ -93,7 +94,7 @@ def test_the_suite_reaches_the_models_engines_and_encodings():
     assert {"sat:engine=kissat404,encoding=bitwise", "sat:encoding=native"} < set(EVERY)
 
 
-@pytest.mark.parametrize("spec", EVERY)
+@pytest.mark.parametrize("spec", slow_if(lambda x: x not in MAIN or x == "minizinc", EVERY))
 def test_verdicts_and_counts_agree_with_brute_force(ask, cases, spec):
     # Mixes are many and programs slow to start, so each takes its own share of the cases.
     size = len(cases) // (9 if spec.startswith("minizinc") else 3)
@@ -106,7 +107,7 @@ def test_verdicts_and_counts_agree_with_brute_force(ask, cases, spec):
             assert (counted.count or 0) == len(expected), instance
 
 
-@pytest.mark.parametrize("spec", COUNTING)
+@pytest.mark.parametrize("spec", slow_if(lambda x: "maple" in x, COUNTING))
 def test_empty_boards_have_the_known_counts(ask, spec):
     largest = 7 if "kissat" in spec else 9  # It starts afresh for each solution.
     counts = [ask(spec, Queens(n), count=True).count or 0 for n in range(1, largest + 1)]
@@ -163,7 +164,11 @@ def diagonal_sample(reference):
 
 @pytest.mark.reference
 @pytest.mark.parametrize(
-    "spec", ["backtrack", "cpsat", "cpsat:model=integer", "sat", "constraint", "classic", *FIELD]
+    "spec",
+    slow_if(
+        lambda x: x in FIELD,
+        ["backtrack", "cpsat", "cpsat:model=integer", "sat", "constraint", "classic", *FIELD],
+    ),
 )
 def test_excluded_diagonals_get_the_published_verdicts(ask, diagonal_sample, spec):
     for board, row in diagonal_sample:
@@ -194,7 +199,13 @@ def test_blocked_boards_get_the_published_verdicts(ask, reference, spec):
 
 
 @pytest.mark.reference
-@pytest.mark.parametrize("spec", [*COUNTERS, "cpsat:model=integer", "sat:encoding=native"])
+@pytest.mark.parametrize(
+    "spec",
+    slow_if(
+        lambda x: x in ("classic", "constraint", "minizinc", "textbook"),
+        [*COUNTERS, "cpsat:model=integer", "sat:encoding=native"],
+    ),
+)
 def test_sudokus_have_the_published_counts(ask, reference, spec):
     lines = (reference / "sudoku" / "tdoku-test-puzzles.txt").read_text().split()
     # The Python searches are slow on the puzzles with few clues.

@@ -50,6 +50,7 @@ def test_an_example_runs_from_the_command_line(cli, spec):
     assert json.loads(cli("solve", *NAUCK, "-s", spec).stdout)["count"] == 2
 
 
+@pytest.mark.slow
 def test_the_installed_plugin_is_found_by_name(cli, tmp_path):
     source, target = shutil.copytree(EXAMPLES / "plugin", tmp_path / "source"), tmp_path / "site"
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]

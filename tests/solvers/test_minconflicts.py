@@ -102,6 +102,7 @@ def test_a_solver_that_needs_the_model_declines_a_huge_board_and_names_one_that_
             ask(name, Queens(10_000_000, [(5, 5)]), count=count)
 
 
+@pytest.mark.slow
 def test_a_board_of_many_queens_is_written_read_solved_and_checked(cli, tmp_path):
     cli("generate", "-n", 250_000, "-k", 20_000, "--samples", 1, "-o", "big.jsonl")
     done = cli("solve", "big.jsonl", "-s", "textbook", "-s", "minconflicts", "--json")

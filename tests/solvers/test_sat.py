@@ -14,6 +14,7 @@ from queenslab.lowering.cnf import dimacs_lines
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
 from queenslab_solvers.sat.engines import ENGINES
+from support.marks import slow_if
 
 UNSTOPPABLE = ["kissat404", "lingeling"]
 
@@ -110,7 +111,13 @@ def test_kissat_has_no_counters(ask):
     assert (answer.status, answer.branches, answer.backtracks) == (Status.SOLVABLE, None, None)
 
 
-@pytest.mark.parametrize("engine", sorted(set(ENGINES) - set(UNSTOPPABLE)))
+@pytest.mark.parametrize(
+    "engine",
+    slow_if(
+        lambda x: x not in ("auto", "cadical195", "glucose4", "minisat22"),
+        sorted(set(ENGINES) - set(UNSTOPPABLE)),
+    ),
+)
 def test_an_engine_stops_inside_a_long_search_and_keeps_its_counters(ask, engine):
     answer = ask(f"sat:engine={engine}", lopsided(24), time_limit=0.3)
     assert answer.status == Status.TIMEOUT
@@ -118,6 +125,7 @@ def test_an_engine_stops_inside_a_long_search_and_keeps_its_counters(ask, engine
 
 
 @pytest.mark.parametrize("engine", UNSTOPPABLE)
+@pytest.mark.slow
 def test_the_harness_stops_an_engine_that_cannot_stop_itself(engine):
     run = queenslab.solve(lopsided(24), f"sat:engine={engine}", time_limit=0.2)
     assert run.status == Status.TIMEOUT
