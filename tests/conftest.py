@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT.parent / "shared" / "data"
 
 os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "cache")  # Leave the user's own alone.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, and other tests need the cores.
 process.subprocess = forked_workers.stand_in()
 
 # A shell starts background jobs with Ctrl-C ignored, and some tests press it.

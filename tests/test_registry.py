@@ -87,6 +87,7 @@ def test_a_file_that_is_no_solver_is_refused(tmp_path, cli, source, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.slow
 def test_a_broken_plugin_is_listed_as_unavailable_and_spoils_no_other(tmp_path, cli):
     (tmp_path / "broken.py").write_text("open('imported', 'w'); import a_missing_library")
     (info := tmp_path / "broken-1.0.dist-info").mkdir()

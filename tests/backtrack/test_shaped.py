@@ -71,7 +71,8 @@ def test_shaped_boards_large_enough_for_many_parts_are_counted_rightly(sample):
     assert count(board) == count_solutions(board)[0]
 
 
-@pytest.mark.parametrize("first", [0, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("first", [0, 1000])
 def test_a_piece_of_the_soak_finds_no_fault_and_reaches_every_path(first):
     met = kernels.soak(range(first, first + 1000))
     paths = {name.removeprefix("path ").split(",")[0] for name in met if name.startswith("path")}

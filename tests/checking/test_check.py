@@ -82,14 +82,17 @@ def unhurried(monkeypatch):
     return {"seconds": 3600, "time_limit": 60}
 
 
-def test_the_mix_convicts_each_faulty_solver_and_its_case_is_shrunk(tmp_path, unhurried):
-    solvers = map(faulty, QUICK_FAULTS)
+@pytest.mark.parametrize(
+    "names", [["wrong_at_odd_sizes"], pytest.param(QUICK_FAULTS, marks=pytest.mark.slow)]
+)
+def test_the_mix_convicts_each_faulty_solver_and_its_case_is_shrunk(tmp_path, unhurried, names):
+    solvers = map(faulty, names)
     outcome = queenslab.check(folder=tmp_path / "a b", solvers=solvers, **unhurried)
     assert not outcome.passed
     assert not outcome.solvers["backtrack"].failed
     caught = {(f.fault.solver.partition("=")[2], f.fault.kind): f for f in outcome.failures}
     assert len(caught) == len(outcome.failures)
-    for name in QUICK_FAULTS:
+    for name in names:
         kind = FAULTS[name]
         failure = caught[name, kind]
         case = failure.case
@@ -109,6 +112,7 @@ def test_the_mix_convicts_each_faulty_solver_and_its_case_is_shrunk(tmp_path, un
         assert f"{failure.fault.solver}: {failure.fault.kind}" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_sudoku_fault_is_drawn_and_replays_without_a_folder(cli, tmp_path):
     line = '{"problem": "sudoku", "grid": [[0,0,0,0], [0,0,0,0], [0,0,0,0], [0,0,0,3]]}'
     done = cli("check", "-", "-s", faulty("forgets_boxes"), "-s", "textbook", input=line)
@@ -122,6 +126,7 @@ def test_a_sudoku_fault_is_drawn_and_replays_without_a_folder(cli, tmp_path):
 @pytest.mark.parametrize(
     ("queen", "evidence"), [((0, 98), "on the board mirrored"), ((0, 1), "it is a solvable board")]
 )
+@pytest.mark.slow
 def test_a_fault_that_only_a_relation_shows_replays(tmp_path, monkeypatch, queen, evidence):
     # Or backtrack would join, and find the solution.
     monkeypatch.setattr(check, "REFERENCES", ["cpsat:max_deterministic_time=0"])
@@ -303,6 +308,7 @@ def test_a_count_too_large_to_search_is_compared_on_the_boards_images(
     assert (fault.kind, "on the board as it stands" in fault.evidence) == ("wrong count", True)
 
 
+@pytest.mark.slow
 def test_a_replay_works_from_another_folder(cli, tmp_path):
     shutil.copy(HERE / "faulty.py", tmp_path)
     spec = "faulty.py:fault=wrong_at_odd_sizes"
@@ -362,6 +368,7 @@ def test_a_proof_is_checked_and_saved(cli, tmp_path):
     assert drup.check_proof_from_files(formula, proof).outcome == drup.Outcome.VALID
 
 
+@pytest.mark.slow
 def test_a_corrupted_proof_is_rejected(cli, tmp_path):
     pytest.importorskip("drup")
     corrupt = "from queenslab_solvers.sat.engines import Engine\nEngine.proof = lambda _: ['0']\n"

@@ -147,6 +147,7 @@ def test_a_loose_model_too_large_to_search_is_shown_by_a_solvers_answer(rota):
     assert not any(tally.failed for tally in outcome.solvers.values())
 
 
+@pytest.mark.slow
 def test_with_no_givens_a_fault_shrinks_through_the_generator_and_replays_by_its_recipe(rota):
     grid = queenslab.generate(6, density=0.4, samples=3, seed=5, generator="orders")
     [failure] = queenslab.check(grid, solvers=[ROTA, "textbook"], **SMALL).failures

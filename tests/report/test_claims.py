@@ -258,6 +258,7 @@ def test_a_short_axis_of_whole_numbers_names_each_once(run, analyse):
         assert [text for text in texts(analyse(runs), name) if text.isdecimal()] == ticks
 
 
+@pytest.mark.slow
 def test_the_method_lists_what_differs_from_each_librarys_defaults(tmp_path):
     solvers = ["cpsat:linearization_level=2", "cpsat:preset=stock", "sat", "textbook"]
     queenslab.compare(Queens(6), tmp_path, solvers=solvers, jobs=1)

@@ -95,6 +95,7 @@ def test_a_replay_command_runs_the_same_instance(troubled, replayed, pick):
         assert again[field] == run[field]
 
 
+@pytest.mark.slow
 def test_a_fault_at_another_seed_replays_from_another_folder(cli, tmp_path, replayed):
     (tmp_path / "moody.py").write_text(
         "from queenslab import Answer\n"
@@ -121,6 +122,7 @@ def test_a_false_origin_is_not_used_for_a_replay(tmp_path):
     assert replay_command(results, results.runs.iloc[0]).startswith("printf %s '{")
 
 
+@pytest.mark.slow
 def test_a_large_instance_is_replayed_from_its_file(troubled, monkeypatch, replayed):
     monkeypatch.setattr(replay, "LONGEST_INLINE", 10)
     results = Results(troubled.folder)

@@ -95,6 +95,7 @@ def test_lines_differ_in_grey(repeated):
         assert len(set(dashes)) == len(dashes) > 1
 
 
+@pytest.mark.slow
 def test_figures_have_a_key_and_a_caption_but_no_title(repeated, tmp_path, monkeypatch):
     folder = shutil.copytree(repeated.folder, tmp_path / "study") / "figures"
     folder.mkdir()

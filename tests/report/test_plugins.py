@@ -113,6 +113,7 @@ def test_a_replay_has_the_plugin_and_parameters(edited, replayed):
     assert again["params"] == {"load": 3, "metal": "it's gold"}
 
 
+@pytest.mark.slow
 def test_a_large_file_is_replayed_with_the_value_that_it_was_read_with(
     cli, tmp_path, monkeypatch, replayed
 ):
@@ -126,6 +127,7 @@ def test_a_large_file_is_replayed_with_the_value_that_it_was_read_with(
     assert (again["params"], again["status"]) == ({"colours": 3}, "solvable")
 
 
+@pytest.mark.slow
 def test_a_report_says_the_same_once_the_file_is_gone(edited, cli, tmp_path, monkeypatch):
     study, plugin = edited
     monkeypatch.setenv("COLUMNS", "80")

@@ -37,6 +37,7 @@ def test_a_users_files_stay_and_the_new_ones_go_beside_them(folder, capsys):
     assert "PAR-2" in (folder / "tables/standings.new.tex").read_text()
 
 
+@pytest.mark.slow
 def test_an_edited_file_stays_and_the_others_are_refreshed(folder, capsys):
     Study(folder).report(tables="md")
     assert "renamed" in Study(folder, labels="textbook=renamed").report().read_text()
@@ -65,6 +66,7 @@ def test_what_an_earlier_release_wrote_is_refreshed_and_its_page_kept(folder):
     assert "PAR-2" in (folder / "tables/standings.md").read_text()
 
 
+@pytest.mark.slow
 def test_compare_ends_with_a_report_beside_the_users_page(folder):
     (folder / "report.html").write_text("mine")
     queenslab.compare(queenslab.Queens(4), folder, solvers="textbook", jobs=1)

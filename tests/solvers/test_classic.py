@@ -33,6 +33,7 @@ def cases():
 
 
 @pytest.mark.parametrize("inference", CHECKS)
+@pytest.mark.slow
 def test_counting_queens_takes_the_published_checks(ask, inference):
     answers = [ask(f"classic:inference={inference}", Queens(n), count=True) for n in range(4, 11)]
     assert [answer.counters["checks"] for answer in answers] == CHECKS[inference]
