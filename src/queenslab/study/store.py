@@ -4,7 +4,8 @@ import json
 import math
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
@@ -226,11 +227,19 @@ class Store:
     def commit(self) -> None:
         if self._runs:
             with self._writer.transaction():
-                entries = (tuple(row.values()) for row in self._entries)
-                self._db.executemany(insertion("entries", self._entries[0]), entries)
-                self._db.executemany(_ADD_RUN, self._runs)
+                self._add_all(
+                    insertion("entries", self._entries[0]), map(dict.values, self._entries)
+                )
+                self._add_all(_ADD_RUN, self._runs)
         self._entries, self._runs = [], []
         self._committed = time.monotonic()
+
+    def _add_all(self, sql: str, rows: Iterable[Iterable[Any]]) -> None:
+        """As `executemany`. Binding None is slow, so an empty column is written NULL instead."""
+        columns = list(zip(*rows, strict=True))
+        filled = [x[0] is not None or x.count(None) < len(x) for x in columns]
+        sql = sql.replace("?", "{}").format(*("?" if x else "NULL" for x in filled))
+        self._db.executemany(sql, zip(*compress(columns, filled), strict=True))
 
 
 def _entry_row(rank: int, entry: Entry, facts: Drawn | None) -> Row:
