@@ -138,6 +138,7 @@ def test_a_fault_that_only_a_relation_shows_replays(tmp_path, monkeypatch, queen
     assert (done.returncode, "closed.py: wrong verdict" in done.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_fault_in_the_shared_model_is_caught(cli, tmp_path):
     loses_a_square = (
         "from dataclasses import replace\nfrom queenslab import Queens\nmodel = Queens.model\n"
@@ -378,6 +379,7 @@ def test_a_corrupted_proof_is_rejected(cli, tmp_path):
     assert "proof-checked" not in done.stdout
 
 
+@pytest.mark.slow
 def test_proving_without_the_checker_says_how_to_get_it(cli, tmp_path):
     done = cli(*PROVE, env=patched(tmp_path, "import sys\nsys.modules['drup'] = None\n"))
     assert (done.returncode, "[proofs]" in done.stderr) == (2, True)

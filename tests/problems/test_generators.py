@@ -198,6 +198,7 @@ def test_a_band_of_the_mix_has_both_verdicts(name):
 
 
 @pytest.mark.reference
+@pytest.mark.slow
 def test_random_agrees_with_the_kqueens_study(reference):
     solver, _ = load_solver("backtrack")
     squared_z = []

@@ -2,6 +2,7 @@ import csv
 import html
 import json
 import re
+import shlex
 import shutil
 import sqlite3
 import sys
@@ -46,7 +47,7 @@ def test_the_report_ends_with_its_set_up_and_command(lone):
     method = (lone.folder / "report.html").read_text().partition('id="method"')[2]
     text = re.sub("<[^>]*>", "", method.partition("<footer>")[0])
     assert f"{sys.version_info.major}.{sys.version_info.minor}" in text
-    assert re.search("queenslab compare .*-n 7 .*-s textbook", text)
+    assert shlex.join(["python", *sys.argv]) in html.unescape(text)
 
 
 def test_changing_the_runs_does_not_change_the_tables(lone):

@@ -73,6 +73,7 @@ def test_versions_of_a_plugin_are_neither_pooled_nor_set_against_each_other(edit
     assert all(len(claims) == 1 for claims in Results(study.folder).claims())
 
 
+@pytest.mark.slow
 def test_the_page_has_the_generators_words_and_none_of_queens(page):
     own = page.partition("<script>")[0].replace("queenslab", "")
     assert "Full purses, version 2" in own

@@ -162,6 +162,7 @@ def test_an_invalid_solution_agrees_with_nothing(run, analyse):
     assert (pair.both_answered, pair.agree, pair.disagree) == (4, 1, 3)
 
 
+@pytest.mark.slow
 def test_a_wrong_solver_is_marked_in_every_saved_table(troubled, tmp_path):
     for form, mark in ("md", "(wrong)"), ("latex", "(wrong)"), ("csv", "wrong solver"):
         files.write_tables(troubled._analysis, tmp_path / form, form)

@@ -19,6 +19,7 @@ from queenslab.plugins.solvers import load_solver
 PIGEONS = Described([range(9)] * 10, [("all_different", range(10), [0] * 10)])
 
 
+@pytest.mark.slow
 def test_a_missing_solver_is_listed_with_the_command_that_installs_it(cli, tmp_path):
     for package in "clingo", "pychoco":
         (tmp_path / f"{package}.py").write_text("import what_is_not_installed")

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from functools import cache
 from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
@@ -24,6 +25,8 @@ IMPORTED = [
     *(f"queenslab_solvers.{name}" for name in ("backtrack", "cpsat", "mip", "sat", "textbook")),
 ]
 _lock = threading.Lock()
+_originals = ExitStack()
+atexit.register(_originals.close)  # Registered early, so it runs after the pools have closed.
 
 
 def stand_in():
@@ -56,7 +59,8 @@ def _original(environment):
             env=dict(environment),
             start_new_session=True,
         )
-    atexit.register(lambda: (process.kill(), process.wait()))
+    _originals.callback(process.wait)
+    _originals.callback(process.kill)
     return ours
 
 

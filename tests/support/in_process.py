@@ -12,7 +12,7 @@ from functools import cache
 import pytest
 
 from queenslab.cli import main
-from queenslab.plugins import loader
+from queenslab.plugins import loader, twin
 from queenslab.plugins.problems import _catalogue
 
 _PATH = sys.path.copy()
@@ -88,6 +88,7 @@ def _no_plugins(temporary):
         try:
             yield
         finally:
+            twin._twin_in.cache_clear()  # A twin ends with its command.
             take_out()
             modules.update(hidden)
 
