@@ -1,4 +1,4 @@
-"""Random models with all six kinds of constraint, and an enumeration of their own."""
+"""Random models with every kind of constraint, and an enumeration of their own."""
 
 import itertools
 import math
@@ -6,6 +6,9 @@ import operator
 from dataclasses import dataclass
 
 from queenslab import KINDS, Instance
+
+GLOBALS = ("element", "minimum", "maximum", "product", "inverse", "circuit", "cumulative")
+NEWER_KINDS = ("at_least_one", "linear_when", *GLOBALS)
 
 RELATIONS = {"==": operator.eq, "!=": operator.ne, "<=": operator.le, ">=": operator.ge}
 RULES = [
@@ -19,24 +22,68 @@ RULES = [
 
 @dataclass(frozen=True)
 class Described(Instance):
-    """Each call is the name of a method of `model`, and its arguments."""
+    """Each call is the name of a method of `model`, and its arguments.
+
+    A domain of the form ("range", start, stop, step) is that range.
+    """
 
     problem = "described"
     domains: tuple
     calls: tuple = ()
+    helpers: tuple = ()
 
     def build(self, model):
-        for domain in self.domains:
-            model.variable(domain)
+        for variable, domain in enumerate(self.domains):
+            model.variable(values_in(domain), helper=variable in self.helpers)
         for kind, first, *rest in self.calls:
-            getattr(model, kind)(first, *([RULES[rest[0]]] if kind == "rule" else rest))
+            method = getattr(model, kind.removesuffix("_when"))
+            method(first, *([RULES[rest[0]]] if kind == "rule" else rest))
+
+
+def values_in(domain):
+    return range(*domain[1:]) if domain and domain[0] == "range" else domain
+
+
+def variables_in(call):
+    kind, first, *rest = call
+    if kind in GLOBALS:
+        return [v for x in call[1:] for v in ([x] if isinstance(x, int) else x)]
+    return [x[0] if isinstance(x, tuple) else x for x in (*first, *rest[3:])]
+
+
+def global_holds(kind, *xs):
+    """Each argument is a value or a list of values."""
+    match kind, *xs:
+        case "element", items, index, result:
+            return index in range(len(items)) and items[index] == result
+        case "minimum" | "maximum", items, result:
+            return sorted(items)[-(kind == "maximum")] == result
+        case "product", a, b, result:
+            return a * b == result
+        case "inverse", first, second:
+            return set(enumerate(first)) == {(i, j) for j, i in enumerate(second)}
+        case "circuit", successors:
+            tour = [0]
+            while len(tour) <= len(successors) and tour[-1] in range(len(successors)):
+                tour.append(successors[tour[-1]])
+            return tour[-1] == 0 and sorted(tour[1:]) == list(range(len(successors)))
+        case "cumulative", starts, durations, demands, capacity:
+            tasks = list(zip(starts, durations, demands, strict=True))
+            times = [-(10**10), *starts, *map(operator.add, starts, durations)]
+            return all(sum(r for s, d, r in tasks if s <= t < s + d) <= capacity for t in times)
+    raise ValueError(kind)
 
 
 def holds(call, values):
     kind, first, *rest = call
-    if kind in ("at_most_one", "exactly_one"):
+    if kind in GLOBALS:
+        given = (values[x] if isinstance(x, int) else [values[v] for v in x] for x in call[1:])
+        return global_holds(kind, *given)
+    if kind.endswith("_one"):
         made = sum(values[variable] == value for variable, value in first)
-        return made == 1 or (made == 0 and kind == "at_most_one")
+        return {"at_most_one": made <= 1, "exactly_one": made == 1, "at_least_one": made >= 1}[kind]
+    if kind == "linear_when":
+        return values[rest[3][0]] != rest[3][1] or holds(("linear", *call[1:5]), values)
     xs = tuple(values[variable] for variable in first)
     if kind == "all_different":
         return len(set(map(operator.add, xs, rest[0]))) == len(xs)
@@ -49,12 +96,17 @@ def solutions(instance):
     """Each call is tested when its last variable has a value."""
     found, due = [[]], {}
     for call in instance.calls:
-        variables = [x[0] if isinstance(x, tuple) else x for x in call[1]]
-        due.setdefault(max(variables, default=0), []).append(call)
+        if call[0] not in ("minimise", "maximise"):
+            due.setdefault(max(variables_in(call), default=0), []).append(call)
     for variable, domain in enumerate(instance.domains):
-        longer = ([*values, x] for values in found for x in sorted(set(domain)))
+        longer = ([*values, x] for values in found for x in sorted(set(values_in(domain))))
         found = [v for v in longer if all(holds(call, v) for call in due.get(variable, ()))]
     return found
+
+
+def shown(instance, found):
+    """The different solutions among these, each without its helpers."""
+    return {tuple(x for v, x in enumerate(one) if v not in instance.helpers) for one in found}
 
 
 def random_call(chance, domains, kind, most):
@@ -72,12 +124,58 @@ def random_call(chance, domains, kind, most):
         factors = [chance.choice([1, 1, 1, -1, -1, 2, -3, 7, 0]) for _ in variables]
         total = sum(factor * some(v) for factor, v in zip(factors, variables, strict=True))
         return kind, variables, factors, chance.choice([*RELATIONS, "=="]), total
+    if kind == "linear_when":
+        switch = chance.randrange(len(domains))
+        return kind, *random_call(chance, domains, "linear", most)[1:], (switch, some(switch))
+    if kind in GLOBALS:
+        return kind, *random_operands(chance, range(len(domains)), kind)
     if kind == "table":
         rows = [[some(v) for v in variables] for _ in range(chance.choice([0, 3, *[12, 40] * 5]))]
         return kind, variables, rows, chance.random() < 0.5
     if kind == "rule":
         return kind, variables[:3] or [0], chance.randrange(len(RULES))
     return kind, [(v, some(v)) for v in variables + variables[: chance.randint(0, 3)]]
+
+
+def random_operands(chance, variables, kind):
+    def several(size):
+        distinct = size <= len(variables) and chance.random() < 0.8
+        return chance.sample(variables, size) if distinct else chance.choices(variables, k=size)
+
+    size = chance.choice([1, 2, 2, 3, 3, 4])
+    if kind == "product":
+        return several(3)
+    if kind == "circuit":
+        return [several(size)]
+    if kind == "inverse":
+        both = several(2 * (size := min(size, 3)))
+        return both[:size], both[size:]
+    if kind == "cumulative":
+        return several(size), several(size), several(size), *several(1)
+    last = 2 if kind == "element" else 1
+    picked = several(size + last)
+    return picked[:size], *picked[size:]
+
+
+def rich_model(chance, kind=None):
+    """Of any kinds, this one among them, with givens, negative values and sometimes helpers."""
+    values = range(chance.choice([0, 0, -1, -2]), chance.choice([3, 4, 5]))
+    sizes = (chance.choice([1, 2, 3, 3, 4, 9, 9]) for _ in range(chance.randint(3, 6)))
+    domains = [sorted(chance.sample(values, min(size, len(values)))) for size in sizes]
+    kinds = [kind] * bool(kind) + chance.choices(KINDS + NEWER_KINDS, k=chance.randint(not kind, 2))
+    helpers = chance.sample(range(len(domains)), chance.choice([0, 0, 1, 2]))
+    return Described(domains, [random_call(chance, domains, x, 4) for x in kinds], helpers)
+
+
+def stretched_model(chance, kind=None):
+    """With ranges of 100 values or so, beside few others: a solver may call those wide."""
+    step, low = chance.choice([1, 1, 3]), chance.choice([0, -9, -60])
+    domains = [["range", low, low + step * chance.randint(70, 110), step], ["range", -2, 75, 1]]
+    domains = chance.sample([*domains, [0, 1, 2], [chance.choice([0, 1, 2, 7])]], 4)
+    listed = list(map(values_in, domains))
+    kinds = [kind or chance.choice(KINDS + NEWER_KINDS), "linear"]
+    calls = [random_call(chance, listed, x, 4) for x in kinds]
+    return Described(domains, calls, chance.sample(range(4), chance.choice([0, 0, 1])))
 
 
 def random_model(chance):

@@ -5,8 +5,9 @@ import math
 
 import numpy as np
 
+from models import Described
 from queenslab import Task
-from queenslab.core.model import Model
+from queenslab.core.model import AllDifferentModel
 
 
 class Hurried(Task):
@@ -26,11 +27,11 @@ class ModelTask(Task):
     """`constraints` lists each one's (variable, offset) pairs. A solution is a tuple of values."""
 
     def __init__(self, domains, constraints, mode="solve", seed=0):
-        super().__init__(None, mode, seed=seed)
+        super().__init__(Described([[0]]), mode, seed=seed)
         values = np.array(sorted({value for domain in domains for value in domain}), np.int64)
         allowed = np.array([np.isin(values, domain) for domain in domains], bool)
         pairs = [np.array(scope, np.int64).reshape(-1, 2).T.copy() for scope in constraints]
-        self._stated = Model.from_table(np.arange(len(domains)), values, allowed, pairs)
+        self._folded = AllDifferentModel.from_table(np.arange(len(domains)), values, allowed, pairs)
 
     def solution(self, values):
         return tuple(map(int, values))

@@ -3,7 +3,6 @@ import re
 from pathlib import Path
 
 import numpy as np
-import pytest
 from scipy.sparse.csgraph import connected_components
 
 import queenslab
@@ -60,7 +59,6 @@ def modules_named_in(file):
             yield from (x.value for x in node.args if isinstance(x, ast.Constant))
 
 
-@pytest.mark.xfail(strict=False, reason="core.instance and core.picture import each other")
 def test_no_imports_form_a_circle():
     files = {
         ".".join(file.relative_to(top).with_suffix("").parts).removesuffix(".__init__"): file

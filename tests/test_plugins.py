@@ -27,7 +27,7 @@ pytestmark = pytest.mark.usefixtures("catalogue")
         ("all_different(seats)", "table(seats[:2], [(1, 2, 3)])", "3 values for 2 variables"),
         ("all_different(seats)", "exactly_one(seats)", "a choice is a pair"),
         ("all_different(seats)", "alldifferent(seats)", "AttributeError"),
-        ("all_different(seats)", "variable(range(10**9))", "the model is too large"),
+        ("all_different(seats)", "variable(range(10**10))", "9999999999 is outside"),
         ("variable(range(self.guests))", "variable([0, 1.5])", "whole number, found 1.5"),
         ("abs(s - t) > 1", "1 / (s - t)", "ZeroDivisionError"),
         ("combinations(range(n), 2)", "combinations(range(n))", "TypeError"),

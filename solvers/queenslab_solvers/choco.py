@@ -6,7 +6,11 @@ from importlib.metadata import version
 from typing import Any
 
 from queenslab import KINDS, Answer, DeclinedError, Option, Queens, Solver, Task
-from queenslab.core.constraints import Choices, Constraint, Linear, Table
+from queenslab.constraints.choices import Choices
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.linear import Linear
+from queenslab.constraints.table import Table
+from queenslab.limits import WIDE
 from queenslab_solvers.tally import check_time, extra, require_within, seeded_order, tally
 
 with extra("pychoco"):
@@ -37,6 +41,8 @@ class Choco(Solver):
         Option("consistency", "arc", "of its all-different", tuple(CONSISTENCIES)),
     )
     kinds = KINDS
+    widest = WIDE
+    counts_past_helpers = True
     branch_unit = "nodes"
 
     def version(self) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from queenslab import KINDS, Answer, Option, Queens, Solver, Status, Task
-from queenslab.core.model import Groups
+from queenslab.core.groups import Groups
+from queenslab.limits import WIDE
 from queenslab_solvers.tally import extra, seeded_order
 
 with extra("clingo"):
@@ -20,6 +21,7 @@ class Clingo(Solver):
 
     options = (Option("configuration", "auto", "one of its own presets", CONFIGURATIONS),)
     kinds = KINDS
+    widest = WIDE
     branch_unit = "decisions"
 
     def version(self) -> str:

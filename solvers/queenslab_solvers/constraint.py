@@ -8,18 +8,16 @@ from typing import Any
 
 from constraint import BacktrackingSolver, Constraint, Domain, Problem
 
-from queenslab import KINDS, Answer, Queens, Solver, Status, Task
-from queenslab.core import constraints
-from queenslab.core.constraints import Choices
-from queenslab_solvers.tally import check_time, tally
+from queenslab import Answer, Queens, Status, Task
+from queenslab.constraints.choices import Choices
+from queenslab.constraints.constraint import Constraint as Stated
+from queenslab_solvers.tally import Tester, check_time, tally
 
 Assignments = dict[int, int]
 
 
-class PythonConstraint(Solver):
+class PythonConstraint(Tester):
     """python-constraint: forward checking, smallest domain first."""
-
-    kinds = KINDS
 
     def version(self) -> str:
         return f"python-constraint2 {version('python-constraint2')}"
@@ -125,7 +123,7 @@ class ForwardChecked(KeptConstraint):
     The library's own sums prune unsoundly where a value or a coefficient is negative.
     """
 
-    def __init__(self, stated: constraints.Constraint) -> None:
+    def __init__(self, stated: Stated) -> None:
         self.stated = stated
 
     def __call__(

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import chain, compress
 from typing import Any
 
-import numpy as np
 from ortools.sat.python import cp_model
 from ortools.sat.sat_parameters_pb2 import SatParameters
 
 from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
 from queenslab.core.solver import Mode, OptionValue
+from queenslab.limits import WIDE
 from queenslab.plugins.solvers import show_value
 from queenslab_solvers.cpsat_model import encode
 
@@ -81,6 +82,7 @@ class CpSat(Solver):
         ),
     )
     kinds = KINDS
+    widest = WIDE
     branch_unit = "decisions"
 
     @classmethod
@@ -126,7 +128,7 @@ class CpSat(Solver):
 
     def solve(self, task: Task) -> Answer:
         model = task.stated
-        if not np.diff(model.starts).all():
+        if not all(model.compact_domains):
             # To CP-SAT an empty domain is an invalid model, not an infeasible one.
             count, none = 0 if task.counting else None, {"propagations": 0, "restarts": 0}
             return Answer(Status.UNSOLVABLE, None, count, 0, 0, counters=none)
@@ -160,8 +162,8 @@ class CpSat(Solver):
             return Answer(Status.TIMEOUT)
         model, boolean = task.stated, self.settings["model"] == "boolean"
         found: Sequence[int] = list(solver.response_proto.solution)
-        found = found[: len(model.values if boolean else model.variables)]
-        values = model.values[np.flatnonzero(found)] if boolean else found
+        listed = chain(*model.compact_domains)
+        values = compress(listed, found) if boolean else found[: len(model.variables)]
         return Answer(Status.SOLVABLE, task.solution(values), count)
 
     def _parameters_for(self, task: Task) -> dict[str, Any]:

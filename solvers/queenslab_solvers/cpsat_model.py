@@ -6,22 +6,24 @@ Those come first in its solution. Whatever is added, they determine, so counts a
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
+from itertools import accumulate
 
 from ortools.sat.python.cp_model import CpModel, Domain, IntVar, LinearExpr
 
 from queenslab import Task
-from queenslab.core.constraints import Choices, Constraint, Linear, Table
-from queenslab.core.folding import HOLDS
-from queenslab.core.model import Model
-from queenslab.lowering.groups import lowered
+from queenslab.constraints.choices import Choices
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.linear import HOLDS, Linear
+from queenslab.constraints.table import Table
+from queenslab.core.model import AllDifferentModel, Stated
+from queenslab.lowering.groups import all_different_part
 
 
 def encode(task: Task, boolean: bool, presolves: bool) -> CpModel:
     model, encoded = task.stated, CpModel()
     if boolean:
-        _add_booleans(encoded, lowered(replace(model, others=()), task.instance), model.others)
+        _add_booleans(encoded, all_different_part(model), model.others)
     else:
         _add_integers(encoded, model)
     if model.others:
@@ -31,7 +33,7 @@ def encode(task: Task, boolean: bool, presolves: bool) -> CpModel:
     return encoded
 
 
-def _add_booleans(encoded: CpModel, model: Model, others: Sequence[Constraint]) -> None:
+def _add_booleans(encoded: CpModel, model: AllDifferentModel, others: Sequence[Constraint]) -> None:
     """Written straight into the proto, where a literal is its index, which is far quicker."""
     variables, constraints = encoded.proto.variables, encoded.proto.constraints
     for _ in range(len(model.values)):
@@ -44,7 +46,7 @@ def _add_booleans(encoded: CpModel, model: Model, others: Sequence[Constraint]) 
         (constraint.exactly_one if exact else constraint.at_most_one).literals.extend(literals)
 
 
-def _add_integers(encoded: CpModel, model: Model) -> None:
+def _add_integers(encoded: CpModel, model: Stated) -> None:
     variables = [
         encoded.new_int_var_from_domain(Domain.from_values(domain), "")
         for domain in model.domains()
@@ -58,9 +60,12 @@ def _add_integers(encoded: CpModel, model: Model) -> None:
 class _Views:
     """Each variable as an integer and as choices. The view that is missing is made on demand."""
 
-    def __init__(self, encoded: CpModel, model: Model, boolean: bool) -> None:
+    def __init__(self, encoded: CpModel, model: Stated, boolean: bool) -> None:
         self.encoded, self.boolean = encoded, boolean
-        self.domains, self.starts = model.domains(), model.starts.tolist()
+        self.domains, self.starts = (
+            model.domains(),
+            [0, *accumulate(map(len, model.compact_domains))],
+        )
         self.integer, self.choice = cache(self._integer), cache(self._choice)
 
     def _integer(self, variable: int) -> IntVar:

@@ -24,6 +24,7 @@ class External(Solver):
         Option("extra_rules", False, "whether it obeys a Sudoku's candidates and oblong boxes"),
     )
     kinds = KINDS
+    counts_past_helpers = True  # It reads the instance, and knows what to count.
     branch_unit = "own steps"
 
     def __init__(self, settings: Mapping[str, Any]) -> None:

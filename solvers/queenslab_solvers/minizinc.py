@@ -13,9 +13,11 @@ from time import perf_counter
 from typing import Any
 
 from queenslab import KINDS, Answer, InputError, Option, Solver, Task
-from queenslab.core.constraints import Table
+from queenslab.constraints.table import Table
+from queenslab.core.model import GeneralModel
 from queenslab.core.solver import SCRATCH_VARIABLE
 from queenslab.errors import unknown
+from queenslab.limits import WIDE
 from queenslab.lowering.writers import minizinc_constraints
 from queenslab_solvers.program import Program
 from queenslab_solvers.tally import GaveUpError, SolverError, require_within, seeded_order, tally
@@ -46,6 +48,8 @@ class MiniZinc(Solver):
         Option("consistency", "arc", "of its all-different", tuple(CONSISTENCIES)),
     )
     kinds = KINDS
+    widest = WIDE
+    counts_past_helpers = True
     branch_unit = "nodes"
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
@@ -110,7 +114,9 @@ class MiniZinc(Solver):
                     yield f"constraint gecode_table_int([{listed}], {rows});\n"
                 else:
                     rest.append(one)
-            yield from minizinc_constraints(model.from_lists([], [], rest), names)
+            yield from minizinc_constraints(
+                GeneralModel(model.variables, [], (), tuple(rest)), names
+            )
         if pick := SEARCHES[self.settings["search"]]:
             pick = f":: int_search([{', '.join(names[v] for v in order)}], {pick}, indomain_min) "
         yield f"solve {pick}satisfy;\noutput [show([{', '.join(names)}])];\n"

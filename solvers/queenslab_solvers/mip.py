@@ -9,8 +9,10 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
 from queenslab import KINDS, Answer, Option, Queens, Solver, Status, Task
-from queenslab.core.constraints import Constraint, Linear
-from queenslab.core.model import Model
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.linear import Linear
+from queenslab.core.model import GeneralModel, Grouped, Stated
+from queenslab.limits import WIDE
 from queenslab.lowering.groups import lowered
 from queenslab_solvers.tally import seeded_order
 
@@ -24,6 +26,7 @@ class Mip(Solver):
 
     options = (Option("presolve", True, "simplify the programme first"),)
     kinds = KINDS
+    widest = WIDE
     can_count = False
     branch_unit = "relaxations"
 
@@ -41,7 +44,9 @@ class Mip(Solver):
         sums = [one for one in stated.others if isinstance(one, Linear) and _is_row(one, stated)]
         native = set(map(id, sums))
         rest: tuple[Constraint, ...] = tuple(x for x in stated.others if id(x) not in native)
-        model = lowered(replace(stated, others=rest), task.instance)
+        model = lowered(
+            replace(stated, others=rest) if isinstance(stated, GeneralModel) else stated
+        )
         if not (size := len(model.values)):  # SciPy refuses a programme with no variable.
             solution = None if len(model.variables) else task.solution([])
             return Answer(Status.UNSOLVABLE if solution is None else Status.SOLVABLE, solution)
@@ -71,19 +76,19 @@ class Mip(Solver):
         return answer
 
 
-def _terms(linear: Linear, model: Model) -> tuple[np.ndarray, np.ndarray]:
+def _terms(linear: Linear, model: Grouped) -> tuple[np.ndarray, np.ndarray]:
     """Each literal of its variables, and what it adds to the sum."""
     own = [np.arange(*model.starts[variable : variable + 2]) for variable in linear.variables]
     literals = np.concatenate(own)
     return literals, model.values[literals] * np.repeat(linear.coefficients, list(map(len, own)))
 
 
-def _is_row(linear: Linear, model: Model) -> bool:
-    magnitude = np.abs(_terms(linear, model)[1]).sum(dtype=float)
+def _is_row(linear: Linear, model: Stated) -> bool:
+    magnitude = sum(abs(f * x) for v, f in linear.terms for x in model.compact_domains[v])
     return linear.relation != "!=" and bool(magnitude <= LARGEST_ROW)
 
 
-def _row(linear: Linear, model: Model, column: np.ndarray) -> LinearConstraint:
+def _row(linear: Linear, model: Grouped, column: np.ndarray) -> LinearConstraint:
     literals, weights = _terms(linear, model)
     row = csr_array((weights.astype(float), column[literals], [0, len(literals)]), (1, len(column)))
     least = -np.inf if linear.relation == "<=" else linear.total

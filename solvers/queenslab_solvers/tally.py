@@ -5,9 +5,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from queenslab import Answer, DeclinedError, InputError, Status, Task
-from queenslab.core.constraints import Linear
-from queenslab.core.model import Integers, Model
+from queenslab import Answer, DeclinedError, InputError, Solver, Status, Task
+from queenslab.constraints.builder import EVERY_KIND
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.linear import Linear
+from queenslab.core.groups import Integers
+from queenslab.core.model import Stated
+from queenslab.limits import WIDE
 from queenslab.terminal import amount
 
 
@@ -19,6 +23,17 @@ class GaveUpError(Exception):
     """The solver stopped with no verdict, and not for lack of time."""
 
 
+class Tester(Solver):
+    """A solver that only tests values against the constraints, and so takes any kind as stated."""
+
+    kinds = EVERY_KIND
+    widest = WIDE
+    counts_past_helpers = True
+
+    def refuses(self, constraint: Constraint) -> bool:
+        return False
+
+
 def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
     """Take the first solution, or count or list them. Each is the model's values, in order.
 
@@ -26,7 +41,7 @@ def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
     """
     first, count = None, 0
     try:
-        for values in found:
+        for values in _distinct(task, found) if task.instance.helper_variables() else found:
             count += 1
             if first is None or task.keep:
                 solution = task.solution(values)
@@ -44,6 +59,15 @@ def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
     return Answer(status, first, count if task.counting else None)
 
 
+def _distinct(task: Task, found: Iterable[Iterable[int]]) -> Iterator[list[int]]:
+    """The first of those that differ only in helpers."""
+    seen = set()
+    for values in map(list, found):
+        if (key := task.instance.solution_key(task.solution(values))) not in seen:
+            seen.add(key)
+            yield values
+
+
 def check_time(task: Task) -> None:
     if not task.seconds_left:
         raise TimeoutError
@@ -54,9 +78,11 @@ def seeded_order(task: Task, size: int) -> Integers:
     return np.random.default_rng(task.seed).permutation(size) if task.seed else np.arange(size)
 
 
-def require_within(model: Model, largest: int) -> None:
+def require_within(model: Stated, largest: int) -> None:
     """For a library with narrow integers, which would overflow in silence."""
-    reach = [int(np.abs(model.values).max(initial=0) + np.abs(model.offsets).max(initial=0))]
+    ends = (abs(values[end]) for values in model.compact_domains if values for end in (0, -1))
+    offsets = (abs(offset) for one in model.different for offset in one.offsets)
+    reach = [max(ends, default=0) + max(offsets, default=0)]
     for one in model.others:
         if isinstance(one, Linear):
             reach += [sum(max(map(abs, span)) for span in one.spans), *map(abs, one.coefficients)]

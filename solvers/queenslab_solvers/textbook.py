@@ -6,24 +6,23 @@ placement  a value for the next variable, with the slots that it holds
 
 from dataclasses import replace
 
-from queenslab import KINDS, Answer, Solver, Status, Task
-from queenslab.core.constraints import Constraint
-from queenslab.core.model import Model
+from queenslab import Answer, Status, Task
+from queenslab.constraints.constraint import Constraint
+from queenslab.core.model import Stated
+from queenslab.core.repeats import Repeats
 from queenslab.search import LimitReached, Search, Tree
-from queenslab_solvers.tally import tally
+from queenslab_solvers.tally import Tester, tally
 
 Slot = int
 Placement = tuple[int, list[Slot]]
 
 
-class Textbook(Solver):
+class Textbook(Tester):
     """Static backtracking in plain Python, short enough to teach from."""
-
-    kinds = KINDS
 
     def solve(self, task: Task) -> Answer:
         model = task.stated
-        tree = TestedPlacements(model) if model.others else Placements(model)
+        tree = TestedPlacements(model) if model.others or model.helpers else Placements(model)
         search = Search(tree, time_limit=task.seconds_left)
         task.start_search()
         try:
@@ -36,7 +35,7 @@ class Textbook(Solver):
 class Placements(Tree[Placement]):
     """The path holds a placement for each variable from the first."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Stated) -> None:
         self.domains = model.domains()
         self.constraint_count = len(model.constraints())
         self.memberships = memberships(model)
@@ -70,15 +69,16 @@ class Placements(Tree[Placement]):
 
 
 class TestedPlacements(Placements):
-    """A placement must also break none of the constraints of other kinds on its variable."""
+    """A placement must also break no constraint of another kind, and repeat no solution."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Stated) -> None:
         super().__init__(model)
         self.values: list[int | None] = [None] * len(self.domains)
         self.tests: list[list[Constraint]] = [[] for _ in self.domains]
         for constraint in model.others:
             for variable in set(constraint.variables):
                 self.tests[variable].append(constraint)
+        self.repeats = Repeats(model.helpers, model.real)
 
     def promising(self, placement: Placement) -> bool:
         if not super().promising(placement):
@@ -86,19 +86,22 @@ class TestedPlacements(Placements):
         variable = len(self.path)
         self.values[variable] = placement[0]
         broken = any(constraint.broken(self.values) for constraint in self.tests[variable])
+        is_new = self.values not in self.repeats
         self.values[variable] = None
-        return not broken
+        return is_new and not broken
 
     def apply(self, placement: Placement) -> None:
         super().apply(placement)
         self.values[len(self.path) - 1] = placement[0]
+        if self.goal():
+            self.repeats.add(self.values)
 
     def undo(self, placement: Placement) -> None:
         super().undo(placement)
         self.values[len(self.path)] = None
 
 
-def memberships(model: Model) -> list[list[tuple[int, int]]]:
+def memberships(model: Stated) -> list[list[tuple[int, int]]]:
     """For each variable, the constraints that cover it, each with its offset there."""
     found: list[list[tuple[int, int]]] = [[] for _ in model.variables]
     for constraint, (members, offsets) in enumerate(model.constraints()):

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from queenslab.api import merge as merge
     from queenslab.api import run as run
     from queenslab.api import solve as solve
+    from queenslab.constraints.builder import KINDS as KINDS
+    from queenslab.constraints.builder import Builder as Builder
     from queenslab.core.certificate import Certificate as Certificate
-    from queenslab.core.constraints import KINDS as KINDS
-    from queenslab.core.constraints import Builder as Builder
     from queenslab.core.generator import Band as Band
     from queenslab.core.generator import Stream as Stream
     from queenslab.core.generator import generator as generator
@@ -71,8 +71,8 @@ _HOMES = {
     "Given": "core.instance",
     "GroupName": "core.instance",
     "Origin": "core.instance",
-    "Builder": "core.constraints",
-    "KINDS": "core.constraints",
+    "Builder": "constraints.builder",
+    "KINDS": "constraints.builder",
     "Picture": "core.picture",
     "Board": "problems.shared.board",
     "generator": "core.generator",

@@ -7,14 +7,16 @@ MAX_VALUE = 10**9
 """Of a variable, an offset or a coefficient, in either direction."""
 MAX_SUM = 10**18
 MAX_MODEL_SIZE = 10_000_000
-"""Variables, their values, and the terms and tuples of all constraints, together."""
+"""Variables, their listed values, and the terms and tuples of all constraints, together."""
+WIDE = 10_000
+"""The most values of a range that the built-in solvers list."""
 MAX_RULE_COMBINATIONS = 1_000_000
 RULE_WIDTH = 4
 """In a model's size, a rule's combination counts once for every so many of its variables."""
 MAX_LOWERED_SIZE = 10_000_000
-"""The hidden values, the literals of the added groups and the steps tried on the way, together."""
+"""The entries that decomposing may add to a model, and likewise those that its groups may have."""
 MAX_STEPS = 1_000_000
-"""Of one constraint that is lowered as a chain: its states times the next variable's values."""
+"""Of one constraint that becomes a chain of tables: its states times the next variable's values."""
 MAX_ALL_DIFFERENT_SIZE = 40_000_000
 """The values of all members of all such constraints, for a solver that takes them as groups."""
 MAX_BOARD_SIZE = 10_000_000

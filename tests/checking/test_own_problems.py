@@ -17,7 +17,7 @@ import queenslab
 from queenslab import Colouring, Quasigroup, Regions
 from queenslab.checking import check, mix
 from queenslab.checking.oracle import mismatch_in, search
-from queenslab.core.constraints import Builder
+from queenslab.constraints.builder import Builder
 from queenslab.core.run import Conditions
 from queenslab.explaining.explain import Explainer
 from queenslab.harness.pool import Pool

@@ -5,7 +5,7 @@ from itertools import count, product
 import pytest
 
 from queenslab import InputError
-from queenslab.core.constraints import Builder
+from queenslab.constraints.builder import Builder
 
 
 def test_a_wide_rule_is_refused_before_its_function_is_called():
@@ -25,7 +25,7 @@ def test_a_wide_rule_with_few_combinations_is_tabulated():
 
 
 def test_a_table_of_wide_tuples_is_refused_as_they_come(monkeypatch):
-    monkeypatch.setattr("queenslab.core.constraints.MAX_MODEL_SIZE", 50_000)
+    monkeypatch.setattr("queenslab.constraints.statement.MAX_MODEL_SIZE", 50_000)
     model, taken = Builder(), count()
     members = [model.variable([0, 1]) for _ in range(500)]
     with pytest.raises(InputError, match="the limit is 50,000"):

@@ -18,6 +18,14 @@ def warmed(spec):
             pytest.skip(str(error))
         raise
     solver.warm_up(print)
+    solve = solver.solve
+
+    def in_its_form(task):
+        """As the harness sets it."""
+        task.form = solver.form
+        return solve(task)
+
+    solver.solve = in_its_form
     return solver
 
 

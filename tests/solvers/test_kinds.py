@@ -1,4 +1,4 @@
-"""All six kinds of constraint, through every solver and both writers."""
+"""Every kind of constraint, through every solver and both writers."""
 
 import json
 import random
@@ -14,6 +14,7 @@ from pysat.solvers import Solver as Engine
 import queenslab
 from models import Described, cover_model, deep_model, random_model, small_enough, wide_model
 from queenslab import KINDS, Task
+from queenslab.constraints import diagrams
 from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError
 from queenslab.lowering import groups
@@ -75,13 +76,9 @@ def test_tables_that_contradict_each_other_do_not_abort_cpsat(spec):
 
 @pytest.mark.parametrize("spec", ["backtrack", "backtrack:order=row", "sat:encoding=native"])
 def test_so_do_chains_digits_and_hidden_pairs(solver, spec, monkeypatch):
-    for name, value in {
-        "LARGEST_BASE": 3,
-        "ONE_TABLE": 1,
-        "SMALL_PAIR": 0,
-        "DENSE_PAIR": 1,
-    }.items():
+    for name, value in {"LARGEST_BASE": 3, "SMALL_PAIR": 0, "DENSE_PAIR": 1}.items():
         monkeypatch.setattr(groups, name, value)
+    monkeypatch.setattr(diagrams, "ONE_TABLE", 1)
     for model, expected in cases():
         assert solver(spec).solve(Task(model, Mode.COUNT)).count == len(expected), model
 
@@ -160,18 +157,16 @@ def test_a_pack_that_learns_from_failures_loses_no_solution(solver):
 
 def test_the_static_search_takes_small_domains_far_from_zero(solver):
     model = Described([range(10**9 - 3, 10**9)] * 3, [("all_different", range(3), [10**9] * 3)])
-    assert static_model.ModelSearch(model.model())._path.taken.nbytes < 1000
+    assert static_model.ModelSearch(Task(model).model)._path.taken.nbytes < 1000
     assert solver("backtrack:order=static").solve(Task(model, Mode.COUNT)).count == 6
 
 
-def test_a_sum_too_large_to_lower_is_named_and_left_to_others(solver):
+def test_a_sum_with_huge_coefficients_is_taken_through_adders(solver):
     chance = random.Random(1)
-    weights = [chance.randrange(10**8) for _ in range(6)]
-    model = Described([range(1000)] * 6, [("linear", range(6), weights, "<=", 500 * sum(weights))])
-    for spec in "backtrack", "sat":
-        with pytest.raises(DeclinedError, match=r"cannot lower linear .*models\.py:\d+.*cpsat"):
-            solver(spec).solve(Task(model))
-    assert model.fault(solver("cpsat").solve(Task(model)).solution) is None
+    weights = [chance.randrange(10**8) for _ in range(4)]
+    model = Described([range(1000)] * 4, [("linear", range(4), weights, "<=", 500 * sum(weights))])
+    for spec in "backtrack", "sat", "cpsat":
+        assert model.fault(solver(spec).solve(Task(model)).solution) is None
 
 
 def test_too_many_all_different_groups_are_refused_before_they_are_made(solver):
@@ -182,10 +177,8 @@ def test_too_many_all_different_groups_are_refused_before_they_are_made(solver):
 
 def test_no_view_of_the_model_passes_over_a_constraint():
     task = Task(Described([[0, 1]] * 3, [("linear", range(3), [1, 1, 1], "==", 1)]))
-    with pytest.raises(DeclinedError, match="would leave out"):
-        task.model.constraints()
-    with pytest.raises(DeclinedError, match="would leave out"):
-        _ = task.stated.groups
+    assert not hasattr(task.model, "constraints")
+    assert not hasattr(task.stated, "groups")
 
 
 def test_a_solver_of_the_first_release_sits_out_a_sum_and_says_why(request):

@@ -6,8 +6,7 @@ import pytest
 import models
 import oracle
 from queenslab import Colouring, Quasigroup, Queens, Regions, Sudoku
-from queenslab.core.instance import fault_in
-from queenslab.plugins.part import part_of, whole_or_part
+from queenslab.plugins.subproblem import part_of, whole_or_part
 from queenslab.study.cut import cut
 
 BOARDS = [
@@ -40,7 +39,7 @@ def assert_each_solution_is_in_one_part(whole, solutions, wanted):
     parts = parts_of(whole, wanted)
     assert len({part.id for part in parts}) == len(parts) >= 1
     for solution in solutions:
-        assert sum(not fault_in(part, solution) for part in parts) == 1
+        assert sum(not part.solution_fault(solution) for part in parts) == 1
 
 
 @pytest.mark.parametrize("wanted", [1, 2, 9, 1000])

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from queenslab.core.constraints import KINDS
+from queenslab.constraints.builder import EVERY_KIND
 from queenslab.core.solver import Answer, Option, Solver, Status, Task
 from queenslab.errors import InputError
+from queenslab.limits import WIDE
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack.compiling.jit import announcing_compilation
 from queenslab_solvers.backtrack.row_counter import counter
-from queenslab_solvers.backtrack.search import driver, static
+from queenslab_solvers.backtrack.search import driver, past_helpers, static
 from queenslab_solvers.backtrack.search.queens_root import first_attempt
 
 
@@ -34,7 +35,9 @@ class Backtrack(Solver):
         Option("relaxation", True, "on a hard instance, try matching and the linear relaxation"),
         Option("threads", 1, "threads that share one search", minimum=1, maximum=256),
     )
-    kinds = KINDS
+    kinds = EVERY_KIND
+    widest = WIDE
+    counts_past_helpers = True
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__({"relaxation": True, **settings})  # Earlier releases had no such option.
@@ -57,6 +60,8 @@ class Backtrack(Solver):
             return driver.decide_board(task, task.instance, settings)
         if settings["order"] == "static":
             return static.search_static(task)
+        if task.counting and task.instance.helper_variables() and task.model.helpers:
+            return past_helpers.count(task)
         by_rows = (
             settings["order"] == "auto" and task.counting and isinstance(task.instance, Queens)
         )

@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from queenslab import KINDS, Answer, Option, Solver, Status, Task
+from queenslab import Answer, Option, Status, Task
 from queenslab.plugins.loader import load_function
 from queenslab.search import LimitReached, Search
 from queenslab_solvers.classic.orders import VALUE_ORDERS, VARIABLE_ORDERS, own_arrange, own_choose
 from queenslab_solvers.classic.tree import Backtracking
-from queenslab_solvers.tally import tally
+from queenslab_solvers.tally import Tester, tally
 
 
-class Classic(Solver):
+class Classic(Tester):
     """Forward checking, arc consistency, backjumping and the usual orders, in plain Python."""
 
     options = (
@@ -29,7 +29,6 @@ class Classic(Solver):
         Option("order", "static", "the next variable", (*VARIABLE_ORDERS,), names_files=True),
         Option("values", "lowest", "its first value", (*VALUE_ORDERS,), names_files=True),
     )
-    kinds = KINDS
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)

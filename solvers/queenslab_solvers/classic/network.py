@@ -5,8 +5,9 @@ from itertools import combinations
 from math import comb
 
 from queenslab import DeclinedError
-from queenslab.core.constraints import Constraint, Partial, Table
-from queenslab.core.model import Model
+from queenslab.constraints.constraint import Constraint, Partial
+from queenslab.constraints.table import Table
+from queenslab.core.model import Stated
 
 MOST_PAIRS = 3_000_000
 
@@ -44,7 +45,7 @@ class Pair(Test):
         return bool(self.parts) and super().broken(values)
 
 
-def tests_by_variable(model: Model) -> list[list[Test]]:
+def tests_by_variable(model: Stated) -> list[list[Test]]:
     """Each variable's pairs in the order of the other variable, and then its other tests."""
     different = model.constraints()
     if sum(comb(len(members), 2) for members, _ in different) > MOST_PAIRS:

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from queenslab import Stream
-from queenslab.core.model import Model
+from queenslab.core.model import Stated
 from queenslab.errors import PluginError, brief, place_of, running_plugin
 from queenslab_solvers.classic.network import Test
 from queenslab_solvers.classic.tree import Arrange, Backtracking, Choose
@@ -85,7 +85,7 @@ class View:
         self.stream: Stream = tree.stream
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Stated:
         return self.__tree.model_copy
 
     def neighbours(self, variable: int) -> list[int]:

@@ -12,7 +12,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from queenslab import Stream, Task
-from queenslab.core.model import Model
+from queenslab.core.model import Stated
+from queenslab.core.repeats import Repeats
 from queenslab.search import Tree
 from queenslab_solvers.classic.network import Test, tests_by_variable
 from queenslab_solvers.tally import check_time
@@ -53,10 +54,11 @@ class Backtracking(Tree[Placement]):
         self.culprits = frozenset[int]()
         """Those of the placement that was last given up."""
         self.due: list[list[Test]] = [[] for _ in self.domains]
+        self.repeats = Repeats(task.stated.helpers, task.stated.real)
         self.checks = 0
 
     @cached_property
-    def model_copy(self) -> Model:
+    def model_copy(self) -> Stated:
         """For a user's heuristic."""
         return deepcopy(self.task.stated)
 
@@ -101,8 +103,10 @@ class Backtracking(Tree[Placement]):
         if failed:
             failed.weight += 1
             self.culprits = self.placed(failed)
+        elif is_repeat := self.values in self.repeats:
+            self.culprits = frozenset(self.task.stated.shown)
         self.values[variable] = None
-        return not failed
+        return not failed and not is_repeat
 
     def apply(self, placement: Placement) -> None:
         variable, value = placement
@@ -112,6 +116,7 @@ class Backtracking(Tree[Placement]):
             self.infer([variable])
         if self.goal():  # Another value for any variable may give a further solution.
             self.culprits = frozenset(range(len(self.values)))
+            self.repeats.add(self.values)
 
     def undo(self, placement: Placement) -> None:
         for variable, domain, blame in reversed(self.trail.pop()):

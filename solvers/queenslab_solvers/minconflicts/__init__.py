@@ -6,13 +6,14 @@ queens    for queens, compiled, in memory that is linear in N
 
 from collections.abc import Callable
 
-from queenslab import KINDS, Answer, Option, Queens, Solver, Status, Task
+from queenslab import Answer, Option, Queens, Status, Task
 from queenslab_solvers.backtrack.compiling.jit import announcing_compilation
 from queenslab_solvers.minconflicts.queens import QueensRepairs
 from queenslab_solvers.minconflicts.repairs import Repairs
+from queenslab_solvers.tally import Tester
 
 
-class MinConflicts(Solver):
+class MinConflicts(Tester):
     """Local search by least conflicts. It finds solutions, and never rules them out."""
 
     options = (
@@ -25,7 +26,6 @@ class MinConflicts(Solver):
         ),
         Option("noise", 0.02, "the share of repairs made at random", minimum=0, maximum=1),
     )
-    kinds = KINDS
     complete = False
     branch_unit = "repairs"
 

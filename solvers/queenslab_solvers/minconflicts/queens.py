@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from queenslab import Queens, Task
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab_solvers.backtrack.compiling.jit import inlined, kernel
 
 Small = NDArray[np.int32]

@@ -11,7 +11,9 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from queenslab import Task
-from queenslab.core.constraints import Choices, Constraint, Linear
+from queenslab.constraints.choices import Choices
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.linear import Linear
 from queenslab.core.instance import Solution
 from queenslab_solvers.textbook import memberships
 

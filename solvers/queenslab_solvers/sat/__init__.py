@@ -10,8 +10,8 @@ import numpy as np
 import pysat
 
 from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
-from queenslab.core.instance import fault_in
 from queenslab.disk import require_room
+from queenslab.limits import WIDE
 from queenslab.lowering.cnf import more_pairwise_clauses_than
 from queenslab.plugins.solvers import is_file
 from queenslab_solvers.sat.dimacs import DimacsProgram, DimacsRun
@@ -54,6 +54,8 @@ class Sat(Solver):
         Option("command", "", "a DIMACS solver to run in place of an engine; it comes last"),
     )
     kinds = KINDS
+    widest = WIDE
+    counts_past_helpers = True
     branch_unit = "decisions"
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
@@ -184,8 +186,10 @@ def _vouched(task: Task, own: OwnEncoding, found: Iterator[list[int]]) -> Iterat
             own.test(max(2, size))
 
     for number, values in enumerate(found):
-        size = len(task.stated.variables)
-        if not number and (len(values) != size or fault_in(task.instance, task.solution(values))):
+        size = task.model.real
+        if not number and (
+            len(values) != size or task.instance.solution_fault(task.solution(values))
+        ):
             test()  # To blame the encoding, where the checker could only blame the solver.
         yield values
     test()

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from queenslab import Task
-from queenslab.core.model import Groups
+from queenslab.core.groups import Groups
 from queenslab.lowering.cnf import Clause
 from queenslab_solvers.sat.encodings import Encoding, Numbering
 from queenslab_solvers.tally import check_time
@@ -79,6 +79,8 @@ class Formula:
         while (assignment := backend.solve()) is not None:
             # Blocking auxiliary variables too would count a solution many times.
             chosen = np.array([v for v in assignment if 0 < v <= self.size], np.int64)
-            chosen = chosen[self.literal_of[chosen - 1] < len(self.task.stated.values)]
+            chosen = chosen[
+                self.literal_of[chosen - 1] < self.task.model.starts[self.task.model.real]
+            ]
             yield self.task.model.values[np.sort(self.literal_of[chosen - 1])].tolist()
             backend.add([(-chosen).tolist()])

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from queenslab.checking.judge import voice_of
 from queenslab.checking.oracle import DISPUTE_STEPS, Enumeration, mismatch_in, search
-from queenslab.core.instance import Given, Instance, Solution, fault_in
+from queenslab.core.instance import Given, Instance, Solution
 from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.core.solver import Mode, Status
 from queenslab.errors import InputError
@@ -231,7 +231,7 @@ def _add_relatives(case: Case, how_many: int) -> None:
     if case.solution:
         for given in _some(instance.givens(), how_many, instance):
             loosened = without(instance, [given])
-            if loosened and not fault_in(loosened, case.solution):
+            if loosened and not loosened.solution_fault(case.solution):
                 case.loosened[instance.describe(given)] = Case(loosened, Enumeration())
 
 

@@ -14,11 +14,11 @@ from typing import Any
 from queenslab.checking.cases import Case, claimed_count
 from queenslab.checking.judge import Support, claim_of, judge
 from queenslab.checking.oracle import Enumeration
-from queenslab.core.instance import Instance, Solution, has_own_model, size_of
-from queenslab.core.picture import picture_of, title
+from queenslab.core.instance import Instance, Solution, size_of, title
+from queenslab.core.picture import picture_of
 from queenslab.core.run import Run
 from queenslab.core.solver import Mode, Status
-from queenslab.plugins.problems import generators, recipe_of, redrawn
+from queenslab.plugins.problems import generators, plugins_of, recipe_of, redrawn
 from queenslab.questions.question import Kind, Known
 from queenslab.terminal import amount, wrap
 
@@ -243,7 +243,7 @@ def _convictions(case: Case, solvable: str | None, search: Enumeration) -> Itera
         if run.status.failed:
             evidence, shown = f"{counting}{run.message}", run.solution
             kind = Kind.COUNT if kind == Kind.SOLUTION and counting and shown is None else kind
-            if shown and not (has_own_model(type(instance)) or instance.stated.fault(shown)):
+            if shown and plugins_of(type(instance)) and not instance.stated.fault(shown):
                 culprit, kind = instance.problem, Kind.MODEL
         elif kind == Kind.VERDICT:
             against = solvable or "a checked proof shows that there is no solution"
@@ -315,7 +315,7 @@ def list_givens(instance: Instance, most: int = 12) -> str:
 def _extent(instance: Instance) -> str:
     """Its parameters and givens, as in "n = 9 with 3 givens"."""
     recipe, size, givens = recipe_of(instance), size_of(instance), len(instance.givens())
-    values = recipe.values if recipe and not givens and not has_own_model(type(instance)) else {}
+    values = recipe.values if recipe and not givens else {}
     told = ", ".join(
         f"{name} = {x}" for name, x in (values or {"n": size}).items() if x is not None
     )

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from queenslab.core.fields import own_fields
 from queenslab.core.generator import Band, Generator, Recipe, Stream
-from queenslab.core.instance import Given, Instance, has_own_model, size_of
+from queenslab.core.instance import Given, Instance, size_of
 from queenslab.core.parameters import REQUIRED, Parameter, Values, flag_for
 from queenslab.errors import InputError, PluginError, call_plugin, unknown
 from queenslab.plugins.problems import (
@@ -137,8 +137,7 @@ def _made(maker: Maker, values: dict[str, Any], seed: int, guessed: bool) -> Ins
         made = maker.draw(recipe, _Finite(recipe.key) if guessed else None)
     else:
         raise InputError(f"the {maker.name} generator makes no such instance")
-    if not has_own_model(type(made)):
-        made.check_sound()
+    made.check_sound()
     return made
 
 

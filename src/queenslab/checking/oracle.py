@@ -8,8 +8,8 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from queenslab.core.constraints import Constraint
-from queenslab.core.instance import Instance, Pairwise, Solution, fault_in, has_own_model
+from queenslab.constraints.constraint import Constraint
+from queenslab.core.instance import Instance, Pairwise, Solution
 from queenslab.errors import call_plugin, place_of
 
 ROUTINE_STEPS = 120_000
@@ -51,9 +51,6 @@ def search(
     settled: Placement | None = None,
 ) -> Enumeration:
     """With a placement that is `settled`, it meets only the solutions that have it."""
-    if isinstance(instance, Pairwise) and has_own_model(type(instance)):
-        assert not settled
-        return _enumerate(instance, _ByPairs(instance, steps), first_only)
     return _enumerate(instance, _ByConstraints(instance, steps, settled), first_only)
 
 
@@ -99,47 +96,48 @@ class _ByConstraints:
     """As `_ByPairs`, from what `build` states."""
 
     def __init__(self, instance: Instance, steps: int, settled: Placement | None) -> None:
-        self._stated, self.steps, self._settled = instance.stated, steps, settled
-        self._chosen: list[Any] = [None] * len(self._stated.domains)
-        self._on = instance.stated.constraints_by_variable()
+        self._instance, self.steps, self._settled = instance, steps, settled
 
     def root(self) -> Domains | None:
-        self.steps -= sum(map(len, self._stated.domains))
-        constraints = self._stated.constraints
-        if self.steps < 0 or any(one.broken(self._chosen) for one in constraints):
+        self.steps -= 2 * sum(map(len, self._instance.possible_values()))
+        if self.steps < 0:
             return None
-        domains = dict(enumerate(map(list, self._stated.domains)))
+        stated = self._instance.stated
+        self._chosen: list[Any] = [None] * len(stated.domains)
+        self._on = stated.constraints_by_variable()
+        domains = dict(enumerate(map(list, stated.domains)))
         if self._settled:
             variable, value = self._settled
             domains[variable] = [x for x in domains[variable] if x == value]
-        return self._narrowed(domains, [one for one in constraints if len({*one.variables}) == 1])
+        self._narrow(domains, [one for one in stated.constraints if len({*one.variables}) == 1])
+        placed = {variable for variable, values in domains.items() if len(values) == 1}
+        for variable in placed:
+            [self._chosen[variable]] = domains.pop(variable)
+        if self.steps < 0 or any(one.broken(self._chosen) for one in stated.constraints):
+            return None
+        self._narrow(domains, [x for x in stated.constraints if not placed.isdisjoint(x.variables)])
+        return domains
 
     def branches(self, variable: int, domains: Domains) -> Iterator[Domains]:
         for value in domains[variable]:
             self._chosen[variable] = value
             self.steps -= len(domains)
             others = {other: values for other, values in domains.items() if other != variable}
-            yield self._narrowed(others, self._on[variable])
+            self._narrow(others, self._on[variable])
+            yield others
         self._chosen[variable] = None
 
-    def _narrowed(self, domains: Domains, constraints: list[Constraint]) -> Domains:
+    def _narrow(self, domains: Domains, constraints: list[Constraint]) -> None:
         """A constraint is exact on its last open variable, so none is broken at a leaf."""
-        chosen = self._chosen
         for constraint in constraints:
-            for variable in domains.keys() & constraint.variables:
-                self.steps -= len(domains[variable]) * len(constraint.variables) // 2
-                if self.steps < 0:
-                    return domains
-                kept = []
-                for value in domains[variable]:
-                    chosen[variable] = value
-                    if not constraint.broken(chosen):
-                        kept.append(value)
-                domains[variable], chosen[variable] = kept, None
-        return domains
+            size = sum(len(domains[v]) for v in domains.keys() & constraint.variables)
+            self.steps -= int(size * constraint.survivor_cost)
+            if self.steps < 0:
+                return
+            domains.update(constraint.survivors(self._chosen, domains) if size else {})
 
     def solution(self) -> Solution:
-        return list(self._chosen)
+        return self._instance.solution_from(self._chosen)
 
 
 def _enumerate(
@@ -147,30 +145,31 @@ def _enumerate(
 ) -> Enumeration:
     if (root := rules.root()) is None:
         return Enumeration(None if rules.steps < 0 else 0)
-    checks_each = _has_own_checker(instance)
-    count, solution = 0, None
-    placements, path = sum(map(len, root.values())), [iter([root])]
+    checks_each, has_helpers = _has_own_checker(instance), bool(instance.helper_variables())
+    keys: set[object] = set()
+    placements, path, solution = sum(map(len, root.values())), [iter([root])], None
     while path:
         domains = next(path[-1], None)
-        if rules.steps < 0 or (first_only and count):
-            return Enumeration(None, solution, count, placements)
+        if rules.steps < 0 or (first_only and keys):
+            return Enumeration(None, solution, len(keys), placements)
         if domains is None:
             path.pop()
         elif domains:
             tightest = min(domains, key=lambda v: len(domains[v]))
             path.append(rules.branches(tightest, domains))
-        elif (count := count + 1) == 1 or checks_each:
+        else:
             found = rules.solution()
-            if fault := fault_in(instance, found):
+            if (checks_each or not keys) and (fault := instance.solution_fault(found)):
                 allowed = "`conflict` and `ban` allow" if isinstance(rules, _ByPairs) else None
                 evidence = f"{allowed} a list that is no solution: {fault}" if allowed else fault
                 return Enumeration(mismatch=Mismatch(evidence, found))
+            keys.add(instance.solution_key(found) if has_helpers else len(keys))
             solution = solution or found
-    return Enumeration(count, solution, placements=placements)
+    return Enumeration(len(keys), solution, placements=placements)
 
 
 def _has_own_checker(instance: Instance) -> bool:
-    return type(instance).fault is not Instance.fault and not has_own_model(type(instance))
+    return type(instance).fault is not Instance.fault
 
 
 def mismatch_in(instance: Instance, found: Enumeration) -> Mismatch | None:
@@ -209,4 +208,7 @@ def _lost_solution(instance: Instance) -> list[int] | None:
             return False
 
     with redirect_stdout(sys.stderr):
-        return next(filter(stated.fault, filter(passes, map(list, product(*stated.domains)))), None)
+        passed = list(filter(passes, map(list, product(*stated.domains))))
+    # The checker may pass over the helpers, so only one of their settings need be right.
+    kept = {instance.solution_key(values) for values in passed if not stated.fault(values)}
+    return next((values for values in passed if instance.solution_key(values) not in kept), None)

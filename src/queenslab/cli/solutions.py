@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from queenslab.core.instance import Instance
-from queenslab.core.picture import picture_of, title
+from queenslab.core.instance import Instance, title
+from queenslab.core.picture import picture_of
 from queenslab.core.run import Run
 from queenslab.core.solver import Status
 from queenslab.errors import call_plugin

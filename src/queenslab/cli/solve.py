@@ -135,7 +135,8 @@ def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int
 
 def _picture(instance: "Instance", runs: list["Run"], disputed: bool) -> str:
     from queenslab.cli.solutions import listing
-    from queenslab.core.picture import picture_of, title
+    from queenslab.core.instance import title
+    from queenslab.core.picture import picture_of
 
     if any(run.solutions for run in runs):
         return listing(instance, runs, disputed)

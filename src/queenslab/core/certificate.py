@@ -11,7 +11,8 @@ from queenslab.errors import DeclinedError, brief
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from queenslab.core.model import Integers, Model
+    from queenslab.core.groups import Integers
+    from queenslab.core.model import Grouped
     from queenslab.core.stated_groups import Choice
 
 
@@ -33,19 +34,21 @@ class Certificate:
     @classmethod
     def from_groups(
         cls,
-        model: "Model",
+        model: "Grouped",
         weights: "NDArray[Any]",
         starts: "NDArray[Any]",
         literals: "NDArray[Any]",
     ) -> "Certificate | None":
         """From a weight for each of the model's groups, which may come in any order.
 
-        None if a group with a weight is one that only the lowering knows the reason for.
+        None if only folding or lowering knows the reason for a group with a weight.
         """
         import numpy as np
 
         from queenslab.core.model import HIDDEN
 
+        if not model.is_plain:
+            return None
         used = np.flatnonzero(weights)
         firsts = starts[used].astype(np.int64)
         sizes = starts[used + 1].astype(np.int64) - firsts

@@ -1,174 +1,109 @@
 """From what `build` states to the model: the givens go, and so does all that is degenerate.
 
-given  a variable that is made with one value. One that folding leaves with one value is no given
-
-A constraint that is left names no given, no value outside a domain, and no variable or choice
-twice (but for all-different, with two offsets). So no solver has to think of those cases.
+A variable that folding leaves with one value is no given, and stays in the model.
 """
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
-from operator import contains, eq, ge, le, ne
+from typing import Any
 
-from queenslab.core.constraints import AllDifferent, Builder, Choices, Constraint, Linear, Table
-from queenslab.core.model import Model
+import numpy as np
 
-HOLDS = {"==": eq, "!=": ne, "<=": le, ">=": ge}
+from queenslab.constraints.all_different import AllDifferent
+from queenslab.constraints.builder import KINDS, Builder
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.domains import Domains, TooLargeError, UnsolvableError
+from queenslab.constraints.linear import Linear, without_givens
+from queenslab.constraints.objective import Objective
+from queenslab.core.model import AllDifferentModel, GeneralModel, Stated
+from queenslab.errors import DeclinedError
+from queenslab.limits import WIDE
+
+MOST_VISITS = 64
+"""How often one constraint may narrow spans. Two sums can creep through a range one by one."""
 
 
-class _UnsolvableError(Exception):
-    pass
-
-
-def folded(stated: Builder) -> Model:
+def folded(stated: Builder) -> Stated:
+    domains = Domains(stated.domains, WIDE)
+    domains.givens = {v: domain[0] for v, domain in enumerate(stated.domains) if len(domain) == 1}
+    free = {v: v for v in range(len(domains)) if v not in domains.givens}
+    is_basic = all(constraint.kind in KINDS for constraint in stated.constraints)
+    is_plain = is_basic and not any(map(domains.is_wide, free))
     try:
-        folding = _Folding(stated)
         # All narrowing comes first, so that what is kept can be fitted to the final domains.
-        left = [kept for one in stated.constraints if (kept := folding.without_givens(one))]
-        domains = [sorted(domain) for domain in folding.domains]
-        if not all(domains):
-            raise _UnsolvableError
-        fitted = [kept for one in left if (kept := folding.fitted(one, domains))]
-    except _UnsolvableError:
-        return Model.unsolvable()
-    return Model.from_lists(list(folding.number), domains, fitted)
+        left = fitted(narrowed(stated.constraints, domains), domains)
+        named = {v for one in (*left, stated.objective) if one for v in one.variables}
+        for idle in stated.helpers - named:
+            domains.keep(idle, domains.values(idle)[:1])
+        return assembled(domains, left, free, stated.helpers, stated.objective, is_plain=is_plain)
+    except UnsolvableError:
+        return AllDifferentModel.unsolvable(is_plain)
+    except TooLargeError as error:
+        raise DeclinedError(f"cannot take the givens out of the domains: {error}") from None
 
 
-def _require(truth: object) -> None:
-    if not truth:
-        raise _UnsolvableError
+def narrowed(constraints: Iterable[Constraint], domains: Domains) -> list[Constraint]:
+    """What is left of these constraints, once they have narrowed the domains."""
+    left = [kept for one in constraints if (kept := one.folded(domains))]
+    waiting = deque(n for n, one in enumerate(left) if any(map(domains.is_wide, one.variables)))
+    watching = defaultdict(list)
+    for number in waiting:
+        for variable in left[number].variables:
+            watching[variable].append(number)
+    visits, queued, changes = Counter(waiting), set(waiting), Counter[int]()
+    while waiting:
+        domains.narrowed.clear()
+        left[number := waiting.popleft()].narrow_spans(domains)
+        queued.remove(number)
+        changes.update(domains.narrowed)
+        for variable in sorted(domains.narrowed):
+            for number in watching[variable] if changes[variable] <= MOST_VISITS else ():
+                if number not in queued and visits[number] < MOST_VISITS:
+                    visits[number] += 1
+                    queued.add(number)
+                    waiting.append(number)
+    return left
 
 
-class _Folding:
-    """`number` takes a stated variable to the model's, by which `domains` is indexed.
+def fitted(constraints: Iterable[Constraint], domains: Domains) -> list[Constraint]:
+    return [kept for one in constraints if (kept := one.fitted(domains))]
 
-    A method returns what is left of a constraint, or None if the domains now say it all.
-    """
 
-    def __init__(self, stated: Builder) -> None:
-        self.givens = {v: domain[0] for v, domain in enumerate(stated.domains) if len(domain) == 1}
-        free = [v for v in range(len(stated.domains)) if v not in self.givens]
-        self.number = {variable: number for number, variable in enumerate(free)}
-        self.domains: list[range | set[int]] = [
-            domain if isinstance(domain := stated.domains[v], range) else set(domain) for v in free
+def holes_of(domains: Domains) -> list[Linear]:
+    """A wide range stays a range, so each value that it has lost becomes a constraint."""
+    return [
+        Linear("linear", (__file__, 0), (variable,), (1,), "!=", hole, (domains.span(variable),))
+        for variable, hole in domains.holes()
+    ]
+
+
+def assembled(
+    domains: Domains,
+    constraints: Sequence[Constraint],
+    names: Mapping[int, int],
+    helpers: Iterable[int],
+    objective: Objective | None,
+    **shared: Any,
+) -> GeneralModel:
+    """The model of the variables in `names`, which has the instance's number for each."""
+    number = {variable: place for place, variable in enumerate(names)}
+    values = [domains.values(variable) for variable in names]
+    constraints = [*constraints, *holes_of(domains)]
+    if any(variable != place for variable, place in number.items()):
+        renumbered = (tuple(map(number.__getitem__, one.variables)) for one in constraints)
+        constraints = [
+            replace(x, variables=v) for x, v in zip(constraints, renumbered, strict=True)
         ]
-
-    def without_givens(self, constraint: Constraint) -> Constraint | None:
-        match constraint:
-            case AllDifferent():
-                return self._all_different(constraint)
-            case Linear():
-                return self._linear(constraint)
-            case Table():
-                return self._table(constraint)
-            case Choices():
-                return self._choices(constraint)
-        raise TypeError(constraint)
-
-    def _keep(self, variable: int, values: Iterable[int]) -> None:
-        self.domains[variable] = {x for x in values if x in self.domains[variable]}
-
-    def _remove(self, variable: int, values: Iterable[int]) -> None:
-        if isinstance(domain := self.domains[variable], range):
-            domain = self.domains[variable] = set(domain)
-        domain.difference_update(values)
-
-    def _all_different(self, constraint: AllDifferent) -> Constraint | None:
-        terms = list(zip(constraint.variables, constraint.offsets, strict=True))
-        taken = {self.givens[v] + offset for v, offset in terms if v in self.givens}
-        free = [(self.number[v], offset) for v, offset in terms if v not in self.givens]
-        _require(len(taken) + len(set(free)) == len(terms))
-        for variable, offset in free if taken else ():
-            if len(domain := self.domains[variable]) < len(taken):
-                self._remove(variable, [x for x in domain if x + offset in taken])
-            else:
-                self._remove(variable, [x - offset for x in taken] if offset else taken)
-        if len({variable for variable, _ in free}) < 2:
-            return None
-        return AllDifferent(constraint.kind, constraint.source, *zip(*free, strict=True))
-
-    def _linear(self, constraint: Linear) -> Constraint | None:
-        factors: Counter[int] = Counter()
-        total = constraint.total
-        for variable, factor in zip(constraint.variables, constraint.coefficients, strict=True):
-            if variable in self.givens:
-                total -= factor * self.givens[variable]
-            else:
-                factors[self.number[variable]] += factor
-        terms = {variable: factor for variable, factor in factors.items() if factor}
-        if len(terms) > 1:
-            variables, coefficients = zip(*terms.items(), strict=True)
-            return replace(constraint, variables=variables, coefficients=coefficients, total=total)
-        holds = HOLDS[constraint.relation]
-        _require(terms or holds(0, total))
-        for variable, factor in terms.items():
-            self._keep(variable, [x for x in self.domains[variable] if holds(factor * x, total)])
-        return None
-
-    def _table(self, constraint: Table) -> Constraint | None:
-        rows: Iterable[tuple[int, ...]] = constraint.tuples
-        places: dict[int, int] = {}
-        for at, variable in enumerate(constraint.variables):
-            if variable in self.givens:
-                rows = [row for row in rows if row[at] == self.givens[variable]]
-            elif (first := places.setdefault(self.number[variable], at)) != at:
-                rows = [row for row in rows if row[at] == row[first]]
-        if len(places) < len(constraint.variables):
-            rows = [tuple(row[at] for at in places.values()) for row in rows]
-        if len(places) > 1:
-            return replace(constraint, variables=tuple(places), tuples=frozenset(rows))
-        _require(places or bool(rows) == constraint.allowed)
-        for variable in places:
-            (self._keep if constraint.allowed else self._remove)(variable, [x for (x,) in rows])
-        return None
-
-    def _choices(self, constraint: Choices) -> Constraint | None:
-        choices = list(zip(constraint.variables, constraint.values, strict=True))
-        made = sum(self.givens.get(variable) == value for variable, value in choices)
-        _require(made <= 1)
-        times = Counter((self.number[v], x) for v, x in choices if v not in self.givens)
-        for (variable, value), listed in times.items():
-            if made + listed > 1:
-                self._remove(variable, [value])
-        if made:
-            return None
-        variables, values = tuple(v for v, _ in times), tuple(x for _, x in times)
-        if len(set(variables)) > 1:
-            return replace(constraint, variables=variables, values=values)
-        if constraint.exact:
-            _require(variables)
-            self._keep(variables[0], values)
-        return None
-
-    def fitted(self, constraint: Constraint, ascending: list[list[int]]) -> Constraint | None:
-        """Without the values that the domains have lost, or never had."""
-        if isinstance(constraint, AllDifferent):
-            return constraint
-        domains = [self.domains[variable] for variable in constraint.variables]
-        match constraint:
-            case Linear():
-                return _with_spans(constraint, [ascending[v] for v in constraint.variables])
-            case Table():
-                rows = frozenset(r for r in constraint.tuples if all(map(contains, domains, r)))
-                _require(rows or not constraint.allowed)
-                return replace(constraint, tuples=rows) if rows else None
-            case Choices():
-                possible = list(map(contains, domains, constraint.values))
-                variables = tuple(compress(constraint.variables, possible))
-                values = tuple(compress(constraint.values, possible))
-                _require(values or not constraint.exact)
-                useful = constraint.exact or len(set(variables)) > 1
-                return replace(constraint, variables=variables, values=values) if useful else None
-        raise TypeError(constraint)
-
-
-def _with_spans(linear: Linear, domains: list[list[int]]) -> Linear | None:
-    """If it is kept, its total lies between its least and its greatest sum."""
-    ends = [(f * xs[0], f * xs[-1]) for f, xs in zip(linear.coefficients, domains, strict=True)]
-    least, most = sum(map(min, ends)), sum(map(max, ends))
-    if least < most and least <= linear.total <= most:
-        return replace(linear, spans=tuple((min(pair), max(pair)) for pair in ends))
-    _require(HOLDS[linear.relation](least, linear.total))
-    return None
+    if objective:
+        terms, fixed = without_givens(objective.terms, domains.givens)
+        objective = objective.with_terms({number[v]: f for v, f in terms.items()}, fixed)
+    return GeneralModel(
+        np.fromiter(names.values(), np.int64, len(names)),
+        values,
+        tuple(one for one in constraints if isinstance(one, AllDifferent)),
+        tuple(one for one in constraints if not isinstance(one, AllDifferent)),
+        helpers=frozenset(number[v] for v in helpers if v in number and len(domains.values(v)) > 1),
+        objective=objective,
+        **shared,
+    )

@@ -6,13 +6,14 @@ given     one fact that narrows the instance, so that leaving it out never loses
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from queenslab.core.constraints import Builder
+from queenslab.constraints.builder import Builder
 from queenslab.core.fields import canonical, conform, own_fields
+from queenslab.core.picture import Picture, picture_of
 from queenslab.errors import (
     InputError,
     PluginError,
@@ -26,8 +27,7 @@ from queenslab.errors import (
 from queenslab.limits import LARGEST_NUMBER
 
 if TYPE_CHECKING:
-    from queenslab.core.model import Model
-    from queenslab.core.picture import Picture
+    from queenslab.core.model import Stated
 
 Solution = Sequence[int] | Sequence[Sequence[int]]
 Value = bool | int | float | str
@@ -103,28 +103,21 @@ class Instance(ABC):
     def build(self, model: Builder) -> None:
         """Make the variables and state the constraints. A solution lists the variables' values."""
 
-    def __init_subclass__(cls) -> None:
-        for base in cls.__mro__[1:]:
-            if has_own_model(base) and vars(cls).keys() & {"build", "problem"}:
-                raise InputError(
-                    f"solvers have short cuts for {base.__name__}, which would pass over the rules "
-                    f"of {cls.__name__}; make it a subclass of queenslab.Instance"
-                )
-
     def __post_init__(self) -> None:
         if self.name is not None:
             check_text("name", self.name)
-        if not has_own_model(type(self)):
-            vars(self).update(self._conformed())
+        vars(self).update(self.conformed_fields(vars(self)))
 
-    def _conformed(self) -> dict[str, Any]:
-        kinds = own_fields(type(self)).items()
-        return {key: conform(key, getattr(self, key), kind) for key, kind in kinds}
+    @classmethod
+    def conformed_fields(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of these values that are for its own fields, checked and in their types."""
+        kinds = own_fields(cls).items()
+        return {key: conform(key, given[key], kind) for key, kind in kinds if key in given}
 
     def content(self) -> dict[str, Any]:
         """The fields that make the id."""
-        found = self._conformed().items()
-        return {key: list(x) if isinstance(x, frozenset) else x for key, x in found}
+        found = self.conformed_fields({key: getattr(self, key) for key in own_fields(type(self))})
+        return {key: list(x) if isinstance(x, frozenset) else x for key, x in found.items()}
 
     @property
     def canonical_json(self) -> str:
@@ -165,11 +158,10 @@ class Instance(ABC):
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("stated", "_built")}
 
-    def model(self) -> "Model":
-        """What `build` states, less the variables with one value, which are folded into the rest.
+    # What the framework asks. These rest on `build`, unless a built-in problem has a short cut
 
-        A built-in problem may override this with a short cut, if it needs all-different alone.
-        """
+    def model(self) -> "Stated":
+        """What `build` states, with the variables that have one value folded into the rest."""
         from queenslab.core.folding import folded
 
         return folded(self.stated)
@@ -177,6 +169,51 @@ class Instance(ABC):
     def completed(self, free: Iterator[int]) -> Solution:
         """The solution in which the variables of `model()` take these values in turn."""
         return [domain[0] if len(domain) == 1 else next(free) for domain in self.stated.domains]
+
+    def possible_values(self) -> Sequence[Sequence[int]]:
+        """For each variable, values among which is that of every solution."""
+        return self.stated.domains
+
+    def helper_variables(self) -> Collection[int]:
+        return self.stated.helpers
+
+    def stated_kinds(self) -> Mapping[str, object]:
+        """Each kind of constraint that it has, with an example."""
+        found: dict[str, object] = {}
+        for constraint in self.stated.constraints:
+            found.setdefault(constraint.kind, constraint)
+        return found
+
+    def variant_rules(self) -> Collection[str]:
+        """Its rules that a solver which reads the instance must name in `extra_rules`."""
+        return ()
+
+    def solution_from(self, assignment: Sequence[int]) -> Solution:
+        """The solution that gives the variables these values."""
+        return list(assignment)
+
+    def assignment_of(self, solution: Any) -> list[int]:
+        """Each variable's value in a solution."""
+        return list(solution)
+
+    def solution_key(self, solution: Any) -> tuple[int, ...]:
+        """What tells a solution from the others: the values of all but the helpers."""
+        values, helpers = self.assignment_of(solution), self.helper_variables()
+        return tuple((x for v, x in enumerate(values) if v not in helpers) if helpers else values)
+
+    def solution_fault(self, solution: Any) -> str | None:
+        """What the harness holds against a solution, which must pass `build` and `fault`."""
+        if (fault := self.stated.fault(solution)) or type(self).fault is Instance.fault:
+            return fault
+        if not (fault := self._call(self.fault, solution)):
+            return None
+        if not isinstance(fault, str):
+            raise PluginError(f"{place_of(self.fault)}: fault returns None or text, not {fault!r}")
+        return f"{fault}; it meets every constraint, so `build` and `fault` disagree"
+
+    def reading_summary(self) -> str:
+        """A few words by which a user sees whether a file was read as it was meant."""
+        return f"id {self.id}" if size_of(self) is None else f"n = {size_of(self)}"
 
     # Optional: a checker
 
@@ -230,7 +267,7 @@ class Instance(ABC):
 
     # Optional: showing it
 
-    def picture(self, solution: Any = None) -> "Picture | str | None":
+    def picture(self, solution: Any = None) -> Picture | str | None:
         """The instance, with a checked solution if there is one. None shows its fields."""
         return None
 
@@ -246,8 +283,6 @@ class Instance(ABC):
         return None
 
     def _repr_html_(self) -> str:
-        from queenslab.core.picture import picture_of
-
         return picture_of(self).html
 
     # Optional: files other than JSON, which a class method `read(lines, …)` turns into instances
@@ -258,11 +293,6 @@ class Instance(ABC):
     def recognises(cls, suffix: str, opening: Sequence[str]) -> bool:
         """Whether a file with this suffix and these first lines is one for `read`."""
         return suffix in cls.suffixes
-
-
-def has_own_model(problem: type) -> bool:
-    """Such a problem checks its own fields and solutions, and nothing calls its `build`."""
-    return getattr(problem, "model", Instance.model) is not Instance.model
 
 
 class Pairwise(Instance):
@@ -297,31 +327,6 @@ class Pairwise(Instance):
     def given_for(self, variable: int, value: int) -> Given:
         """The given that would settle a variable."""
 
-    def solution_from(self, assignment: Sequence[int]) -> Solution:
-        return list(assignment)
-
-    def completed(self, free: Iterator[int]) -> Solution:
-        if not has_own_model(type(self)):
-            return super().completed(free)
-        fixed, variables = self.fixed, range(self.variable_count)
-        return self.solution_from([fixed[v] if v in fixed else next(free) for v in variables])
-
-    def assignment_of(self, solution: Any) -> list[int]:
-        return list(solution)
-
-
-def fault_in(instance: Instance, solution: Any) -> str | None:
-    """What the harness holds against a solution: it must pass the model and the checker."""
-    if has_own_model(type(instance)):
-        return instance.fault(solution)
-    if (fault := instance.stated.fault(solution)) or type(instance).fault is Instance.fault:
-        return fault
-    if not (fault := instance._call(instance.fault, solution)):
-        return None
-    if not isinstance(fault, str):
-        raise PluginError(f"{place_of(instance.fault)}: fault returns None or text, not {fault!r}")
-    return f"{fault}; it meets every constraint, so `build` and `fault` disagree"
-
 
 def met_on(
     error: PluginError, generator: str, values: Mapping[str, Any], sample: int | None
@@ -335,6 +340,14 @@ def size_of(instance: Instance) -> int | None:
     told = instance.origin and instance.origin.n
     size = getattr(instance, "n", None) if told is None else told
     return size if type(size) is int and abs(size) <= LARGEST_NUMBER else None
+
+
+def title(instance: Instance, with_id: bool = True) -> str:
+    """Its name, problem, size and id, as a heading."""
+    size = size_of(instance)
+    parts = [instance.problem, size is not None and f"n = {size}", with_id and f"id {instance.id}"]
+    text = ", ".join(part for part in parts if part)
+    return f"{instance.name}: {text}" if instance.name else text
 
 
 def id_of(canonical_json: str) -> str:

@@ -4,9 +4,8 @@ import json
 import textwrap
 from collections.abc import Mapping
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from queenslab.core.instance import Instance, Solution, size_of
 from queenslab.errors import PluginError, brief, call_plugin, place_of
 
 LONGEST_FIELD = 600
@@ -23,7 +22,15 @@ class Picture(NamedTuple):
         return cls(text, f"<pre>{escape(text)}</pre>")
 
 
-def picture_of(instance: Instance, solution: Solution | None = None) -> Picture:
+class Drawable(Protocol):
+    """An instance, as far as showing it goes."""
+
+    def picture(self, solution: Any = None) -> Picture | str | None: ...
+
+    def content(self) -> dict[str, Any]: ...
+
+
+def picture_of(instance: Drawable, solution: Any = None) -> Picture:
     drawn = call_plugin(instance.picture, solution)
     if drawn is None:
         return listing(instance.content(), solution)
@@ -33,7 +40,7 @@ def picture_of(instance: Instance, solution: Solution | None = None) -> Picture:
     return Picture.of_text(drawn) if isinstance(drawn, str) else drawn
 
 
-def listing(fields: Mapping[str, Any], solution: Solution | None = None) -> Picture:
+def listing(fields: Mapping[str, Any], solution: Any = None) -> Picture:
     """In place of a picture: each field, cut short, and the whole solution."""
     texts = {key: json.dumps(value, default=sorted) for key, value in fields.items()}
     lines = [
@@ -42,10 +49,3 @@ def listing(fields: Mapping[str, Any], solution: Solution | None = None) -> Pict
     ]
     text = "\n".join(lines + ([f"solution: {solution}"] if solution else []))
     return Picture(text, f'<pre style="white-space:pre-wrap">{escape(text)}</pre>')
-
-
-def title(instance: Instance, with_id: bool = True) -> str:
-    size = size_of(instance)
-    parts = [instance.problem, size is not None and f"n = {size}", with_id and f"id {instance.id}"]
-    text = ", ".join(part for part in parts if part)
-    return f"{instance.name}: {text}" if instance.name else text

@@ -7,15 +7,19 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.form import Form
 from queenslab.core.certificate import Certificate
-from queenslab.core.constraints import KINDS
-from queenslab.core.instance import Instance, Solution, has_own_model
+from queenslab.core.instance import Instance, Solution
 from queenslab.errors import DeclinedError, brief
+from queenslab.limits import MAX_MODEL_SIZE
 
 if TYPE_CHECKING:
-    from queenslab.core.model import Model
+    from queenslab.core.model import Grouped, Stated
+
+T = TypeVar("T")
 
 SCRATCH_VARIABLE = "QUEENSLAB_SCRATCH"
 """In a worker, it names a folder that is removed however the worker ends."""
@@ -107,15 +111,17 @@ class Task:
         mode: Mode = Mode.SOLVE,
         time_limit: float | None = None,
         seed: int = 0,
-        kinds: Collection[str] = KINDS,
+        form: Form = Form(),  # noqa: B008
     ) -> None:
         self.instance = instance
         self.mode = mode
         self.seed = seed
+        self.form = form
+        """What `stated` and `model` are made to suit."""
         self.build_seconds = 0.0
-        self._kinds = kinds
-        self._stated: Model | None = None
-        self._lowered: Model | None = None
+        self._folded: Stated | None = None
+        self._stated: Stated | None = None
+        self._lowered: Grouped | None = None
         self.started = time.perf_counter()
         self._deadline = math.inf if time_limit is None else self.started + time_limit
 
@@ -129,29 +135,38 @@ class Task:
         return max(0.0, self._deadline - time.perf_counter())
 
     @property
-    def stated(self) -> "Model":
-        """The model with its constraints as stated, for a solver with its own form of them."""
+    def stated(self) -> "Stated":
+        """The model in the kinds of constraint that the solver takes.
+
+        Like `model`, it is built on first use and charged to `build_seconds`.
+        """
         if self._stated is None:
-            before = time.perf_counter()
-            require_kinds(self.instance, self._kinds)
-            self._stated = self.instance.model()
-            self.build_seconds += time.perf_counter() - before
+            from queenslab.lowering.decomposition import decomposed  # It needs NumPy.
+
+            self._stated = self._built(decomposed, self.form)
         return self._stated
 
     @property
-    def model(self) -> "Model":
-        """The shared model, lowered. It is built on first use and charged to `build_seconds`."""
+    def model(self) -> "Grouped":
+        """The model as groups of literals."""
         if self._lowered is None:
-            from queenslab.lowering.groups import lowered  # It needs NumPy, as a client may not.
+            from queenslab.lowering.groups import lowered
 
-            stated, before = self.stated, time.perf_counter()
-            self._lowered = lowered(stated, self.instance)
-            self.build_seconds += time.perf_counter() - before
+            self._lowered = self._built(lowered, self.form.widest)
         return self._lowered
+
+    def _built(self, step: Callable[["Stated", Any], T], setting: object) -> T:
+        before = time.perf_counter()
+        if self._folded is None:
+            self.form.require(self.instance.stated_kinds())
+            self._folded = self.instance.model()
+        made = step(self._folded, setting)
+        self.build_seconds += time.perf_counter() - before
+        return made
 
     @property
     def used_model(self) -> bool:
-        return self._stated is not None
+        return self._folded is not None
 
     def start_search(self) -> None:
         """Say that encoding is over: the time so far is `build_seconds`."""
@@ -183,10 +198,12 @@ class Task:
 
     def solution(self, values: Iterable[int]) -> Solution:
         """The instance's solution, from each variable's value. Hidden ones may be left out."""
-        chosen, size = list(map(int, values)), len(self.stated.variables)
-        if len(chosen) not in (size, len((self._lowered or self.stated).variables)):
-            raise ValueError(f"{len(chosen)} values for {size} variables")
-        return self.instance.completed(iter(chosen))
+        chosen = list(map(int, values))
+        models = [model for model in (self._lowered, self._stated) if model] or [self.stated]
+        for model in models:
+            if len(chosen) == len(model.variables) or len(chosen) == model.real:
+                return self.instance.completed(iter(model.free_values(chosen)))
+        raise ValueError(f"{len(chosen)} values for {models[0].real} variables")
 
 
 def warm_up_now(step: Step, say: Say) -> None:
@@ -198,19 +215,20 @@ def warm_up_now(step: Step, say: Say) -> None:
         raise
 
 
-def require_kinds(instance: Instance, kinds: Collection[str]) -> None:
-    """A solver that passed over a constraint would solve an easier problem."""
-    for constraint in () if has_own_model(type(instance)) else instance.stated.constraints:
-        if constraint.kind not in kinds:
-            raise DeclinedError(
-                f"it does not take {constraint.kind} constraints, and the model has {constraint}. "
-                "A solver lists those that it takes in `kinds`; see docs/writing-solvers.md"
-            )
+def require_taken(solver: "Solver", instance: Instance, mode: Mode) -> None:
+    """Decline what the solver would answer as if it were another question."""
+    if solver.problems is None:  # One that names the problem may read it without the model.
+        solver.form.require(instance.stated_kinds())
+    if mode == Mode.COUNT and not solver.counts_past_helpers and instance.helper_variables():
+        raise DeclinedError(
+            "the model has helpers, and solutions that differ only in those count once. A solver "
+            "that counts so says `counts_past_helpers = True`; see docs/writing-solvers.md"
+        )
 
 
 def require_rules(instance: Instance, obeyed: Collection[str]) -> None:
     """A built-in problem may have gained rules since a solver that reads it was written."""
-    for rule in getattr(instance, "extra_rules", ()) if has_own_model(type(instance)) else ():
+    for rule in instance.variant_rules():
         if rule not in obeyed:
             raise DeclinedError(
                 f"this one has {rule}, and the solver neither uses the model nor lists that in "
@@ -230,7 +248,15 @@ class Solver(ABC):
     """The problems that it takes. None means any, which suits a solver that uses the model."""
 
     kinds: tuple[str, ...] = ("all_different",)
-    """The kinds of constraint that it takes, out of `KINDS`. It sits out a model with others."""
+    """The kinds of constraint that it takes. The others are decomposed into these, if they can
+    be. If not, it sits the model out."""
+
+    widest: int | None = MAX_MODEL_SIZE
+    """The most values of a range that it takes. A wider one is replaced by its bits. With None,
+    it takes any, from `task.stated.compact_domains`."""
+
+    counts_past_helpers: bool = False
+    """Whether it counts once the solutions that differ only in helpers."""
 
     extra_rules: tuple[str, ...] = ()
     """For a solver that reads a Sudoku itself: which of "candidates" and "oblong boxes" it obeys.
@@ -256,6 +282,15 @@ class Solver(ABC):
         `can_count` or `branch_unit` where they depend on the settings.
         """
         self.settings = settings
+
+    def refuses(self, constraint: Constraint) -> bool:
+        """Whether it wants this constraint decomposed, though it takes the kind."""
+        return not constraint.is_usual
+
+    @property
+    def form(self) -> Form:
+        kinds = (self.kinds,) if isinstance(self.kinds, str) else tuple(self.kinds)
+        return Form(kinds, self.widest, self.refuses)
 
     @classmethod
     def unlisted_options(cls) -> Iterable[Option]:

@@ -4,7 +4,8 @@ choice   a variable of the instance, and a value
 settled  a variable that has one value, once the constraints on it alone are applied
 open     a choice that no constraint rules out, given the settled variables
 
-This rules out all that folding does, but shares no code with it, and so none of its mistakes.
+On a plain model this rules out all that folding does, but shares no code with it, and so none of
+its mistakes.
 """
 
 from collections import Counter, defaultdict
@@ -13,8 +14,12 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from queenslab.core.constraints import AllDifferent, Choices, Constraint, Linear, Table
-from queenslab.core.instance import Instance, Pairwise, has_own_model
+from queenslab.constraints.all_different import AllDifferent
+from queenslab.constraints.choices import Choices
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.linear import Linear
+from queenslab.constraints.table import Table
+from queenslab.core.instance import Instance
 from queenslab.errors import DeclinedError
 
 Choice = tuple[int, int]
@@ -191,6 +196,8 @@ class StatedGroups:
                 self._hopeless |= not any(map(self._can_all_be_made, rows))
             case Linear():
                 self._hopeless |= self._out_of_reach(constraint)
+            case _:
+                pass  # It gives no group, and an argument without it is still sound.
 
     def _can_all_be_made(self, choices: Iterable[Choice]) -> bool:
         distinct = set(choices)
@@ -214,11 +221,7 @@ def _factors(linear: Linear) -> dict[int, int]:
 
 
 def _require_few_choices(instance: Instance) -> None:
-    if isinstance(instance, Pairwise) and has_own_model(type(instance)):
-        size = instance.variable_count * len(instance.values)  # Its `build` could take hours.
-    else:
-        size = sum(map(len, instance.stated.domains))
-    if size > MOST_CHOICES:
+    if (size := sum(map(len, instance.possible_values()))) > MOST_CHOICES:
         raise DeclinedError(
             f"a certificate is checked on up to {MOST_CHOICES:,} choices, and this has {size:,}"
         )

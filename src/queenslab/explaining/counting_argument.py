@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from queenslab.constraints.all_different import AllDifferent
 from queenslab.core.certificate import Certificate, certificate_fault
-from queenslab.core.constraints import AllDifferent
 from queenslab.core.instance import GroupName, Instance, Pairwise
 from queenslab.core.stated_groups import Choice, StatedGroup, StatedGroups
 from queenslab.errors import DeclinedError, PluginError, brief, call_plugin, place_of
@@ -82,7 +82,7 @@ def counting_argument(instance: Instance, seconds: float) -> Argument | None:
 
 def _weighted_groups(instance: Instance, seconds: float) -> list[Term]:
     """Weights that refute the instance, on its stated groups: the model's have no names."""
-    from queenslab.core.model import Groups
+    from queenslab.core.groups import Groups
     from queenslab.lowering.relaxation import refuting_weights
 
     rules = StatedGroups(instance, only=_givens(instance))

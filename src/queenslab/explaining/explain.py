@@ -17,12 +17,12 @@ from queenslab.checking.findings import noun
 from queenslab.checking.judge import Support
 from queenslab.checking.oracle import ROUTINE_STEPS, Enumeration, Placement, is_closed, search
 from queenslab.checking.shrink import pare
-from queenslab.core.instance import Given, Instance, Pairwise, Solution, fault_in
+from queenslab.core.instance import Given, Instance, Pairwise, Solution
 from queenslab.core.run import Conditions, Run
 from queenslab.core.solver import Status
 from queenslab.errors import DeclinedError, InputError, PluginError, place_of
 from queenslab.explaining.counting_argument import Argument, counting_argument
-from queenslab.explaining.explanation import Explanation, Refutation, as_given, domains_of
+from queenslab.explaining.explanation import Explanation, Refutation, as_given
 from queenslab.harness.pool import Pool
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.terminal import amount
@@ -58,7 +58,7 @@ class Explainer:
     ) -> Explanation:
         """Explain an instance. `early` gets a counting argument as soon as there is one."""
         self._deadline, self._unanswered = math.inf, []
-        few = sum(map(len, domains_of(instance))) <= FEW_PLACEMENTS
+        few = sum(map(len, instance.possible_values())) <= FEW_PLACEMENTS
         if argument := self._argument(instance, early) if few else None:
             self._deadline = time.monotonic()  # The first run then only warms the solver up.
         first = self._ask(instance)
@@ -179,12 +179,12 @@ class Explainer:
         for given, solution in other.near_solutions(doubted) if len(doubted) > MANY_GIVENS else ():
             if self._expired():
                 break
-            if (looser := without(other, [given])) and not fault_in(looser, solution):
+            if (looser := without(other, [given])) and not looser.solution_fault(solution):
                 shown.append(given)
         return shown
 
     def _map(self, found: Explanation, solution: Solution) -> Explanation:
-        instance, domains = found.instance, domains_of(found.instance)
+        instance, domains = found.instance, found.instance.possible_values()
         if sum(map(len, domains)) > MOST_PLACEMENTS:
             a = "a board" if noun(instance) == "board" else "an instance"
             return replace(found, note=f"{a} of over {MOST_PLACEMENTS:,} placements is not mapped")
@@ -233,7 +233,7 @@ def _refuted(found: Explanation, refutation: Refutation) -> Explanation:
     instance, status = found.instance, Status.UNKNOWN
     if found.argument or instance.dead_end():
         status = Status.UNSOLVABLE
-    elif not fault_in(instance, refutation.solution):
+    elif not instance.solution_fault(refutation.solution):
         status = Status.SOLVABLE
     return Explanation(
         instance, status, found.solver, refutation=refutation, failed=True, argument=found.argument

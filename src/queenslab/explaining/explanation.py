@@ -1,7 +1,7 @@
 """What `explain` found, and how it is shown as text, HTML and JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from queenslab.checking.findings import list_givens, noun
 from queenslab.checking.judge import Support
 from queenslab.checking.oracle import Placement
-from queenslab.core.instance import Given, Instance, Pairwise, Solution
-from queenslab.core.picture import Picture, picture_of, title
+from queenslab.core.instance import Given, Instance, Pairwise, Solution, title
+from queenslab.core.picture import Picture, picture_of
 from queenslab.core.solver import Status
 from queenslab.explaining.argument_text import told
 from queenslab.explaining.counting_argument import Argument
@@ -169,7 +169,7 @@ class Explanation:
     def _map(self) -> Iterator[str | Picture]:
         """Show which placements are in every solution or in none: on the board, or by variable."""
         instance: Any = self.instance
-        on_squares, domains = noun(instance) == "board", domains_of(instance)
+        on_squares, domains = noun(instance) == "board", instance.possible_values()
         always, never, unsettled = set(self.always), set(self.never), set(self.unsettled)
         possible: defaultdict[Any, list[Placement]] = defaultdict(list)
         for variable, values in enumerate(domains):
@@ -211,12 +211,6 @@ class Explanation:
             f"{len(never):,} are in no solution."
         )
         yield from choices
-
-
-def domains_of(instance: Instance) -> list[Sequence[int]]:
-    if isinstance(instance, Pairwise):
-        return [instance.values] * instance.variable_count
-    return instance.stated.domains
 
 
 def as_given(instance: Instance, variable: int, value: int) -> Given:

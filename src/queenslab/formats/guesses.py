@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from queenslab.core.instance import Instance, has_own_model, size_of
+from queenslab.core.instance import Instance
 
 
 class Guesses:
@@ -22,10 +22,4 @@ class Guesses:
             count = self._counts[path, guess]
             several = f"{count:,} instances, the first with " * (count > 1)
             file = "<stdin>" if path == "-" else path
-            yield f"{file}: read as {guess}: {several}{_outline(first)}"
-
-
-def _outline(instance: Instance) -> str:
-    if has_own_model(type(instance)) and (own := getattr(instance, "outline", None)):
-        return str(own)
-    return f"id {instance.id}" if size_of(instance) is None else f"n = {size_of(instance)}"
+            yield f"{file}: read as {guess}: {several}{first.reading_summary()}"

@@ -12,8 +12,8 @@ from queenslab.core.instance import Instance
 from queenslab.errors import InputError, PluginError, brief
 from queenslab.formats.format import Format, Opening, ReadOptions, ReadResult
 from queenslab.formats.lines import BadLine, Line, Passage, at_line, check_brackets, is_title
-from queenslab.plugins.part import whole_or_part
 from queenslab.plugins.problems import fitting_problems, offered_formats
+from queenslab.plugins.subproblem import whole_or_part
 
 _GAP = re.compile(r"[\s,]*")
 

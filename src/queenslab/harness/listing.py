@@ -10,15 +10,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from queenslab.core.instance import Instance, Pairwise, Solution, fault_in, has_own_model
+from queenslab.core.instance import Instance, Pairwise, Solution
 from queenslab.core.run import Conditions, Outcome
 from queenslab.core.solver import Answer, Solver, Status
 from queenslab.errors import DeclinedError
 from queenslab.harness.measure import Cost, assess, attempt
 from queenslab.harness.task import InnerTask, SupervisedTask
 from queenslab.plugins.building import require_own_model
-from queenslab.plugins.part import Part, Placements, part_of
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.subproblem import Placements, Subproblem, part_of
 from queenslab.questions import LIST
 
 MOST_SOLUTIONS = 100_000
@@ -41,10 +41,8 @@ class Listing:
     ) -> None:
         self._solver, self._info, self._is_ours = solver, info, is_ours
         self._whole, self._wanted, self._most = whole, wanted, min(wanted, MOST_SOLUTIONS)
-        # Only a problem with its own model may have solutions of another shape, such as a grid.
-        is_shaped = has_own_model(type(whole))
-        self._shaped = whole if is_shaped and isinstance(whole, Pairwise) else None
-        self._found: dict[Values, None] = {}
+        self._found: dict[Values, Values] = {}
+        """Each solution's values, by what tells it from the others."""
         self._stop: Outcome | None = None
         """Why the listing ended early, if it did."""
         self._effort: Counter[str] = Counter()
@@ -69,7 +67,7 @@ class Listing:
         effort = self._effort
         together = Answer(
             Status.UNKNOWN if self._stop else Status.SOLVABLE,
-            None if self._stop else self._solution(next(iter(self._found))),
+            None if self._stop else self._whole.solution_from(next(iter(self._found.values()))),
             branches=effort.get("branches"),
             backtracks=effort.get("backtracks"),
             message=first.message,
@@ -96,12 +94,13 @@ class Listing:
         """The widest parts come first, as they are the likeliest to hold a solution."""
         from queenslab.harness.branching import Branching  # It needs NumPy.
 
-        [first] = self._found
+        [first] = self._found.values()
         if isinstance(self._whole, Pairwise):  # Its parts are built here.
             require_own_model(self._whole)
         if may_read_it:
             self._require_taking_parts(task, first)
-        branching, waiting = Branching(self._whole.model()), deque([(first, 0)])
+        branching = Branching(self._whole.model(), by_spans=not may_read_it)
+        waiting: deque[tuple[Values, Placements]] = deque([(first, ())])
         while waiting:
             for parts in branching.parts(*waiting.popleft()):
                 if self._is_over(task):
@@ -109,7 +108,7 @@ class Listing:
                 for placements in parts:
                     solution = self._decide(task, part_of(self._whole, placements)).solution
                     if solution is not None and self._keep(solution, placements):
-                        waiting.append((next(reversed(self._found)), len(placements)))
+                        waiting.append((next(reversed(self._found.values())), placements))
                     if self._is_over(task):
                         return
 
@@ -120,15 +119,15 @@ class Listing:
         return bool(self._stop or task.needs) or len(self._found) > self._most
 
     def _require_taking_parts(self, task: SupervisedTask, known: Values) -> None:
-        """A solver that misread a `Part` might call each unsolvable, and so the whole unique."""
-        if not isinstance(part_of(self._whole, []), Part):
+        """A solver that misread the parts might call each unsolvable, and so the whole unique."""
+        if not isinstance(part_of(self._whole, []), Subproblem):
             return
         status = self._decide(task, part_of(self._whole, list(enumerate(known)))).status
         if status not in (Status.SOLVABLE, Status.TIMEOUT, Status.MEMOUT) and not task.needs:
             raise DeclinedError(
-                f"to list solutions it must solve instances of {Part.problem}, as this problem "
-                f"has no given that settles a variable. On such an instance, with a solution, it "
-                f"ended as {status}; see docs/writing-solvers.md"
+                f"to list solutions it must solve instances of {Subproblem.problem}, as this "
+                "problem has no given that settles a variable. On such an instance, with a "
+                f"solution, it ended as {status}; see docs/writing-solvers.md"
             )
 
     def _decide(self, task: SupervisedTask, part: Instance) -> Outcome:
@@ -151,20 +150,17 @@ class Listing:
         """Check a solution against the whole instance. Returns whether another is wanted."""
         if self._stop:
             return False
-        if not (fault := fault_in(self._whole, solution)):
-            values: Any = self._shaped.assignment_of(solution) if self._shaped else solution
-            if (values := tuple(values)) in self._found:
+        if not (fault := self._whole.solution_fault(solution)):
+            values = tuple(self._whole.assignment_of(solution))
+            if (key := self._whole.solution_key(solution)) in self._found:
                 fault = "it gave the same solution twice"
-            elif any(values[variable] != value for variable, value in placements):
+            elif any(not xs[0] <= values[variable] <= xs[-1] for variable, *xs in placements):
                 fault = "the solution lies outside the part that was asked about"
         if fault:
             self._stop = Outcome(Status.WRONG, solution, message=fault)
             return False
-        self._found[values] = None
+        self._found[key] = values
         self._most = min(self._most, max(2, MOST_VALUES // len(values)))
         if len(self._found) <= self._most:
-            self.tell(self._solution(values))
+            self.tell(self._whole.solution_from(values))
         return len(self._found) <= self._most
-
-    def _solution(self, values: Values) -> Solution:
-        return self._shaped.solution_from(values) if self._shaped else list(values)

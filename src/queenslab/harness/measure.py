@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, cast
 
 from queenslab.core.certificate import certificate_fault
-from queenslab.core.instance import Instance, fault_in
+from queenslab.core.instance import Instance
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Answer, Solver, Status, Task, require_rules
 from queenslab.disk import is_full
@@ -147,7 +147,7 @@ def _checked(answer: Answer, instance: Instance, question: Question) -> Fields:
     if status is None:
         raise BadAnswerError(f"status {brief(answer.status)} is not one of {', '.join(_CLAIMS)}")
     solution = _plain(answer.solution)
-    if solution is not None and (fault := fault_in(instance, solution)):
+    if solution is not None and (fault := instance.solution_fault(solution)):
         if type(instance).fault is not Instance.fault:
             require_own_model(instance)
         shown = solution if _is_numbers(solution) else None

@@ -20,8 +20,8 @@ from queenslab.core.solver import Mode
 from queenslab.harness.machine import Machine
 from queenslab.plugins.building import Built, built_of
 from queenslab.plugins.loader import Plugin
-from queenslab.plugins.part import plugins_behind
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.subproblem import plugins_behind
 
 BATCH_SECONDS = 0.2
 LARGEST_BLOCK = 1000

@@ -51,7 +51,7 @@ class InnerTask(Task):
     """One of several that make up a run. It shares that run's deadline and late warm-ups."""
 
     def __init__(self, instance: Instance, outer: SupervisedTask) -> None:
-        super().__init__(instance, outer.mode, outer.seconds_left, outer.seed, outer._kinds)
+        super().__init__(instance, outer.mode, outer.seconds_left, outer.seed, outer.form)
         self._outer = outer
 
     @property

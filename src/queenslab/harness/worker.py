@@ -16,9 +16,9 @@ from operator import length_hint
 from typing import Any
 
 from queenslab.core.generator import Recipe
-from queenslab.core.instance import Instance, has_own_model
+from queenslab.core.instance import Instance
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Solver, Status, Step, require_kinds
+from queenslab.core.solver import Solver, Status, Step, require_taken
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
@@ -28,9 +28,9 @@ from queenslab.harness.memory import OwnPeak
 from queenslab.harness.schedule import Drawn, Order, UsersInstance, facts_of
 from queenslab.harness.task import SupervisedTask, take_step
 from queenslab.plugins.building import receive, require_own_model
-from queenslab.plugins.part import whole_or_part
 from queenslab.plugins.problems import drawn, problems, restore
 from queenslab.plugins.solvers import SolverInfo, load_solver
+from queenslab.plugins.subproblem import whole_or_part
 from queenslab.questions import QUESTIONS, Question, question_of
 
 SLICE_SECONDS = 0.5
@@ -166,16 +166,15 @@ class Worker:
         seed: int,
     ) -> tuple[Outcome, bool]:
         """The run's outcome, and whether it left processes behind."""
-        if info.problems is None:  # One that names the problem may read it without the model.
-            require_kinds(instance, info.kinds)
-        else:
+        if info.problems is not None:
             require_own_model(instance)
+        require_taken(solver, instance, conditions.mode)
         os.write(self._errors, wire.NEW_RUN)
         is_ours, listing = type(solver).__module__.startswith(_BUILT_IN), None
         question = question_of(conditions, instance)
         for warm_ups in count():
             cpu_before = self._announce(conditions, question, facts)
-            task = SupervisedTask(instance, question.mode, conditions.time_limit, seed, info.kinds)
+            task = SupervisedTask(instance, question.mode, conditions.time_limit, seed, solver.form)
             task.warm_ups = warm_ups
             task.tell_share = lambda share: self._tell(wire.PROGRESS, share=share)
             if conditions.solutions:
@@ -249,8 +248,7 @@ def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn 
             receive(instance := whole_or_part(source.record), source.built)
         else:
             instance = source
-        if not has_own_model(type(instance)):
-            instance.check_sound()  # The problem's own `build` is no solver's cost.
+        instance.check_sound()  # The problem's own `build` is no solver's cost.
         yield instance, facts, seed
         if time.monotonic() > enough:
             return

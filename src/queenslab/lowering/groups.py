@@ -1,31 +1,29 @@
-"""The one lowering: every kind of constraint as at-most-one and exactly-one groups.
+"""A model as groups alone, for the solvers that ask for `task.model`.
 
-hidden  a variable that the lowering adds. The real ones determine it, so counts are kept
-
-Here a value goes by its index in its variable's domain, and a row is a tuple of those.
+Every kind is first decomposed into all-different, choices and tables. Here a value goes by its
+index in its variable's domain, and a row is a tuple of those.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from queenslab.core.constraints import Choices, Constraint, Linear, Table
-from queenslab.core.instance import Instance, has_own_model
-from queenslab.core.model import HIDDEN, Groups, Model
+from queenslab.constraints.builder import KINDS
+from queenslab.constraints.choices import Choices
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.domains import Domains, TooLargeError
+from queenslab.constraints.form import Form
+from queenslab.constraints.table import Table
+from queenslab.core.groups import Groups
+from queenslab.core.model import HIDDEN, AllDifferentModel, Grouped, GroupModel, Stated
 from queenslab.errors import DeclinedError
-from queenslab.limits import MAX_ALL_DIFFERENT_SIZE, MAX_LOWERED_SIZE
-from queenslab.lowering.diagrams import (
-    Step,
-    TooLargeError,
-    forbidden_steps,
-    linear_steps,
-    long_part,
-    walks,
-)
+from queenslab.limits import MAX_ALL_DIFFERENT_SIZE, MAX_LOWERED_SIZE, WIDE
+from queenslab.lowering.decomposition import decomposed
 
 Rows = Sequence[Sequence[int]]
 
@@ -33,41 +31,72 @@ LARGEST_BASE = 256
 """A larger domain is tied to a table digit by digit, which takes far fewer hidden variables."""
 SMALL_PAIR, DENSE_PAIR = 4096, 16
 """Two variables need no hidden one with so few combinations, or so few for each allowed one."""
-ONE_TABLE = 8
-"""The most rows for each step of a chain that becomes one table."""
+_KINDS = tuple(kind for kind in KINDS if kind != "linear")
 
 
-def lowered(model: Model, instance: Instance) -> Model:
-    """The instance's model with no `others`: its `groups` say it all."""
-    if not has_own_model(type(instance)):
-        _require_small_groups(model, instance)
-    if not model.others:
+def lowered(model: Stated, widest: int | None = WIDE) -> Grouped:
+    """A model whose `groups` say it all. A range of more than `widest` values becomes bits."""
+    model = decomposed(model, Form(_KINDS, widest or WIDE, _is_long_and_forbidden))
+    if isinstance(model, AllDifferentModel):
         return model
-    lowering = _Lowering(model)
+    _require_small_groups(model)
+    lowering = _Lowering(model.compact_domains)
     for constraint in model.others:
         try:
             lowering.add(constraint)
         except TooLargeError as error:
             raise DeclinedError(
                 f"cannot lower {constraint}: {error}. Use smaller domains or coefficients, or a "
-                "solver with its own form of the constraint, such as cpsat"
+                "solver that takes it as it is, such as cpsat"
             ) from None
-    sizes = np.diff(lowering.starts[len(model.variables) :])
-    return replace(
+    hidden = list(map(range, np.diff(lowering.starts[len(model.variables) :])))
+    variables = np.concatenate([model.variables, np.full(len(hidden), HIDDEN)])
+    domains, shared = [*model.compact_domains, *hidden], model.shared_fields()
+    arrays = AllDifferentModel.from_lists(variables, domains, model.different, **shared)
+    if not model.others:
+        return arrays
+    added = Groups.from_lists(lowering.groups, lowering.exact)
+    groups = arrays.groups + added
+    return GroupModel(variables, arrays.starts, arrays.values, groups, added, **shared)
+
+
+def all_different_part(model: Stated) -> AllDifferentModel:
+    """The model without its `others`."""
+    if isinstance(model, AllDifferentModel):
+        return model
+    _require_small_groups(model)
+    domains, shared = model.compact_domains, model.shared_fields()
+    return AllDifferentModel.from_lists(model.variables, domains, model.different, **shared)
+
+
+def without_wide(model: Stated) -> tuple[Stated, dict[int, Sequence[int]]]:
+    """A looser model, in which nothing constrains the wide variables, and their ranges.
+
+    There, each has a single value, which means nothing.
+    """
+    if isinstance(model, AllDifferentModel):
+        return model, {}
+    domains = Domains(model.compact_domains, WIDE)
+    wide = {v: domains.values(v) for v in range(len(domains)) if domains.is_wide(v)}
+    looser = replace(
         model,
-        variables=np.concatenate([model.variables, np.full(len(sizes), HIDDEN)]),
-        starts=np.array(lowering.starts, np.int64),
-        values=np.concatenate([model.values, *map(np.arange, sizes)]),
-        others=(),
-        added=Groups.from_lists(lowering.groups, lowering.exact),
+        compact_domains=[xs[:1] if v in wide else xs for v, xs in enumerate(model.compact_domains)],
+        different=tuple(one for one in model.different if wide.keys().isdisjoint(one.variables)),
+        others=tuple(one for one in model.others if wide.keys().isdisjoint(one.variables)),
     )
+    return looser, wide
 
 
-def _require_small_groups(model: Model, instance: Instance) -> None:
+def _is_long_and_forbidden(constraint: Constraint) -> bool:
+    is_long = len(constraint.variables) > 2
+    return is_long and isinstance(constraint, Table) and not constraint.allowed
+
+
+def _require_small_groups(model: Stated) -> None:
     """An all-different is short to state, but has an entry for each value of each member."""
-    if np.diff(model.starts)[model.members].sum() > MAX_ALL_DIFFERENT_SIZE:
-        different = (one for one in instance.stated.constraints if one.kind == "all_different")
-        longest = max(different, key=lambda one: len(one.variables))
+    sizes = list(map(len, model.compact_domains))
+    if sum(sizes[v] for one in model.different for v in one.variables) > MAX_ALL_DIFFERENT_SIZE:
+        longest = max(model.different, key=lambda one: len(one.variables))
         raise DeclinedError(
             f"cannot lower {longest}: the model's all-different constraints are past the limit "
             f"of {MAX_ALL_DIFFERENT_SIZE:,} entries. cpsat:model=integer takes them as they are"
@@ -82,9 +111,9 @@ class _Digit(NamedTuple):
 
 
 class _Lowering:
-    def __init__(self, model: Model) -> None:
-        self.domains = model.domains()
-        self.starts: list[int] = model.starts.tolist()
+    def __init__(self, domains: Sequence[Sequence[int]]) -> None:
+        self.domains = domains
+        self.starts = list(accumulate(map(len, domains), initial=0))
         self.groups: list[Sequence[int]] = []
         self.exact: list[bool] = []
         self.index = cache(lambda v: {value: i for i, value in enumerate(self.domains[v])})
@@ -99,18 +128,13 @@ class _Lowering:
                 self._group(
                     [self.starts[v] + self.index(v)[x] for v, x in choices], constraint.exact
                 )
-            case Table() if constraint.allowed or len(variables) == 2:
+            case Table():
                 self._spend(len(constraint.tuples))
                 indices = list(map(self.index, variables))
                 rows = sorted(tuple(map(dict.__getitem__, indices, r)) for r in constraint.tuples)
                 (self._table if constraint.allowed else self._forbidden_pairs)(variables, rows)
-            case Table():
-                domains = [self.domains[v] for v in variables]
-                self._chain(variables, forbidden_steps(constraint, domains, self._spend))
-            case Linear():
-                linear = _widest_first(constraint)
-                domains = [self.domains[v] for v in linear.variables]
-                self._chain(linear.variables, linear_steps(linear, domains, self._spend))
+            case _:
+                raise TypeError(f"no groups are known for {constraint}")
 
     def _spend(self, size: int) -> None:
         self.spent += size
@@ -131,26 +155,6 @@ class _Lowering:
 
     def _size(self, variable: int) -> int:
         return self.starts[variable + 1] - self.starts[variable]
-
-    def _chain(self, variables: Sequence[int], steps: list[list[Step]]) -> None:
-        """A table for each variable's steps, with a hidden variable for the state in between.
-
-        The first variable stands for the state after it. What is left of the chain becomes one
-        table as soon as that is small, since it prunes better.
-        """
-        if not steps[0]:
-            self._group([], exact=True)
-            return
-        leading = defaultdict(list)
-        for _, value, after in steps[0]:
-            leading[after].append(value)
-        second = [(x, value, after) for before, value, after in steps[1] for x in leading[before]]
-        state, steps = variables[0], [second, *steps[2:]]
-        chained = long_part(steps, ONE_TABLE)
-        for variable, rows in zip(variables[1:], steps[:chained], strict=False):
-            before, state = state, self._hidden(1 + max(row[2] for row in rows))
-            self._table((before, variable, state), rows)
-        self._table((state, *variables[1 + chained :]), walks(steps[chained:], self._spend))
 
     def _table(self, variables: Sequence[int], rows: Rows) -> None:
         """Allow just these rows, which all differ."""
@@ -211,10 +215,3 @@ class _Lowering:
         for shared, literals in alike.items():
             if shared:
                 self._group(literals + [second + b for b in shared], exact=False)
-
-
-def _widest_first(linear: Linear) -> Linear:
-    """Then few partial sums are both within reach of the total and short of being safe."""
-    terms = zip(linear.variables, linear.coefficients, linear.spans, strict=True)
-    variables, factors, spans = zip(*sorted(terms, key=lambda t: t[2][0] - t[2][1]), strict=True)
-    return replace(linear, variables=variables, coefficients=factors, spans=spans)

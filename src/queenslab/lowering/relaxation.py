@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linprog
 from scipy.sparse import csr_array, hstack, vstack
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 
 Reals = NDArray[np.float64]
 

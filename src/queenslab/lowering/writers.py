@@ -1,19 +1,26 @@
 """The model for other tools: DIMACS and MiniZinc. Neither is read back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from typing import Any
 
-from queenslab.core.constraints import Choices, Constraint, Linear, Table
-from queenslab.core.instance import Instance, Pairwise, has_own_model
-from queenslab.core.model import HIDDEN, Model
+from queenslab.constraints.choices import Choices
+from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.form import Form
+from queenslab.constraints.linear import Linear
+from queenslab.constraints.table import Table
+from queenslab.core.instance import Instance
+from queenslab.core.model import HIDDEN, Stated
 from queenslab.errors import InputError, call_plugin
 from queenslab.limits import MAX_DIMACS_CLAUSES
 from queenslab.lowering.cnf import dimacs_lines, more_pairwise_clauses_than
+from queenslab.lowering.decomposition import decomposed
 from queenslab.lowering.groups import lowered
 
 
 def write_dimacs(instance: Instance) -> Iterator[str]:
     """Pairwise clauses, under comments that say what each variable means."""
-    model = lowered(instance.model(), instance)
+    model = lowered(instance.model())
     if more_pairwise_clauses_than(MAX_DIMACS_CLAUSES, model):
         raise InputError(f"it would take too many clauses; the limit is {MAX_DIMACS_CLAUSES:,}")
     yield f"c {instance.problem} {instance.id}\n"
@@ -31,20 +38,19 @@ def write_dimacs(instance: Instance) -> Iterator[str]:
 
 def write_minizinc(instance: Instance) -> Iterator[str]:
     """A whole model. It prints every variable's value, givens too."""
-    model = instance.model()
-    variables = model.variables.tolist()
-    size, low, high, fixed = _outline(instance)
+    model = decomposed(instance.model(), Form(widest=None))
+    names = [f"x{variable}" for variable in range(len(model.variables))]
     yield f"% {instance.problem} {instance.id}; x[0] is {_name(instance, 0)}\n"
-    yield f"array[0..{size - 1}] of var {low}..{high}: x;\n"
-    for variable, value in fixed.items():
-        yield f"constraint x[{variable}] = {value};\n"
-    for variable, domain in zip(variables, model.domains(), strict=True):
-        yield f"constraint x[{variable}] in {{{', '.join(map(str, domain))}}};\n"
-    yield from minizinc_constraints(model, [f"x[{variable}]" for variable in variables])
+    for name, domain in zip(names, model.compact_domains, strict=True):
+        yield f"var {{{', '.join(map(str, domain))}}}: {name};\n"
+    free: Any = iter(names) if all(model.compact_domains) else repeat(0)
+    listed = ", ".join(map(str, instance.assignment_of(instance.completed(free))))
+    yield f"array[int] of var int: x = [{listed}];\n"
+    yield from minizinc_constraints(model, names)
     yield 'solve satisfy;\noutput [show(x), "\\n"];\n'
 
 
-def minizinc_constraints(model: Model, names: Sequence[str], strength: str = "") -> Iterator[str]:
+def minizinc_constraints(model: Stated, names: Sequence[str], strength: str = "") -> Iterator[str]:
     """`strength` is an annotation for each all-different."""
     if different := [(members, at) for members, at in model.constraints() if len(members) > 1]:
         yield 'include "all_different.mzn";\n'
@@ -64,16 +70,6 @@ def minizinc_constraints(model: Model, names: Sequence[str], strength: str = "")
 def _name(instance: Instance, variable: int) -> str:
     """On one line, so that it stays in its comment."""
     return " ".join(str(call_plugin(instance.variable_name, variable)).split())
-
-
-def _outline(instance: Instance) -> tuple[int, int, int, Mapping[int, int]]:
-    """How many variables there are, their least and greatest value, and the givens."""
-    if has_own_model(type(instance)) and isinstance(instance, Pairwise):
-        return instance.variable_count, instance.values[0], instance.values[-1], instance.fixed
-    domains = instance.stated.domains
-    ends = [domain[end] for domain in domains if domain for end in (0, -1)] or [0]
-    fixed = {variable: domain[0] for variable, domain in enumerate(domains) if len(domain) == 1}
-    return len(domains), min(ends), max(ends), fixed
 
 
 def _expressions(constraint: Constraint, names: list[str]) -> Iterator[str]:

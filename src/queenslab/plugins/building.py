@@ -13,12 +13,12 @@ from functools import cached_property, lru_cache, wraps
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from queenslab.core.constraints import Builder
+from queenslab.constraints.builder import Builder
 from queenslab.core.fields import own_fields
 from queenslab.core.instance import Instance
 from queenslab.errors import PluginError, call_plugin, place_of
-from queenslab.plugins.part import Part
 from queenslab.plugins.problems import plugins_of, problems
+from queenslab.plugins.subproblem import Subproblem
 from queenslab.plugins.twin import Address, ask_twin, twins_result
 
 Fields = tuple[tuple[str, Any], ...]
@@ -82,7 +82,7 @@ def require_own_model(instance: Instance) -> None:
 
 
 def _whole(instance: Instance) -> Instance:
-    return instance.whole if isinstance(instance, Part) else instance
+    return instance.whole if isinstance(instance, Subproblem) else instance
 
 
 def _fields(instance: Instance) -> Fields:
@@ -117,7 +117,9 @@ def _unpickled(model: bytes) -> Builder:
 
 
 def _digest(stated: Builder) -> str:
-    digest = hashlib.sha256(repr(stated.domains).encode())
+    digest = hashlib.sha256(
+        repr([stated.domains, sorted(stated.helpers), stated.objective]).encode()
+    )
     for constraint in stated.constraints:
         told = (getattr(constraint, x) for x in constraint.__dataclass_fields__ if x != "source")
         digest.update(repr([sorted(x) if isinstance(x, frozenset) else x for x in told]).encode())

@@ -13,9 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from queenslab.core.fields import canonical, conform, own_fields
+from queenslab.core.fields import canonical, own_fields
 from queenslab.core.generator import Generator, Recipe
-from queenslab.core.instance import Instance, Origin, Value, has_own_model, size_of
+from queenslab.core.instance import Instance, Origin, Value, size_of
 from queenslab.errors import (
     InputError,
     PluginError,
@@ -151,8 +151,6 @@ def plugins_of(offer: Offer) -> tuple[Plugin, ...]:
     """The plugins that a worker must load for a problem or generator, which is added if new."""
     catalogue = _catalogue()
     if offer not in catalogue.homes:
-        if isclass(offer) and has_own_model(offer):
-            return ()
         catalogue.add([offer])
     if not isinstance(offer, Generator):
         home = catalogue.homes[catalogue.problems[offer.problem]]
@@ -233,7 +231,8 @@ def _mistake_in(problem: type[Instance]) -> str | None:
     declared = vars(problem).get("__annotations__", {})
     if declared and "__dataclass_fields__" not in vars(problem):
         return f"{name} has fields, so it needs @dataclass(frozen=True) above it"
-    if has_own_model(problem) and not problem.__module__.startswith("queenslab."):
+    own = [base for base in problem.__mro__ if not base.__module__.startswith("queenslab.")]
+    if any("model" in vars(base) for base in own):
         return f"{name} has a member called model, which is taken; state the rules in build"
     for key in (field.name for field in fields(problem) if field.name in declared):
         if hasattr(Instance, key) or key == "problem":
@@ -266,10 +265,7 @@ def instance_from_json(record: object, hinted: str | None = None) -> Instance:
             raise InputError(f"a {problem.problem} instance needs the key {key!r}")
     if given.get("origin") is not None:
         given["origin"] = Origin.from_json(given["origin"])
-    if has_own_model(problem):
-        return problem(**given)
-    types = own_fields(problem)
-    given |= {key: conform(key, x, types[key]) for key, x in given.items() if key in types}
+    given |= problem.conformed_fields(given)
     try:
         return problem(**given)
     except Exception as error:
@@ -282,7 +278,7 @@ def _keys(problem: type[Instance]) -> dict[str, bool]:
     return {
         field.name: field.default is MISSING and field.default_factory is MISSING
         for field in fields(problem)
-        if field.init and (field.repr or not has_own_model(problem))
+        if field.init and field.metadata.get("json", True)
     }
 
 

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from queenslab.core.constraints import KINDS
+from queenslab.constraints.builder import EVERY_KIND
 from queenslab.core.solver import Option, OptionValue, Solver
-from queenslab.errors import InputError, brief, unknown
+from queenslab.errors import InputError, brief, unknown, whole_number
+from queenslab.limits import LARGEST_NUMBER
 from queenslab.plugins.loader import installed, load_entry, load_file, package_version, plugin_of
 from queenslab.questions import Question
 
@@ -104,9 +105,11 @@ def load_solver(spec: str) -> tuple[Solver, SolverInfo]:
     changed = _changed_options(options, settings)
     own_version = solver.version()
     problems = (solver.problems,) if isinstance(solver.problems, str) else solver.problems
-    kinds = (solver.kinds,) if isinstance(solver.kinds, str) else tuple(solver.kinds)
-    for kind in set(kinds) - set(KINDS):
-        raise InputError(f"solver {shown_name}: {unknown('kind of constraint', kind, KINDS)}")
+    kinds = tuple(solver.form.kinds)
+    for kind in set(kinds) - set(EVERY_KIND):
+        raise InputError(f"solver {shown_name}: {unknown('kind of constraint', kind, EVERY_KIND)}")
+    if solver.widest is not None:
+        whole_number(f"solver {shown_name}: widest", solver.widest, 2, LARGEST_NUMBER)
     if not isinstance(units := solver.counter_units, Mapping):
         raise InputError(f"solver {shown_name}: counter_units is not a dictionary: {brief(units)}")
     return solver, SolverInfo(

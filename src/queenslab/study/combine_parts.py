@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from queenslab.core.instance import Instance, fault_in
+from queenslab.core.instance import Instance
 from queenslab.core.run import Outcome
 from queenslab.core.solver import Status
 from queenslab.errors import call_plugin
@@ -29,7 +29,7 @@ def combine_parts(
     solution, count = found.get("solution"), found.get("count")
     failures = [f"part {n}: {x.status}: {x.message}" for n, x in parts.items() if x.status.failed]
     cost = _cost(total, parts)
-    if solution is not None and (fault := fault_in(whole, solution)):
+    if solution is not None and (fault := whole.solution_fault(solution)):
         return replace(cost, status=Status.WRONG, message=f"a part is not of the whole: {fault}")
     if found["status"] == Status.UNKNOWN:
         ends = Counter(x.status for x in parts.values())

@@ -2,24 +2,26 @@
 
 A solution has exactly one literal of an exact group, so a part can be replaced by one for each
 of those literals. The largest part is cut next, at its tightest group. A part is dropped only
-if propagation empties one of its exact groups.
+if propagation empties one of its exact groups. No cut goes by a helper, so that counts add up.
+If that gives too few parts, the widest range is shared out too.
 """
 
 import heapq
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from queenslab.core.groups import Integers
 from queenslab.core.instance import Instance
-from queenslab.core.model import HIDDEN, Integers, Model
+from queenslab.core.model import Grouped, Stated
 from queenslab.errors import DeclinedError, InputError
 from queenslab.limits import MAX_CUT_STEPS, MAX_PARTS
-from queenslab.lowering.groups import lowered
-from queenslab.plugins.part import Placements
+from queenslab.lowering.groups import all_different_part, lowered, without_wide
+from queenslab.plugins.subproblem import Placements
 
 _CUTS_FOR_A_PART = 4
 """Where parts die as fast as they are made, cutting on would be the whole search, in Python."""
@@ -41,7 +43,18 @@ def cut(
     instance: Instance, parts: int, progress: Callable[[int], None] = lambda _: None
 ) -> list[Placements]:
     """About so many parts, and at least one, with the largest first. `progress` gets how many."""
-    cutter = _Cutter(_model_of(instance))
+    listed, wide = without_wide(instance.model())
+    made = _cut(_Cutter(_as_groups(listed)), parts, progress)
+    ranges = [(xs, int(listed.variables[v])) for v, xs in wide.items() if v not in listed.helpers]
+    if not ranges or (pieces := parts // len(made)) < 2:
+        return made
+    values, variable = max(ranges, key=lambda one: len(one[0]))
+    size = ceil(len(values) / pieces)
+    spans = (values[start : start + size] for start in range(0, len(values), size))
+    return [[*placements, (variable, xs[0], xs[-1])] for xs in spans for placements in made]
+
+
+def _cut(cutter: "_Cutter", parts: int, progress: Callable[[int], None]) -> list[Placements]:
     if cutter.root is None:
         return [()]
     turn = count()
@@ -61,24 +74,24 @@ def cut(
     return [cutter.placements(path) for path in [*(x[-1] for x in sorted(waiting)), *whole]]
 
 
-def _model_of(instance: Instance) -> Model:
-    model = instance.model()
+def _as_groups(model: Stated) -> Grouped:
     try:
-        return lowered(model, instance)
+        return lowered(model)
     except DeclinedError:  # Fewer constraints only leave more dead parts in.
-        return lowered(replace(model, others=()), instance)
+        return all_different_part(model)
 
 
 class _Cutter:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Grouped) -> None:
         groups = model.groups
         sizes = np.diff(groups.starts)
         self._exact, self._values = groups.exact, model.values
         self._variables = np.repeat(model.variables, np.diff(model.starts))
-        self._visible = np.flatnonzero(model.variables != HIDDEN)
+        self._visible = np.array(model.shown, np.int64)
         owners = np.repeat(np.arange(len(sizes)), sizes)
         self._may_cut = groups.exact.copy()
-        self._may_cut[owners[self._variables[groups.literals] == HIDDEN]] = False
+        is_shown = np.isin(np.arange(len(model.variables)), self._visible)
+        self._may_cut[owners[~np.repeat(is_shown, np.diff(model.starts))[groups.literals]]] = False
         # Whole numbers, so that every machine adds them up alike and makes the same cut.
         self._logs = np.rint(256 * np.log2(np.arange(sizes.max(initial=0) + 1).clip(1))).astype(int)
         self._steps = 0

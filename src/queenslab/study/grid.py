@@ -9,7 +9,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from queenslab.core.generator import Generator, Recipe
-from queenslab.core.instance import Instance, has_own_model
+from queenslab.core.instance import Instance
 from queenslab.core.parameters import REQUIRED, Parameter, Values, as_text
 from queenslab.errors import InputError, PluginError, place_of, setting, unknown, whole_number
 from queenslab.limits import (
@@ -215,8 +215,7 @@ class Grid:
 
     def _try_out(self) -> None:
         """Bring a plugin's mistakes to light, and learn which problem the generator makes."""
-        makes = self.method.makes
-        if makes and has_own_model(makes) and not plugins_of(self.method):
+        if self.method.makes and not plugins_of(self.method):
             return
         count = 2 * len(self.curves) or self._cell_count
         for index, cell in enumerate(self._cells()):
@@ -239,8 +238,7 @@ class Grid:
 
     def _sound(self, recipe: Recipe) -> Instance:
         instance = self.method.draw(recipe)
-        if not has_own_model(type(instance)):
-            instance.check_sound()
+        instance.check_sound()
         return instance
 
     @property

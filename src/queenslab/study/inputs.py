@@ -19,7 +19,6 @@ from queenslab.formats.format import FLAGS, ReadOptions
 from queenslab.formats.guesses import Guesses
 from queenslab.plugins.building import Built, build_anew, built_of, give
 from queenslab.plugins.loader import Plugin
-from queenslab.plugins.part import Part, plugins_behind, problem_behind, whole_or_part
 from queenslab.plugins.problems import (
     drawn,
     generators,
@@ -30,6 +29,7 @@ from queenslab.plugins.problems import (
     version_of,
 )
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.subproblem import Subproblem, plugins_behind, problem_behind, whole_or_part
 from queenslab.questions import Question
 from queenslab.study.database import FILE_NAME, SET_ASIDE
 from queenslab.study.default_generator import Fields
@@ -204,7 +204,7 @@ class Inputs:
     ) -> None:
         own = plugins = plugins_behind(instance)
         # A part was cut from the model that its whole has now.
-        built = built_of(instance) if isinstance(instance, Part) else build_anew(instance)
+        built = built_of(instance) if isinstance(instance, Subproblem) else build_anew(instance)
         instance = self._with_true_origin(instance, file)
         if recipe := _told_recipe(instance):
             key, generator = recipe.key, generators().get(recipe.generator)

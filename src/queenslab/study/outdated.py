@@ -11,8 +11,8 @@ from queenslab.core.generator import Recipe
 from queenslab.errors import InputError
 from queenslab.plugins.building import build_anew
 from queenslab.plugins.loader import Plugin
-from queenslab.plugins.part import whole_or_part
 from queenslab.plugins.problems import drawn, recipe_of
+from queenslab.plugins.subproblem import whole_or_part
 from queenslab.study.database import SET_ASIDE
 from queenslab.study.inputs import Entry
 from queenslab.study.results import Results

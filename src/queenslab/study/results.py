@@ -19,8 +19,8 @@ from queenslab.core.run import FIRST_FIELDS, LATER_FIELDS, RUN_FIELDS, Run
 from queenslab.core.solver import Status
 from queenslab.errors import InputError, PluginError, brief
 from queenslab.plugins.building import build_anew
-from queenslab.plugins.part import problem_behind, whole_or_part
 from queenslab.plugins.problems import plugins_of, problems
+from queenslab.plugins.subproblem import problem_behind, whole_or_part
 from queenslab.study.database import FILE_NAME, JSON_COLUMNS, NOTES, connect, decoded, explained
 from queenslab.study.lock import refuse_foreign_writer
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from queenslab.core.instance import Instance
-from queenslab.core.picture import title
+from queenslab.core.instance import Instance, title
 from queenslab.core.run import Conditions, Run
 from queenslab.errors import InputError, whole_number
 from queenslab.harness.machine import Machine
@@ -17,8 +16,8 @@ from queenslab.harness.pool import Pool, Runs
 from queenslab.harness.progress import Meter
 from queenslab.harness.schedule import LARGEST_BLOCK, Executor, Finished, Job, Result, drive
 from queenslab.limits import LARGEST_NUMBER, MAX_PARTS
-from queenslab.plugins.part import Part, part_of
 from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.subproblem import Subproblem, part_of
 from queenslab.questions import Question, question_of
 from queenslab.study.combine_parts import combine_parts
 from queenslab.study.cut import cut
@@ -105,9 +104,9 @@ class _Study:
         return Runs(self.whole, runs, {key: x for key, x in ends.items() if isinstance(x, str)})
 
     def _parts(self, solvers: Sequence[SolverInfo]) -> Inputs:
-        if isinstance(part_of(self.whole, (), "part"), Part):
+        if isinstance(part_of(self.whole, (), "part"), Subproblem):
             for solver in solvers:
-                if not solver.takes(Part.problem, self.question):
+                if not solver.takes(Subproblem.problem, self.question):
                     raise InputError(
                         f"--split: solver {solver.label} takes only whole instances of "
                         f"{self.whole.problem}, which has no givens that settle a variable. Use a "

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab_solvers.backtrack.arguments.weights import Node
 from queenslab_solvers.backtrack.compiling.jit import kernel
 from queenslab_solvers.backtrack.network.state import Reals

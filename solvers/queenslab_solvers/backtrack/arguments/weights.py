@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab_solvers.backtrack.network.links import Network
 from queenslab_solvers.backtrack.network.state import SETTLED, Reals, State
 

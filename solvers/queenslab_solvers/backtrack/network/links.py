@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Integers, Model
+from queenslab.core.groups import Integers
+from queenslab.core.model import Grouped
 from queenslab.errors import DeclinedError
 from queenslab_solvers.backtrack.compiling.jit import allocating, inlined
 
@@ -48,7 +49,7 @@ def require_narrow(literals: int, width: int) -> None:
         )
 
 
-def network_of(model: Model) -> Network:
+def network_of(model: Grouped) -> Network:
     """Build the network of any model from its groups."""
     groups = model.groups
     order = np.argsort(~groups.exact, kind="stable")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from queenslab.core.model import Model
+from queenslab.core.model import Grouped
 from queenslab.problems.shared.symmetry import VIEWS
 from queenslab_solvers.backtrack.network.links import Indices
 
@@ -10,7 +10,7 @@ MOST_SQUARES = 2500
 """The most free squares at which symmetry is sought. Larger boards never refute a first choice."""
 
 
-def literal_images(n: int, model: Model) -> Indices:
+def literal_images(n: int, model: Grouped) -> Indices:
     """A row for each symmetry, with the literal that it moves each literal to."""
     if len(model.values) > MOST_SQUARES:
         return np.empty((0, 0), np.uint32)

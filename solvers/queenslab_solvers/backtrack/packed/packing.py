@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab_solvers.backtrack.compiling.jit import allocating, inlined
 from queenslab_solvers.backtrack.compiling.vectors import all_ones, load, store
 from queenslab_solvers.backtrack.network.links import Indices, Network

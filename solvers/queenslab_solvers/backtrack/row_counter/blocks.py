@@ -12,7 +12,7 @@ a column to try, and the position returns to its own if it has another.
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab_solvers.backtrack.compiling.bits import popcount
 from queenslab_solvers.backtrack.compiling.jit import CHECKED, inlined, kernel
 from queenslab_solvers.backtrack.compiling.pacing import GoOn

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab.problems.shared.symmetry import VIEWS, View
 from queenslab_solvers.backtrack.row_counter.blocks import Masks
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from queenslab.core.certificate import Certificate
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab.core.solver import Task
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack.arguments.matching import by_matching, matching_work

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab.problems import Queens
 from queenslab_solvers.backtrack.compiling.jit import CHECKED, allocating, inlined, kernel
 from queenslab_solvers.backtrack.network.links import Flags, Indices, Network, linked

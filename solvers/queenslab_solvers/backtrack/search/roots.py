@@ -44,7 +44,7 @@ def root_of(task: Task, settings: Mapping[str, Any], seed: int) -> Root:
         task.warm_up(_grids)
         return Root(*grid_tree(instance, seed), order)
     task.warm_up(_models)
-    model, real = task.model, len(task.stated.variables)
+    model, real = task.model, task.model.real
     network = network_of(model)
     tree = tree_of(network, model.values, seed)
     # Hidden variables follow from the real ones, which make far better choices.

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from queenslab import Queens
 from queenslab.core.solver import Answer, Status, Task
+from queenslab.lowering.groups import all_different_part
 from queenslab_solvers.backtrack.search.static_model import ModelSearch, fits_tables
 from queenslab_solvers.backtrack.search.static_queens import WIDEST, QueensSearch
 
@@ -20,10 +21,12 @@ class _Search(Protocol):
 def search_static(task: Task) -> Answer:
     """Decide or count any problem."""
     model, instance = task.stated, task.instance
-    if model.others or not (isinstance(instance, Queens) or fits_tables(model)):
+    is_plain = not model.others and not model.helpers and not model.splits
+    if not is_plain or not (isinstance(instance, Queens) or fits_tables(all_different_part(model))):
         from queenslab_solvers.textbook import Textbook
 
         return Textbook({}).solve(task)
+    model = all_different_part(model)
     size = len(model.variables)
     if size == 0:
         return Answer(Status.SOLVABLE, task.solution([]), 1 if task.counting else None, 0, 0)

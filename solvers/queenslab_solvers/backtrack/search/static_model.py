@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Integers, Model
+from queenslab.core.groups import Integers
+from queenslab.core.model import AllDifferentModel
 from queenslab_solvers.backtrack.compiling.bits import lowest_bit
 from queenslab_solvers.backtrack.compiling.jit import CHECKED, inlined, kernel
 
@@ -43,7 +44,7 @@ class _Path(NamedTuple):
 class ModelSearch:
     """The search's state. The model has at least one variable."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: AllDifferentModel) -> None:
         self._lowest = int(model.values.min()) if len(model.values) else 0
         self._tables, words = _tabulate(model, self._lowest)
         size = len(model.variables)
@@ -57,13 +58,13 @@ class ModelSearch:
         return [value + self._lowest for value in self._path.values.tolist()]
 
 
-def fits_tables(model: Model) -> bool:
+def fits_tables(model: AllDifferentModel) -> bool:
     """Whether the values lie close enough together to be held as bits."""
     spread = sum(int(np.ptp(numbers)) for numbers in (model.values, model.offsets) if len(numbers))
     return spread * len(model.scopes) <= _MOST_BITS
 
 
-def _tabulate(model: Model, lowest: int) -> tuple[_Tables, int]:
+def _tabulate(model: AllDifferentModel, lowest: int) -> tuple[_Tables, int]:
     """The tables, with values counted from `lowest`, and the length of `taken`."""
     size = len(model.variables)
     values = model.values - lowest

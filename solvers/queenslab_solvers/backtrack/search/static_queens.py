@@ -8,7 +8,7 @@ holds the row's open columns and its distance from the free row above.
 import numpy as np
 from numpy.typing import NDArray
 
-from queenslab.core.model import Model
+from queenslab.core.model import AllDifferentModel
 from queenslab_solvers.backtrack.compiling.bits import popcount
 from queenslab_solvers.backtrack.compiling.jit import CHECKED, kernel
 
@@ -22,7 +22,7 @@ _UNTRIED, _COLUMNS, _DIFFERENCES, _SUMS, _QUEEN, _OPEN, _GAP, _FIELDS = range(8)
 class QueensSearch:
     """The search's state. The board has at least one free row."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: AllDifferentModel) -> None:
         size = len(model.variables)
         self._stack = np.zeros((size, _FIELDS), np.uint64)
         owners = np.repeat(np.arange(size), np.diff(model.starts))

@@ -11,7 +11,7 @@ import numpy as np
 from numba.core import types
 from numba.experimental import structref
 
-from queenslab.core.model import Integers
+from queenslab.core.groups import Integers
 from queenslab_solvers.backtrack.compiling.jit import CHECKED, allocating, inlined, kernel
 from queenslab_solvers.backtrack.network.links import Indices, Network
 from queenslab_solvers.backtrack.network.state import (

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from queenslab.core.groups import Integers
 from queenslab.core.instance import Given
-from queenslab.core.model import Integers
 
 LARGEST = 3000
 STEPS = 60

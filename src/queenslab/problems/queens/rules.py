@@ -7,22 +7,23 @@ from itertools import chain, product
 from operator import add, sub
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from queenslab.core.constraints import Builder
-from queenslab.core.instance import Given, GroupName, Pairwise
+from queenslab.constraints.builder import Builder
+from queenslab.core.instance import Given, GroupName
 from queenslab.errors import DeclinedError, InputError, as_list, brief, whole_number
 from queenslab.limits import MAX_BOARD_SIZE, MAX_FREE_ROWS, MAX_SQUARES, too_many_squares
 from queenslab.problems.shared.board import Board, Square, letters
+from queenslab.problems.shared.short_cuts import NOT_IN_JSON, ShortCuts
 from queenslab.problems.shared.symmetry import VIEWS, View
 from queenslab.terminal import amount
 
 if TYPE_CHECKING:
-    from queenslab.core.model import Model
+    from queenslab.core.model import AllDifferentModel
 
 _MANY_QUEENS = 20_000
 
 
 @dataclass(frozen=True)
-class Queens(Board, Pairwise):
+class Queens(Board, ShortCuts):
     """Squares are (row, column) from 0. A sum is row + column, a difference row − column.
 
     The lists may come in any order; they are kept as sorted tuples without repeats.
@@ -35,9 +36,13 @@ class Queens(Board, Pairwise):
     blocked: Sequence[Square] = ()
     excluded_sums: Sequence[int] = ()
     excluded_differences: Sequence[int] = ()
-    diagonal_order: Sequence[Given] = field(default=(), kw_only=True, compare=False, repr=False)
+    diagonal_order: Sequence[Given] = field(
+        default=(), kw_only=True, compare=False, repr=False, metadata=NOT_IN_JSON
+    )
     """The diagonals as a file listed them or a generator drew them. It is not in the JSON."""
-    chess_names: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    chess_names: bool = field(
+        default=False, kw_only=True, compare=False, repr=False, metadata=NOT_IN_JSON
+    )
     """Whether the user wrote squares such as b4. Nor is this."""
 
     def __post_init__(self) -> None:
@@ -178,14 +183,14 @@ class Queens(Board, Pairwise):
         for queen in self.queens:
             model.exactly_one([queen])
 
-    def model(self) -> "Model":
+    def model(self) -> "AllDifferentModel":
         import numpy as np
 
-        from queenslab.core.model import Model
+        from queenslab.core.model import AllDifferentModel
 
         self.require_small_model()
         if self.clash():
-            return Model.unsolvable()
+            return AllDifferentModel.unsolvable()
         n = self.n
         queens, blocked = (
             np.fromiter(chain.from_iterable(squares), np.int64, 2 * len(squares)).reshape(-1, 2).T
@@ -205,7 +210,7 @@ class Queens(Board, Pairwise):
             allowed[rows.searchsorted(blocked[0]), columns.searchsorted(blocked[1])] = False
         everyone = np.arange(len(rows))
         constraints = [(everyone, offsets) for offsets in (0 * rows, rows, -rows)]
-        return Model.from_table(rows, columns, allowed, constraints)
+        return AllDifferentModel.from_table(rows, columns, allowed, constraints)
 
     def givens(self) -> list[Given]:
         return [
@@ -269,8 +274,7 @@ class Queens(Board, Pairwise):
 
         return near_solutions(self.n, self.givens(), doubted)
 
-    @property
-    def outline(self) -> str:
+    def reading_summary(self) -> str:
         parts = [amount(len(self.queens), "queen"), amount(len(self.blocked), "blocked square")]
         if diagonals := len(self.excluded_sums) + len(self.excluded_differences):
             parts.append(amount(diagonals, "excluded diagonal"))

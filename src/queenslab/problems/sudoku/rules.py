@@ -7,15 +7,17 @@ from itertools import chain, product
 from math import isqrt
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from queenslab.core.constraints import Builder
-from queenslab.core.instance import Given, GroupName, Pairwise
+from queenslab.constraints.builder import Builder
+from queenslab.core.instance import Given, GroupName
 from queenslab.errors import InputError, as_list, brief, whole_number
 from queenslab.problems.shared.board import Board, Square
+from queenslab.problems.shared.short_cuts import NOT_IN_JSON, ShortCuts
 from queenslab.problems.shared.symmetry import VIEWS
 from queenslab.terminal import amount
 
 if TYPE_CHECKING:
-    from queenslab.core.model import Integers, Model
+    from queenslab.core.groups import Integers
+    from queenslab.core.model import AllDifferentModel
 
 SQUARE_SIDES, OBLONG_SIDES = (4, 9, 16, 25), (6, 8, 10, 12)
 SIDES = tuple(sorted(SQUARE_SIDES + OBLONG_SIDES))
@@ -40,7 +42,7 @@ def possible_shapes(n: int) -> list[Shape]:
 
 
 @dataclass(frozen=True)
-class Sudoku(Board, Pairwise):
+class Sudoku(Board, ShortCuts):
     """`grid` holds the rows, with 0 for an empty cell. A solution is the full grid.
 
     The variables are the cells in reading order. A unit is a row, a column or a box.
@@ -50,7 +52,9 @@ class Sudoku(Board, Pairwise):
     grid: Sequence[Sequence[int]]
     candidates: Sequence[Marked] = field(default=(), kw_only=True)
     box_shape: Shape = field(default=(), kw_only=True)  # type: ignore[assignment]
-    alphabet: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
+    alphabet: Sequence[str] = field(
+        default=(), kw_only=True, compare=False, repr=False, metadata=NOT_IN_JSON
+    )
     """The digits as a file wrote them, if not as numbers from 1. It is not in the JSON."""
 
     def __post_init__(self) -> None:
@@ -76,6 +80,9 @@ class Sudoku(Board, Pairwise):
     @property
     def extra_rules(self) -> tuple[str, ...]:
         return ("candidates",) * bool(self.candidates) + ("oblong boxes",) * (self.box is None)
+
+    def variant_rules(self) -> tuple[str, ...]:
+        return self.extra_rules
 
     def content(self) -> dict[str, Any]:
         shape = self.box_shape != usual_shape(self.n) and self.box_shape
@@ -159,10 +166,10 @@ class Sudoku(Board, Pairwise):
         for cells in self._units.values():
             model.all_different(cells)
 
-    def model(self) -> "Model":
+    def model(self) -> "AllDifferentModel":
         import numpy as np
 
-        from queenslab.core.model import Model
+        from queenslab.core.model import AllDifferentModel
 
         # This costs as much as a search, so digits are bits and NumPy is called seldom.
         tables = _tables(self.box_shape)
@@ -170,14 +177,14 @@ class Sudoku(Board, Pairwise):
         in_units = clues.take(tables.cells_of_unit)
         used = np.bitwise_or.reduce(in_units)
         if used.tobytes() != np.add.reduce(in_units).tobytes():  # A repeated digit carries.
-            return Model.unsolvable()
+            return AllDifferentModel.unsolvable()
         empty = clues == 0
         cells = empty.nonzero()[0]
         taken = np.bitwise_or.reduce(used.take(tables.units_of_cell))
         for cell, digits in self._allowed.items() if self.candidates else ():
             struck = ~sum(1 << digit - 1 for digit in digits)
             if clues[cell] & struck:
-                return Model.unsolvable()
+                return AllDifferentModel.unsolvable()
             taken[cell] |= struck
         allowed = (taken.take(cells)[:, None] & tables.bits) < tables.bits
         owners, values = np.divmod(allowed.ravel().nonzero()[0], self.n + 1)
@@ -187,7 +194,9 @@ class Sudoku(Board, Pairwise):
         members = variable_of.take(tables.unit_by_unit.take(places))
         starts = owners.searchsorted(tables.numbers[: len(cells) + 1])
         scopes = places.searchsorted(tables.unit_starts)
-        return Model(cells, starts, values, scopes, members, np.zeros(len(members), np.int64))
+        return AllDifferentModel(
+            cells, starts, values, scopes, members, np.zeros(len(members), np.int64)
+        )
 
     def givens(self) -> list[Given]:
         clues = [self.given_for(cell, digit) for cell, digit in self.fixed.items()]
@@ -227,8 +236,7 @@ class Sudoku(Board, Pairwise):
             kept = (given for given in inside if given.kind != "clue" or given.where[2] <= side)
             yield self._made_of(usual_shape(side), kept)
 
-    @property
-    def outline(self) -> str:
+    def reading_summary(self) -> str:
         parts = [f"n = {self.n}", amount(len(self.fixed), "clue")]
         parts += [f"candidates in {len(self.candidates)} of the cells"] * bool(self.candidates)
         parts += ["boxes of {} rows and {} columns".format(*self.box_shape)] * (not self.box)

@@ -1,9 +1,11 @@
 """Tracing a solver that keeps domains, so as to show how each placement narrows them."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from queenslab.core.instance import Instance, Pairwise
+from queenslab.core.repeats import REPEATED
 from queenslab.core.solver import Task
 from queenslab.errors import InputError
 from queenslab.plugins.solvers import load_solver
@@ -33,12 +35,12 @@ def trace_solver(instance: Instance, spec: str, counting: bool, max_steps: int) 
             f"-s {info.label}: only classic can be traced, as in -s classic:inference=forward. "
             "Without -s, the trace is textbook's search"
         )
-    trace, task = blank_trace(instance), Task(instance, time_limit=MOST_SECONDS)
+    trace, task = blank_trace(instance), Task(instance, time_limit=MOST_SECONDS, form=solver.form)
     trace.title += f", by {info.label}"
     if clash := instance.clash():
         trace.verdict = needs_no_search(instance, clash)
         return trace
-    if (size := len(task.stated.values)) > MOST_VALUES:
+    if (size := sum(map(len, instance.model().compact_domains))) > MOST_VALUES:
         raise InputError(f"the domains hold {size:,} values; a trace shows up to {MOST_VALUES:,}")
     tree = solver.tree(task)  # type: ignore[attr-defined]
     recorder = _DomainRecorder(trace, task, tree, max_steps)
@@ -67,7 +69,7 @@ class _DomainRecorder(Recorder[tuple[int, int]]):
         self.instance, self.tree = task.instance, tree
         self.variables: Sequence[int] = task.stated.variables.tolist()
         own = self.instance.values if isinstance(self.instance, Pairwise) else None
-        self.lowest = min(own or task.stated.values.tolist(), default=0)
+        self.lowest = min(own or chain(*tree.domains), default=0)
         trace.domains = list(map(self._domain, self.variables, tree.domains))
 
     def _domain(self, variable: int, values: list[int]) -> Domain:
@@ -89,10 +91,15 @@ class _DomainRecorder(Recorder[tuple[int, int]]):
         if step.kind == "prune" and step.candidate:
             rivals = [label(self.instance, *one) for one in self._rivals(step.candidate)]
             reason = f"conflicts with {listed(rivals)}" if rivals else "breaks a constraint"
+            reason = REPEATED if self._is_repeat(*step.candidate) else reason
         node = self.path[-1].node
         super().__call__(Step(step.kind, step.candidate, reason))
         if step.kind == "backtrack" and step.candidate and self.tree.jumps_over(step.candidate[0]):
             node.jumped, node.undone = True, "it is not to blame, so no other value is tried"
+
+    def _is_repeat(self, variable: int, value: int) -> bool:
+        values = self.tree.values
+        return [*values[:variable], value, *values[variable + 1 :]] in self.tree.repeats
 
     def _rivals(self, placement: tuple[int, int]) -> list[tuple[int, int]]:
         others = sorted(self.tree.culprits - {placement[0]})

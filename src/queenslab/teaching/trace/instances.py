@@ -4,9 +4,10 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from queenslab.core.constraints import Constraint
-from queenslab.core.instance import Instance, Pairwise
-from queenslab.core.picture import picture_of, title
+from queenslab.constraints.constraint import Constraint
+from queenslab.core.instance import Instance, Pairwise, title
+from queenslab.core.picture import picture_of
+from queenslab.core.repeats import REPEATED, Repeats
 from queenslab.errors import place
 from queenslab.plugins.problems import plugins_of
 from queenslab.problems.shared.board import LARGEST_DRAWN, Board
@@ -92,6 +93,12 @@ class StatedRules(Rules):
         super().__init__(instance, domains, fixed)
         self.values = [fixed.get(variable) for variable in range(len(domains))]
         self.constraints = instance.stated.constraints_by_variable()
+        self.repeats = Repeats(instance.stated.helpers)
+
+    def goal(self) -> bool:
+        if is_solved := super().goal():
+            self.repeats.add(self.values)
+        return is_solved
 
     def clash(self) -> str | None:
         broken = (one for one in self.instance.stated.constraints if one.broken(self.values))
@@ -106,6 +113,8 @@ class StatedRules(Rules):
     def objection(self, placement: Placement) -> Objection | None:
         values = self.values.copy()
         values[placement.variable] = placement.value
+        if values in self.repeats:
+            return Objection(REPEATED)
         broken = (one for one in self.constraints[placement.variable] if one.broken(values))
         if not (constraint := next(broken, None)):
             return None
