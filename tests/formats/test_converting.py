@@ -14,7 +14,7 @@ from queenslab import InputError, Queens, Sudoku, load
 from queenslab.cli.convert import _write_board
 from queenslab.core.generator import Stream
 from queenslab.formats import jsonl
-from queenslab.lowering import writers as encodings
+from queenslab.lowering.dimacs import write_dimacs
 from queenslab.plugins.problems import draw
 from queenslab.problems.queens import param
 from queenslab.problems.queens.generators import excluded_diagonals
@@ -119,7 +119,7 @@ def test_a_formula_past_the_limit_is_refused_in_little_memory():
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match="too many clauses"):
-            next(encodings.write_dimacs(Queens(3000)))
+            next(write_dimacs(Queens(3000)))
         assert tracemalloc.get_traced_memory()[1] < 120 * 2**20
     finally:
         tracemalloc.stop()

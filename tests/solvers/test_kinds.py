@@ -18,7 +18,8 @@ from queenslab.constraints import diagrams
 from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError
 from queenslab.lowering import groups
-from queenslab.lowering.writers import write_dimacs, write_minizinc
+from queenslab.lowering.dimacs import write_dimacs
+from queenslab.lowering.writers import write_minizinc
 from queenslab_solvers.backtrack.search import driver, static_model
 
 SPECS = [

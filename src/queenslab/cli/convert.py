@@ -44,7 +44,7 @@ def convert(
     from queenslab.cli.reading import named_inputs, named_study
     from queenslab.errors import InputError, unknown
     from queenslab.formats import jsonl
-    from queenslab.lowering import writers
+    from queenslab.lowering import dimacs, writers
     from queenslab.plugins.problems import redrawn
     from queenslab.problems.queens import param
     from queenslab.study.inputs import Inputs
@@ -54,7 +54,7 @@ def convert(
         jsonl.write,
         param.write,
         _write_board,
-        writers.write_dimacs,
+        dimacs.write_dimacs,
         writers.write_minizinc,
     )
     if to not in FORMATS:

@@ -1,4 +1,4 @@
-"""The model for other tools: DIMACS and MiniZinc. Neither is read back."""
+"""The model as MiniZinc."""
 
 from collections.abc import Iterator, Sequence
 from itertools import repeat
@@ -10,30 +10,9 @@ from queenslab.constraints.form import Form
 from queenslab.constraints.linear import Linear
 from queenslab.constraints.table import Table
 from queenslab.core.instance import Instance
-from queenslab.core.model import HIDDEN, Stated
-from queenslab.errors import InputError, call_plugin
-from queenslab.limits import MAX_DIMACS_CLAUSES
-from queenslab.lowering.cnf import dimacs_lines, more_pairwise_clauses_than
+from queenslab.core.model import Stated
+from queenslab.errors import call_plugin
 from queenslab.lowering.decomposition import decomposed
-from queenslab.lowering.groups import lowered
-
-
-def write_dimacs(instance: Instance) -> Iterator[str]:
-    """Pairwise clauses, under comments that say what each variable means."""
-    model = lowered(instance.model())
-    if more_pairwise_clauses_than(MAX_DIMACS_CLAUSES, model):
-        raise InputError(f"it would take too many clauses; the limit is {MAX_DIMACS_CLAUSES:,}")
-    yield f"c {instance.problem} {instance.id}\n"
-    meanings = (
-        f"{_name(instance, variable)} = {value}"
-        for variable, domain in zip(model.variables.tolist(), model.domains(), strict=True)
-        if variable != HIDDEN
-        for value in domain
-    )
-    yield from (f"c {number}: {meaning}\n" for number, meaning in enumerate(meanings, 1))
-    if HIDDEN in model.variables:
-        yield "c The other variables are hidden: these determine them.\n"
-    yield from dimacs_lines(model)
 
 
 def write_minizinc(instance: Instance) -> Iterator[str]:
