@@ -6,31 +6,24 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from queenslab import KINDS, Answer, InputError, Option, Solver, Task
-from queenslab.constraints.table import Table
-from queenslab.core.model import GeneralModel
+from queenslab import Answer, InputError, Option, Solver, Task
+from queenslab.constraints.constraint import Constraint
+from queenslab.core.model import Stated
 from queenslab.core.solver import SCRATCH_VARIABLE
 from queenslab.errors import unknown
-from queenslab.limits import WIDE
-from queenslab.lowering.writers import minizinc_constraints
+from queenslab.lowering.minizinc import FORM, LARGEST_VALUE, GecodeWriter, Writer, refuses
 from queenslab_solvers.program import Program
 from queenslab_solvers.tally import GaveUpError, SolverError, require_within, seeded_order, tally
 
-LARGEST_VALUE = 2**31 - 2
 LARGEST_IN_FLOATS = 10_000
 """For a back end that works in floating point, whose tolerances must not hide a difference of 1."""
 GECODE = "org.gecode.gecode"
-# MiniZinc 2.6 does not find Gecode 6.2's library, and would state all-different pair by pair.
-GECODE_OWN = """\
-predicate all_different_offset(array[int] of int: offsets, array[int] of var int: x);
-predicate gecode_table_int(array[int] of var int: x, array[int] of int: rows);
-"""
 CONSISTENCIES = {"arc": " :: domain", "bounds": " :: bounds", "own": ""}
 SEARCHES = {"own": "", "weighted": "dom_w_deg", "domain": "first_fail", "static": "input_order"}
 GRACE_SECONDS = 5
@@ -47,8 +40,8 @@ class MiniZinc(Solver):
         Option("search", "own", "how it picks a variable", tuple(SEARCHES)),
         Option("consistency", "arc", "of its all-different", tuple(CONSISTENCIES)),
     )
-    kinds = KINDS
-    widest = WIDE
+    kinds = tuple(FORM.kinds)
+    widest = None
     counts_past_helpers = True
     branch_unit = "nodes"
 
@@ -62,6 +55,9 @@ class MiniZinc(Solver):
         # To those, -a means each better solution, and not all of them.
         self.can_count = "-a" in self.back_end["stdFlags"] and not self.in_floats
 
+    def refuses(self, constraint: Constraint) -> bool:
+        return refuses(constraint)
+
     def version(self) -> str:
         own = _ask("--version").partition("version ")[2].split()[0].rstrip(",")
         return f"MiniZinc {own}, {self.back_end['name']} {self.back_end['version']}"
@@ -72,15 +68,22 @@ class MiniZinc(Solver):
 
     def solve(self, task: Task) -> Answer:
         require_within(task.stated, LARGEST_IN_FLOATS if self.in_floats else LARGEST_VALUE)
-        if not self.can_count:
+        # A back end goes through all settings of the variables that it prints.
+        projects = task.counting and bool(task.stated.helpers)
+        if not self.can_count or task.stated.helpers:
             task.keep = None  # The harness then lists solutions by asking about parts.
-        if not (domains := task.stated.domains()) or not all(domains):
+        if not (domains := task.stated.compact_domains) or not all(domains):
             return replace(tally(task, [] if domains else [[]]), branches=0, backtracks=0)
         said: dict[str, Any] = {}
+        printed = task.stated.shown if projects else range(len(domains))
         with tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH_VARIABLE)) as folder:
-            (file := Path(folder, "model.mzn")).write_text("".join(self._model(task)))
+            (file := Path(folder, "model.mzn")).write_text("".join(self._model(task, printed)))
             task.start_search()
-            answer = tally(task, self._solutions(task, file, said))
+            found = self._solutions(task, file, said)
+            if projects:
+                answer = replace(tally(task, _padded(found, task.stated)), solution=None)
+            else:
+                answer = tally(task, found)
         if "solveTime" in said:  # All but the search: starting up, and compiling.
             task.build_seconds = max(0, perf_counter() - task.started - said["solveTime"])
         else:
@@ -93,33 +96,16 @@ class MiniZinc(Solver):
             counters={name: said[name] for name in ("propagations", "restarts") if name in said},
         )
 
-    def _model(self, task: Task) -> Iterator[str]:
-        model, domains = task.stated, task.stated.domains()
-        names = [f"x{variable}" for variable in range(len(domains))]
-        order = seeded_order(task, len(domains)).tolist()
-        yield from (f"var {{{str(domains[v])[1:-1]}}}: {names[v]};\n" for v in order)
-        strength = CONSISTENCIES[self.settings["consistency"]]
-        if self.back_end["id"] != GECODE:
-            yield from minizinc_constraints(model, names, strength)
-        else:
-            yield GECODE_OWN
-            for members, offsets in model.constraints():
-                listed = ", ".join(names[member] for member in members)
-                yield f"constraint all_different_offset({offsets}, [{listed}]){strength};\n"
-            rest = []
-            for one in model.others:
-                if isinstance(one, Table) and one.allowed:
-                    listed = ", ".join(names[variable] for variable in one.variables)
-                    rows = [value for row in sorted(one.tuples) for value in row]
-                    yield f"constraint gecode_table_int([{listed}], {rows});\n"
-                else:
-                    rest.append(one)
-            yield from minizinc_constraints(
-                GeneralModel(model.variables, [], (), tuple(rest)), names
-            )
-        if pick := SEARCHES[self.settings["search"]]:
-            pick = f":: int_search([{', '.join(names[v] for v in order)}], {pick}, indomain_min) "
-        yield f"solve {pick}satisfy;\noutput [show([{', '.join(names)}])];\n"
+    def _model(self, task: Task, printed: Sequence[int]) -> Iterator[str]:
+        size = len(task.stated.variables)
+        names, order = [f"x{v}" for v in range(size)], seeded_order(task, size).tolist()
+        made = GecodeWriter if self.back_end["id"] == GECODE else Writer
+        writer = made(task.stated, names, CONSISTENCIES[self.settings["consistency"]])
+        yield from map(writer.declaration, order)
+        yield from writer.constraints()
+        searched = filter(set(printed).__contains__, order)
+        yield f"solve {writer.search(searched, SEARCHES[self.settings['search']])}satisfy;\n"
+        yield f"output [show({writer.array(printed)})];\n"
 
     def _solutions(self, task: Task, file: Path, said: dict[str, Any]) -> Iterator[list[int]]:
         """It reads to the end before it gives a lone solution, as the counters come last."""
@@ -147,6 +133,12 @@ class MiniZinc(Solver):
             if task.seconds_left < EARLY_SECONDS:
                 raise TimeoutError
             raise GaveUpError(f"{self.back_end['name']} stopped with no verdict")
+
+
+def _padded(found: Iterator[list[int]], model: Stated) -> Iterator[list[int]]:
+    """The values of the shown variables, with a 0 for each helper. They serve only to count."""
+    for values in map(iter, found):
+        yield [0 if variable in model.helpers else next(values) for variable in range(model.real)]
 
 
 def _ask(flag: str) -> str:

@@ -1,34 +1,196 @@
-"""Integer programming by SciPy's HiGHS: a 0/1 variable for each literal, a row for each group."""
+"""Integer programming by SciPy's HiGHS: the model as columns and rows."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from math import inf
+from typing import Any
 
 import numpy as np
 import scipy
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
-from queenslab import KINDS, Answer, Option, Queens, Solver, Status, Task
-from queenslab.constraints.constraint import Constraint
-from queenslab.constraints.linear import Linear
-from queenslab.core.model import GeneralModel, Grouped, Stated
+from queenslab import Answer, Option, Queens, Solver, Status, Task
+from queenslab.constraints.choices import Choices, OnChoices
+from queenslab.constraints.constraint import Choice, Constraint, Terms
+from queenslab.constraints.linear import Conditional, Sum
+from queenslab.constraints.table import Table
+from queenslab.core.groups import Integers, starts_of
+from queenslab.core.model import Stated
 from queenslab.limits import WIDE
-from queenslab.lowering.groups import lowered
+from queenslab.lowering.groups import all_different_part
 from queenslab_solvers.tally import seeded_order
 
 LARGEST_ROW = 100_000
-"""The sum of a row's magnitudes up to which HiGHS's tolerances cannot hide a difference of 1."""
+"""The width of a row's reach up to which HiGHS's tolerances cannot hide a difference of 1."""
 OPTIMAL, LIMIT, INFEASIBLE = range(3)
+
+Expression = tuple[list[tuple[int, int]], int]
+"""Columns with their weights, and a number that is added."""
+
+
+class _Programme:
+    """Variable v has the columns from `firsts[v]`, which all count from 0.
+
+    It is one-hot, with a 0/1 column for each value, or else has one column: its value's index.
+    """
+
+    def __init__(self, model: Stated) -> None:
+        self.model, self.part = model, all_different_part(model)
+        self.sizes = np.diff(self.part.starts)
+        self.is_indexed = np.zeros(len(self.sizes), np.bool_)
+        if model.others:  # With all-different alone, the groups are the whole programme.
+            self.is_indexed[_indexed(model)] = True
+        widths = np.where(self.is_indexed, 1, self.sizes)
+        self.firsts = starts_of(widths)
+        self.tops = np.repeat(np.where(self.is_indexed, self.sizes - 1, 1), widths).tolist()
+        """Each column's greatest value."""
+        self.rows: list[tuple[list[tuple[int, int]], float, float]] = []
+        for constraint in model.others:
+            _FORMS[constraint.kind](self, constraint)
+
+    def constraints(self, order: Integers) -> list[LinearConstraint]:
+        """The groups and then the other rows, with column c in place `order[c]`."""
+        part, groups = self.part, self.part.groups
+        owners = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        places, is_indexed = np.arange(len(owners)) - part.starts[owners], self.is_indexed[owners]
+        columns = order[self.firsts[owners] + np.where(is_indexed, 0, places)][groups.literals]
+        is_negated = (is_indexed & (places == 0))[groups.literals]
+        entries = np.where(is_negated, -1.0, 1.0), columns, groups.starts
+        matrix = csr_array(entries, (len(groups.exact), len(order)))
+        fixed = np.diff(starts_of(is_negated)[groups.starts])
+        kept = np.delete(np.arange(len(fixed)), np.flatnonzero(self.is_indexed))
+        made = [(matrix[kept], (groups.exact - fixed)[kept], (1 - fixed)[kept])]
+        if self.rows:
+            rows, least, most = zip(*self.rows, strict=True)
+            at, weights = np.array([x for row in rows for x in row], np.int64).reshape(-1, 2).T
+            entries = weights.astype(float), order[at], starts_of(np.array(list(map(len, rows))))
+            made.append((csr_array(entries, (len(rows), len(order))), least, most))
+        for matrix, _, _ in made if self.model.others else ():
+            matrix.sum_duplicates()  # HiGHS refuses a row that names a column twice.
+        return [LinearConstraint(*one) for one in made]
+
+    def values(self, columns: Integers) -> Integers:
+        """Each variable's value, from each column's."""
+        widths = np.diff(self.firsts)
+        owners = np.repeat(np.arange(len(widths)), widths)
+        worth = np.where(self.is_indexed[owners], 1, np.arange(len(owners)) - self.firsts[owners])
+        indices = np.add.reduceat(columns[: len(owners)] * worth, self.firsts[:-1])
+        found: Integers = self.part.values[self.part.starts[:-1] + indices]
+        return found
+
+    def sum(self, terms: Terms) -> Expression:
+        """Each weight is taken from the variable's least value, which keeps the numbers small."""
+        weights, fixed = [], 0
+        for variable, factor in terms:
+            values, first = self.model.compact_domains[variable], int(self.firsts[variable])
+            above = values[1:2] if self.is_indexed[variable] else values[1:]
+            start = first if self.is_indexed[variable] else first + 1
+            weights += [(at, factor * (x - values[0])) for at, x in enumerate(above, start)]
+            fixed += factor * values[0]
+        return weights, fixed
+
+    def _count(self, choices: Iterable[Choice], factor: int = 1) -> Expression:
+        """How many of the choices are made, times the factor."""
+        weights, fixed = [], 0
+        for variable, value in choices:
+            first = int(self.firsts[variable])
+            place = bisect_left(self.model.compact_domains[variable], value)
+            if self.is_indexed[variable]:
+                weights.append((first, factor if place else -factor))
+                fixed += 0 if place else factor
+            else:
+                weights.append((first + place, factor))
+        return weights, fixed
+
+    def _row(self, least: float, most: float, *added: Expression) -> None:
+        fixed = sum(number for _, number in added)
+        weights = [weight for own, _ in added for weight in own]
+        self.rows.append((weights, least - fixed, most - fixed))
+
+    def _choices(self, one: Choices) -> None:
+        self._row(int(one.exact), 1, self._count(one.choices))
+
+    def _clause(self, one: OnChoices) -> None:
+        self._row(1, inf, self._count(one.choices))
+
+    def _linear(self, one: Sum) -> None:
+        least = -inf if one.relation == "<=" else one.total
+        self._row(least, inf if one.relation == ">=" else one.total, self.sum(one.terms))
+
+    def _conditional(self, one: Conditional) -> None:
+        """Unless the choice is made, the bound moves just to the end of the sum's reach."""
+        added, (least, most) = self.sum(one.terms), one.reach
+        if one.relation != ">=" and most > one.total:
+            self._row(-inf, most, added, self._count([one.when], most - one.total))
+        if one.relation != "<=" and least < one.total:
+            self._row(least, inf, added, self._count([one.when], least - one.total))
+
+    def _table(self, one: Table) -> None:
+        rows = [tuple(zip(one.variables, row, strict=True)) for row in sorted(one.tuples)]
+        if not one.allowed:
+            self._forbidden(rows)
+            return
+        # Of two variables, a value needs one of its partners. Of more, a column picks the tuple.
+        is_pair, supports = len(one.variables) == 2, defaultdict(list)
+        for row in rows:
+            for place, choice in enumerate(row):
+                picked = [(len(self.tops), -1)], 0
+                supports[choice].append(self._count([row[1 - place]], -1) if is_pair else picked)
+            self.tops += [] if is_pair else [1]
+        for variable in one.variables:
+            for choice in ((variable, x) for x in self.model.compact_domains[variable]):
+                self._row(-inf if is_pair else 0, 0, self._count([choice]), *supports[choice])
+
+    def _forbidden(self, rows: Sequence[tuple[Choice, ...]]) -> None:
+        """Tuples that differ only in their last value share a row."""
+        endings = defaultdict(list)
+        for row in rows:
+            endings[row[:-1]].append(row[-1])
+        for start, last in endings.items():
+            self._row(-inf, len(start), self._count([*start, *last]))
+
+
+def _indexed(model: Stated) -> list[int]:
+    """The variables of two values, and those of evenly spaced values that only sums name."""
+    named = {variable for one in model.different for variable in one.variables}
+    for one in model.others:
+        named.update(one.variables[len(one.coefficients) if isinstance(one, Sum) else 0 :])
+    return [
+        variable
+        for variable, values in enumerate(model.compact_domains)
+        if len(values) == 2 or (variable not in named and len(set(np.diff(values))) == 1)
+    ]
+
+
+_FORMS: dict[str, Callable[[_Programme, Any], None]] = {
+    "linear": _Programme._linear,
+    "linear_when": _Programme._conditional,
+    "table": _Programme._table,
+    "rule": _Programme._table,
+    "at_most_one": _Programme._choices,
+    "exactly_one": _Programme._choices,
+    "at_least_one": _Programme._clause,
+}
 
 
 class Mip(Solver):
     """HiGHS, through SciPy: branch and cut on the linear relaxation. It only decides."""
 
     options = (Option("presolve", True, "simplify the programme first"),)
-    kinds = KINDS
+    kinds = ("all_different", *_FORMS)
     widest = WIDE
     can_count = False
     branch_unit = "relaxations"
+
+    def refuses(self, constraint: Constraint) -> bool:
+        if not isinstance(constraint, Sum):
+            return super().refuses(constraint)
+        least, most = constraint.reach
+        copies = 2 if isinstance(constraint, Conditional) else 1  # Its big M is as wide again.
+        return constraint.relation == "!=" or copies * (most - least) > LARGEST_ROW
 
     def version(self) -> str:
         return f"scipy {scipy.__version__}"
@@ -40,56 +202,29 @@ class Mip(Solver):
         self.solve(Task(Queens(4)))
 
     def solve(self, task: Task) -> Answer:
-        stated = task.stated
-        sums = [one for one in stated.others if isinstance(one, Linear) and _is_row(one, stated)]
-        native = set(map(id, sums))
-        rest: tuple[Constraint, ...] = tuple(x for x in stated.others if id(x) not in native)
-        model = lowered(
-            replace(stated, others=rest) if isinstance(stated, GeneralModel) else stated
-        )
-        if not (size := len(model.values)):  # SciPy refuses a programme with no variable.
-            solution = None if len(model.variables) else task.solution([])
+        programme = _Programme(task.stated)
+        if not (size := len(programme.tops)):  # SciPy refuses a programme with no variable.
+            solution = None if len(task.stated.variables) else task.solution([])
             return Answer(Status.UNSOLVABLE if solution is None else Status.SOLVABLE, solution)
-        groups, column = model.groups, seeded_order(task, size)
-        entries = np.ones(len(groups.literals)), column[groups.literals], groups.starts
-        rows = [LinearConstraint(csr_array(entries, (len(groups.exact), size)), groups.exact, 1)]
-        rows += [_row(linear, model, column) for linear in sums]
+        order = seeded_order(task, size)
+        rows = programme.constraints(order)
         task.start_search()
         result = milp(
             np.zeros(size),
             integrality=np.ones(size, np.int8),
-            bounds=Bounds(0, 1),
+            bounds=Bounds(0, np.array(programme.tops)[np.argsort(order)]),
             constraints=rows,
             options={"presolve": self.settings["presolve"], "time_limit": task.seconds_left},
         )
         answer = Answer(
             Status.UNSOLVABLE if result.status == INFEASIBLE else Status.TIMEOUT,
             branches=result.mip_node_count,
-            counters={"variables": size, "constraints": len(groups.exact) + len(sums)},
+            counters={"variables": size, "constraints": sum(one.A.shape[0] for one in rows)},
         )
         if result.x is not None:
-            values = model.values[result.x[column] > 0.5][: len(stated.variables)]
+            values = programme.values(np.rint(result.x[order]).astype(np.int64))
             return replace(answer, status=Status.SOLVABLE, solution=task.solution(values))
         # SciPy gives a model that HiGHS refuses the code of an infeasible one.
         if result.status != LIMIT and "is infeasible" not in result.message:
             return replace(answer, status=Status.UNKNOWN, message=result.message)
         return answer
-
-
-def _terms(linear: Linear, model: Grouped) -> tuple[np.ndarray, np.ndarray]:
-    """Each literal of its variables, and what it adds to the sum."""
-    own = [np.arange(*model.starts[variable : variable + 2]) for variable in linear.variables]
-    literals = np.concatenate(own)
-    return literals, model.values[literals] * np.repeat(linear.coefficients, list(map(len, own)))
-
-
-def _is_row(linear: Linear, model: Stated) -> bool:
-    magnitude = sum(abs(f * x) for v, f in linear.terms for x in model.compact_domains[v])
-    return linear.relation != "!=" and bool(magnitude <= LARGEST_ROW)
-
-
-def _row(linear: Linear, model: Grouped, column: np.ndarray) -> LinearConstraint:
-    literals, weights = _terms(linear, model)
-    row = csr_array((weights.astype(float), column[literals], [0, len(literals)]), (1, len(column)))
-    least = -np.inf if linear.relation == "<=" else linear.total
-    return LinearConstraint(row, least, np.inf if linear.relation == ">=" else linear.total)

@@ -19,7 +19,7 @@ from queenslab.core.solver import Mode
 from queenslab.errors import DeclinedError
 from queenslab.lowering import groups
 from queenslab.lowering.dimacs import write_dimacs
-from queenslab.lowering.writers import write_minizinc
+from queenslab.lowering.minizinc import write_minizinc
 from queenslab_solvers.backtrack.search import driver, static_model
 
 SPECS = [

@@ -44,7 +44,7 @@ def convert(
     from queenslab.cli.reading import named_inputs, named_study
     from queenslab.errors import InputError, unknown
     from queenslab.formats import jsonl
-    from queenslab.lowering import dimacs, writers
+    from queenslab.lowering import dimacs, minizinc
     from queenslab.plugins.problems import redrawn
     from queenslab.problems.queens import param
     from queenslab.study.inputs import Inputs
@@ -55,7 +55,7 @@ def convert(
         param.write,
         _write_board,
         dimacs.write_dimacs,
-        writers.write_minizinc,
+        minizinc.write_minizinc,
     )
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
