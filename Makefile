@@ -63,6 +63,7 @@ bench: install
 	$(BIN)/python bench/large.py
 	$(BIN)/python bench/harness.py
 	$(BIN)/python bench/exercises.py
+	$(BIN)/python bench/formulas.py
 
 # Each study in reports/, into studies/. Stop it at any time: it goes on where it was.
 reports: install

@@ -78,7 +78,8 @@ def test_no_imports_form_a_circle():
 
 
 def test_the_framework_imports_no_solver():
-    assert [(part, module) for part, module in imports() if module[0] in SOLVER_CODE] == []
+    found = {(part, *module[:2]) for part, module in imports() if module[0] in SOLVER_CODE}
+    assert found == {("lowering", "pysat", "card")}  # Encodings, which solve nothing.
 
 
 def test_the_generic_layers_import_no_particular_problem():

@@ -45,6 +45,8 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_TEXT_AT_ONCE = 32 * 2**20
 """Characters in a line that is not JSON, a `.param` file, or JSON that spans lines."""
 MAX_DIMACS_CLAUSES = 200_000_000
+MAX_HELD_CLAUSES = 10_000_000
+"""Of one formula, beside those of its at-most-one groups, which are never held all at once."""
 
 
 def too_many_squares(limit: int = MAX_SQUARES) -> InputError:

@@ -102,7 +102,9 @@ def test_the_checker_accepts_just_the_solutions():
 
 def test_dimacs_has_as_many_solutions():
     for model, expected in cases()[::2]:
-        formula = CNF(from_string="".join(write_dimacs(model)))
+        formula = CNF(from_string=(text := "".join(write_dimacs(model))))
+        declared = int(text.partition("p cnf ")[2].split()[0])
+        formula.extend([x, -x] for x in range(1, declared + 1))  # Some may be in no clause.
         with Engine("glucose4", bootstrap_with=formula.clauses) as engine:
             assert sum(1 for _ in engine.enum_models()) == len(expected), model
 

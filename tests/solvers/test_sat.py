@@ -10,7 +10,7 @@ from pysat.solvers import Solver as Library
 import queenslab
 from oracle import boards, solutions
 from queenslab import InputError, Queens, Status
-from queenslab.lowering.cnf import dimacs_lines
+from queenslab.lowering.dimacs import write_dimacs
 from queenslab.plugins.problems import draw
 from queenslab.plugins.solvers import load_solver
 from queenslab_solvers.sat.engines import ENGINES
@@ -26,7 +26,7 @@ def lopsided(n):
 
 @given(boards(largest=6))
 def test_the_dimacs_text_has_exactly_the_boards_solutions(board):
-    text = "".join(dimacs_lines(board.model()))
+    text = "".join(line for line in write_dimacs(board) if line[0] != "c")
     header, *lines = text.splitlines()
     assert header == f"p cnf {len(board.model().values)} {len(lines)}"
     with Library("glucose4", bootstrap_with=CNF(from_string=text).clauses) as library:

@@ -6,14 +6,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pysat
 
-from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
+from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
 from queenslab.disk import require_room
-from queenslab.limits import WIDE
-from queenslab.lowering.cnf import more_pairwise_clauses_than
+from queenslab.lowering.clauses import FORM
+from queenslab.lowering.sums import METHODS
 from queenslab.plugins.solvers import is_file
+from queenslab.terminal import amount
 from queenslab_solvers.sat.dimacs import DimacsProgram, DimacsRun
 from queenslab_solvers.sat.encodings import ENCODINGS
 from queenslab_solvers.sat.engines import ENGINES, Engine
@@ -23,8 +23,6 @@ from queenslab_solvers.tally import check_time, tally
 
 AUTO = "auto"
 CLAUSE_ENGINE, NATIVE_ENGINE = "cadical195", "minicard"
-MOST_PAIRWISE_CLAUSES = 1_000_000
-"""Pairwise clauses grow as N³. An empty board passes this many at N = 85."""
 COMPACT = "commander"
 """Of the encodings of linear size, by far the quickest on large boards and quasigroups."""
 
@@ -46,6 +44,7 @@ class Sat(Solver):
             (AUTO, *ENCODINGS, "native"),
             names_files=True,
         ),
+        Option("sums", AUTO, "how a sum is written; auto chooses for each", METHODS),
         Option("lucky", False, "let CaDiCaL first try whole assignments, which it does not count"),
         Option("prove", False, "check a DRUP proof of each 'unsolvable'"),
         Option(
@@ -53,8 +52,8 @@ class Sat(Solver):
         ),
         Option("command", "", "a DIMACS solver to run in place of an engine; it comes last"),
     )
-    kinds = KINDS
-    widest = WIDE
+    kinds = FORM.kinds
+    widest = FORM.widest
     counts_past_helpers = True
     branch_unit = "decisions"
 
@@ -125,28 +124,39 @@ class Sat(Solver):
             import_module("queenslab_solvers.sat.proofs")
 
     def solve(self, task: Task) -> Answer:
-        encoding = self.settings["encoding"]
-        if encoding != AUTO:
-            return self._solve(task, encoding)
-        if not more_pairwise_clauses_than(MOST_PAIRWISE_CLAUSES, task.model):
-            return self._solve(task, "pairwise")
-        engine = self.settings["engine"]
-        encoding = COMPACT if engine == AUTO or self._why_not_native() else "native"
-        answer = self._solve(task, encoding)
-        note = f"too large for pairwise clauses, so the encoding was {encoding}"
-        return replace(answer, message=answer.message or note)
-
-    def _solve(self, task: Task, encoding: str) -> Answer:
-        formula = Formula(task, self.own or ENCODINGS.get(encoding))
         if self.program:
-            return _answer(formula, DimacsRun(self.program, task))
+            return self._answer(task, DimacsRun(self.program, task))
         if (name := self.settings["engine"]) == AUTO:
-            name = NATIVE_ENGINE if encoding == "native" else CLAUSE_ENGINE
+            name = NATIVE_ENGINE if self.settings["encoding"] == "native" else CLAUSE_ENGINE
         with Engine(name, task, self.settings["prove"], self.settings["lucky"]) as engine:
-            answer = _answer(formula, engine)
+            answer = self._answer(task, engine)
             if self.settings["prove"] and answer.status == Status.UNSOLVABLE:
                 return self._proved(answer, engine, task)
         return answer
+
+    def _answer(self, task: Task, backend: Backend) -> Answer:
+        usual = large = self.settings["encoding"]
+        if usual == AUTO:
+            is_native = self.settings["engine"] != AUTO and not self._why_not_native()
+            usual, large = "pairwise", "native" if is_native else COMPACT
+        encodings = self.own or ENCODINGS.get(usual), self.own or ENCODINGS.get(large)
+        formula = Formula(task, backend, *encodings, self.settings["sums"])
+        answer = tally(task, _vouched(formula, self.own) if self.own else formula.solutions())
+        notes = []
+        if formula.is_large and large != usual:
+            notes.append(f"too large for pairwise clauses, so the encoding was {large}")
+        if unfit := formula.encoder.sums.unfit:
+            notes.append(
+                f"{self.settings['sums']} did not fit {amount(unfit, 'sum')}, so auto chose"
+            )
+        effort = backend.effort()
+        return replace(
+            answer,
+            branches=effort.pop("decisions", None),
+            backtracks=effort.pop("conflicts", None),
+            counters=formula.extent | dict(sorted(effort.items())),
+            message=answer.message or "; ".join(notes) or None,
+        )
 
     def _proved(self, answer: Answer, engine: Engine, task: Task) -> Answer:
         from queenslab_solvers.sat import proofs  # It needs an optional package.
@@ -167,29 +177,17 @@ class Sat(Solver):
         return replace(answer, status=status, count=None, message=message)
 
 
-def _answer(formula: Formula, backend: Backend) -> Answer:
-    task, own = formula.task, formula.encoding
-    found = formula.solutions(backend)
-    answer = tally(task, _vouched(task, own, found) if isinstance(own, OwnEncoding) else found)
-    effort = backend.effort()
-    decisions, conflicts = effort.pop("decisions", None), effort.pop("conflicts", None)
-    counters = formula.extent | dict(sorted(effort.items()))
-    return replace(answer, branches=decisions, backtracks=conflicts, counters=counters)
-
-
-def _vouched(task: Task, own: OwnEncoding, found: Iterator[list[int]]) -> Iterator[list[int]]:
+def _vouched(formula: Formula, own: OwnEncoding) -> Iterator[list[int]]:
     """A solution gets checked. That there is no other rests on the encoding, at these sizes."""
+    task = formula.task
 
     def test() -> None:
-        for size in np.unique(np.diff(task.model.groups.starts)).tolist():
+        for size in sorted(formula.group_sizes):
             check_time(task)
             own.test(max(2, size))
 
-    for number, values in enumerate(found):
-        size = task.model.real
-        if not number and (
-            len(values) != size or task.instance.solution_fault(task.solution(values))
-        ):
+    for number, values in enumerate(formula.solutions()):
+        if not number and task.instance.solution_fault(task.solution(values)):
             test()  # To blame the encoding, where the checker could only blame the solver.
         yield values
     test()

@@ -3,38 +3,22 @@
 It gets two or more DIMACS variables and a function that makes a new one, and yields clauses.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from math import ceil, sqrt
 
 from pysat.card import CardEnc, EncType
 
-from queenslab.lowering.cnf import Clause, at_most_one
-
-NewVariable = Callable[[], int]
-Encoding = Callable[[list[int], NewVariable], Iterable[Clause]]
-
-FEW = 6
-"""Up to this many literals, a further level of helpers saves no clause over the pairs."""
-
-
-def pairwise(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
-    return at_most_one(literals)
-
-
-def commander(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
-    """Each three literals get a commander, true just if one of them is (Klieber and Kwon)."""
-    while len(literals) > FEW:
-        commanders = []
-        for start in range(0, len(literals), 3):
-            squad = literals[start : start + 3]
-            commanders.append(chief := new_variable() if len(squad) > 1 else squad[0])
-            if len(squad) > 1:
-                yield from at_most_one(squad)
-                yield from ([-literal, chief] for literal in squad)
-                yield [-chief, *squad]
-        literals = commanders
-    yield from at_most_one(literals)
+from queenslab.lowering.cnf import (
+    FEW,
+    Clause,
+    Encoding,
+    NewVariable,
+    Numbering,
+    at_most_one,
+    commander,
+    pairwise,
+)
 
 
 def product(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
@@ -69,17 +53,6 @@ def _from_pysat(kind: int, literals: list[int], new_variable: NewVariable) -> It
     new_variable.top = max(new_variable.top, encoded.nv)
     clauses: list[Clause] = encoded.clauses
     return clauses
-
-
-class Numbering:
-    """A `NewVariable`. `top` is the highest variable so far."""
-
-    def __init__(self, top: int) -> None:
-        self.top = top
-
-    def __call__(self) -> int:
-        self.top += 1
-        return self.top
 
 
 ENCODINGS: dict[str, Encoding] = {

@@ -1,15 +1,20 @@
-"""The model's groups as a formula in some encoding, and the formula's solutions."""
+"""A task's formula in the hands of an engine or a program, and the formula's solutions."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from queenslab import Task
-from queenslab.core.groups import Groups
-from queenslab.lowering.cnf import Clause
-from queenslab_solvers.sat.encodings import Encoding, Numbering
+from queenslab.constraints.constraint import Terms
+from queenslab.core.groups import Groups, Integers, joined, split
+from queenslab.lowering.clauses import Encoder
+from queenslab.lowering.cnf import MOST_PAIRWISE_CLAUSES, Clause, Encoding, pair_count
 from queenslab_solvers.tally import check_time
+
+BATCH = 50_000
+"""So many clauses are handed over between two looks at the clock."""
 
 
 class Backend(Protocol):
@@ -29,58 +34,111 @@ class Backend(Protocol):
 
 
 class Formula:
-    """The model's literals are variables 1 to `size`, and auxiliary variables follow them.
+    """The encoder's variables come first, and those of the at-most-one encoding follow them.
 
-    With no encoding, the backend takes each group as a native constraint. A seed shuffles the
-    variables' numbers and the order of the groups. Some engines notice only the one.
+    `large` is the encoding for groups with very many pairs, and `usual` that for others. With
+    None, the backend takes each group as a native constraint. A seed shuffles the variables'
+    numbers and the order of the groups and clauses. Some engines notice only the one.
     """
 
-    def __init__(self, task: Task, encoding: Encoding | None) -> None:
-        self.task = task
-        self.encoding = encoding
-        self.size = len(task.model.values)
+    def __init__(
+        self,
+        task: Task,
+        backend: Backend,
+        usual: Encoding | None,
+        large: Encoding | None,
+        sums: str,
+    ) -> None:
+        self.task, self.backend = task, backend
+        self.encoding, self._large = usual, large
+        self.is_large = False
+        self.encoder = Encoder(task.stated, sums, tick=partial(check_time, task))
         self.extent: dict[str, int] = {}
         """How large it is, once it is written whole. Counting adds clauses that are not in this."""
-        self.literal_of = np.arange(self.size)
-        self.random = np.random.default_rng(task.seed) if task.seed else None
-        if self.random:
-            self.random.shuffle(self.literal_of)
+        self.group_sizes: set[int] = set()
+        self._native = 0
+        self._random = np.random.default_rng(task.seed) if task.seed else None
+        self._numbers = np.zeros(1, np.int64)
+        """The backend's number for each variable of the model's formula. Others keep theirs."""
 
-    def _write(self, backend: Backend) -> None:
-        groups = self.task.model.groups
-        variable_of = np.argsort(self.literal_of) + 1
-        numbering, native = Numbering(self.size), 0
-        renumbered: Iterable[tuple[list[int], bool]]
-        renumbered = Groups(groups.starts, variable_of[groups.literals], groups.exact)
-        if self.random:
-            listed = list(renumbered)
-            renumbered = (listed[index] for index in self.random.permutation(len(listed)))
-        for variables, exact in renumbered:
-            check_time(self.task)
-            if exact:
-                backend.add([variables])
-            if len(variables) > 1 and self.encoding:
-                backend.add(self.encoding(variables, numbering))
-            elif len(variables) > 1:
-                backend.add_at_most_one(variables)
-                native += 1
-        self.extent = {"variables": numbering.top, "clauses": backend.clause_count}
-        self.extent |= {} if self.encoding else {"native_constraints": native}
-
-    def solutions(self, backend: Backend) -> Iterator[list[int]]:
-        """Encode, then give each solution once, as the values of all but the hidden variables."""
+    def write(self) -> None:
+        """Encode the model, and hand it over."""
         try:
-            self._write(backend)
+            groups, clauses = self.encoder.encoded()
+            order = np.arange(self.encoder.cnf.new.top)
+            if self._random:
+                self._random.shuffle(order)
+            self._numbers = np.concatenate([[0], np.argsort(order) + 1])
+            if pair_count(groups.starts) + groups.exact.sum() > MOST_PAIRWISE_CLAUSES:
+                self.encoding, self.is_large = self._large, True
+            self._hand_over(groups, clauses)
         finally:
             self.task.start_search()
-        if not len(self.task.model.variables):
-            yield []  # maplesat crashes on a formula with no clause.
-            return
-        while (assignment := backend.solve()) is not None:
-            # Blocking auxiliary variables too would count a solution many times.
-            chosen = np.array([v for v in assignment if 0 < v <= self.size], np.int64)
-            chosen = chosen[
-                self.literal_of[chosen - 1] < self.task.model.starts[self.task.model.real]
-            ]
-            yield self.task.model.values[np.sort(self.literal_of[chosen - 1])].tolist()
-            backend.add([(-chosen).tolist()])
+        self.extent = {"variables": self.encoder.cnf.new.top, "clauses": self.backend.clause_count}
+        self.extent |= {} if self.encoding else {"native_constraints": self._native}
+
+    def add_sum(self, terms: Terms, relation: str, total: int) -> None:
+        """Constrain the model further, also after a solve. No variable may be in two terms."""
+        self._hand_over(*self.encoder.further_sum(terms, relation, total))
+
+    def solve(self) -> list[int] | None:
+        """The values of all but the hidden variables in some solution, if there is one."""
+        is_empty = not (self.backend.clause_count or self._native)  # maplesat would crash.
+        if (assignment := [] if is_empty else self.backend.solve()) is None:
+            return None
+        signed = np.array(assignment, np.int64)
+        truths = np.zeros(self.encoder.cnf.new.top + 1, np.bool_)
+        truths[signed[(signed > 0) & (signed < len(truths))]] = True
+        truths[: len(self._numbers)] = truths[self._numbers]
+        return self.encoder.views.values(truths.tolist(), self.task.stated.real)
+
+    def solutions(self) -> Iterator[list[int]]:
+        """Write it, and give one solution for each setting of the shown variables."""
+        self.write()
+        shown, views = self.task.stated.shown, self.encoder.views
+        while (values := self.solve()) is not None:
+            yield values
+            # Blocking other variables too would count a solution many times.
+            chosen = [x for variable in shown for x in views.having(variable, values[variable])]
+            if not chosen:
+                return
+            blocking = self._renumbered(-np.array(chosen, np.int64)).tolist()
+            self.backend.add([sorted(blocking, key=abs)])
+
+    def _renumbered(self, literals: Integers) -> Integers:
+        if not self._random:
+            return literals
+        variables = np.abs(literals)
+        first = variables < len(self._numbers)
+        variables[first] = self._numbers[variables[first]]
+        return np.where(literals < 0, -variables, variables)
+
+    def _hand_over(self, groups: Groups, clauses: list[Clause]) -> None:
+        self.group_sizes.update(np.diff(groups.starts).tolist())
+        renumbered: Iterable[tuple[list[int], bool]]
+        renumbered = Groups(groups.starts, self._renumbered(groups.literals), groups.exact)
+        if self._random:
+            listed = list(renumbered)
+            renumbered = (listed[index] for index in self._random.permutation(len(listed)))
+            starts, literals = joined([clauses[i] for i in self._random.permutation(len(clauses))])
+            clauses = list(split(self._renumbered(literals), starts))
+        for members, exact in renumbered:
+            check_time(self.task)
+            if exact:
+                self.backend.add([members])
+            if len(members) > 1:
+                self._at_most_one(members)
+        for start in range(0, len(clauses), BATCH):
+            check_time(self.task)
+            self.backend.add(clauses[start : start + BATCH])
+
+    def _at_most_one(self, literals: list[int]) -> None:
+        if not self.encoding:
+            self.backend.add_at_most_one(literals)
+            self._native += 1
+        elif min(literals) > 0:
+            self.backend.add(self.encoding(literals, self.encoder.cnf.new))
+        else:  # An encoding is promised variables, so the signs are put back afterwards.
+            negated = {-x for x in literals if x < 0}
+            clauses = self.encoding(list(map(abs, literals)), self.encoder.cnf.new)
+            self.backend.add([-x if abs(x) in negated else x for x in one] for one in clauses)

@@ -8,9 +8,8 @@ from typing import Any
 from pysat.solvers import Solver as Library
 
 from queenslab.errors import PluginError, brief, place_of, running_plugin
-from queenslab.lowering.cnf import Clause
+from queenslab.lowering.cnf import Clause, NewVariable, Numbering
 from queenslab.plugins.loader import load_function
-from queenslab_solvers.sat.encodings import NewVariable, Numbering
 
 TESTED_FIRST = range(2, 34)
 MOST_CLAUSES = 10_000

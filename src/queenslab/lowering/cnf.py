@@ -1,38 +1,95 @@
-"""The model as clauses, and clauses as DIMACS text. Literal i is DIMACS variable i + 1."""
+"""Clauses: a formula that is being written, "at most one" as clauses, and DIMACS text.
 
-from collections.abc import Iterable, Iterator, Sequence
+Here a literal is as in DIMACS: a variable's number from 1, or its negation.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 
-from queenslab.core.groups import Integers
-from queenslab.core.model import Grouped
+from queenslab.constraints.domains import TooLargeError
+from queenslab.core.groups import Groups, Integers
+from queenslab.limits import MAX_HELD_CLAUSES
 
 Clause = Sequence[int]
+NewVariable = Callable[[], int]
+Encoding = Callable[[list[int], NewVariable], Iterable[Clause]]
+
+FEW = 6
+"""Up to this many literals, a further level of helpers saves no clause over the pairs."""
+MOST_PAIRWISE_CLAUSES = 1_000_000
+"""Pairwise clauses grow as N³. An empty board passes this many at N = 85."""
 
 
-def at_most_one(variables: Iterable[int]) -> Iterator[Clause]:
+class Numbering:
+    """A `NewVariable`. `top` is the highest variable so far."""
+
+    def __init__(self, top: int) -> None:
+        self.top = top
+
+    def __call__(self) -> int:
+        self.top += 1
+        return self.top
+
+    def several(self, size: int) -> range:
+        self.top += size
+        return range(self.top - size + 1, self.top + 1)
+
+
+class Cnf:
+    """A formula that is being written. Its at-most-one groups wait for an `Encoding`."""
+
+    def __init__(self) -> None:
+        self.new = Numbering(0)
+        self.clauses: list[Clause] = []
+        self._groups: list[Sequence[int]] = []
+        self._exact: list[bool] = []
+
+    def require_room(self, clauses: int = 0) -> None:
+        if len(self.clauses) + clauses > MAX_HELD_CLAUSES:
+            raise TooLargeError(f"the formula is past the limit of {MAX_HELD_CLAUSES:,} clauses")
+
+    def group(self, literals: Sequence[int], exact: bool) -> None:
+        """At most one of these literals is true, or exactly one. They all differ."""
+        if len(set(map(abs, literals))) == len(literals):
+            self._groups.append(literals)
+            self._exact.append(exact)
+        else:  # Of a literal and its negation, one is true.
+            both = min(set(literals).intersection(-x for x in literals), key=abs)
+            self.clauses += ([-x] for x in literals if abs(x) != abs(both))
+
+    def take(self) -> tuple[Groups, list[Clause]]:
+        """What has been written since the last call."""
+        taken = Groups.from_lists(self._groups, self._exact), self.clauses
+        self._groups, self._exact, self.clauses = [], [], []
+        return taken
+
+
+def at_most_one(literals: Iterable[int]) -> Iterator[Clause]:
     """A clause for each pair. It needs no new variables, so it keeps the number of solutions."""
-    return combinations([-variable for variable in variables], 2)
+    return combinations([-literal for literal in literals], 2)
 
 
-def pairwise_clauses(model: Grouped) -> Iterator[Clause]:
-    """Clauses with exactly the model's solutions, over `len(model.values)` variables."""
-    for literals, exact in model.groups:
-        variables = [literal + 1 for literal in literals]
-        if exact:
-            yield variables
-        yield from at_most_one(variables)
+def pairwise(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
+    return at_most_one(literals)
 
 
-def pairwise_clause_count(model: Grouped) -> int:
-    return _pairs(model.groups.starts) + int(model.groups.exact.sum())
+def commander(literals: list[int], new_variable: NewVariable) -> Iterator[Clause]:
+    """Each three literals get a commander, true just if one of them is (Klieber and Kwon)."""
+    while len(literals) > FEW:
+        commanders = []
+        for start in range(0, len(literals), 3):
+            squad = literals[start : start + 3]
+            commanders.append(chief := new_variable() if len(squad) > 1 else squad[0])
+            if len(squad) > 1:
+                yield from at_most_one(squad)
+                yield from ([-literal, chief] for literal in squad)
+                yield [-chief, *squad]
+        literals = commanders
+    yield from at_most_one(literals)
 
 
-def more_pairwise_clauses_than(limit: int, model: Grouped) -> bool:
-    """The domains alone give a huge model away, whose groups would take a gigabyte to build."""
-    return _pairs(model.starts) > limit or pairwise_clause_count(model) > limit
-
-
-def _pairs(starts: Integers) -> int:
+def pair_count(starts: Integers) -> int:
+    """How many pairwise clauses the groups take that start at these places."""
     sizes = starts[1:] - starts[:-1]
     return int((sizes * (sizes - 1) // 2).sum())
 
@@ -43,9 +100,3 @@ def clause_line(clause: Clause) -> str:
 
 def dimacs_header(variables: int, clauses: int) -> str:
     return f"p cnf {variables} {clauses}\n"
-
-
-def dimacs_lines(model: Grouped) -> Iterator[str]:
-    """The pairwise clauses as a DIMACS file, line by line: a large board has billions."""
-    yield dimacs_header(len(model.values), pairwise_clause_count(model))
-    yield from map(clause_line, pairwise_clauses(model))
