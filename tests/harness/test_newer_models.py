@@ -8,6 +8,7 @@ import pytest
 import queenslab
 from models import NEWER_KINDS, Described, rich_model, shown, small_enough, solutions
 from queenslab.checking.oracle import mismatch_in, search
+from queenslab.harness.branching import Branching
 from queenslab.plugins.subproblem import part_of, whole_or_part
 from queenslab.study.cut import cut
 
@@ -26,7 +27,7 @@ class Brute(queenslab.Solver):
             task.solution(values)
             for values in product(*model.domains())
             if not any(one.broken(values) for one in model.others)
-            and all(len({{values[v] + x for v, x in zip(*c)}}) == len(c[0]) for c in model.constraints())
+            and not any(one.broken(values) for one in model.different)
         ]
         status = "solvable" if found else "unsolvable"
         return queenslab.Answer(status, (found or [None])[0], len(found) if task.counting else None)
@@ -83,6 +84,16 @@ def test_a_checker_that_passes_over_the_helpers_is_not_blamed():
     assert mismatch_in(Ordered(), found) is None
 
 
+def test_a_checker_is_not_tried_where_an_empty_domain_stands_beside_a_wide_one(monkeypatch):
+    class Checked(Described):
+        def fault(self, solution):
+            return None
+
+    monkeypatch.delattr("queenslab.checking.oracle.product")  # It would fill the memory.
+    instance = Checked([("range", 0, 10**9, 1), []])
+    assert mismatch_in(instance, search(instance)) is None
+
+
 @pytest.mark.parametrize("solver", ["textbook", "mip"])  # The second is asked about parts.
 def test_a_listing_has_each_solution_once_whatever_its_helpers(solver):
     for instance, expected in solvable():
@@ -90,6 +101,11 @@ def test_a_listing_has_each_solution_once_whatever_its_helpers(solver):
         assert all(one in expected for one in run.solutions), instance
         assert (len(run.solutions), run.more) == (len(shown(instance, expected)), False), instance
         assert len(shown(instance, run.solutions)) == len(run.solutions), instance
+
+
+def test_a_listing_takes_any_value_for_a_helper_that_nothing_constrains():
+    branching = Branching(Described([range(3), range(5)], helpers=[1]), by_spans=False)
+    assert [list(parts) for parts in branching.parts([1, 4], ())] == [[[(0, 0)], [(0, 2)]]]
 
 
 @pytest.mark.parametrize("solver", ["backtrack", "sat"])
@@ -122,6 +138,20 @@ def test_a_trace_counts_past_helpers(solver):
         trace = queenslab.trace(instance, "count", solver=solver)
         found = sum(kind == "solution" for kind, _ in trace.steps)
         assert found == len(shown(instance, expected)), instance
+
+
+def test_a_trace_by_pairs_counts_past_helpers():
+    class Apart(queenslab.Pairwise):
+        problem = "apart"
+        variable_count, values, fixed, given_for = 2, range(4), property(lambda _: {}), None
+
+        def build(self, model):
+            model.all_different([model.variable(range(4), helper=x) for x in (True, False)])
+
+        def conflict(self, variable, value, other, other_value):
+            return "value" if value == other_value else None
+
+    assert sum(kind == "solution" for kind, _ in queenslab.trace(Apart(), "count").steps) == 4
 
 
 def test_a_trace_of_a_wide_range_is_cut_or_refused():

@@ -112,6 +112,19 @@ def test_one_basic_kind_can_state_all_others(base):
             agree(instance, in_form(instance, Form([base])), expected)
 
 
+@pytest.mark.parametrize("longest", [0, 2])
+def test_a_solver_may_refuse_sums_as_short_as_an_adder(longest):
+    instance = Described([range(4)] * 4, [("linear", range(4), [1, 2, 3, -5], "==", 3)])
+    form = Form(KINDS, refuses=lambda one: one.kind == "linear" and len(one.variables) > longest)
+    agree(instance, in_form(instance, form), solutions(instance))
+
+
+def test_a_solver_that_refuses_what_it_would_get_instead_sits_out():
+    instance = Described([range(3)] * 3, [("at_most_one", [(0, 1), (1, 1), (2, 1)])])
+    with pytest.raises(DeclinedError, match="`refuses` the small at_most_one"):
+        _ = Task(instance, form=Form(["at_most_one"], refuses=lambda _: True)).stated
+
+
 @pytest.mark.parametrize("kind", EVERY_KIND)
 def test_bits_can_stand_for_a_wide_variable(kind, monkeypatch):
     monkeypatch.setattr("queenslab.core.folding.WIDE", 64)

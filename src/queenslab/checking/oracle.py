@@ -198,7 +198,7 @@ def mismatch_in(instance: Instance, found: Enumeration) -> Mismatch | None:
 def _lost_solution(instance: Instance) -> list[int] | None:
     """A list that the checker passes and the model does not, if there are few enough to try."""
     stated = instance.stated
-    if prod(map(len, stated.domains)) > MOST_LISTS:
+    if not 0 < prod(map(len, stated.domains)) <= MOST_LISTS:  # `product` lists every range.
         return None
 
     def passes(values: list[int]) -> bool:

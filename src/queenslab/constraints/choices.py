@@ -90,4 +90,5 @@ class Choices(OnChoices):
             model.linear(made, "==" if self.exact else "<=", 1)
         else:
             model.choices("at_most_one", choices)
-            model.choices("at_least_one", choices)
+            if self.exact:
+                model.choices("at_least_one", choices)

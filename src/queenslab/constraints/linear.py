@@ -161,7 +161,13 @@ class Linear(Sum):
             model.linear(self.terms, "<=", self.total - 1, when=(below, 1))
             model.linear(self.terms, ">=", self.total + 1, when=(below, 0))
             return
+        elif self._is_like_an_adder(model.domains) and self._by_diagram(model):
+            return
         by_adders(model, self.terms, self.relation, self.total)
+
+    def _is_like_an_adder(self, domains: Domains) -> bool:
+        """Adders are such sums themselves, so a solver that refuses one would refuse them too."""
+        return len(self.variables) <= 5 and all(len(domains.values(v)) <= 2 for v in self.variables)
 
     def _by_diagram(self, model: Decomposition) -> bool:
         """A state is the sum so far. With the widest terms first, few of those stay in doubt."""

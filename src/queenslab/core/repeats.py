@@ -17,6 +17,9 @@ class Repeats:
         if self._helpers:
             self._found.add(self._key(solution))
 
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
     def __contains__(self, values: Sequence[int | None]) -> bool:
         return bool(self._found) and self._key(values) in self._found
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from queenslab.constraints.constraint import Constraint
 from queenslab.core.groups import Integers
-from queenslab.core.model import Stated
+from queenslab.core.instance import Instance
 from queenslab.errors import PluginError
 from queenslab.lowering.groups import all_different_part, without_wide
 from queenslab.plugins.subproblem import Placements
@@ -23,13 +23,17 @@ _CACHED_LITERALS = 4096
 
 
 class Branching:
-    """The parts of a folded model. Without `by_spans`, a wide variable is treated as any other."""
+    """The parts of an instance. Without `by_spans`, a wide variable is treated as any other."""
 
-    def __init__(self, folded: Stated, by_spans: bool) -> None:
+    def __init__(self, instance: Instance, by_spans: bool) -> None:
+        folded, helpers = instance.model(), instance.helper_variables()
         listed, self._wide = without_wide(folded)
         self._model = model = all_different_part(listed)
         self._by_spans = by_spans
         self._variables, self._starts = model.variables.tolist(), model.starts.tolist()
+        # Not the model's helpers: folding settles one that nothing constrains, and a solver that
+        # reads the instance may give it another value.
+        self._helpers = [v for v, own in enumerate(self._variables) if own in helpers]
         self._tests: list[list[Constraint]] = [[] for _ in self._variables]
         for constraint in folded.others:
             for variable in set(constraint.variables):
@@ -47,10 +51,10 @@ class Branching:
         alive, firsts = np.ones(len(model.values), np.bool_), model.starts[:-1]
         later, never = len(alive) + 1, 3 * len(alive) + 3
         delays = np.zeros(len(firsts), np.int64)
-        delays[list(self._wide)], delays[list(model.helpers)] = later, never
+        delays[list(self._wide)], delays[self._helpers] = later, never
         values: list[int | None] = [None] * len(firsts)
         placements: list[tuple[int, ...]] = []
-        for depth in range(len(firsts) - len(model.helpers)):
+        for depth in range(len(firsts) - len(self._helpers)):
             variable = int((np.add.reduceat(alive, firsts, dtype=np.int64) + delays).argmin())
             own, span = self._variables[variable], slice(*starts[variable : variable + 2])
             choices = self._wide.get(variable) or model.values[span][alive[span]].tolist()

@@ -99,7 +99,7 @@ class Listing:
             require_own_model(self._whole)
         if may_read_it:
             self._require_taking_parts(task, first)
-        branching = Branching(self._whole.model(), by_spans=not may_read_it)
+        branching = Branching(self._whole, by_spans=not may_read_it)
         waiting: deque[tuple[Values, Placements]] = deque([(first, ())])
         while waiting:
             for parts in branching.parts(*waiting.popleft()):

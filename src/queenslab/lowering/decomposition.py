@@ -1,5 +1,6 @@
 """A model in the form that a solver takes: other kinds decomposed, and wide ranges as bits."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from math import gcd
@@ -19,6 +20,8 @@ from queenslab.limits import WIDE
 
 VALUES_FOR_A_VARIABLE = 4
 """No range is split that has so few values for each of the model's variables, as a permutation."""
+MOST_REFUSALS = 12
+"""In so many rounds may a solver refuse what one line was decomposed into. More is a circle."""
 _OPPOSITES = {"==": ("!=", 0), "!=": ("==", 0), "<=": (">=", 1), ">=": ("<=", -1)}
 
 Bits = tuple[int, list[tuple[int, int]]]
@@ -52,6 +55,7 @@ class _Rewriter:
         self.source = ("", 0)
         self.origins: dict[tuple[str, int], Constraint] = {}
         self.rounds = 0
+        self._refused_in: dict[tuple[str, int], set[int]] = defaultdict(set)
         self.split: dict[int, Bits] = {}
         self.constant, self.bits = cache(self._constant), cache(self._bits)
         self._booleans: dict[Choice, int] = {}
@@ -83,8 +87,18 @@ class _Rewriter:
                 self.form.require({constraint.kind: constraint})
                 self.source = constraint.source
                 self.origins.setdefault(self.source, constraint)
+                self._require_progress(constraint)
                 constraint.decompose(self)
         return kept if changes == self.domains.changes else fitted(kept, self.domains)
+
+    def _require_progress(self, due: Constraint) -> None:
+        if due.kind in self.form.kinds and not self.form.takes(due):
+            self._refused_in[self.source].add(self.rounds)
+            if len(self._refused_in[self.source]) > MOST_REFUSALS:
+                raise DeclinedError(
+                    f"cannot decompose {self.origins[self.source]}: it `refuses` the small "
+                    f"{due.kind} constraints that would take its place"
+                )
 
     def _is_more_than_a_sum_of_wide(self, constraint: Constraint) -> bool:
         terms = len(constraint.coefficients) if isinstance(constraint, Sum) else 0

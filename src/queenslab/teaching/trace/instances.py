@@ -38,9 +38,21 @@ class Rules(Tree[Placement]):
     ) -> None:
         self.instance, self.domains, self.fixed = instance, domains, fixed
         self.free = [variable for variable in range(len(domains)) if variable not in fixed]
+        self.values = [fixed.get(variable) for variable in range(len(domains))]
+        self.repeats = Repeats(instance.helper_variables())
 
     @abstractmethod
-    def objection(self, placement: Placement) -> Objection | None: ...
+    def broken_rule(self, placement: Placement) -> Objection | None: ...
+
+    def objection(self, placement: Placement) -> Objection | None:
+        if self.repeats and self.values_with(placement) in self.repeats:
+            return Objection(REPEATED)
+        return self.broken_rule(placement)
+
+    def values_with(self, placement: Placement) -> list[int | None]:
+        values = self.values.copy()
+        values[placement.variable] = placement.value
+        return values
 
     def clash(self) -> str | None:
         return self.instance.clash()
@@ -56,8 +68,16 @@ class Rules(Tree[Placement]):
         objection = self.objection(placement)
         return objection.reason if objection else ""
 
+    def apply(self, placement: Placement) -> None:
+        self.values[placement.variable] = placement.value
+
+    def undo(self, placement: Placement) -> None:
+        self.values[placement.variable] = None
+
     def goal(self) -> bool:
-        return len(self.path) == len(self.free)
+        if is_solved := len(self.path) == len(self.free):
+            self.repeats.add(self.values)
+        return is_solved
 
     def label(self, placement: Placement) -> str:
         given = "the given " if placement.variable in self.fixed else ""
@@ -75,7 +95,7 @@ class PairwiseRules(Rules):
         super().__init__(instance, [instance.values] * instance.variable_count, instance.fixed)
         self.givens = [Placement(*given) for given in instance.fixed.items()]
 
-    def objection(self, placement: Placement) -> Objection | None:
+    def broken_rule(self, placement: Placement) -> Objection | None:
         if ban := self.instance.ban(*placement):  # It holds whatever else is placed.
             return Objection(ban)
         for other in *self.givens, *self.path:
@@ -91,30 +111,14 @@ class StatedRules(Rules):
         domains = instance.stated.domains
         fixed = {variable: values[0] for variable, values in enumerate(domains) if len(values) == 1}
         super().__init__(instance, domains, fixed)
-        self.values = [fixed.get(variable) for variable in range(len(domains))]
         self.constraints = instance.stated.constraints_by_variable()
-        self.repeats = Repeats(instance.stated.helpers)
-
-    def goal(self) -> bool:
-        if is_solved := super().goal():
-            self.repeats.add(self.values)
-        return is_solved
 
     def clash(self) -> str | None:
         broken = (one for one in self.instance.stated.constraints if one.broken(self.values))
         return super().clash() or next((f"nothing can meet {one}" for one in broken), None)
 
-    def apply(self, placement: Placement) -> None:
-        self.values[placement.variable] = placement.value
-
-    def undo(self, placement: Placement) -> None:
-        self.values[placement.variable] = None
-
-    def objection(self, placement: Placement) -> Objection | None:
-        values = self.values.copy()
-        values[placement.variable] = placement.value
-        if values in self.repeats:
-            return Objection(REPEATED)
+    def broken_rule(self, placement: Placement) -> Objection | None:
+        values = self.values_with(placement)
         broken = (one for one in self.constraints[placement.variable] if one.broken(values))
         if not (constraint := next(broken, None)):
             return None
