@@ -104,7 +104,7 @@ class MiniZinc(Solver):
         yield from map(writer.declaration, order)
         yield from writer.constraints()
         searched = filter(set(printed).__contains__, order)
-        yield f"solve {writer.search(searched, SEARCHES[self.settings['search']])}satisfy;\n"
+        yield writer.solve(searched, SEARCHES[self.settings["search"]])
         yield f"output [show({writer.array(printed)})];\n"
 
     def _solutions(self, task: Task, file: Path, said: dict[str, Any]) -> Iterator[list[int]]:

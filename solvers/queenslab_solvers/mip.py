@@ -62,7 +62,7 @@ class _Programme:
         matrix = csr_array(entries, (len(groups.exact), len(order)))
         fixed = np.diff(starts_of(is_negated)[groups.starts])
         kept = np.delete(np.arange(len(fixed)), np.flatnonzero(self.is_indexed))
-        made = [(matrix[kept], (groups.exact - fixed)[kept], (1 - fixed)[kept])]
+        made: list[Any] = [(matrix[kept], (groups.exact - fixed)[kept], (1 - fixed)[kept])]
         if self.rows:
             rows, least, most = zip(*self.rows, strict=True)
             at, weights = np.array([x for row in rows for x in row], np.int64).reshape(-1, 2).T
@@ -219,7 +219,7 @@ class Mip(Solver):
         answer = Answer(
             Status.UNSOLVABLE if result.status == INFEASIBLE else Status.TIMEOUT,
             branches=result.mip_node_count,
-            counters={"variables": size, "constraints": sum(one.A.shape[0] for one in rows)},
+            counters={"variables": size, "constraints": sum(len(one.lb) for one in rows)},
         )
         if result.x is not None:
             values = programme.values(np.rint(result.x[order]).astype(np.int64))

@@ -10,6 +10,7 @@ from queenslab.constraints.constraint import Constraint, Global, Terms
 from queenslab.constraints.cumulative import Cumulative, tasks_of
 from queenslab.constraints.form import Form
 from queenslab.constraints.linear import Conditional, Sum
+from queenslab.constraints.objective import Objective
 from queenslab.constraints.table import Table
 from queenslab.core.instance import Instance
 from queenslab.core.model import HIDDEN, Stated
@@ -53,12 +54,25 @@ class Writer:
         # Not globals.mzn, which does not compile beside Gecode 6.2's library.
         yield from (f'include "{name}.mzn";\n' for name in sorted(self._included))
 
-    def search(self, variables: Iterable[int], pick: str = "") -> str:
-        """An annotation for the solve item. A wide range is halved, not tried value by value."""
-        if not (pick or self.wide):
-            return ""
+    def solve(
+        self, variables: Iterable[int], pick: str = "", objective: Objective | None = None
+    ) -> str:
+        """The solve item. `pick` is the order of the variables, or empty for the back end's own.
+
+        Wide ranges are halved, and the objective first, as it might else improve a step at a time.
+        """
         how = f"{pick or 'dom_w_deg'}, indomain_{'split' if self.wide else 'min'}"
-        return f":: int_search({self.array(variables)}, {how}) "
+        search = f":: int_search({self.array(variables)}, {how}) " if pick or self.wide else ""
+        if not objective:
+            return f"solve {search}satisfy;\n"
+        goal, half = ("maximize", "reverse_split") if objective.maximises else ("minimize", "split")
+        if self.wide:
+            first = f"int_search([objective], input_order, indomain_{half})"
+            search = f":: seq_search([{first}, {search.strip(': ')}]) "
+        return (
+            f"var int: objective = {self.sum(objective.terms)} + {objective.constant};\n"
+            f"solve {search}{goal} objective;\n"
+        )
 
     def array(self, variables: Iterable[int]) -> str:
         return _array(self.names[variable] for variable in variables)
@@ -156,7 +170,7 @@ class Writer:
     def _circuit(self, one: Global) -> Iterator[str]:
         yield self._cycle(one.operands(self.names))
 
-    def _cumulative(self, one: Global) -> Iterator[str]:
+    def _cumulative(self, one: Cumulative) -> Iterator[str]:
         """Gecode charges for a task of no duration, so that gets one step with no demand."""
         operands, tasks = one.operands(self.names), []
         for task, spans in zip(tasks_of(operands), tasks_of(one.spans), strict=True):
@@ -165,8 +179,13 @@ class Writer:
                 duration, demand = f"max({duration}, 1)", f"{demand} * bool2int({duration} > 0)"
             if longest and most:
                 tasks.append((start, duration, demand))
+        capacity, (least, most) = operands[-1], one.spans[-1]
+        if least < most and not all(isinstance(demand, int) for _, _, demand in tasks):
+            # Gecode would visit every time. So one more task takes up what the capacity lacks.
+            tasks.append((*_horizon(one), f"{most} - {capacity}"))
+            capacity = most
         if tasks:
-            yield self._resource(*map(_array, zip(*tasks, strict=True)), operands[-1])
+            yield self._resource(*map(_array, zip(*tasks, strict=True)), capacity)
 
 
 class GecodeWriter(Writer):
@@ -211,18 +230,22 @@ _FORMS: dict[str, Callable[[Writer, Any], Iterator[str]]] = {
 
 
 def refuses(constraint: Constraint) -> bool:
-    """Gecode's cumulative can overflow, and visits every time if capacity and demands vary."""
+    """Whether to decompose it. Gecode's cumulative multiplies times and demands in 64 bits."""
     if not isinstance(constraint, Cumulative) or not constraint.is_usual:
         return not constraint.is_usual
-    tasks, (least, capacity) = tasks_of(constraint.spans), constraint.spans[-1]
-    first = min((start[0] for start, _, _ in tasks), default=0)
-    horizon = max((start[1] + duration[1] for start, duration, _ in tasks), default=0) - first
-    vary = any(low < high or not duration[0] for _, duration, (low, high) in tasks)
+    tasks, capacity = tasks_of(constraint.spans), constraint.spans[-1][1]
+    _, length = _horizon(constraint)
     return (
-        (vary and least < capacity and horizon > WIDE)
-        or capacity + sum(demand[1] for _, _, demand in tasks) > LARGEST_VALUE
-        or capacity * horizon * len(tasks) ** 2 > LARGEST_VALUE**2
+        max(length, capacity + sum(demand[1] for _, _, demand in tasks)) > LARGEST_VALUE
+        or capacity * length * len(tasks) ** 2 > LARGEST_VALUE**2
     )
+
+
+def _horizon(one: Cumulative) -> tuple[int, int]:
+    """The start and the length of the time in which a task may run."""
+    tasks = tasks_of(one.spans)
+    first = min((start[0] for start, _, _ in tasks), default=0)
+    return first, max((start[1] + duration[1] for start, duration, _ in tasks), default=0) - first
 
 
 FORM = Form(("all_different", *_FORMS), None, refuses)
@@ -231,30 +254,24 @@ FORM = Form(("all_different", *_FORMS), None, refuses)
 def write_minizinc(instance: Instance) -> Iterator[str]:
     """A whole model. Its array `x` has every variable of the instance, givens too."""
     model = decomposed(instance.model(), FORM)
-    size = len(possible := instance.possible_values())
-    ends = [values[end] for values in possible if values for end in (0, -1)] or [0]
-    givens = _givens(instance, model)
     variables = model.variables.tolist()
-    names = [f"hidden{at}" if v == HIDDEN else f"x[{v}]" for at, v in enumerate(variables)]
-    writer = Writer(model, names)
+    names = [f"hidden{at}" if v == HIDDEN else f"x{v}" for at, v in enumerate(variables)]
+    writer, items = Writer(model, names), _items(instance, model)
+    size = len(items)
     first = " ".join(str(call_plugin(instance.variable_name, 0)).split())  # On one line.
     yield f"% {instance.problem} {instance.id}; x[0] is {first}\n"
-    yield f"array[0..{size - 1}] of var {min(ends)}..{max(ends)}: x;\n"
-    yield from (f"constraint x[{variable}] = {value};\n" for variable, value in givens.items())
-    for name, values in zip(names[: model.real], model.compact_domains, strict=False):
-        yield f"constraint {name} in {_set(values)};\n"
-    yield from map(writer.declaration, range(model.real, len(names)))
+    # In one declaration, all would share their bounds, from which sums get theirs.
+    yield from map(writer.declaration, range(len(names)))
+    yield f"array[0..{size - 1}] of var int: x = {_from_zero(items)};\n"
     yield from writer.constraints()
-    printed, searched, goal = "x", list(range(len(names))), "satisfy"
-    if objective := model.objective:
-        direction = "maximize" if objective.maximises else "minimize"
-        goal = f"{direction} {writer.sum(objective.terms)} + {objective.constant}"
+    printed, searched = "x", list(range(len(names)))
     if helpers := instance.helper_variables():
         shown = _array(f"x[{variable}]" for variable in range(size) if variable not in helpers)
         yield "% These tell two solutions apart. The others are helpers.\n"
         yield f"array[int] of var int: shown = {shown};\n"
-        printed, searched = "shown", searched if objective else model.shown
-    yield f'solve {writer.search(searched)}{goal};\noutput [show({printed}), "\\n"];\n'
+        printed, searched = "shown", searched if model.objective else model.shown
+    yield writer.solve(searched, objective=model.objective)
+    yield f'output [show({printed}), "\\n"];\n'
 
 
 def _from_zero(items: Sequence[object]) -> str:
@@ -277,10 +294,10 @@ def _set(values: Sequence[int]) -> str:
     return f"{{{', '.join(map(str, values))}}}"
 
 
-def _givens(instance: Instance, model: Stated) -> dict[int, int]:
-    """The instance's variables that the model lacks, with their values."""
+def _items(instance: Instance, model: Stated) -> Sequence[object]:
+    """For each of the instance's variables, its name, or its value if it is a given."""
     if not all(model.compact_domains):
-        return {}
+        return ["x0"] * len(instance.possible_values())
     some = instance.assignment_of(instance.completed(own[0] for own in model.compact_domains))
     free = set(model.variables.tolist())
-    return {variable: value for variable, value in enumerate(some) if variable not in free}
+    return [f"x{variable}" if variable in free else value for variable, value in enumerate(some)]
