@@ -1,19 +1,21 @@
 """OR-Tools CP-SAT."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib.metadata import version
-from itertools import chain, compress
 from typing import Any
 
 from ortools.sat.python import cp_model
 from ortools.sat.sat_parameters_pb2 import SatParameters
 
-from queenslab import KINDS, Answer, InputError, Option, Queens, Solver, Status, Task
+from queenslab import Answer, InputError, Option, Queens, Solver, Status, Task
+from queenslab.constraints.domains import Domains
+from queenslab.core.model import Stated
 from queenslab.core.solver import Mode, OptionValue
 from queenslab.limits import WIDE
 from queenslab.plugins.solvers import show_value
-from queenslab_solvers.cpsat_model import encode
+from queenslab_solvers.cpsat_model import NATIVE, Encoding
 
 PRESETS: dict[str, dict[str, OptionValue]] = {
     # On random boards the extras cost more than they save, and probing inflates the branches.
@@ -36,6 +38,8 @@ FOR_COUNTING: dict[str, OptionValue] = {
     "num_search_workers": 0,
     "keep_all_feasible_solutions_in_presolve": True,
 }
+SPARE_REPEATS = 50
+"""Solutions that CP-SAT can find in about the time that it takes to start."""
 REFUSED = {
     "enumerate_all_solutions": "use --count",
     "catch_sigint_signal": "Ctrl-C would pass for a time-out",
@@ -67,22 +71,23 @@ class CpSat(Solver):
     options = (
         Option(
             "model",
-            "boolean",
-            "a Boolean a value, or an integer a variable",
-            ("boolean", "integer"),
+            "auto",
+            "a Boolean a value, or an integer a variable; auto is boolean for all-different alone",
+            ("auto", "boolean", "integer"),
         ),
         Option(
             "preset",
-            "lean",
-            "lean has no presolve, probing or linear relaxation; stock has the library's defaults",
-            tuple(PRESETS),
+            "auto",
+            "lean has no presolve, probing or linear relaxation; stock has the library's defaults; "
+            "auto is lean for all-different alone",
+            ("auto", *PRESETS),
         ),
         Option(
             "threads", 1, "workers when deciding; counting always uses one", minimum=1, maximum=256
         ),
     )
-    kinds = KINDS
-    widest = WIDE
+    kinds = tuple(NATIVE)
+    counts_past_helpers = True
     branch_unit = "decisions"
 
     @classmethod
@@ -99,18 +104,27 @@ class CpSat(Solver):
             if settings["threads"] > 1:
                 raise InputError(f"{name} stands in place of threads: give one or the other")
             workers = {}
-        self.parameters = workers | PRESETS[settings["preset"]] | given
+        self.widest = WIDE if settings["model"] == "boolean" else None
+        presets = ("lean", "stock") if settings["preset"] == "auto" else (settings["preset"],) * 2
+        self.parameters, self.general_parameters = (workers | PRESETS[x] | given for x in presets)
+        """For a model of all-different constraints alone, and for any other."""
         if (self.parameters.get("num_workers") or self.parameters.get("num_search_workers")) != 1:
             self.branch_unit = "decisions of one worker"  # It reports no others.
         # The library knows each parameter's range, and which go together.
-        trial = _solver_with({"max_time_in_seconds": 1} | self.parameters)
-        if given and trial.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
-            raise InputError(f"CP-SAT refuses these parameters: {trial.solution_info()}")
+        for parameters in (self.parameters, self.general_parameters) if given else ():
+            trial = _solver_with({"max_time_in_seconds": 1} | parameters)
+            if trial.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
+                raise InputError(f"CP-SAT refuses these parameters: {trial.solution_info()}")
 
     def changed_defaults(self) -> Iterator[str]:
-        for name, value in sorted(self.parameters.items()):
-            if value != (default := PARAMETERS[name].default):
-                yield f"{name}={show_value(value)} (default {show_value(default)})"
+        def changes(names: Iterable[str]) -> Iterator[str]:
+            for name in sorted(names):
+                if (value := self.parameters[name]) != (default := PARAMETERS[name].default):
+                    yield f"{name}={show_value(value)} (default {show_value(default)})"
+
+        yield from changes(self.general_parameters)
+        if lean := ", ".join(changes(self.parameters.keys() - self.general_parameters.keys())):
+            yield f"on models of all-different constraints alone, {lean}"
         order = self.parameters.get("preferred_variable_order")
         yield "seeds after 0 change random_seed" + ("" if order else " and shuffle the variables")
         forced = (
@@ -132,49 +146,63 @@ class CpSat(Solver):
             # To CP-SAT an empty domain is an invalid model, not an infeasible one.
             count, none = 0 if task.counting else None, {"propagations": 0, "restarts": 0}
             return Answer(Status.UNSOLVABLE, None, count, 0, 0, counters=none)
-        boolean = self.settings["model"] == "boolean"
-        encoded = encode(task, boolean, bool(self.parameters.get("cp_model_presolve", True)))
+        is_simple = _is_all_different_alone(model)
+        parameters = self.parameters if is_simple else self.general_parameters
+        boolean = {"auto": is_simple, "boolean": True, "integer": False}[self.settings["model"]]
+        encoding = Encoding(model, boolean, bool(parameters.get("cp_model_presolve", True)))
         task.start_search()
-        solver = _solver_with(self._parameters_for(task))
-        counter = SolutionCounter()
-        outcome = solver.solve(encoded, counter if task.counting else None)
-        if outcome == cp_model.MODEL_INVALID:
-            raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
-        response = solver.response_proto
-        propagations = response.num_binary_propagations + response.num_integer_propagations
-        return replace(
-            self._verdict(task, solver, outcome, counter.count if task.counting else None),
-            branches=solver.num_branches,
-            backtracks=solver.num_conflicts,
-            counters={"propagations": propagations, "restarts": response.num_restarts},
+        counter = (
+            SolutionCounter() if is_simple and not model.helpers else DistinctCounter(encoding)
         )
-
-    def _verdict(
-        self, task: Task, solver: cp_model.CpSolver, outcome: object, count: int | None
-    ) -> Answer:
-        if outcome == cp_model.INFEASIBLE:
-            return Answer(Status.UNSOLVABLE, None, count)
-        # FEASIBLE is a count cut short. After UNKNOWN the values are garbage.
+        effort, values = Counter[str](), None
+        while True:
+            solver = _solver_with(_parameters_for(task, parameters))
+            outcome = solver.solve(encoding.encoded, counter if task.counting else None)
+            if outcome == cp_model.MODEL_INVALID:
+                raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
+            response = solver.response_proto
+            effort.update(
+                branches=solver.num_branches,
+                backtracks=solver.num_conflicts,
+                propagations=response.num_binary_propagations + response.num_integer_propagations,
+                restarts=response.num_restarts,
+            )
+            if outcome in (cp_model.OPTIMAL, cp_model.FEASIBLE):  # Or else the values are garbage.
+                values = encoding.values(response.solution)
+            if outcome != cp_model.FEASIBLE or not counter.starts_again():
+                break
+        # FEASIBLE is a count cut short.
         if outcome == cp_model.UNKNOWN or (task.counting and outcome == cp_model.FEASIBLE):
-            # CP-SAT's clock stops it a little early. Far earlier, it was a parameter that did.
-            if self.settings.keys() & PARAMETERS and task.seconds_left > 0.1 + solver.wall_time / 4:
-                return Answer(Status.UNKNOWN, message="its parameters stopped it")
-            return Answer(Status.TIMEOUT)
-        model, boolean = task.stated, self.settings["model"] == "boolean"
-        found: Sequence[int] = list(solver.response_proto.solution)
-        listed = chain(*model.compact_domains)
-        values = compress(listed, found) if boolean else found[: len(model.variables)]
-        return Answer(Status.SOLVABLE, task.solution(values), count)
+            answer = self._stopped(task, solver)
+        else:
+            status = Status.UNSOLVABLE if values is None else Status.SOLVABLE
+            solution = None if values is None else task.solution(values)
+            answer = Answer(status, solution, counter.count if task.counting else None)
+        branches, backtracks = effort.pop("branches"), effort.pop("backtracks")
+        return replace(answer, branches=branches, backtracks=backtracks, counters=dict(effort))
 
-    def _parameters_for(self, task: Task) -> dict[str, Any]:
-        chosen: dict[str, Any] = dict(self.parameters)
-        if task.seed:
-            chosen["random_seed"] = (chosen.get("random_seed", 0) + task.seed) % 2**31
-            # The seed alone changes nothing before the first solution.
-            chosen.setdefault("preferred_variable_order", "IN_RANDOM_ORDER")
-        seconds = task.seconds_left
-        chosen["max_time_in_seconds"] = min(seconds, chosen.get("max_time_in_seconds", seconds))
-        return chosen | FOR_COUNTING if task.counting else chosen
+    def _stopped(self, task: Task, solver: cp_model.CpSolver) -> Answer:
+        # CP-SAT's clock stops it a little early. Far earlier, it was a parameter that did.
+        if self.settings.keys() & PARAMETERS and task.seconds_left > 0.1 + solver.wall_time / 4:
+            return Answer(Status.UNKNOWN, message="its parameters stopped it")
+        return Answer(Status.TIMEOUT)
+
+
+def _is_all_different_alone(model: Stated) -> bool:
+    """Whether it has no other kind of constraint, and no wide range."""
+    is_wide = Domains(model.compact_domains, WIDE).is_wide
+    return not model.others and not any(map(is_wide, range(len(model.variables))))
+
+
+def _parameters_for(task: Task, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    chosen = dict(parameters)
+    if task.seed:
+        chosen["random_seed"] = (chosen.get("random_seed", 0) + task.seed) % 2**31
+        # The seed alone changes nothing before the first solution.
+        chosen.setdefault("preferred_variable_order", "IN_RANDOM_ORDER")
+    seconds = task.seconds_left
+    chosen["max_time_in_seconds"] = min(seconds, chosen.get("max_time_in_seconds", seconds))
+    return chosen | FOR_COUNTING if task.counting else chosen
 
 
 def _solver_with(parameters: Mapping[str, Any]) -> cp_model.CpSolver:
@@ -194,3 +222,39 @@ class SolutionCounter(cp_model.CpSolverSolutionCallback):
 
     def on_solution_callback(self) -> None:
         self.count += 1
+
+    def starts_again(self) -> bool:
+        """Whether it has stopped the search itself, and has made the model ready for another."""
+        return False
+
+
+class DistinctCounter(SolutionCounter):
+    """Counts by the shown variables, as helpers and CP-SAT's own variables may repeat a solution.
+
+    CP-SAT cannot pass over repeats. When they come to cost more than a new start, this stops the
+    search, and forbids what it has found.
+    """
+
+    def __init__(self, encoding: Encoding) -> None:
+        super().__init__()
+        self.encoding, self.shown = encoding, encoding.model.shown
+        self.found: dict[tuple[int, ...], None] = {}
+        self.repeats = 0
+
+    def on_solution_callback(self) -> None:
+        values = self.encoding.values(self.response_proto.solution)
+        if (key := tuple(map(values.__getitem__, self.shown))) not in self.found:
+            self.found[key] = None
+            self.count += 1
+            return
+        self.repeats += 1
+        if self.repeats > SPARE_REPEATS + self.count:
+            self.stop_search()
+
+    def starts_again(self) -> bool:
+        if self.repeats <= SPARE_REPEATS + self.count:
+            return False
+        for values in self.found:
+            self.encoding.forbid(self.shown, values)
+        self.found, self.repeats = {}, 0
+        return True

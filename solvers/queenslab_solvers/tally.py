@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 
 from queenslab import Answer, DeclinedError, InputError, Solver, Status, Task
 from queenslab.constraints.builder import EVERY_KIND
-from queenslab.constraints.constraint import Constraint
-from queenslab.constraints.linear import Linear
+from queenslab.constraints.constraint import Constraint, Global
+from queenslab.constraints.cumulative import Cumulative, tasks_of
+from queenslab.constraints.linear import Sum
 from queenslab.core.groups import Integers
 from queenslab.core.model import Stated
 from queenslab.limits import WIDE
@@ -78,17 +80,30 @@ def seeded_order(task: Task, size: int) -> Integers:
     return np.random.default_rng(task.seed).permutation(size) if task.seed else np.arange(size)
 
 
-def require_within(model: Stated, largest: int) -> None:
-    """For a library with narrow integers, which would overflow in silence."""
+def reach_of(constraint: Constraint) -> int:
+    """The largest number, in either direction, that a library needs to state it."""
+    match constraint:
+        case Sum(spans=spans, coefficients=factors, total=total):
+            return max(sum(max(map(abs, span)) for span in spans), abs(total), *map(abs, factors))
+        case Global(spans=spans):
+            tasks = tasks_of(spans) if isinstance(constraint, Cumulative) else []
+            ends = (start[1] + duration[1] for start, duration, _ in tasks)
+            return max(map(abs, chain(ends, *spans)))
+    return 0
+
+
+def reach(model: Stated) -> int:
+    """The largest of its values and sums, in either direction."""
     ends = (abs(values[end]) for values in model.compact_domains if values for end in (0, -1))
     offsets = (abs(offset) for one in model.different for offset in one.offsets)
-    reach = [max(ends, default=0) + max(offsets, default=0)]
-    for one in model.others:
-        if isinstance(one, Linear):
-            reach += [sum(max(map(abs, span)) for span in one.spans), *map(abs, one.coefficients)]
-    if max(reach) > largest:
+    return max([max(ends, default=0) + max(offsets, default=0), *map(reach_of, model.others)])
+
+
+def require_within(model: Stated, largest: int) -> None:
+    """For a library with narrow integers, which would overflow in silence."""
+    if (reached := reach(model)) > largest:
         raise DeclinedError(
-            f"it takes values and sums up to {largest:,}, and the model reaches {max(reach):,}. "
+            f"it takes values and sums up to {largest:,}, and the model reaches {reached:,}. "
             "The solver cpsat takes it"
         )
 

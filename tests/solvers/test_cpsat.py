@@ -4,9 +4,11 @@ import sys
 import pytest
 from ortools.sat.python import cp_model
 
+from models import Described
 from queenslab import InputError, Queens, Status, Sudoku, Task
 from queenslab.plugins.solvers import load_solver
 from queenslab_solvers import cpsat
+from queenslab_solvers.cpsat_model import Encoding
 
 MODELS = ["cpsat", "cpsat:model=integer"]
 
@@ -54,7 +56,7 @@ def test_the_linear_relaxation_refutes_a_board_with_a_quarter_blocked(ask, optio
 def test_the_stock_preset_searches_as_the_library_does_by_itself(ask):
     library = cp_model.CpSolver()
     library.parameters.num_workers, library.parameters.catch_sigint_signal = 1, False
-    library.solve(cpsat.encode(Task(Queens(8)), boolean=True, presolves=True))
+    library.solve(Encoding(Task(Queens(8)).stated, boolean=True, presolves=True).encoded)
     assert ask("cpsat:preset=stock", Queens(8)).branches == library.num_branches
 
 
@@ -113,3 +115,40 @@ def test_the_decisions_of_one_worker_among_several_are_a_unit_of_their_own(solve
     options = "threads=1", "num_search_workers=1", "threads=2", "num_workers=0"
     units = [solver(f"cpsat:{option}").branch_unit for option in options]
     assert units == ["decisions"] * 2 + ["decisions of one worker"] * 2
+
+
+def test_each_default_depends_on_whether_the_model_has_all_different_alone(ask):
+    def effort(spec, instance):
+        answer = ask(spec, instance, count=True)
+        return answer.count, answer.branches, answer.counters
+
+    different = [("all_different", range(5), [0] * 5)]
+    summed = [*different, ("linear", range(5), [1, 2, 3, 4, 5], "==", 30)]
+    specs = [f"cpsat:model={x},preset={y}" for x in ("boolean", "integer") for y in cpsat.PRESETS]
+    for calls, expected in (different, specs[0]), (summed, specs[-1]):
+        model = Described([range(5)] * 5, calls)
+        assert [x for x in specs if effort(x, model) == effort("cpsat", model)] == [expected]
+
+
+def test_the_changed_defaults_say_on_which_models_they_hold(solver):
+    def about_presolve(spec):
+        return [x for x in solver(spec).changed_defaults() if "cp_model_presolve" in x]
+
+    [line] = about_presolve("cpsat")
+    assert line.startswith("on models of all-different constraints alone, ")
+    for spec in "cpsat:preset=lean", "cpsat:cp_model_presolve=false":
+        assert about_presolve(spec) == ["cp_model_presolve=false (default true)"]
+    assert not about_presolve("cpsat:preset=stock")
+
+
+def test_helpers_that_the_others_determine_cost_no_new_start(ask, monkeypatch):
+    monkeypatch.delattr(Encoding, "forbid")
+    model = Described([range(12), range(12), range(200)], [("product", 0, 1, 2)], [2])
+    assert ask("cpsat", model, count=True).count == 144
+
+
+@pytest.mark.parametrize("spec", [*MODELS, "cpsat:model=boolean,preset=stock"])
+def test_a_count_that_starts_again_loses_and_repeats_nothing(ask, spec):
+    model = Described([range(4)] * 2 + [range(300)], [("all_different", range(3), [0] * 3)], [2])
+    answer = ask(spec, model, count=True)
+    assert (answer.count, model.fault(answer.solution)) == (12, None)

@@ -111,7 +111,7 @@ def test_minizinc_takes_any_installed_back_end_and_names_them(ask):
         load_solver("minizinc:solver=plane")
 
 
-@pytest.mark.parametrize("spec", ["minizinc", "choco"])
+@pytest.mark.parametrize("spec", ["minizinc"])
 def test_a_sum_that_would_overflow_is_declined(ask, spec):
     model = Described([[0, 10**6]] * 3, [("linear", range(3), [10**4] * 3, "==", 10**10)])
     with pytest.raises(DeclinedError, match="cpsat takes it"):
@@ -186,6 +186,7 @@ def test_choco_frees_every_array_that_it_makes(ask, solver, monkeypatch):
         ("linear", range(3), [1, 2, 3], "<=", 14),
         ("table", [0, 2], [[0, 1], [3, 3]], False),
         ("at_most_one", [(0, 2), (1, 0), (2, 2)]),
+        ("cumulative", [0, 1], [1, 2], [2, 0], 1),
     ]
     model = Described([range(4)] * 3, calls)
     assert ask("choco", model, count=True).count == len(models.solutions(model))

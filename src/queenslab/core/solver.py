@@ -155,6 +155,10 @@ class Task:
             self._lowered = self._built(lowered, self.form.widest)
         return self._lowered
 
+    def restate(self, form: Form) -> None:
+        """Have `stated` and `model` made anew, to suit another form."""
+        self.form, self._stated, self._lowered = form, None, None
+
     def _built(self, step: Callable[["Stated", Any], T], setting: object) -> T:
         before = time.perf_counter()
         if self._folded is None:
