@@ -25,7 +25,7 @@ from queenslab_solvers.tally import seeded_order
 
 LARGEST_ROW = 100_000
 """The width of a row's reach up to which HiGHS's tolerances cannot hide a difference of 1."""
-OPTIMAL, LIMIT, INFEASIBLE = range(3)
+OPTIMAL, LIMIT, INFEASIBLE, UNBOUNDED, FAILED = range(5)
 
 Expression = tuple[list[tuple[int, int]], int]
 """Columns with their weights, and a number that is added."""
@@ -209,13 +209,17 @@ class Mip(Solver):
         order = seeded_order(task, size)
         rows = programme.constraints(order)
         task.start_search()
-        result = milp(
-            np.zeros(size),
-            integrality=np.ones(size, np.int8),
-            bounds=Bounds(0, np.array(programme.tops)[np.argsort(order)]),
-            constraints=rows,
-            options={"presolve": self.settings["presolve"], "time_limit": task.seconds_left},
-        )
+        # HiGHS fails if a solution of the presolved programme does not fit the original.
+        for presolve in self.settings["presolve"], False:
+            result = milp(
+                np.zeros(size),
+                integrality=np.ones(size, np.int8),
+                bounds=Bounds(0, np.array(programme.tops)[np.argsort(order)]),
+                constraints=rows,
+                options={"presolve": presolve, "time_limit": task.seconds_left},
+            )
+            if result.status != FAILED or not presolve:
+                break
         answer = Answer(
             Status.UNSOLVABLE if result.status == INFEASIBLE else Status.TIMEOUT,
             branches=result.mip_node_count,

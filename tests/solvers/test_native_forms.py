@@ -184,3 +184,16 @@ def test_no_big_m_of_mip_hides_a_difference_of_one(ask, base):
         answer = ask("mip", model)
         assert answer.status.decided
         assert answer.solution in (models.solutions(model) or [None])
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_mip_decides_where_presolving_makes_highs_fail(ask, seed):
+    calls = [
+        ("linear", [2, 0, 4], [-51, -52, -52], "<=", -256),
+        ("linear", [0, 1, 2, 4], [50, -52, -53, -53], "==", -108),
+        ("linear", [2, 3, 1], [-51, 53, 50], "<=", -103),
+    ]
+    model = Described([[-3, -1, 1, 3], [0, 1], range(4), [0, 2, 4, 6], [0, 1]], calls)
+    answer = ask("mip", model, seed=seed)
+    assert answer.status.decided
+    assert answer.solution in (models.solutions(model) or [None])
