@@ -8,6 +8,7 @@ import random
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 from pysat.card import CardEnc, EncType
@@ -30,6 +31,7 @@ class RandomClauses(Instance):
     n: int
     seed: int
 
+    @cache  # noqa: B019
     def by_hand(self) -> list[list[int]]:
         chance, variables = random.Random(self.seed), range(1, self.n + 1)
         triples = (chance.sample(variables, 3) for _ in range(22 * self.n // 5))
@@ -78,6 +80,7 @@ def compare(title: str, instances: list[Instance], *choices: str) -> None:
     print(f"\n{title}")
     ours, answers = [], []
     for instance in instances:
+        instance.by_hand()  # Drawing the clauses is on neither clock.
         started = time.process_time()
         answers.append(solver.solve(Task(instance, form=solver.form)))
         ours.append(time.process_time() - started)

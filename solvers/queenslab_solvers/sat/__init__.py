@@ -52,7 +52,7 @@ class Sat(Solver):
         ),
         Option("command", "", "a DIMACS solver to run in place of an engine; it comes last"),
     )
-    kinds = FORM.kinds
+    kinds = tuple(FORM.kinds)
     widest = FORM.widest
     counts_past_helpers = True
     branch_unit = "decisions"

@@ -10,7 +10,7 @@ from queenslab import Task
 from queenslab.constraints.constraint import Terms
 from queenslab.core.groups import Groups, Integers, joined, split
 from queenslab.lowering.clauses import Encoder
-from queenslab.lowering.cnf import MOST_PAIRWISE_CLAUSES, Clause, Encoding, pair_count
+from queenslab.lowering.cnf import MOST_PAIRWISE_CLAUSES, Clause, Encoding, NewVariable, pair_count
 from queenslab_solvers.tally import check_time
 
 BATCH = 50_000
@@ -122,23 +122,26 @@ class Formula:
             renumbered = (listed[index] for index in self._random.permutation(len(listed)))
             starts, literals = joined([clauses[i] for i in self._random.permutation(len(clauses))])
             clauses = list(split(self._renumbered(literals), starts))
+        encoding = self.encoding
+        if encoding and groups.literals.min(initial=0) < 0:
+            encoding = partial(_signed, encoding)
         for members, exact in renumbered:
             check_time(self.task)
             if exact:
                 self.backend.add([members])
-            if len(members) > 1:
-                self._at_most_one(members)
+            if len(members) > 1 and encoding:
+                self.backend.add(encoding(members, self.encoder.cnf.new))
+            elif len(members) > 1:
+                self.backend.add_at_most_one(members)
+                self._native += 1
         for start in range(0, len(clauses), BATCH):
             check_time(self.task)
             self.backend.add(clauses[start : start + BATCH])
 
-    def _at_most_one(self, literals: list[int]) -> None:
-        if not self.encoding:
-            self.backend.add_at_most_one(literals)
-            self._native += 1
-        elif min(literals) > 0:
-            self.backend.add(self.encoding(literals, self.encoder.cnf.new))
-        else:  # An encoding is promised variables, so the signs are put back afterwards.
-            negated = {-x for x in literals if x < 0}
-            clauses = self.encoding(list(map(abs, literals)), self.encoder.cnf.new)
-            self.backend.add([-x if abs(x) in negated else x for x in one] for one in clauses)
+
+def _signed(encoding: Encoding, literals: list[int], new_variable: NewVariable) -> Iterable[Clause]:
+    """An encoding is promised variables, so negations are put back afterwards."""
+    clauses = encoding(list(map(abs, literals)), new_variable)
+    if not (negated := {-x for x in literals if x < 0}):
+        return clauses
+    return ([-x if abs(x) in negated else x for x in clause] for clause in clauses)

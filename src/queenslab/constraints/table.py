@@ -93,13 +93,17 @@ class Table(Constraint):
                 domains.remove(variable, [x for (x,) in rows])
         if len(places) < 2:
             return None
+        if rows is self.tuples:
+            return self
         return replace(self, variables=tuple(places), tuples=frozenset(rows))
 
     def fitted(self, domains: Domains) -> Self | None:
         members = list(map(domains.members, self.variables))
         rows = frozenset(row for row in self.tuples if all(map(operator.contains, members, row)))
         require(rows or not self.allowed)
-        return replace(self, tuples=rows) if rows else None
+        if not rows:
+            return None
+        return self if len(rows) == len(self.tuples) else replace(self, tuples=rows)
 
     def decompose(self, model: Decomposition) -> None:
         is_listed = not any(map(model.domains.is_wide, self.variables))

@@ -46,7 +46,8 @@ def folded(stated: Builder) -> Stated:
 def narrowed(constraints: Iterable[Constraint], domains: Domains) -> list[Constraint]:
     """What is left of these constraints, once they have narrowed the domains."""
     left = [kept for one in constraints if (kept := one.folded(domains))]
-    waiting = deque(n for n, one in enumerate(left) if any(map(domains.is_wide, one.variables)))
+    wide = set(filter(domains.is_wide, {variable for one in left for variable in one.variables}))
+    waiting = deque(n for n, one in enumerate(left) if not wide.isdisjoint(one.variables))
     watching = defaultdict(list)
     for number in waiting:
         for variable in left[number].variables:

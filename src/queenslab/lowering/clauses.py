@@ -15,7 +15,7 @@ from queenslab.constraints.constraint import Terms
 from queenslab.constraints.domains import TooLargeError
 from queenslab.constraints.form import Form
 from queenslab.constraints.inverse import Inverse
-from queenslab.constraints.linear import CONDITIONAL, Conditional, Linear, Sum
+from queenslab.constraints.linear import CONDITIONAL, Conditional, Linear
 from queenslab.constraints.table import Table
 from queenslab.core.groups import Groups, split
 from queenslab.core.model import AllDifferentModel, Stated
@@ -44,7 +44,7 @@ class Encoder:
         self.model, self.tick = model, tick
         self.cnf = Cnf()
         self.views = Views(self.cnf, model.compact_domains)
-        self._sums = [one for one in model.others if isinstance(one, Sum)]
+        self._sums: list[Any] = [one for one in model.others if one.kind in _SUMS]
         self.sums = Sums(self.views, sums, determined, len(self._sums))
 
     def encoded(self) -> tuple[Groups, list[Clause]]:
@@ -61,7 +61,7 @@ class Encoder:
         if model.different:
             self._all_different()
         # Sums come last, so that they can use the direct views that the others need.
-        for one in [one for one in model.others if not isinstance(one, Sum)] + self._sums:
+        for one in [one for one in model.others if one.kind not in _SUMS] + self._sums:
             self.tick()
             try:
                 _WRITERS[one.kind](self, one)
@@ -71,7 +71,7 @@ class Encoder:
         for variable in range(model.real):
             if not views.made[variable]:
                 views.bits(variable)
-        return self.cnf.take()
+        return self.cnf.take(self.tick)
 
     def further_sum(self, terms: Terms, relation: str, total: int) -> tuple[Groups, list[Clause]]:
         """What one more sum adds to the formula. No variable may be in two of its terms."""
@@ -79,7 +79,7 @@ class Encoder:
             self.sums.add(terms, relation, total)
         except TooLargeError as error:
             raise _declined("a further sum", error) from None
-        return self.cnf.take()
+        return self.cnf.take(self.tick)
 
     def _all_different(self) -> None:
         """Its groups follow those of the domains."""
@@ -92,8 +92,9 @@ class Encoder:
         for group, exact in zip(members, groups.exact[first:].tolist(), strict=True):
             self.cnf.group(group, exact)
 
-    def _chosen(self, one: OnChoices) -> list[int]:
-        return list(map(getitem, map(self.views.literals, one.variables), one.values))
+    def _chosen(self, one: OnChoices) -> Clause:
+        """A tuple: the garbage collector would go through a million lists again and again."""
+        return tuple(map(getitem, map(self.views.literals, one.variables), one.values))
 
     def _clause(self, one: AtLeastOne) -> None:
         self.cnf.clauses.append(self._chosen(one))
@@ -111,7 +112,7 @@ class Encoder:
             forbidden = (
                 (x for x in product(*columns) if x not in rows) if one.allowed else sorted(rows)
             )
-            self.cnf.clauses += (list(map(neg, map(getitem, columns, row))) for row in forbidden)
+            self.cnf.clauses += (tuple(map(neg, map(getitem, columns, row))) for row in forbidden)
 
     def _supports(self, columns: list[dict[int, int]], rows: list[tuple[int, ...]]) -> None:
         """Each value implies one of those that it is allowed with (Gent)."""
@@ -160,6 +161,7 @@ def _declined(what: object, error: TooLargeError) -> DeclinedError:
     )
 
 
+_SUMS = "linear", CONDITIONAL
 _WRITERS: dict[str, Callable[[Encoder, Any], None]] = {
     "at_least_one": Encoder._clause,
     "at_most_one": Encoder._choices,

@@ -43,10 +43,18 @@ class Cnf:
         self.clauses: list[Clause] = []
         self._groups: list[Sequence[int]] = []
         self._exact: list[bool] = []
+        self._postponed: list[Callable[[], None]] = []
+        self._reserved = 0
 
     def require_room(self, clauses: int = 0) -> None:
-        if len(self.clauses) + clauses > MAX_HELD_CLAUSES:
+        if len(self.clauses) + self._reserved + clauses > MAX_HELD_CLAUSES:
             raise TooLargeError(f"the formula is past the limit of {MAX_HELD_CLAUSES:,} clauses")
+
+    def postpone(self, write: Callable[[], None], clauses: int) -> None:
+        """Have about so many clauses written last, so that too large a formula is refused first."""
+        self.require_room(clauses)
+        self._reserved += clauses
+        self._postponed.append(write)
 
     def group(self, literals: Sequence[int], exact: bool) -> None:
         """At most one of these literals is true, or exactly one. They all differ."""
@@ -57,8 +65,12 @@ class Cnf:
             both = min(set(literals).intersection(-x for x in literals), key=abs)
             self.clauses += ([-x] for x in literals if abs(x) != abs(both))
 
-    def take(self) -> tuple[Groups, list[Clause]]:
+    def take(self, tick: Callable[[], None]) -> tuple[Groups, list[Clause]]:
         """What has been written since the last call."""
+        for write in self._postponed:
+            tick()
+            write()
+        self._postponed, self._reserved = [], 0
         taken = Groups.from_lists(self._groups, self._exact), self.clauses
         self._groups, self._exact, self.clauses = [], [], []
         return taken

@@ -216,10 +216,10 @@ def _node(bounded: Bounded, literals: Sequence[int], children: tuple[int, ...]) 
 
 def adder(bounded: Bounded, budget: int) -> bool:
     """Binary adders (Warners). They prune little, but fit every sum, whatever the budget."""
-    cnf, total = bounded.cnf, bounded.total
+    views, total = bounded.views, bounded.total
     columns: dict[int, deque[int]] = defaultdict(deque)
     for variable, rises, values in bounded.terms:
-        bits, views = bounded.views.bits(variable), bounded.views
+        bits = views.bits(variable)
         steps = views.offsets(variable)[-1] // views.step(variable)
         unit = values[-1] // steps
         if not rises:  # Negated bits count down from all ones, which may be above its values.
@@ -227,7 +227,14 @@ def adder(bounded: Bounded, budget: int) -> bool:
         for shift in range(unit.bit_length()):
             for place, bit in enumerate(bits if unit >> shift & 1 else (), shift):
                 columns[place].append(bit)
-    cnf.require_room(14 * sum(len(column) - 1 for column in columns.values()))
+    size = 14 * sum(len(column) - 1 for column in columns.values())
+    bounded.cnf.postpone(partial(_add_up, replace(bounded, total=total), columns), size)
+    return True
+
+
+def _add_up(bounded: Bounded, columns: dict[int, deque[int]]) -> None:
+    """Column p has the literals that add 2 to the power p."""
+    cnf, total = bounded.cnf, bounded.total
     digits: list[int] = []
     while columns:
         if not (column := columns.pop(len(digits), deque())):
@@ -241,7 +248,6 @@ def adder(bounded: Bounded, budget: int) -> bool:
     units = ([x if total >> place & 1 else -x] for place, x in enumerate(digits))
     clauses = units if bounded.exact else digits_at_most(digits, total)
     cnf.clauses += ([*bounded.unless, *clause] for clause in clauses)
-    return True
 
 
 def _added(cnf: Cnf, bits: list[int]) -> tuple[int, int]:
