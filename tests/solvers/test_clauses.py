@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 from functools import cache
 
 import pytest
@@ -114,6 +115,20 @@ def test_every_way_takes_wide_variables(ask, method, monkeypatch):
     )
     # Of the ten pairs for the last two, (0, 3) makes the first negative, and (1, 1) breaks `!=`.
     assert ask(f"sat:sums={method}", instance, count=True).count == 8
+
+
+@pytest.mark.skipif(not shutil.which("cadical"), reason="needs cadical")
+def test_a_program_counts_what_enumeration_does(ask):
+    for instance, expected in [case for case in cases() if len(case[1]) < 5][:8]:
+        assert ask("sat:command=cadical", instance, count=True, seed=1).count == len(expected)
+
+
+@pytest.mark.parametrize("method", ["auto", "totalizer", "adder"])
+def test_a_refutation_of_sums_is_proved(ask, method):
+    pytest.importorskip("drup")
+    calls = [("linear", range(6), [3, 5, 8, 11, 13, 17], "==", 12)]
+    answer = ask(f"sat:prove=true,sums={method}", Described([[0, 1]] * 6, calls))
+    assert (answer.status, answer.proved) == ("unsolvable", True)
 
 
 def test_a_way_that_does_not_fit_a_sum_is_replaced_openly(ask):
