@@ -13,7 +13,7 @@ from queenslab.lowering.clauses import Encoder
 from queenslab.lowering.cnf import MOST_PAIRWISE_CLAUSES, Clause, Encoding, NewVariable, pair_count
 from queenslab_solvers.tally import check_time
 
-BATCH = 50_000
+BATCH = 500
 """So many clauses are handed over between two looks at the clock."""
 
 
@@ -125,18 +125,26 @@ class Formula:
         encoding = self.encoding
         if encoding and groups.literals.min(initial=0) < 0:
             encoding = partial(_signed, encoding)
+        new, batch = self.encoder.cnf.new, list[Clause]()
         for members, exact in renumbered:
-            check_time(self.task)
             if exact:
-                self.backend.add([members])
+                batch.append(members)
             if len(members) > 1 and encoding:
-                self.backend.add(encoding(members, self.encoder.cnf.new))
-            elif len(members) > 1:
+                batch += encoding(members, new)
+            if len(batch) >= BATCH or not encoding:
+                self._add(batch)
+                batch = []
+            if len(members) > 1 and not encoding:
                 self.backend.add_at_most_one(members)
                 self._native += 1
+        self._add(batch)
         for start in range(0, len(clauses), BATCH):
-            check_time(self.task)
-            self.backend.add(clauses[start : start + BATCH])
+            self._add(clauses[start : start + BATCH])
+
+    def _add(self, clauses: list[Clause]) -> None:
+        check_time(self.task)
+        if clauses:
+            self.backend.add(clauses)
 
 
 def _signed(encoding: Encoding, literals: list[int], new_variable: NewVariable) -> Iterable[Clause]:
