@@ -69,8 +69,9 @@ class AllDifferent(Constraint):
 
     def decompose(self, model: Decomposition) -> None:
         domains, by_value = model.domains, model.takes("at_most_one", "exactly_one")
-        if not by_value or any(map(domains.is_wide, self.variables)):
-            domains.require_room(3 * comb(len(self.variables), 2))
+        if (is_wide := any(map(domains.is_wide, self.variables))) or not by_value:
+            entries = 64 if is_wide else 3  # A wide pair will be a sum of its bits.
+            domains.require_room(entries * comb(len(self.variables), 2))
             for (a, offset), (b, other) in combinations(self.terms, 2):
                 model.linear([(a, 1), (b, -1)], "!=", other - offset)
             return
