@@ -11,6 +11,7 @@ from constraint import BacktrackingSolver, Constraint, Domain, Problem
 from queenslab import Answer, Queens, Status, Task
 from queenslab.constraints.choices import Choices
 from queenslab.constraints.constraint import Constraint as Stated
+from queenslab.core.repeats import Repeats
 from queenslab_solvers.tally import Tester, check_time, tally
 
 Assignments = dict[int, int]
@@ -60,10 +61,14 @@ def _solutions(task: Task, counter: "PlacementCounter") -> Iterator[list[int]]:
     for stated in task.stated.others:
         checked = OneChoice(stated) if isinstance(stated, Choices) else ForwardChecked(stated)
         problem.addConstraint(checked, list(dict.fromkeys(stated.variables)))
+    repeats = Repeats(task.stated.helpers, task.stated.real)
+    if task.stated.helpers:
+        problem.addConstraint(Unrepeated(repeats))
     found = problem.getSolutionIter()
     task.start_search()
     for assignments in found:
-        yield [assignments[variable] for variable in range(len(domains))]
+        repeats.add(values := [assignments[variable] for variable in range(len(domains))])
+        yield values
 
 
 class KeptConstraint(Constraint):  # type: ignore[misc]
@@ -88,6 +93,16 @@ class PlacementCounter(KeptConstraint):
         self.depth = len(assignments)
         check_time(self.task)
         return True
+
+
+class Unrepeated(KeptConstraint):
+    """False where only helpers could differ from a solution that was found before."""
+
+    def __init__(self, repeats: Repeats) -> None:
+        self.repeats = repeats
+
+    def __call__(self, variables: Any, domains: Any, assignments: Assignments, _: Any) -> bool:
+        return [assignments.get(variable) for variable in range(len(domains))] not in self.repeats
 
 
 class ShiftedAllDifferent(KeptConstraint):
