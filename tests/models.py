@@ -178,6 +178,21 @@ def stretched_model(chance, kind=None):
     return Described(domains, calls, chance.sample(range(4), chance.choice([0, 0, 1])))
 
 
+def with_objective(chance, instance):
+    """The model with a sum to minimise or maximise, which may name a variable twice."""
+    variables = chance.choices(range(len(instance.domains)), k=chance.choice([0, 1, 2, 3, 3, 4]))
+    factors = [chance.choice([1, 1, -1, 2, -3, 40, 0]) for _ in variables]
+    call = chance.choice(["minimise", "maximise"]), variables, factors
+    return Described(instance.domains, [*instance.calls, call], instance.helpers)
+
+
+def optimum(instance, found):
+    """The best objective among these solutions of a model from `with_objective`, or None."""
+    sense, variables, factors = instance.calls[-1]
+    sums = (sum(f * one[v] for v, f in zip(variables, factors, strict=True)) for one in found)
+    return (min if sense == "minimise" else max)(sums, default=None)
+
+
 def random_model(chance):
     """Small, with givens, gaps, huge and negative values, and variables that are named twice."""
     stride, lowest = chance.choice([1, 1, 1, 1, 50, 10**8]), chance.choice([0, 0, -2, 61])

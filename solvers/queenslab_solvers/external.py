@@ -12,7 +12,7 @@ from queenslab_solvers.program import Program, excerpt
 from queenslab_solvers.tally import SolverError
 
 STATUSES = [status.value for status in Status if status != Status.WRONG]
-FIELDS = ("solution", "count", "branches", "backtracks", "message", "counters")
+FIELDS = ("solution", "count", "branches", "backtracks", "message", "counters", "bound")
 MOST_WARNINGS = 5
 
 
@@ -22,6 +22,7 @@ class External(Solver):
     options = (
         Option("command", "", "the program and its arguments; it comes last"),
         Option("extra_rules", False, "whether it obeys a Sudoku's candidates and oblong boxes"),
+        Option("optimises", False, "whether it takes the mode `optimise`"),
     )
     kinds = KINDS
     counts_past_helpers = True  # It reads the instance, and knows what to count.
@@ -31,6 +32,7 @@ class External(Solver):
         super().__init__(settings)
         # With no command it can still be listed, though not run.
         self.program = Program(settings["command"]) if settings["command"] else None
+        self.optimises = settings["optimises"]
         self.say: Callable[[str], None] = lambda _: None
         self.extra_rules = ("candidates", "oblong boxes") if settings.get("extra_rules") else ()
 

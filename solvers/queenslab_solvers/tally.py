@@ -13,6 +13,7 @@ from queenslab.constraints.cumulative import Cumulative, tasks_of
 from queenslab.constraints.linear import Sum
 from queenslab.core.groups import Integers
 from queenslab.core.model import Stated
+from queenslab.core.repeats import Record, Repeats
 from queenslab.limits import WIDE
 from queenslab.terminal import amount
 
@@ -39,13 +40,17 @@ class Tester(Solver):
 def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
     """Take the first solution, or count or list them. Each is the model's values, in order.
 
-    The stream raises TimeoutError at the limit. The caller adds its counters to the answer.
+    When optimising, the stream gives ever better ones, and ends when there is no better.
+    It raises TimeoutError at the limit. The caller adds its counters to the answer.
     """
     first, count = None, 0
+    has_repeats = task.instance.helper_variables() and not task.optimising
     try:
-        for values in _distinct(task, found) if task.instance.helper_variables() else found:
+        for values in _distinct(task, found) if has_repeats else found:
             count += 1
-            if first is None or task.keep:
+            if task.optimising:
+                task.found(task.solution(values))
+            elif first is None or task.keep:
                 solution = task.solution(values)
                 first = first or solution
                 if not (task.keep(solution) if task.keep else task.counting):
@@ -57,6 +62,8 @@ def tally(task: Task, found: Iterable[Iterable[int]]) -> Answer:
         return Answer(Status.UNKNOWN, message=str(error))
     except SolverError as error:
         return Answer(Status.ERROR, message=str(error))
+    if task.optimising and count:
+        return Answer(Status.OPTIMAL, task.best_solution)
     status = Status.SOLVABLE if count else Status.UNSOLVABLE
     return Answer(status, first, count if task.counting else None)
 
@@ -68,6 +75,14 @@ def _distinct(task: Task, found: Iterable[Iterable[int]]) -> Iterator[list[int]]
         if (key := task.instance.solution_key(task.solution(values))) not in seen:
             seen.add(key)
             yield values
+
+
+def ruled_out(task: Task) -> tuple[Repeats | Record, list[int]]:
+    """What the solutions so far rule out, and the variables on which that depends."""
+    model = task.stated
+    if task.optimising and model.objective:
+        return Record(model.objective, model.compact_domains), list(model.objective.variables)
+    return Repeats(model.helpers, model.real), model.shown
 
 
 def check_time(task: Task) -> None:

@@ -9,9 +9,8 @@ from dataclasses import replace
 from queenslab import Answer, Status, Task
 from queenslab.constraints.constraint import Constraint
 from queenslab.core.model import Stated
-from queenslab.core.repeats import Repeats
 from queenslab.search import LimitReached, Search, Tree
-from queenslab_solvers.tally import Tester, tally
+from queenslab_solvers.tally import Tester, ruled_out, tally
 
 Slot = int
 Placement = tuple[int, list[Slot]]
@@ -20,9 +19,12 @@ Placement = tuple[int, list[Slot]]
 class Textbook(Tester):
     """Static backtracking in plain Python, short enough to teach from."""
 
+    optimises = True
+
     def solve(self, task: Task) -> Answer:
         model = task.stated
-        tree = TestedPlacements(model) if model.others or model.helpers else Placements(model)
+        needs_tests = model.others or model.helpers or task.optimising
+        tree = TestedPlacements(task) if needs_tests else Placements(model)
         search = Search(tree, time_limit=task.seconds_left)
         task.start_search()
         try:
@@ -69,16 +71,17 @@ class Placements(Tree[Placement]):
 
 
 class TestedPlacements(Placements):
-    """A placement must also break no constraint of another kind, and repeat no solution."""
+    """A placement must also break no constraint of another kind, and be able to lead to a new
+    solution. When optimising, that is a better one: this is branch and bound."""
 
-    def __init__(self, model: Stated) -> None:
-        super().__init__(model)
+    def __init__(self, task: Task) -> None:
+        super().__init__(model := task.stated)
         self.values: list[int | None] = [None] * len(self.domains)
         self.tests: list[list[Constraint]] = [[] for _ in self.domains]
         for constraint in model.others:
             for variable in set(constraint.variables):
                 self.tests[variable].append(constraint)
-        self.repeats = Repeats(model.helpers, model.real)
+        self.repeats, _ = ruled_out(task)
 
     def promising(self, placement: Placement) -> bool:
         if not super().promising(placement):

@@ -36,7 +36,12 @@ def counted(count):
 def case(board=BOARD, searched=None, **outcomes):
     """A case on which the exhaustive search found nothing, unless it is given."""
     runs = [
-        SimpleNamespace(**vars(said), solver=name, mode=Mode.COUNT if said.count else Mode.SOLVE)
+        SimpleNamespace(
+            sense=None,
+            **vars(said),
+            solver=name,
+            mode=Mode.COUNT if said.count else Mode.SOLVE,
+        )
         for name, said in outcomes.items()
     ]
     return Case(board, searched or Enumeration(), runs)
@@ -136,7 +141,7 @@ def test_a_proof_convicts_a_count_but_not_a_checked_solution():
     ],
 )
 def test_a_study_fails_on_a_crash_a_wrong_answer_or_a_disagreement(said, amiss):
-    assert any_amiss([[], [(Status(status), count) for status, count in said]]) == amiss
+    assert any_amiss([[], [Claim(Status(status), count) for status, count in said]]) == amiss
 
 
 @given(oracle.boards())

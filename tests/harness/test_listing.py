@@ -11,6 +11,7 @@ from queenslab import InputError, Queens, Status, Sudoku
 from queenslab.checking.judge import claim_of, judge
 from queenslab.cli import solutions as shown
 from queenslab.core.run import ALL, Conditions
+from queenslab.core.solver import Found
 from queenslab.harness import listing
 from queenslab.harness.measure import Cost, assess
 from queenslab.harness.pool import Pool
@@ -64,7 +65,7 @@ def listed(solver, instance, wanted=ALL, natively=False):
     task._warm_up_first = lambda step: queenslab.Task(instance).warm_up(step)
     under_way = listing.Listing(solver, info, natively, instance, wanted)
     running = _Running(0.0, 0.0, 0, None, QUESTIONS.index(LIST))
-    under_way.tell = running.found.append
+    under_way.tell = lambda solution: running.add(Found(solution))
     answer, *times = under_way.attempt(task)
     outcome = assess(answer, instance, LIST, Conditions(), Cost(*times))
     return running.result(under_way.listed(outcome)).outcome

@@ -29,6 +29,7 @@ class Classic(Tester):
         Option("order", "static", "the next variable", (*VARIABLE_ORDERS,), names_files=True),
         Option("values", "lowest", "its first value", (*VALUE_ORDERS,), names_files=True),
     )
+    optimises = True
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)

@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from queenslab import Stream, Task
 from queenslab.core.model import Stated
-from queenslab.core.repeats import Repeats
 from queenslab.search import Tree
 from queenslab_solvers.classic.network import Test, tests_by_variable
-from queenslab_solvers.tally import check_time
+from queenslab_solvers.tally import check_time, ruled_out
 
 Choose = Callable[["Backtracking"], int]
 Arrange = Callable[["Backtracking", int], Iterable[int]]
@@ -54,7 +53,7 @@ class Backtracking(Tree[Placement]):
         self.culprits = frozenset[int]()
         """Those of the placement that was last given up."""
         self.due: list[list[Test]] = [[] for _ in self.domains]
-        self.repeats = Repeats(task.stated.helpers, task.stated.real)
+        self.repeats, self.told_apart_by = ruled_out(task)
         self.checks = 0
 
     @cached_property
@@ -104,7 +103,7 @@ class Backtracking(Tree[Placement]):
             failed.weight += 1
             self.culprits = self.placed(failed)
         elif is_repeat := self.values in self.repeats:
-            self.culprits = frozenset(self.task.stated.shown)
+            self.culprits = frozenset(v for v in self.told_apart_by if self.values[v] is not None)
         self.values[variable] = None
         return not failed and not is_repeat
 

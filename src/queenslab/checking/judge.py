@@ -24,8 +24,9 @@ class Support(StrEnum):
 
 
 def claim_of(run: Run) -> Claim:
-    checked = run.status == Status.SOLVABLE and run.solution is not None
-    return Claim(run.status, count_in(run), checked, run.proved, voice_of(run.solver))
+    checked = run.status.has_solution and run.solution is not None
+    said = Claim(run.status, count_in(run), checked, run.proved, voice_of(run.solver))
+    return said.with_objective(run.sense, run.objective, run.bound)
 
 
 def voice_of(label: str) -> str:
@@ -36,16 +37,21 @@ def voice_of(label: str) -> str:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The judgement on an instance: solvable, unsolvable or unknown, and the claims `amiss`."""
+    """The judgement on an instance: solvable, unsolvable or unknown, and the claims `amiss`.
+
+    `cost` is that of the best solution, and `floor` the highest of the bounds that stand.
+    """
 
     status: Status
     count: int | None
     support: Support | None
     amiss: Mapping[Claim, Kind]
+    cost: int | None = None
+    floor: int | None = None
 
     @property
     def disagreement(self) -> bool:
-        return any(claim.status.decided for claim in self.amiss)
+        return any(not claim.status.failed for claim in self.amiss)
 
 
 NOTHING = Known()
@@ -70,15 +76,16 @@ def judge(claims: Collection[Claim], known: Known = NOTHING) -> Verdict:
         return Verdict(Status.UNSOLVABLE, 0, Support.PROVED if known.refuted else agreed, amiss)
     count = next((claim.count for claim in heard if claim.count is not None), known.count)
     status = Status.SOLVABLE if known.at_least or heard else Status.UNKNOWN
-    return Verdict(status, None if Kind.DISPUTED_COUNT in amiss.values() else count, None, amiss)
+    floors = (x.floor for x in claims if x.floor is not None and x.trusted and x not in amiss)
+    count = None if Kind.DISPUTED_COUNT in amiss.values() else count
+    return Verdict(status, count, None, amiss, known.cost, max(floors, default=None))
 
 
 def _conviction(claim: Claim, known: Known) -> Kind | None:
-    if not claim.status.decided:
-        return _FAILED.get(claim.status)
-    return next(filter(None, (question.convict(claim, known) for question in QUESTIONS)), None)
+    kinds = (question.convict(claim, known) for question in QUESTIONS)
+    return next(filter(None, kinds), _FAILED.get(claim.status))
 
 
-def any_amiss(patterns: Iterable[Iterable[tuple[Status, int | None]]]) -> bool:
-    """Whether a study has a failure, given each of its instances' statuses and counts."""
-    return any(judge([Claim(*said) for said in pattern]).amiss for pattern in patterns)
+def any_amiss(patterns: Iterable[Collection[Claim]]) -> bool:
+    """Whether a study has a failure, given the claims on each of its instances."""
+    return any(judge(claims).amiss for claims in patterns)

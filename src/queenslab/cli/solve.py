@@ -39,6 +39,8 @@ def solve(
 ) -> None:
     """Run a solver (backtrack by default) and draw the solution.
 
+    An instance with an objective is optimised. A limit or Ctrl-C keeps the best solution so far.
+
     With --split, it runs an instance's parts as a study in DIR, each under the limits. Running it
     again does only what is missing.
 
@@ -49,6 +51,7 @@ def solve(
     """
     from contextlib import ExitStack, closing
 
+    from queenslab.cli.optimum import ImprovementMeter
     from queenslab.cli.reading import named_inputs
     from queenslab.cli.solutions import CountMeter
     from queenslab.core.run import Conditions
@@ -77,7 +80,7 @@ def solve(
             status = _print(stack.enter_context(closing(parts)), as_json, flush=True)
         else:
             bar = stack.enter_context(late_bar("solving"))
-            kind = CountMeter if count else Meter
+            kind = CountMeter if count else ImprovementMeter if total == 1 else Meter
             meter = kind(bar, total * len(solvers), "runs", conditions.time_limit)
             status = _print(pool.runs(instances, solvers, conditions, seed, meter), as_json)
     raise typer.Exit(status)
@@ -107,6 +110,7 @@ def _split(flags: options.Splitting) -> "Split | None":
 def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int:
     """Print the runs on each instance, and return the exit status."""
     from queenslab.checking.judge import claim_of, judge
+    from queenslab.cli.optimum import last_line
     from queenslab.questions.list import known_from
 
     failed = unanswered = False
@@ -125,6 +129,8 @@ def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int
                 show_json(run.to_json())
         elif runs or not declined:
             show(("\n" if done else "") + _picture(instance, runs, verdict.disagreement))
+            if (sense := instance.objective_sense()) and (line := last_line(sense, verdict)):
+                show(line)
         if flush:
             sys.stdout.flush()
         if verdict.disagreement:
@@ -135,10 +141,13 @@ def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int
 
 def _picture(instance: "Instance", runs: list["Run"], disputed: bool) -> str:
     from queenslab.cli.solutions import listing
+    from queenslab.constraints.objective import sign_of
     from queenslab.core.instance import title
     from queenslab.core.picture import picture_of
 
     if any(run.solutions for run in runs):
         return listing(instance, runs, disputed)
-    solution = next((run.solution for run in runs if run.status.decided and run.solution), None)
+    solved = [run for run in runs if run.solution and run.status.decided]
+    best = min(solved, key=lambda run: sign_of(run.sense) * (run.objective or 0), default=None)
+    solution = best.solution if best else None
     return "\n".join([title(instance), picture_of(instance, solution).text, *map(str, runs)])

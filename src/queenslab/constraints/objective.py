@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from queenslab.constraints.linear import Linear
 from queenslab.constraints.statement import Statement
 from queenslab.errors import InputError
 
@@ -23,8 +24,18 @@ class Objective:
     def with_terms(self, terms: Mapping[int, int], fixed: int) -> "Objective":
         return Objective(tuple(terms), tuple(terms.values()), self.maximises, self.constant + fixed)
 
+    def as_good_as(self, limit: int) -> Linear:
+        """The constraint that it is at least as good as this. Folding finds its spans."""
+        rest = ">=" if self.maximises else "<=", limit - self.constant, ()
+        return Linear("linear", (__file__, 0), self.variables, self.coefficients, *rest)
+
     def of(self, values: Sequence[int]) -> int:
         return self.constant + sum(factor * values[variable] for variable, factor in self.terms)
+
+
+def sign_of(sense: str | None) -> int:
+    """What turns an objective into a cost, of which less is better."""
+    return -1 if sense == "maximise" else 1
 
 
 class Optimising(Statement):

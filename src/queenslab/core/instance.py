@@ -184,6 +184,17 @@ class Instance(ABC):
             found.setdefault(constraint.kind, constraint)
         return found
 
+    def objective_sense(self) -> str | None:
+        """Whether it is to "minimise" or to "maximise", if it has an objective."""
+        if not (objective := self.stated.objective):
+            return None
+        return "maximise" if objective.maximises else "minimise"
+
+    def objective_of(self, solution: Any) -> int:
+        """The objective's value in a checked solution."""
+        assert self.stated.objective
+        return self.stated.objective.of(self.assignment_of(solution))
+
     def variant_rules(self) -> Collection[str]:
         """Its rules that a solver which reads the instance must name in `extra_rules`."""
         return ()

@@ -28,6 +28,8 @@ class Conditions:
     memory_limit: float | None = None
     solutions: int | None = None
     """How many solutions to list, if any. A study never lists them."""
+    optimises: bool = True
+    """False to only decide an instance that has an objective."""
 
     @classmethod
     def of(
@@ -83,6 +85,9 @@ class Outcome:
     proved: bool = False
     counters: Mapping[str, float] | None = None
     peak_megabytes: float | None = None
+    objective: int | None = None
+    bound: int | None = None
+    improvements: list[list[Any]] | None = None
     # What `--solutions` adds is not stored. `more` is None if it is not known.
     solutions: list[Solution] | None = field(default=None, repr=False)
     more: bool | None = field(default=None, repr=False)
@@ -123,6 +128,7 @@ class Run(Outcome):
     branch_unit: str | None
     params: Mapping[str, Value] | None
     hardware: str | None
+    sense: str | None
     _subject: Instance = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
@@ -130,11 +136,15 @@ class Run(Outcome):
         return {name: getattr(self, name) for name in names}
 
     def _repr_html_(self) -> str:
-        solution = self.solution if self.status == Status.SOLVABLE else None
+        solution = self.solution if self.status.has_solution else None
         return f"{picture_of(self._subject, solution).html}<p>{escape(str(self))}</p>"
 
     def __str__(self) -> str:
         parts = [f"{self.solver}: {self.status}"]
+        if self.objective is not None:
+            parts.append(f"objective {self.objective:,}")
+        if self.bound is not None and self.status != Status.OPTIMAL:
+            parts.append(f"bound {self.bound:,}")
         if self.count is not None:
             parts.append(amount(self.count, "solution"))
         if self.solutions:

@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from queenslab.constraints.constraint import Constraint
 from queenslab.constraints.form import Form
+from queenslab.constraints.objective import sign_of
 from queenslab.core.certificate import Certificate
 from queenslab.core.instance import Instance, Solution
 from queenslab.errors import DeclinedError, brief
@@ -32,6 +33,7 @@ _warm: set[Step] = set()
 
 
 class Status(StrEnum):
+    OPTIMAL = "optimal"
     SOLVABLE = "solvable"
     UNSOLVABLE = "unsolvable"
     TIMEOUT = "timeout"
@@ -42,7 +44,11 @@ class Status(StrEnum):
 
     @property
     def decided(self) -> bool:
-        return self in (Status.SOLVABLE, Status.UNSOLVABLE)
+        return self in (Status.SOLVABLE, Status.UNSOLVABLE, Status.OPTIMAL)
+
+    @property
+    def has_solution(self) -> bool:
+        return self in (Status.SOLVABLE, Status.OPTIMAL)
 
     @property
     def failed(self) -> bool:
@@ -52,6 +58,7 @@ class Status(StrEnum):
 class Mode(StrEnum):
     SOLVE = "solve"
     COUNT = "count"
+    OPTIMISE = "optimise"
 
 
 @dataclass(frozen=True)
@@ -96,14 +103,32 @@ class Answer:
     proved: bool = False
     counters: Mapping[str, float] | None = None
     certificate: Certificate | None = None
+    bound: float | None = None
+    """When optimising, a value of the objective that no solution is better than."""
+
+
+class Found(NamedTuple):
+    """A checked solution that a run tells of on its way, so that it outlives a kill.
+
+    An improvement also has the run's age, the bound so far, and the task's `sign`.
+    """
+
+    solution: Solution | None
+    objective: int | None = None
+    seconds: float = 0.0
+    bound: int | None = None
+    sign: int = 1
 
 
 class Task:
-    """One instance to decide or count. The run's clock starts when the task is made."""
+    """One instance to decide, count or optimise. The run's clock starts when the task is made."""
 
     keep: Callable[[Solution], bool] | None = None
     """Set for a built-in solver under `--solutions`. If it calls this at all, it must do so with
     each solution in turn, for as long as this returns True."""
+    best: int | None = None
+    """The best objective among the solutions that were `found`."""
+    best_solution: Solution | None = None
 
     def __init__(
         self,
@@ -128,6 +153,24 @@ class Task:
     @property
     def counting(self) -> bool:
         return self.mode == Mode.COUNT
+
+    @property
+    def optimising(self) -> bool:
+        return self.mode == Mode.OPTIMISE
+
+    @property
+    def sign(self) -> int:
+        """-1 if the objective is maximised, and else 1."""
+        return sign_of(self.instance.objective_sense())
+
+    def found(self, solution: Any, bound: float | None = None) -> None:
+        """When optimising, tell of a solution at once, with the best bound so far if there is one.
+
+        One that is no better than `best` is passed over. Call it from any one thread at a time.
+        """
+        objective = self.instance.objective_of(solution)
+        if self.best is None or self.sign * (objective - self.best) < 0:
+            self.best, self.best_solution = objective, solution
 
     @property
     def seconds_left(self) -> float:
@@ -163,10 +206,13 @@ class Task:
         before = time.perf_counter()
         if self._folded is None:
             self.form.require(self.instance.stated_kinds())
-            self._folded = self.instance.model()
+            self._folded = self._fold()
         made = step(self._folded, setting)
         self.build_seconds += time.perf_counter() - before
         return made
+
+    def _fold(self) -> "Stated":
+        return self.instance.model()
 
     @property
     def used_model(self) -> bool:
@@ -268,6 +314,10 @@ class Solver(ABC):
 
     can_count: bool = True
     """Whether it answers tasks that ask for the number of solutions."""
+
+    optimises: bool = False
+    """Whether it answers tasks that are `optimising`. If not, it is asked to decide, again and
+    again, with an ever tighter bound in its model."""
 
     complete: bool = True
     """False if it can find solutions but not rule them out. It then answers `unknown` when it

@@ -19,7 +19,7 @@ from queenslab.checking.oracle import ROUTINE_STEPS, Enumeration, Placement, is_
 from queenslab.checking.shrink import pare
 from queenslab.core.instance import Given, Instance, Pairwise, Solution
 from queenslab.core.run import Conditions, Run
-from queenslab.core.solver import Status
+from queenslab.core.solver import Mode, Status
 from queenslab.errors import DeclinedError, InputError, PluginError, place_of
 from queenslab.explaining.counting_argument import Argument, counting_argument
 from queenslab.explaining.explanation import Explanation, Refutation, as_given
@@ -98,7 +98,7 @@ class Explainer:
     def _ask(self, instance: Instance) -> Run:
         left = self._seconds if self._deadline == math.inf else self._deadline - time.monotonic()
         limit = max(0.01, min(self._limits.time_limit or math.inf, left))
-        limits = Conditions.of(False, limit, self._limits.memory_limit)
+        limits = Conditions(Mode.SOLVE, limit, self._limits.memory_limit, optimises=False)
         run = self._pool.run(instance, self._solver, limits)
         if not run.status.decided:
             self._unanswered.append(run)

@@ -5,26 +5,24 @@ solutions lie. A built-in solver that can go on by itself gives them to `Task.ke
 """
 
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from queenslab.core.instance import Instance, Pairwise, Solution
-from queenslab.core.run import Conditions, Outcome
+from queenslab.core.run import Outcome
 from queenslab.core.solver import Answer, Solver, Status
 from queenslab.errors import DeclinedError
-from queenslab.harness.measure import Cost, assess, attempt
+from queenslab.harness.measure import Effort, attempt
 from queenslab.harness.task import InnerTask, SupervisedTask
 from queenslab.plugins.building import require_own_model
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.plugins.subproblem import Placements, Subproblem, part_of
-from queenslab.questions import LIST
 
 MOST_SOLUTIONS = 100_000
 MOST_VALUES = 10_000_000
 """Of all the solutions that one run keeps."""
-_NO_LIMITS = Conditions()
 
 Values = tuple[int, ...]
 """A solution, as the value of each variable."""
@@ -45,8 +43,7 @@ class Listing:
         """Each solution's values, by what tells it from the others."""
         self._stop: Outcome | None = None
         """Why the listing ended early, if it did."""
-        self._effort: Counter[str] = Counter()
-        self._counters: Counter[str] = Counter()
+        self._effort = Effort()
 
     def attempt(self, task: SupervisedTask) -> tuple[Any, Any, float]:
         """As `measure.attempt`. The answer has the first solution, and the effort of them all."""
@@ -64,16 +61,11 @@ class Listing:
                 self._search_parts(task, may_read_it)
             except MemoryError:
                 self._stop = Outcome(Status.MEMOUT, message="the listing ran out of memory")
-        effort = self._effort
-        together = Answer(
-            Status.UNKNOWN if self._stop else Status.SOLVABLE,
-            None if self._stop else self._whole.solution_from(next(iter(self._found.values()))),
-            branches=effort.get("branches"),
-            backtracks=effort.get("backtracks"),
-            message=first.message,
-            counters=self._counters,
-        )
-        return together, effort["build_seconds"], time.perf_counter() - task.started
+        first_found = next(iter(self._found.values()), ())
+        solution = None if self._stop else self._whole.solution_from(first_found)
+        status = Status.UNKNOWN if self._stop else Status.SOLVABLE
+        together = self._effort.added_to(Answer(status, solution, message=first.message))
+        return together, self._effort.build_seconds, time.perf_counter() - task.started
 
     def listed(self, outcome: Outcome) -> Outcome:
         """`outcome` is what the harness made of the answer, under the limits.
@@ -134,12 +126,7 @@ class Listing:
         return self._checked(part, *attempt(self._solver, InnerTask(part, task)))
 
     def _checked(self, asked: Instance, answer: Any, build: Any, seconds: float) -> Outcome:
-        outcome = assess(answer, asked, LIST, _NO_LIMITS, Cost(build, seconds))
-        for name in "branches", "backtracks", "build_seconds":
-            if (spent := getattr(outcome, name)) is not None:
-                self._effort[name] += spent
-        if outcome.counters:
-            self._counters.update(outcome.counters)
+        outcome = self._effort.checked(asked, answer, build, seconds)
         if not outcome.status.decided and not self._stop:
             self._stop = outcome
             if outcome.status.failed and asked is not self._whole:

@@ -3,7 +3,9 @@
 import os
 import time
 import traceback
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, NamedTuple, cast
 
@@ -15,7 +17,7 @@ from queenslab.disk import is_full
 from queenslab.errors import DeclinedError, PluginError, brief
 from queenslab.limits import LARGEST_NUMBER
 from queenslab.plugins.building import require_own_model
-from queenslab.questions import Question
+from queenslab.questions import DECIDE, Question
 from queenslab.questions.question import BadAnswerError, Fields, counter
 
 MOST_COUNTERS = 100
@@ -88,14 +90,37 @@ def assess(
         message = str(message)[:LONGEST_MESSAGE].encode(errors="replace").decode()
     if not earned["status"].failed:
         if conditions.memory_limit and cost.grown_bytes > conditions.memory_limit * MEGABYTE:
-            earned = {"status": Status.MEMOUT}
+            earned = question.stopped(earned, Status.MEMOUT)
         elif conditions.time_limit and seconds > conditions.time_limit:
-            earned = {"status": Status.TIMEOUT}
+            earned = question.stopped(earned, Status.TIMEOUT)
     if measured:
         spent |= {"build_seconds": float(build), "solve_seconds": seconds - float(build)}
     spent |= {"seconds": seconds, "cpu_seconds": cost.cpu_seconds, "message": message}
     spent["peak_megabytes"] = cost.peak_bytes and cost.peak_bytes / MEGABYTE
     return Outcome.of(earned | spent)
+
+
+class Effort:
+    """The figures of several answers that make up one run, added up."""
+
+    def __init__(self) -> None:
+        self._spent: dict[str, int] = {}
+        self._counters: Counter[str] = Counter()
+        self.build_seconds = 0.0
+
+    def checked(self, asked: Instance, answer: Any, build: Any, seconds: float) -> Outcome:
+        """Check a verdict, and add its figures."""
+        outcome = assess(answer, asked, DECIDE, Conditions(), Cost(build, seconds))
+        for name in "branches", "backtracks":
+            if (spent := getattr(outcome, name)) is not None:
+                self._spent[name] = self._spent.get(name, 0) + spent
+        self.build_seconds += outcome.build_seconds or 0
+        self._counters.update(outcome.counters or {})
+        return outcome
+
+    def added_to(self, answer: Answer) -> Answer:
+        branches, backtracks = map(self._spent.get, ["branches", "backtracks"])
+        return replace(answer, branches=branches, backtracks=backtracks, counters=self._counters)
 
 
 def _is_certified(answer: Answer, instance: Instance) -> bool:
@@ -146,7 +171,7 @@ def _checked(answer: Answer, instance: Instance, question: Question) -> Fields:
     status = _CLAIMS.get(answer.status) if isinstance(answer.status, str) else None
     if status is None:
         raise BadAnswerError(f"status {brief(answer.status)} is not one of {', '.join(_CLAIMS)}")
-    solution = _plain(answer.solution)
+    solution = plain(answer.solution)
     if solution is not None and (fault := instance.solution_fault(solution)):
         if type(instance).fault is not Instance.fault:
             require_own_model(instance)
@@ -155,14 +180,14 @@ def _checked(answer: Answer, instance: Instance, question: Question) -> Fields:
     return question.check(answer, status, solution, instance)
 
 
-def _plain(value: Any, depth: int = 2) -> Any:
+def plain(value: Any, depth: int = 2) -> Any:
     """Tuples, arrays and NumPy integers as lists and Python integers."""
     if type(value) is list and set(map(type, value)) == {int}:
         return value
     if hasattr(value, "tolist"):
         return value.tolist()
     if depth and isinstance(value, list | tuple):
-        return [_plain(item, depth - 1) for item in value]
+        return [plain(item, depth - 1) for item in value]
     return value
 
 

@@ -149,6 +149,14 @@ class Pool:
                 observe(finished)
                 yield from complete()
             yield from complete()
+        except KeyboardInterrupt:
+            self.close()
+            for job, made in list(waiting.items()):
+                job.left = 0
+                if not any(done.result.interrupted for done in made.values()):
+                    del waiting[job]
+            yield from complete()
+            raise
         except BaseException:
             self.close()
             raise
@@ -161,8 +169,19 @@ class Pool:
         seed: int = 0,
         meter: Meter | None = None,
     ) -> Run:
-        """One run, by a solver that takes the problem."""
-        [(_, runs, declined)] = self.runs([instance], [solver], conditions, seed, meter)
+        """One run, by a solver that takes the problem.
+
+        A KeyboardInterrupt gets the attribute `run`, if the run had found something.
+        """
+        made: list[Runs] = []
+        try:
+            made.extend(self.runs([instance], [solver], conditions, seed, meter))
+        except KeyboardInterrupt as interrupt:
+            for run in made[0].runs if made else ():
+                vars(interrupt)["run"] = run
+                interrupt.add_note(f"Its attribute `run` has what was found: {run}")
+            raise
+        [(_, runs, declined)] = made
         if declined:
             raise DeclinedError(*declined.values())
         return runs[0]

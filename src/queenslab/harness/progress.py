@@ -48,6 +48,8 @@ class Meter:
         words.append(duration(runs[0].seconds if alone else now - self._made))
         if alone and self._limit:
             words[-1] += f" of at most {duration(self._limit)}"
+        if alone and runs[0].found and (best := runs[0].found[-1].objective) is not None:
+            words.append(f"best {best:,}")
         if gained and self._working_since is not None:
             left = (now - self._working_since) * (self._total - reached) / gained
             words.append(

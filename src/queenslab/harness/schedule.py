@@ -9,14 +9,14 @@ order  a batch in plain data, fit to travel to a process that has loaded no plug
 import queue
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any, NamedTuple, Protocol, TypedDict
 
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance, Origin, size_of
 from queenslab.core.run import Conditions, Outcome, Run
-from queenslab.core.solver import Mode
+from queenslab.core.solver import Found, Mode
 from queenslab.harness.machine import Machine
 from queenslab.plugins.building import Built, built_of
 from queenslab.plugins.loader import Plugin
@@ -87,11 +87,13 @@ class Drawn(TypedDict):
     n: int | None
     placed: int | None
     body: str
+    sense: str | None
 
 
 def facts_of(instance: Instance) -> Drawn:
     placed = instance.origin and instance.origin.placed
-    return {"n": size_of(instance), "placed": placed, "body": instance.canonical_json}
+    body, sense = instance.canonical_json, instance.objective_sense()
+    return {"n": size_of(instance), "placed": placed, "body": body, "sense": sense}
 
 
 class Result(NamedTuple):
@@ -101,6 +103,7 @@ class Result(NamedTuple):
     mode: Mode = Mode.SOLVE
     drawn: Drawn | None = None
     declined: str = ""
+    interrupted: bool = False
 
 
 class Report(NamedTuple):
@@ -133,6 +136,7 @@ class Finished(NamedTuple):
             repeat=self.seed,
             branch_unit=solver.branch_unit,
             _subject=instance,
+            sense=instance.objective_sense(),
             mode=self.result.mode,
             time_limit=conditions.time_limit,
             memory_limit=conditions.memory_limit,
@@ -143,10 +147,12 @@ class Finished(NamedTuple):
 
 
 class UnderWay(NamedTuple):
-    """A run's age, and the share of it that is done, if its solver has said."""
+    """A run's age, the share of it that is done if its solver has said, and what it has found."""
 
     seconds: float
     share: float | None
+    solver: str = ""
+    found: Sequence[Found] = ()
 
 
 class Executor(Protocol):
@@ -161,7 +167,7 @@ class Executor(Protocol):
         """The runs in progress, as far as this executor can see them."""
 
     def abandon(self) -> None:
-        """Stop the batches under way. Nothing more is reported of them."""
+        """Stop the batches under way. Nothing of them comes in the new `reports`."""
 
 
 Admit = Callable[[Batch], Batch]
@@ -180,7 +186,23 @@ def drive(
     Jobs are taken a block at a time, and every solver runs the block before the next is begun,
     so that a machine's drift falls on all alike.
     """
-    pace = _Pace(largest_block)
+    try:
+        yield from _drive(executor, conditions, jobs, admit, _Pace(largest_block))
+    except KeyboardInterrupt:
+        reports = executor.reports
+        executor.abandon()  # Each run that has found something reports that as it stops.
+        last = [reports.get() for _ in range(reports.qsize())]
+        yield [done for report in last if isinstance(report, Report) for done in _finished(report)]
+        raise
+
+
+def _drive(
+    executor: Executor,
+    conditions: Conditions,
+    jobs: Iterator[Job],
+    admit: Admit | None,
+    pace: "_Pace",
+) -> Iterator[list[Finished]]:
     fresh = _batches(conditions, jobs, pace)
     handed_back: deque[Batch] = deque()
     under_way = 0
@@ -210,15 +232,17 @@ def drive(
             middle = (end + len(batch.items)) // 2
             halves = batch.items[middle:], batch.items[end:middle]
             handed_back.extendleft(batch._replace(items=half) for half in halves if half)
-        finished = []
-        for (job, seed), result in zip(
-            batch.items[report.start : end], report.results, strict=True
-        ):
-            job.left -= 1
-            finished.append(
-                Finished(job, batch.solver, seed, batch.conditions, report.machine, result)
-            )
-        yield finished
+        yield list(_finished(report))
+
+
+def _finished(report: Report) -> Iterator[Finished]:
+    batch = report.batch
+    for (job, seed), result in zip(batch.items[report.start :], report.results, strict=False):
+        job.left -= 1
+        conditions = batch.conditions
+        if result.interrupted and result.outcome:  # So that a resumed study makes it again.
+            conditions = replace(conditions, time_limit=result.outcome.seconds)
+        yield Finished(job, batch.solver, seed, conditions, report.machine, result)
 
 
 def _admitted(batch: Batch, admit: Admit) -> Batch:

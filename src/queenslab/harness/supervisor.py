@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from queenslab.core.instance import Solution
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Status
+from queenslab.core.solver import Found, Status
 from queenslab.disk import full_disk, require_room
 from queenslab.errors import InputError
 from queenslab.harness import wire
@@ -42,7 +41,13 @@ class _Running:
     answered: bool = False
     warming_since: float | None = None
     share: float | None = None
-    found: list[Solution] = field(default_factory=list)
+    found: list[Found] = field(default_factory=list)
+    solver: str = ""
+
+    def add(self, found: Found) -> None:
+        if self.found and found.objective is not None:  # Only the best solution is kept.
+            self.found[-1] = self.found[-1]._replace(solution=None)
+        self.found.append(found)
 
     def result(self, outcome: Outcome) -> Result:
         """The run's result. However it ended, it keeps the solutions that it told of."""
@@ -70,7 +75,9 @@ class Supervisor:
         running = self._running
         if running is None or running.warming_since is not None:
             return None
-        return UnderWay(time.monotonic() - running.since, running.share)
+        return UnderWay(
+            time.monotonic() - running.since, running.share, running.solver, running.found
+        )
 
     def describe(self, spec: str) -> SolverInfo:
         return self._load(wire.DESCRIBE, spec)
@@ -92,6 +99,12 @@ class Supervisor:
         """Yield the first items' results as they come. The caller reschedules the others."""
         try:
             yield from self._run(order)
+        except Cancelled:
+            if (running := self._running) and running.found:
+                seconds = time.monotonic() - running.since
+                stop = Outcome(Status.TIMEOUT, seconds=seconds, message="it was interrupted")
+                yield [running.result(stop)._replace(interrupted=True)]
+            raise
         finally:
             self._running = None
 
@@ -108,7 +121,7 @@ class Supervisor:
             results: list[Result] = []
             for kind, told in self._receive(worker):
                 if kind == wire.STARTED:
-                    running, self._false_starts = _Running(**told), 0
+                    running, self._false_starts = _Running(**told, solver=order.solver.label), 0
                 elif kind == wire.FINISHED and running:
                     results.append(running.result(_outcome(worker, running, told["outcome"])))
                     position, running = position + 1, None
@@ -120,7 +133,7 @@ class Supervisor:
                 elif kind == wire.PROGRESS and running:
                     running.share = told["share"]
                 elif kind == wire.FOUND and running:
-                    running.found.append(told["solution"])
+                    running.add(Found(**told))
                 elif kind == wire.WARMING and running:
                     running.warming_since = time.monotonic()
                 elif kind == wire.WARMED:

@@ -4,9 +4,12 @@ import math
 import time
 from collections.abc import Callable
 from types import TracebackType
+from typing import Any
 
 from queenslab.core.instance import Instance
-from queenslab.core.solver import Say, Step, Task, warm_up_now
+from queenslab.core.solver import Found, Mode, Say, Step, Task, warm_up_now
+from queenslab.harness.measure import plain
+from queenslab.questions.optimise import whole_bound
 
 MOST_WARM_UPS = 20
 """Of one run. A solver that asks for more is making new steps as it goes."""
@@ -25,7 +28,23 @@ class SupervisedTask(Task):
     warm_ups = 0
     """How often the run has begun afresh."""
     tell_share: Callable[[float], None]
+    tell_found: Callable[[Found], None]
+    false_solution: Any = None
+    """The first that was `found` and failed its check."""
     _report_at = -math.inf
+
+    def found(self, solution: Any, bound: float | None = None) -> None:
+        if not self.optimising or self.false_solution is not None:
+            return
+        seconds = min(time.perf_counter(), self._deadline) - self.started
+        if self.instance.solution_fault(solution := plain(solution)):
+            self.false_solution = [] if solution is None else solution
+            return
+        before = self.best
+        super().found(list(solution))
+        if self.best != before:
+            bound = whole_bound(bound, self.instance)
+            self.tell_found(Found(self.best_solution, self.best, seconds, bound, self.sign))
 
     def _warm_up_first(self, step: Step) -> None:
         if step in _failed:
@@ -48,11 +67,14 @@ class SupervisedTask(Task):
 
 
 class InnerTask(Task):
-    """One of several that make up a run. It shares that run's deadline and late warm-ups."""
+    """One of several verdicts in a run. It shares that run's deadline and late warm-ups."""
 
     def __init__(self, instance: Instance, outer: SupervisedTask) -> None:
-        super().__init__(instance, outer.mode, outer.seconds_left, outer.seed, outer.form)
+        super().__init__(instance, Mode.SOLVE, outer.seconds_left, outer.seed, outer.form)
         self._outer = outer
+
+    def found(self, solution: Any, bound: float | None = None) -> None:
+        pass
 
     @property
     def needs(self) -> Step | None:

@@ -18,13 +18,14 @@ from typing import Any
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Solver, Status, Step, require_taken
+from queenslab.core.solver import Found, Solver, Status, Step, require_taken
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
 from queenslab.harness.listing import Listing
 from queenslab.harness.measure import Cost, assess, attempt
 from queenslab.harness.memory import OwnPeak
+from queenslab.harness.optimising import attempt_optimum
 from queenslab.harness.schedule import Drawn, Order, UsersInstance, facts_of
 from queenslab.harness.task import SupervisedTask, take_step
 from queenslab.plugins.building import receive, require_own_model
@@ -177,12 +178,14 @@ class Worker:
             task = SupervisedTask(instance, question.mode, conditions.time_limit, seed, solver.form)
             task.warm_ups = warm_ups
             task.tell_share = lambda share: self._tell(wire.PROGRESS, share=share)
+            task.tell_found = self._tell_found
             if conditions.solutions:
                 listing = Listing(solver, info, is_ours, instance, conditions.solutions)
-                listing.tell = lambda solution: self._tell(wire.FOUND, solution=solution)
-            answer, build_seconds, seconds = (
-                listing.attempt(task) if listing else attempt(solver, task)
-            )
+                listing.tell = lambda solution: self._tell_found(Found(solution))
+                answer, build_seconds, seconds = listing.attempt(task)
+            else:
+                ask = attempt_optimum if task.optimising else attempt
+                answer, build_seconds, seconds = ask(solver, task)
             step = task.needs
             del task  # It holds the model.
             if step is None:
@@ -206,6 +209,9 @@ class Worker:
         if outcome.status == Status.ERROR:
             require_room()
         return outcome, left_processes
+
+    def _tell_found(self, found: Found) -> None:
+        self._tell(wire.FOUND, **found._asdict())
 
     def _announce(self, conditions: Conditions, question: Question, facts: Drawn | None) -> float:
         """Tell the supervisor that a run starts. Returns the CPU clock."""

@@ -50,6 +50,9 @@ class Subproblem(Instance):
     def fault(self, solution: Any) -> str | None:
         return self.stated.fault(solution) or call_plugin(self.whole.fault, solution)
 
+    def objective_sense(self) -> str | None:
+        return self.whole.objective_sense()
+
     def clash(self) -> str | None:
         return call_plugin(self.whole.clash)
 

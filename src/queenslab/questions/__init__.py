@@ -1,15 +1,18 @@
 """What can be asked of an instance. Each question is a module here, and a name in `QUESTIONS`."""
 
+from functools import cache
+
 from queenslab.core.instance import Instance
 from queenslab.core.run import Conditions
 from queenslab.questions.count import COUNT
 from queenslab.questions.decide import DECIDE
 from queenslab.questions.list import LIST
+from queenslab.questions.optimise import OPTIMISE
 from queenslab.questions.question import Question
 
-__all__ = ["COUNT", "DECIDE", "LIST", "QUESTIONS", "Question"]
+__all__ = ["COUNT", "DECIDE", "LIST", "OPTIMISE", "QUESTIONS", "Question"]
 
-QUESTIONS: tuple[Question, ...] = (COUNT, LIST, DECIDE)
+QUESTIONS: tuple[Question, ...] = (COUNT, LIST, OPTIMISE, DECIDE)
 """Where several apply, the first is taken. So each stands before the one that it refines."""
 
 
@@ -26,6 +29,7 @@ def question_of(conditions: Conditions, instance: Instance | None = None) -> Que
     raise ValueError(f"no question has the mode {conditions.mode!r}")
 
 
+@cache
 def question_in(mode: str) -> Question:
     """The question that a stored run of this mode answers."""
     return {question.mode.value: question for question in QUESTIONS}[mode]

@@ -24,7 +24,7 @@ class Count(Decide):
     mode = Mode.COUNT
     flags = ("--count",)
     doing = "counting solutions"
-    final = ()
+    stops_split = ()
 
     def refusal(self, solver: Abilities) -> str | None:
         return None if solver.can_count else "cannot count solutions"
@@ -32,7 +32,7 @@ class Count(Decide):
     def check(
         self, answer: Answer, status: Status, solution: Solution | None, instance: Instance
     ) -> Fields:
-        if not status.decided:
+        if status not in (Status.SOLVABLE, Status.UNSOLVABLE):
             return super().check(answer, status, solution, instance)
         count = counter("count", answer.count, _LARGEST_COUNT)
         if status == Status.UNSOLVABLE:
@@ -46,11 +46,11 @@ class Count(Decide):
             return {"status": Status.WRONG, "message": f"it counted solutions, but {clash}"}
         return {"status": status, "solution": solution, "count": count, "message": answer.message}
 
-    def combine(self, parts: Sequence[Outcome], are_all: bool) -> Fields:
+    def combine(self, whole: Instance, parts: Sequence[Outcome], are_all: bool) -> Fields:
         count = sum(part.count or 0 for part in parts)
         verdict = Status.SOLVABLE if count else Status.UNSOLVABLE
         status = verdict if are_all else Status.UNKNOWN
-        return super().combine(parts, are_all) | {"status": status, "count": count}
+        return super().combine(whole, parts, are_all) | {"status": status, "count": count}
 
     def convict(self, claim: Claim, known: Known) -> Kind | None:
         count = claim.count if claim.status == Status.SOLVABLE else None

@@ -14,11 +14,13 @@ HAS_SOLUTIONS = "the answer says unsolvable, yet it has solutions"
 
 class Decide(Question):
     mode = Mode.SOLVE
-    final: tuple[Status, ...] = (Status.SOLVABLE,)
+    stops_split: tuple[Status, ...] = (Status.SOLVABLE,)
 
     def check(
         self, answer: Answer, status: Status, solution: Solution | None, instance: Instance
     ) -> Fields:
+        if status == Status.OPTIMAL:
+            raise BadAnswerError("the answer says optimal, yet the task is not optimising")
         if status == Status.SOLVABLE:
             if solution is None:
                 raise BadAnswerError("the answer says solvable, yet it has no solution to check")
@@ -29,7 +31,7 @@ class Decide(Question):
             raise BadAnswerError(HAS_SOLUTIONS)
         return {"status": status, "message": call_plugin(instance.clash) or answer.message}
 
-    def combine(self, parts: Sequence[Outcome], are_all: bool) -> Fields:
+    def combine(self, whole: Instance, parts: Sequence[Outcome], are_all: bool) -> Fields:
         for part in parts:
             if part.solution is not None:
                 return {"status": Status.SOLVABLE, "solution": part.solution}
@@ -41,11 +43,11 @@ class Decide(Question):
         return replace(known, at_least=least, refuted=refuted)
 
     def convict(self, claim: Claim, known: Known) -> Kind | None:
-        is_false = known.refuted if claim.status == Status.SOLVABLE else known.at_least
-        return Kind.VERDICT if is_false else None
+        is_false = known.refuted if claim.status.has_solution else known.at_least
+        return Kind.VERDICT if is_false and claim.status.decided else None
 
     def disputes(self, standing: Collection[Claim]) -> dict[Claim, Kind]:
-        differ = len({claim.status for claim in standing}) > 1
+        differ = len({claim.status.has_solution for claim in standing}) > 1
         return dict.fromkeys(standing, Kind.DISPUTED_VERDICT) if differ else {}
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from queenslab.core.instance import Solution
 from queenslab.core.run import Conditions, Outcome, Run
-from queenslab.core.solver import Status
+from queenslab.core.solver import Found, Status
 from queenslab.questions.decide import Decide
 from queenslab.questions.question import Abilities, Known
 
@@ -18,9 +17,10 @@ class List(Decide):
         reason = "is incomplete: it cannot rule solutions out, so it cannot list them"
         return None if solver.complete else reason
 
-    def with_found(self, outcome: Outcome, found: list[Solution]) -> Outcome:
-        first = found[0] if found and outcome.status != Status.WRONG else outcome.solution
-        return replace(outcome, solution=first, solutions=found)
+    def with_found(self, outcome: Outcome, found: list[Found]) -> Outcome:
+        listed = [one.solution for one in found if one.solution is not None]
+        first = listed[0] if listed and outcome.status != Status.WRONG else outcome.solution
+        return replace(outcome, solution=first, solutions=listed)
 
 
 def count_in(run: Outcome) -> int | None:

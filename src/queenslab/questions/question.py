@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from numbers import Integral
 from typing import Any, Protocol
 
+from queenslab.constraints.objective import sign_of
 from queenslab.core.instance import Instance, Solution
 from queenslab.core.run import Conditions, Outcome
-from queenslab.core.solver import Answer, Mode, Status
+from queenslab.core.solver import Answer, Found, Mode, Status
 from queenslab.limits import LARGEST_NUMBER
 
 Fields = dict[str, Any]
@@ -36,6 +37,8 @@ class Kind(StrEnum):
     SOLUTION = "invalid solution"
     VERDICT = "wrong verdict"
     COUNT = "wrong count"
+    OPTIMUM = "wrong optimum"
+    BOUND = "wrong bound"
     MODEL = "wrong model"
     """Two parts of the problem contradict each other, which is no solver's fault."""
     DISPUTED_VERDICT = "disputed verdict"
@@ -56,15 +59,31 @@ class Claim:
     proved: bool = False
     voice: str = ""
     trusted: bool = True
+    cost: int | None = None
+    """The objective of its checked solution, negated if that is maximised."""
+    floor: int | None = None
+    """Its bound, likewise. That of an `optimal` is its cost."""
+
+    def with_objective(
+        self, sense: str | None, objective: int | None, bound: int | None
+    ) -> "Claim":
+        if sense is None:
+            return self
+        sign = sign_of(sense)
+        return replace(self, cost=objective and sign * objective, floor=bound and sign * bound)
 
 
 @dataclass(frozen=True)
 class Known:
-    """What is certain of an instance: its count, a number that the count reaches, a proof of no."""
+    """What is certain of an instance: its count, a number that the count reaches, a proof of no.
+
+    `cost` is that of the best checked solution.
+    """
 
     count: int | None = None
     at_least: int = 0
     refuted: bool = False
+    cost: int | None = None
 
 
 class Question(ABC):
@@ -76,7 +95,7 @@ class Question(ABC):
     """What asks it again on the command line, for a stored run."""
     doing = ""
     """What a title adds for it, such as "counting solutions"."""
-    final: tuple[Status, ...] = ()
+    stops_split: tuple[Status, ...] = ()
     """A part that ends so answers for the whole, and the split stops."""
 
     def is_asked(self, conditions: Conditions) -> bool:
@@ -97,12 +116,20 @@ class Question(ABC):
     ) -> Fields:
         """What an answer has earned, given its valid status and its checked solution, if any."""
 
-    def with_found(self, outcome: Outcome, found: list[Solution]) -> Outcome:
+    def stopped(self, earned: Fields, status: Status) -> Fields:
+        """What is left of an answer that came past a limit, which `status` names."""
+        return {"status": status}
+
+    def is_final(self, status: str) -> bool:
+        """Whether a run that ends so has answered, and higher limits could add nothing."""
+        return status in (Status.SOLVABLE, Status.UNSOLVABLE)
+
+    def with_found(self, outcome: Outcome, found: list[Found]) -> Outcome:
         """The outcome with the solutions that the run told of on its way, however it ended."""
         return outcome
 
     @abstractmethod
-    def combine(self, parts: Sequence[Outcome], are_all: bool) -> Fields:
+    def combine(self, whole: Instance, parts: Sequence[Outcome], are_all: bool) -> Fields:
         """The whole's answer from its decided parts: `unknown` if the others could change it."""
 
     @abstractmethod
@@ -111,7 +138,7 @@ class Question(ABC):
 
     @abstractmethod
     def convict(self, claim: Claim, known: Known) -> Kind | None:
-        """How a decided claim contradicts what is known, if it does."""
+        """How a claim contradicts what is known, if it does."""
 
     @abstractmethod
     def disputes(self, standing: Collection[Claim]) -> dict[Claim, Kind]:

@@ -25,7 +25,7 @@ def combine_parts(
     """
     decided = [x for x in parts.values() if x.status.decided]
     left = total - len(decided)
-    found = question.combine(decided, not left)
+    found = question.combine(whole, decided, not left)
     solution, count = found.get("solution"), found.get("count")
     failures = [f"part {n}: {x.status}: {x.message}" for n, x in parts.items() if x.status.failed]
     cost = _cost(total, parts)

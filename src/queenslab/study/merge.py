@@ -22,15 +22,22 @@ from queenslab.terminal import amount, say
 
 # Of two runs that are the same, the one that tells more is kept, and else the first.
 _WORTH = """
-    CASE {0}status WHEN 'wrong' THEN 5 WHEN 'solvable' THEN 4 WHEN 'unsolvable' THEN 4
-        WHEN 'unknown' THEN 3 WHEN 'timeout' THEN 2 WHEN 'memout' THEN 1 ELSE 0 END,
+    CASE {0}status WHEN 'wrong' THEN 6 WHEN 'optimal' THEN 5 WHEN 'solvable' THEN 4
+        WHEN 'unsolvable' THEN 4 WHEN 'unknown' THEN 3
+        WHEN 'timeout' THEN 2 WHEN 'memout' THEN 1 ELSE 0 END,
     CASE {0}status WHEN 'timeout' THEN IFNULL({0}time_limit, 9e999)
-        WHEN 'memout' THEN IFNULL({0}memory_limit, 9e999) ELSE 0 END"""
+        WHEN 'memout' THEN IFNULL({0}memory_limit, 9e999)
+        WHEN 'solvable' THEN {1} * IFNULL({0}objective, 0) ELSE 0 END,
+    CASE WHEN {0}objective IS NULL THEN 0 ELSE IFNULL({0}time_limit, 9e999) END"""
 _SAME_RUN = "entry = :entry AND solver = :solver AND mode = :mode AND repeat = :repeat"
+_DECIDED = "('solvable', 'unsolvable', 'optimal')"
+_GAIN = "(SELECT CASE sense WHEN 'maximise' THEN 1 ELSE -1 END FROM entries WHERE id = :entry)"
 _CLASH = f"""
     SELECT instance, label FROM runs JOIN entries ON entry = entries.id
-    JOIN solvers ON solver = solvers.id WHERE {_SAME_RUN}
-    AND status IN ('solvable', 'unsolvable') AND (status != :status OR count IS NOT :count)"""
+    JOIN solvers ON solver = solvers.id WHERE {_SAME_RUN} AND (
+        status IN {_DECIDED} AND :status IN {_DECIDED}
+            AND ((status = 'unsolvable') != (:status = 'unsolvable') OR count IS NOT :count)
+        OR {_GAIN} * (:objective - bound) > 0 OR {_GAIN} * (objective - :bound) > 0)"""
 _MODELS = "SELECT instance, plugins, model_digest FROM entries WHERE model_digest IS NOT NULL"
 
 
@@ -159,15 +166,13 @@ def _add(copy: sqlite3.Connection, writer: Writer, source: Path) -> None:
 
 def _keep_one(db: sqlite3.Connection, run: Row, source: Path) -> None:
     """Of a run that the store has already, keep the record that tells more."""
-    if run["status"] in ("solvable", "unsolvable"):
-        for instance, solver in db.execute(_CLASH, run):
-            raise InputError(
-                f"{source}: {solver} answers instance {instance} differently here than in an "
-                "earlier study, and keeping one answer would hide that. Nothing was merged"
-            )
-    better = (
-        f"SELECT 1 FROM runs WHERE {_SAME_RUN} AND ({_WORTH.format(':')}) > ({_WORTH.format('')})"
-    )
+    for instance, solver in db.execute(_CLASH, run) if run["status"] != "wrong" else ():
+        raise InputError(
+            f"{source}: {solver} answers instance {instance} differently here than in an "
+            "earlier study, and keeping one answer would hide that. Nothing was merged"
+        )
+    new, old = _WORTH.format(":", _GAIN), _WORTH.format("", _GAIN)
+    better = f"SELECT 1 FROM runs WHERE {_SAME_RUN} AND ({new}) > ({old})"
     if db.execute(better, run).fetchone():
         _insert(db, "runs", run, "REPLACE")
 

@@ -215,7 +215,7 @@ class _Running:
         """1 if solvable, 0 if not, and a half if undecided, by this stage's runs alone."""
         runs = self.store.settled(entry)
         said = {status for (_, repeat), status in runs.items() if repeat < self.stage.repeats}
-        return 1 if "solvable" in said else 0 if "unsolvable" in said else 0.5
+        return 1 if said & {"solvable", "optimal"} else 0 if "unsolvable" in said else 0.5
 
 
 def _between(curve: Curve) -> str:

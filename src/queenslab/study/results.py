@@ -21,6 +21,7 @@ from queenslab.errors import InputError, PluginError, brief
 from queenslab.plugins.building import build_anew
 from queenslab.plugins.problems import plugins_of, problems
 from queenslab.plugins.subproblem import problem_behind, whole_or_part
+from queenslab.questions.question import Claim
 from queenslab.study.database import FILE_NAME, JSON_COLUMNS, NOTES, connect, decoded, explained
 from queenslab.study.lock import refuse_foreign_writer
 
@@ -57,7 +58,7 @@ _COLUMNS = {
     "entry_key": "entries.key",
     "plugin_version": "NULLIF(plugins, '')",
     "hardware": "(SELECT description FROM hardware WHERE id = runs.hardware)",
-    "checked": "status = 'solvable' AND solution IS NOT NULL",
+    "checked": "status IN ('solvable', 'optimal') AND solution IS NOT NULL",
     "recall": _RECALL,
 }
 # The same order however the runs were scheduled: samples by their recipe, others as they came.
@@ -130,6 +131,11 @@ class SolverNotes:
     changed_defaults: list[str]
 
 
+def _claim(status: str, count: str, sense: str = "", objective: str = "", bound: str = "") -> Claim:
+    number, *numbers = (int(text) if text else None for text in (count, objective, bound))
+    return Claim(Status(status), number).with_objective(sense or None, *numbers)
+
+
 def _columns(names: Sequence[str]) -> str:
     return ", ".join(_COLUMNS.get(name, name) for name in names)
 
@@ -186,16 +192,17 @@ class Results:
         """Every run with its solution, one at a time."""
         return (decoded(EXPORT_FIELDS, values) for values in self._select(EXPORT_FIELDS))
 
-    def claims(self) -> Iterator[set[tuple[Status, int | None]]]:
-        """The statuses and counts of an instance's runs. Instances that are alike come as one."""
+    def claims(self) -> Iterator[set[Claim]]:
+        """What each instance's runs say. Instances that are alike come as one."""
         # Sorting by instance takes long, and between solvers is where it can matter.
         lone = list(self._query("SELECT COUNT(*) FROM solvers")) == [(1,)]
+        said = """status || ':' || IFNULL(count, '') || CASE WHEN sense IS NULL THEN ''
+            ELSE ':' || sense || ':' || IFNULL(objective, '') || ':' || IFNULL(bound, '') END"""
         for (text,) in self._query(
-            f"""SELECT DISTINCT group_concat(status || ':' || IFNULL(count, '')) {_FROM}
+            f"""SELECT DISTINCT group_concat({said}) {_FROM}
             WHERE {_RECALL} IS NOT 'redone' GROUP BY {"entry" if lone else "instance, plugins"}"""
         ):
-            pairs = (said.split(":") for said in text.split(","))
-            yield {(Status(status), int(count) if count else None) for status, count in pairs}
+            yield {_claim(*one.split(":")) for one in text.split(",")}
 
     @cached_property
     def runs(self) -> "pd.DataFrame":

@@ -136,7 +136,7 @@ class _Study:
         key = solver.spec, self.seed
         settled = [store.settled(entry).get(key) for entry in parts.entries()]
         declined = None
-        if not any(status in settled for status in self.question.final):
+        if not any(status in settled for status in self.question.stops_split):
             jobs = (
                 Job(entry.source, [(solver, self.seed)], (rank, entry), 1)
                 for rank, entry in enumerate(parts.entries())
@@ -162,7 +162,7 @@ class _Study:
 
     def _drive(self, store: Store, jobs: Iterator[Job], meter: Meter) -> str | None:
         """Run the parts until one answers for the whole. Returns why any was declined."""
-        final, declined = self.question.final, None
+        final, declined = self.question.stops_split, None
         # Dask reports a batch at its end, so a solution would wait for the parts after it.
         block = 1 if final else LARGEST_BLOCK
         for finished in drive(self.executor, self.conditions, jobs, largest_block=block):

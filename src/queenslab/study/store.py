@@ -21,7 +21,7 @@ from queenslab.harness.schedule import Drawn, Finished, facts_of
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import drawn, generators, plugins_of
 from queenslab.plugins.solvers import SolverInfo
-from queenslab.questions import question_of, questions_of
+from queenslab.questions import question_in, question_of, questions_of
 from queenslab.study.database import NOTES, OUTCOME_COLUMNS, Row, decoded, encoded, insertion
 from queenslab.study.inputs import Entry
 from queenslab.study.outdated import Outdated
@@ -37,7 +37,7 @@ _ADD_RUN = f"""
         {", ?" * (3 + len(_RESULT))})
     ON CONFLICT (entry, solver, mode, repeat) DO UPDATE
     SET {", ".join(f"{name} = excluded.{name}" for name in _RESULT)}
-    WHERE status IN ('timeout', 'memout', 'error')"""
+    WHERE status IN ('timeout', 'memout', 'error') OR status = 'solvable' AND mode = 'optimise'"""
 # A crash by another version cannot be run again, so the present version's run replaces it.
 _DROP_CRASHES = """
     DELETE FROM runs WHERE status = 'error' AND mode = :mode AND solver IN (
@@ -156,9 +156,9 @@ class Store:
             instance = source.id
         return {
             (spec, repeat): result[0]
-            for row_instance, _, _, solver_id, repeat, *result in rows
+            for row_instance, _, mode, solver_id, repeat, *result in rows
             for spec, wanted_id in self._solver_ids.items()
-            if row_instance == instance and solver_id == wanted_id and self._stands(*result)
+            if row_instance == instance and solver_id == wanted_id and self._stands(mode, *result)
         }
 
     def outcome(
@@ -174,11 +174,15 @@ class Store:
             return Outcome(Status(told.pop("status")), **told), Machine(host, hardware or "")
         return None
 
-    def _stands(self, status: str, time_limit: float | None, memory_limit: float | None) -> bool:
-        if status == Status.TIMEOUT:
-            return (time_limit or math.inf) >= (self._conditions.time_limit or math.inf)
-        if status == Status.MEMOUT:
-            return (memory_limit or math.inf) >= (self._conditions.memory_limit or math.inf)
+    def _stands(
+        self, mode: str, status: str, time_limit: float | None, memory_limit: float | None
+    ) -> bool:
+        had_time = (time_limit or math.inf) >= (self._conditions.time_limit or math.inf)
+        had_memory = (memory_limit or math.inf) >= (self._conditions.memory_limit or math.inf)
+        if status == Status.SOLVABLE and not question_in(mode).is_final(status):
+            return had_time and had_memory
+        if status in (Status.TIMEOUT, Status.MEMOUT):
+            return had_time if status == Status.TIMEOUT else had_memory
         return status != Status.ERROR or not self._retry_errors
 
     def add(self, rank: int, entry: Entry, done: Finished) -> None:
@@ -195,7 +199,7 @@ class Store:
             "invocation": self.invocation,
             "host": done.machine.host,
             "hardware": self._hardware_id(done.machine.hardware),
-            "time_limit": self._conditions.time_limit,
+            "time_limit": done.conditions.time_limit,
             "memory_limit": self._conditions.memory_limit,
         }
         self._runs.append(_RUN_VALUES(encoded(run)))

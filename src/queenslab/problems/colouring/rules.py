@@ -38,6 +38,9 @@ class Colouring(Instance):
     def content(self) -> dict[str, Any]:
         return {"n": self.n, "edges": self.edges, "colours": self.colours}
 
+    def objective_sense(self) -> None:
+        """Saying so spares the command a model that only the worker needs."""
+
     def build(self, model: Builder) -> None:
         for _ in range(self.n):
             model.variable(range(self.colours))

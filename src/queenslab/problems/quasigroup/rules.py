@@ -39,6 +39,9 @@ class Quasigroup(Board, Pairwise):
     def content(self) -> dict[str, Any]:
         return {"grid": self.grid}
 
+    def objective_sense(self) -> None:
+        """Saying so spares the command a model that only the worker needs."""
+
     def build(self, model: Builder) -> None:
         cells = [[model.variable([x] if x else self.values) for x in row] for row in self.grid]
         for line in *cells, *zip(*cells, strict=True):

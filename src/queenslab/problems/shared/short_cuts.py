@@ -42,6 +42,9 @@ class ShortCuts(Pairwise):
     def stated_kinds(self) -> Mapping[str, object]:
         return {"all_different": "only those"}
 
+    def objective_sense(self) -> None:
+        return None
+
     def completed(self, free: Iterator[int]) -> Solution:
         fixed, variables = self.fixed, range(self.variable_count)
         return self.solution_from([fixed[v] if v in fixed else next(free) for v in variables])
