@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from queenslab.constraints.builder import KINDS
 from queenslab.constraints.constraint import Constraint
@@ -26,7 +27,7 @@ class Form:
     def takes(self, constraint: Constraint) -> bool:
         return constraint.kind in self.kinds and not (self.refuses and self.refuses(constraint))
 
-    @property
+    @cached_property
     def is_universal(self) -> bool:
         """Whether every kind can be decomposed into its kinds."""
         return any(kind in self.kinds for kind in _UNIVERSAL)

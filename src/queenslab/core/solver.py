@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
@@ -205,7 +206,7 @@ class Task:
     def _built(self, step: Callable[["Stated", Any], T], setting: object) -> T:
         before = time.perf_counter()
         if self._folded is None:
-            self.form.require(self.instance.stated_kinds())
+            self.form.require({} if self.form.is_universal else self.instance.stated_kinds())
             self._folded = self._fold()
         made = step(self._folded, setting)
         self.build_seconds += time.perf_counter() - before
@@ -267,7 +268,8 @@ def warm_up_now(step: Step, say: Say) -> None:
 
 def require_taken(solver: "Solver", instance: Instance, mode: Mode) -> None:
     """Decline what the solver would answer as if it were another question."""
-    if solver.problems is None:  # One that names the problem may read it without the model.
+    # One that names the problem may read it without the model.
+    if solver.problems is None and not solver.form.is_universal:
         solver.form.require(instance.stated_kinds())
     if mode == Mode.COUNT and not solver.counts_past_helpers and instance.helper_variables():
         raise DeclinedError(
@@ -341,7 +343,7 @@ class Solver(ABC):
         """Whether it wants this constraint decomposed, though it takes the kind."""
         return not constraint.is_usual
 
-    @property
+    @cached_property
     def form(self) -> Form:
         kinds = (self.kinds,) if isinstance(self.kinds, str) else tuple(self.kinds)
         return Form(kinds, self.widest, self.refuses)

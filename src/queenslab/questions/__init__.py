@@ -1,6 +1,6 @@
 """What can be asked of an instance. Each question is a module here, and a name in `QUESTIONS`."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from queenslab.core.instance import Instance
 from queenslab.core.run import Conditions
@@ -16,6 +16,7 @@ QUESTIONS: tuple[Question, ...] = (COUNT, LIST, OPTIMISE, DECIDE)
 """Where several apply, the first is taken. So each stands before the one that it refines."""
 
 
+@lru_cache(16)
 def questions_of(conditions: Conditions) -> tuple[Question, ...]:
     """The questions that these conditions may put, depending on the instance."""
     return tuple(question for question in QUESTIONS if question.is_asked(conditions))
@@ -23,8 +24,8 @@ def questions_of(conditions: Conditions) -> tuple[Question, ...]:
 
 def question_of(conditions: Conditions, instance: Instance | None = None) -> Question:
     """The question for this instance. Without one, it is the question that any instance can get."""
-    for question in QUESTIONS:
-        if question.is_asked(conditions) and question.suits(instance):
+    for question in questions_of(conditions):
+        if question.suits(instance):
             return question
     raise ValueError(f"no question has the mode {conditions.mode!r}")
 

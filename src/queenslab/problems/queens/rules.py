@@ -142,7 +142,7 @@ class Queens(Board, ShortCuts):
             return None
         sums, differences = list(map(add, rows, columns)), list(map(sub, rows, columns))
         families = ("row", rows), ("column", columns), ("diagonal", sums), ("diagonal", differences)
-        for family, lines in families:
+        for family, lines in families[isinstance(rows, range) :]:
             if len(set(lines)) < len(lines):
                 first, second = (
                     self.square_name((rows[i], columns[i])) for i in _first_repeat(lines)
