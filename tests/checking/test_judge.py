@@ -92,6 +92,7 @@ def test_a_solution_of_an_image_convicts():
 def test_a_solution_stays_one_when_a_given_goes():
     examined = case(a=YES)
     examined.loosened["queen"] = case(Queens(4), a=NO)
+    examined.loosened["queen"].inherited = examined.witness
     [fault] = finding_of(examined).faults
     assert (fault.instance, fault.solution) == (Queens(4), SOLUTION)
 

@@ -1,8 +1,8 @@
 """Gathering all that there is time to learn about instances, before any of it is judged.
 
 case       an instance, its exhaustive search and its runs
-image      a symmetric copy of a case: it has as many solutions
-loosened   a solvable case less one given: it is solvable too
+image      a symmetric copy of a case: it has as many solutions, but perhaps another optimum
+loosened   a solvable case less one given: it keeps the case's solution, at whatever objective
 """
 
 import math
@@ -14,7 +14,7 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple, TypeVar
 
 from queenslab.checking.judge import voice_of
-from queenslab.checking.oracle import DISPUTE_STEPS, Enumeration, mismatch_in, search
+from queenslab.checking.oracle import DISPUTE_STEPS, Enumeration, cost_of, mismatch_in, search
 from queenslab.core.instance import Given, Instance, Solution
 from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.core.solver import Mode, Status
@@ -25,6 +25,7 @@ from queenslab.plugins.problems import plugins_of
 from queenslab.plugins.solvers import SolverInfo
 
 T = TypeVar("T")
+SEARCH = "exhaustive search"
 MOST_SOLUTIONS_COUNTED = 400
 MOST_PLACEMENTS_TRIED = 256
 """The largest instance on which a count is tried unasked. Fast counters only start near it."""
@@ -112,7 +113,8 @@ class Runner:
 def _seconds_lost(run: Outcome, small: bool) -> float:
     if run.status == Status.ERROR:
         return run.seconds + RESTART_SECONDS
-    slow = run.seconds > SLOW_SECONDS and not (small and run.status.decided)
+    unproved = run.status == Status.SOLVABLE and run.objective is not None
+    slow = run.seconds > SLOW_SECONDS and not (small and run.status.decided and not unproved)
     return run.seconds if slow else 0.0
 
 
@@ -124,6 +126,13 @@ class Relatives(IntEnum):
     MANY = 7
 
 
+class Witness(NamedTuple):
+    """A solution that has passed the checker, and who found it."""
+
+    finder: str
+    solution: Solution
+
+
 @dataclass
 class Case:
     instance: Instance
@@ -132,16 +141,31 @@ class Case:
     declined: dict[str, str] = field(default_factory=dict)
     images: dict[str, "Case"] = field(default_factory=dict)
     loosened: dict[str, "Case"] = field(default_factory=dict)
+    inherited: Witness | None = None
+    """For a loosened case, the solution that was found with the given."""
 
     @property
     def small(self) -> bool:
         return self.search.count is not None
 
     @property
+    def witness(self) -> Witness | None:
+        """The best solution found. One with an objective is checked, however its run ended."""
+        sound = [run for run in self.runs if run.status.has_solution or run.objective is not None]
+        found = [Witness(run.solver, run.solution) for run in sound if run.solution]
+        found += [Witness(SEARCH, self.search.solution)] if self.search.solution else []
+        found += [self.inherited] if self.inherited else []
+        return min(found, key=lambda one: cost_of(self.instance, one.solution), default=None)
+
+    @property
     def solution(self) -> Solution | None:
-        """A solution that has passed the checker, if any was found."""
-        found = (run.solution for run in self.runs if run.status == Status.SOLVABLE)
-        return next(filter(None, found), self.search.solution)
+        return witness.solution if (witness := self.witness) else None
+
+    @property
+    def cost(self) -> int | None:
+        """That of the best solution, if there is an objective."""
+        solution = self.instance.objective_sense() and self.solution
+        return cost_of(self.instance, solution) if solution else None
 
     @property
     def with_images(self) -> list["Case"]:
@@ -162,7 +186,7 @@ def examine(
     relatives: Relatives,
     prover: SolverInfo | None = None,
 ) -> list[Case]:
-    """Decide each instance. Count it if it is small or the limits say so, or else try to."""
+    """Decide or optimise each instance. Count it if it is small or the limits say so, or try to."""
     cases = [Case(instance, _searched(instance)) for instance in instances]
     sound = [case for case in cases if not case.search.mismatch]
     _run(runner, Mode.SOLVE, [(case, solvers) for case in sound])
@@ -228,11 +252,12 @@ def _add_relatives(case: Case, how_many: int) -> None:
     views = {x.id: (name, x) for name, x in instance.symmetries().items() if x != instance}
     for name, image in _some(list(views.values()), how_many, instance):
         case.images[name] = Case(image, Enumeration(case.search.count))
-    if case.solution:
+    if witness := case.witness:
         for given in _some(instance.givens(), how_many, instance):
             loosened = without(instance, [given])
-            if loosened and not loosened.solution_fault(case.solution):
-                case.loosened[instance.describe(given)] = Case(loosened, Enumeration())
+            if loosened and not loosened.solution_fault(witness.solution):
+                relative = Case(loosened, Enumeration(), inherited=witness)
+                case.loosened[instance.describe(given)] = relative
 
 
 def _some(choices: list[T], how_many: int, instance: Instance) -> list[T]:

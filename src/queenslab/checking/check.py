@@ -165,7 +165,8 @@ class Panel:
             return []
         guilty = {other.solver for other in finding.faults}
         right = [run for run in finding.runs if run.status.decided and run.solver not in guilty]
-        right.sort(key=lambda run: (run.status != Status.SOLVABLE, run.solver not in REFERENCES))
+        right.sort(key=lambda run: run.solver not in REFERENCES)
+        right.sort(key=lambda run: (run.status != Status.OPTIMAL, not run.status.has_solution))
         return [self.by_label[run.solver] for run in (fault.run, *right[:1])]
 
 
@@ -233,13 +234,19 @@ class _Checker:
     def _verdicts_due(self) -> set[Status]:
         """The verdicts that a solver must be compared on, so that always saying one cannot pass.
 
-        Instances that the user chose, as in a replay, need only all be checked.
+        Instances that the user chose, as in a replay, need only all be checked. Most problems with
+        an objective are always solvable, and there it is the optimum that tests a solver.
         """
         met, makers = self._totals["instances"], self._settings.makers
         if self._total is not None and met >= self._total:
             return self._verdicts_met()
         planted = makers and all(isinstance(one, Generator) and one.planted for one in makers)
-        if planted or self._ran_dry or met >= ALWAYS_SOLVABLE:
+        if (
+            planted
+            or self._totals["optimised"] == met > 0
+            or self._ran_dry
+            or met >= ALWAYS_SOLVABLE
+        ):
             return {Status.SOLVABLE} | self._verdicts_met()
         return {Status.SOLVABLE, Status.UNSOLVABLE}
 
@@ -258,7 +265,7 @@ class _Checker:
     def _conclude(self, case: Case, solvers: list[SolverInfo]) -> Finding:
         finding = finding_of(case)
         # All that an incomplete solver claims is a solution, and the checker has seen that.
-        found = {run.solver for run in case.runs if run.status == Status.SOLVABLE}
+        found = {run.solver for run in case.runs if run.status.has_solution}
         if alone := {s.label for s in solvers if not s.complete} & found - {*finding.compared}:
             finding = replace(finding, compared=tuple(sorted({*finding.compared, *alone})))
         self._panel.keep_proof(finding)
@@ -281,6 +288,7 @@ class _Checker:
             compared=not self._named.isdisjoint(finding.compared),
             searched=finding.searched,
             solvable=finding.status == Status.SOLVABLE,
+            optimised=finding.objective is not None,
             unsettled=finding.dispute is not None,
             unanimous=len(guilty) > 1 and guilty >= set(finding.compared) > set(),
         )

@@ -6,14 +6,15 @@ finding  all that was learned about one instance
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from queenslab.checking.cases import Case, claimed_count
+from queenslab.checking.cases import SEARCH, Case, claimed_count
 from queenslab.checking.judge import Support, claim_of, judge
 from queenslab.checking.oracle import Enumeration
+from queenslab.constraints.objective import sign_of
 from queenslab.core.instance import Instance, Solution, size_of, title
 from queenslab.core.picture import picture_of
 from queenslab.core.run import Run
@@ -22,12 +23,12 @@ from queenslab.plugins.problems import generators, plugins_of, recipe_of, redraw
 from queenslab.questions.question import Kind, Known
 from queenslab.terminal import amount, wrap
 
-SEARCH = "exhaustive search"
+_BEATEN = (Kind.OPTIMUM, Kind.BOUND)
 
 
 @dataclass(frozen=True)
 class Fault:
-    """One thing that a solver got wrong. `solution` refutes its verdict, or is the invalid one.
+    """One thing that a solver got wrong. `solution` refutes its claim, or is the invalid one.
 
     A wrong model has its problem in place of a solver, and a `run` only if one showed it.
     """
@@ -84,7 +85,7 @@ class Failure:
         fault, shown = self.fault, self.fault.instance
         givens = f": {list_givens(shown) or 'no givens'}" if shown.has_givens() else ""
         above = f"{fault.evidence}\n{title(shown)}{givens}"
-        refuting = fault.solution if fault.kind == Kind.VERDICT else None
+        refuting = fault.solution if fault.kind in (Kind.VERDICT, *_BEATEN) else None
         whose = "The list" if fault.kind == Kind.MODEL else "Its answer"
         lines = [] if fault.solution is refuting else [f"{whose}: {fault.solution}"]
         if shown != self.case:
@@ -117,6 +118,7 @@ class Finding:
     `compared` names the solvers whose answers met a second source, `counted` whose counts did.
     `searched` says that the exhaustive search finished. `dispute` lists unsettled counts that
     differ, with a `replay` and `path`. `failures` holds the faults that are the first of a kind.
+    `objective` is that of the best solution, and `optimal` says that it is taken to be the best.
     """
 
     instance: Instance
@@ -130,12 +132,14 @@ class Finding:
     faults: tuple[Fault, ...]
     dispute: str | None
     runs: tuple[Run, ...] = field(repr=False)
+    objective: int | None = None
+    optimal: bool = False
     failures: tuple[Failure, ...] = ()
     replay: str | None = None
     path: Path | None = None
 
     def to_json(self) -> dict[str, Any]:
-        answer = ("solver", "mode", "status", "count", "message")
+        answer = ("solver", "mode", "status", "count", "objective", "bound", "message")
         return {
             "instance": self.instance.id,
             "name": self.instance.name,
@@ -143,6 +147,8 @@ class Finding:
             "n": size_of(self.instance),
             "status": self.status,
             "count": self.count,
+            "objective": self.objective,
+            "optimal": self.optimal,
             "support": self.support,
             "supporters": self.supporters,
             "compared": self.compared,
@@ -166,6 +172,8 @@ class Finding:
             text += f"; {clash}" if (clash := self.instance.clash()) else ""
         elif self.count:
             text += f", {solutions(self.count)}"
+        if self.objective is not None:
+            text += f", {'optimum' if self.optimal else 'best found'} {self.objective:,}"
         if self.dispute:
             text += f"; unsettled, as it is too large to search: {self.dispute}"
         text += "".join(f"; {fault.kind} by {fault.solver}" for fault in self.faults)
@@ -183,7 +191,8 @@ def finding_of(case: Case) -> Finding:
         faults |= {(fault.solver, fault.kind): fault for fault in _contradictions(case, guilty)}
     guilty = {solver for solver, _ in faults}
     standing = [run for run in case.runs if run.status.decided and run.solver not in guilty]
-    verdict = judge(list(map(claim_of, standing)), _known(case.search, solvable))
+    verdict = judge(list(map(claim_of, standing)), _known(case, case.search, solvable))
+    cost = verdict.cost
     counts = {run.solver: count for run in standing if (count := claimed_count(run)) is not None}
     dispute = ", ".join(f"{solver} counts {number:,}" for solver, number in counts.items())
     answered = {run.solver for run in case.runs if run.status.decided}
@@ -200,6 +209,8 @@ def finding_of(case: Case) -> Finding:
         faults=tuple(faults.values()),
         dispute=dispute if verdict.disagreement else None,
         runs=tuple(case.runs),
+        objective=cost and sign_of(case.instance.objective_sense()) * cost,
+        optimal=cost is not None and (case.small or verdict.floor == cost),
     )
 
 
@@ -225,23 +236,30 @@ def _faults(case: Case, solvable: str | None) -> Iterator[Fault]:
         yield from _convictions(image, _found_by(image) or inherited, case.search)
     for given, loosened in case.loosened.items():
         inherited = f"it has a checked solution even with the {given}"
-        for fault in _convictions(loosened, _found_by(loosened) or inherited, Enumeration()):
-            yield replace(fault, solution=fault.solution or case.solution)
+        is_own = loosened.witness is not loosened.inherited
+        yield from _convictions(
+            loosened, _found_by(loosened) if is_own else inherited, Enumeration()
+        )
 
 
-def _known(search: Enumeration, solvable: str | None) -> Known:
-    return Known(search.count, max(search.at_least, bool(solvable)))
+def _known(case: Case, search: Enumeration, solvable: str | None) -> Known:
+    """The search may be that of a relative, which has the same count but its own objective."""
+    return Known(search.count, max(search.at_least, bool(solvable)), cost=case.cost)
 
 
 def _convictions(case: Case, solvable: str | None, search: Enumeration) -> Iterator[Fault]:
     """The judge's findings against single runs, each with its evidence in words."""
     instance = case.instance
-    amiss = judge(list(map(claim_of, case.runs)), _known(search, solvable)).amiss
+    amiss = judge(list(map(claim_of, case.runs)), _known(case, search, solvable)).amiss
     for run in case.runs:
         culprit, kind, shown = run.solver, amiss.get(claim_of(run)), None
         counting = "when counting, " if run.mode == Mode.COUNT else ""
-        if run.status.failed:
-            evidence, shown = f"{counting}{run.message}", run.solution
+        if kind in _BEATEN:
+            evidence, shown = _beaten(run, case)
+        elif run.status.failed:
+            # A run that crashed may keep a sound solution, which says nothing against the problem.
+            evidence = f"{counting}{run.message}"
+            shown = run.solution if run.objective is None else None
             kind = Kind.COUNT if kind == Kind.SOLUTION and counting and shown is None else kind
             if shown and plugins_of(type(instance)) and not instance.stated.fault(shown):
                 culprit, kind = instance.problem, Kind.MODEL
@@ -256,6 +274,19 @@ def _convictions(case: Case, solvable: str | None, search: Enumeration) -> Itera
             continue
         assert kind
         yield Fault(culprit, kind, evidence, instance, shown, run)
+
+
+def _beaten(run: Run, case: Case) -> tuple[str, Solution | None]:
+    """The evidence against an optimum or a bound, and the better solution."""
+    if run.status == Status.WRONG:
+        return f"{run.message}", run.solution
+    witness = case.witness
+    assert witness
+    claim = "is optimal" if run.status == Status.OPTIMAL else "cannot be beaten"
+    found = f"a checked solution with {case.instance.objective_of(witness.solution):,}"
+    where = ", even with one more given" if witness is case.inherited else ""
+    evidence = f"it says that an objective of {run.bound:,} {claim}, but {witness.finder} found"
+    return f"{evidence} {found}{where}", witness.solution
 
 
 def _contradictions(case: Case, guilty: set[str]) -> Iterator[Fault]:
@@ -287,9 +318,8 @@ def _why_solvable(case: Case) -> str | None:
 
 
 def _found_by(case: Case) -> str | None:
-    finders = [run.solver for run in case.runs if run.status == Status.SOLVABLE and run.solution]
-    finders += [SEARCH] if case.search.solution else []
-    return f"{finders[0]} found a solution that passes the checker" if finders else None
+    witness = case.witness
+    return f"{witness.finder} found a solution that passes the checker" if witness else None
 
 
 def _is_planted(instance: Instance) -> bool:

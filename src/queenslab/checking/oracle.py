@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from itertools import product
-from math import prod
+from math import inf, prod
 from typing import Any, NamedTuple
 
 from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.objective import sign_of
 from queenslab.core.instance import Instance, Pairwise, Solution
 from queenslab.errors import call_plugin, place_of
 
@@ -34,7 +35,8 @@ class Mismatch(NamedTuple):
 class Enumeration:
     """`count` is None if it stopped early, having met `at_least` solutions.
 
-    `solution` has passed the checker. `placements` is how many the givens leave open.
+    `solution` has passed the checker, and is the best that it met. `placements` is how many the
+    givens leave open.
     """
 
     count: int | None = None
@@ -146,7 +148,9 @@ def _enumerate(
     if (root := rules.root()) is None:
         return Enumeration(None if rules.steps < 0 else 0)
     checks_each, has_helpers = _has_own_checker(instance), bool(instance.helper_variables())
+    optimises = isinstance(rules, _ByConstraints) and instance.objective_sense() is not None
     keys: set[object] = set()
+    least = inf
     placements, path, solution = sum(map(len, root.values())), [iter([root])], None
     while path:
         domains = next(path[-1], None)
@@ -159,13 +163,21 @@ def _enumerate(
             path.append(rules.branches(tightest, domains))
         else:
             found = rules.solution()
-            if (checks_each or not keys) and (fault := instance.solution_fault(found)):
+            cost = cost_of(instance, found) if optimises else 0
+            if (checks_each or cost < least) and (fault := instance.solution_fault(found)):
                 allowed = "`conflict` and `ban` allow" if isinstance(rules, _ByPairs) else None
                 evidence = f"{allowed} a list that is no solution: {fault}" if allowed else fault
                 return Enumeration(mismatch=Mismatch(evidence, found))
             keys.add(instance.solution_key(found) if has_helpers else len(keys))
-            solution = solution or found
+            if cost < least:
+                solution, least = found, cost
     return Enumeration(len(keys), solution, placements=placements)
+
+
+def cost_of(instance: Instance, solution: Solution) -> int:
+    """Its objective, negated if that is maximised. With no objective, all solutions cost 0."""
+    sense = instance.objective_sense()
+    return sign_of(sense) * instance.objective_of(solution) if sense else 0
 
 
 def _has_own_checker(instance: Instance) -> bool:

@@ -27,6 +27,7 @@ from queenslab.harness.pool import Pool
 from queenslab.plugins.problems import generators, plugins_of, recipe_of
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.questions import question_of
+from queenslab.questions.question import Kind
 
 
 class Shrunk(NamedTuple):
@@ -49,6 +50,8 @@ def shrink(fault: Fault, case: Instance, solvers: Sequence[SolverInfo], runner: 
             return True
         [made] = runner.run([Request(candidate, solvers[:1], Load.LARGE)], Mode.SOLVE)
         statuses = [run.status for run in made.runs]
+        if fault.kind == Kind.BOUND and not relatives:
+            return any(run.bound is not None for run in made.runs)
         if relatives or fault.run.mode == Mode.COUNT:
             return any(status.decided for status in statuses)
         return fault.run.status in statuses
@@ -127,7 +130,10 @@ def repeats(fault: Fault, solvers: Sequence[SolverInfo], limits: Conditions) -> 
     if not fault.run:
         return True
     with Pool(1) as pool:
-        run = pool.run(fault.instance, solvers[0], replace(limits, mode=fault.run.mode))
+        mode = Mode.COUNT if fault.run.mode == Mode.COUNT else Mode.SOLVE
+        run = pool.run(fault.instance, solvers[0], replace(limits, mode=mode))
+    if fault.kind in (Kind.OPTIMUM, Kind.BOUND) and run.bound != fault.run.bound:
+        return False
     return (run.status, run.count) == (fault.run.status, fault.run.count)
 
 

@@ -41,11 +41,11 @@ class Tally:
             self.passed += 1
             self.verdicts |= {finding.status} if finding.status.decided else set()
         else:
-            self.missed[_cause(solver, finding, Mode.SOLVE)] += 1
+            self.missed[_cause(solver, finding, counting=False)] += 1
         if solver in finding.counted:
             self.counted += 1
         else:
-            self.uncounted[_cause(solver, finding, Mode.COUNT)] += 1
+            self.uncounted[_cause(solver, finding, counting=True)] += 1
 
     def __str__(self) -> str:
         parts = [f"{self.passed:,} passed"]
@@ -56,13 +56,13 @@ class Tally:
         return f"{amount(self.instances, 'instance')}: {', '.join(parts)}; {counts}"
 
 
-def _cause(solver: str, finding: Finding, mode: Mode) -> str:
-    """Why no answer in this mode was compared. A solver that did not decide is not asked again."""
-    statuses = {run.mode: run.status for run in finding.runs if run.solver == solver}
-    status = statuses.get(mode, statuses.get(Mode.SOLVE))
+def _cause(solver: str, finding: Finding, counting: bool) -> str:
+    """Why no count or verdict was compared. A solver that did not decide is not asked again."""
+    statuses = {run.mode == Mode.COUNT: run.status for run in finding.runs if run.solver == solver}
+    status = statuses.get(counting, statuses.get(False))
     if status and not status.decided:
         return status
-    return "answered alone" if mode in statuses else "not run"
+    return "answered alone" if counting in statuses else "not run"
 
 
 def _listed(numbers: Mapping[str, int] | Mapping[Support, int]) -> str:
