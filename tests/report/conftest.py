@@ -37,6 +37,7 @@ class Liar(Textbook):
 
 _RUN = {
     **dict.fromkeys(["name", "count", "message", "memory_limit", "cpu_seconds", "recall"]),
+    **dict.fromkeys(["sense", "objective", "bound", "improvements"]),
     "problem": "queens",
     "plugin_version": None,
     "hardware": "a laptop",
@@ -70,7 +71,7 @@ def _run(solver, entry, params=None, **given):
         "solver_spec": solver,
         "placed": run["k"],
         "sample": entry,
-        "checked": run["status"] == "solvable",
+        "checked": run["status"] in ("solvable", "optimal"),
         "build_seconds": run["seconds"] / 4,
         "solve_seconds": run["seconds"] * 3 / 4,
     }
@@ -93,6 +94,7 @@ def analyse():
         table["solver_id"] = versions.ngroup()
         types = (
             dict.fromkeys(["n", "k", "placed", "seed", "sample", "branches", "backtracks"], "Int64")
+            | dict.fromkeys(["objective", "bound"], "Int64")
             | dict.fromkeys(["entry", "repeat"], int)
             | dict.fromkeys(["proved", "checked", "complete"], bool)
             | {name: float for name in table if name.endswith(("seconds", "limit"))}

@@ -14,6 +14,7 @@ from queenslab.report.analysis.evidence import DISPUTES, WRONG_ANSWERS
 from queenslab.report.analysis.family import Family
 from queenslab.report.analysis.findings import Analysis
 from queenslab.report.analysis.measures import Measure
+from queenslab.report.analysis.optimising import ROUND, answers
 from queenslab.report.analysis.pairs import Pairing, bound, margin_for, pairing
 from queenslab.report.analysis.solver_labels import called, marked, only_one
 from queenslab.report.analysis.statistics import paired_ratio
@@ -167,7 +168,38 @@ def _failure(analysis: Analysis, first: str, second: str) -> str:
     # A sign test, since of two equal solvers either can miss a limit by a hair.
     if lost and bdtr(gained, lost + gained, 0.5) < LOSS_ALPHA:
         return f"{second} did not solve {counted(lost, 'instance')} that {first} solved"
+    worse, better = _worse_and_better(analysis, first, second)
+    if worse and bdtr(better, worse + better, 0.5) < LOSS_ALPHA:
+        return f"{second} found a worse objective than {first} on {counted(worse, 'instance')}"
     return ""
+
+
+def _worse_and_better(analysis: Analysis, first: str, second: str) -> tuple[int, int]:
+    """On how many different instances the second's objective is worse, and on how many better.
+
+    Any solution is better than none. Most of the repeats decide.
+    """
+    leads = []
+    for family in (one.family for one in analysis.families if one.family.optimises):
+        table = answers(family.runs, family.instances["limit"])
+        table = table.assign(subject=family.runs["subject"]).set_index(["subject", *ROUND])
+        sides = (table["loss"][table["solver"].eq(solver)] for solver in (first, second))
+        one, other = next(sides).align(next(sides), join="inner")
+        lead = other.lt(one).astype("Int64") - other.gt(one).astype("Int64")
+        leads.append(lead.fillna(other.notna().astype(int) - one.notna().astype(int)))
+    if not leads:
+        return 0, 0
+    net = pd.concat(leads).groupby("subject").sum()
+    return int(net.lt(0).sum()), int(net.gt(0).sum())
+
+
+def _objectives(analysis: Analysis, first: str, second: str) -> Iterator[str]:
+    worse, better = _worse_and_better(analysis, first, second)
+    if worse or better:
+        yield (
+            f"{second} found a better objective than {first} on {counted(better, 'instance')}, "
+            f"and a worse one on {worse:,}."
+        )
 
 
 def _disputed(runs: pd.DataFrame, first: str, second: str) -> int:
@@ -185,7 +217,8 @@ def _disputed(runs: pd.DataFrame, first: str, second: str) -> int:
 def _missing(runs: pd.DataFrame, first: str, second: str) -> int:
     """The instances that the first solved and on which the second has no run, as is due."""
     own = runs[runs["solver"].eq(second)]
-    due = runs[runs["solver"].eq(first) & runs["solved"] & runs["mode"].isin(own["mode"])]
+    answered = runs["solved"] | runs["objective"].notna()
+    due = runs[runs["solver"].eq(first) & answered & runs["mode"].isin(own["mode"])]
     if not own["complete"].all():
         due = due[~due["unsolvable"]]
     # It cannot be run on a version of a plugin that has since been edited.
@@ -206,6 +239,9 @@ def _lost_and_gained(analysis: Analysis, first: str, second: str) -> tuple[int, 
 
 
 def _why_not(analysis: Analysis, first: str, second: str, name: str, both_have_it: bool) -> str:
+    if both_have_it and analysis.runs["objective"].count():
+        why = f"{first} and {second} have no instance in common with a proof to compare."
+        return " ".join([why, *_objectives(analysis, first, second)]).removesuffix(".")
     if both_have_it:
         return (
             f"{first} and {second} cannot be compared on any instance: they have none in "
@@ -254,6 +290,7 @@ def _cautions(analysis: Analysis, first: str, second: str, measure: Measure) -> 
             yield f"{solver} was wrong or crashed on {counted(faulty, 'instance')}."
     if behind := _lost_and_gained(analysis, first, second)[0] + _missing(runs, first, second):
         yield f"{second} did not solve {counted(behind, 'instance')} that {first} solved."
+    yield from _objectives(analysis, first, second)
     if runs["fault"].isin(DISPUTES).any():
         yield "Some of their answers are disputed: see `queenslab report`."
     if measure.is_clock:

@@ -17,7 +17,8 @@ WIDEST = 80
 class Conclusion(NamedTuple):
     """One finding of a report, as a headline with its detail.
 
-    `topic` is fault, agreement, speed, search, solvability, difficulty or caution.
+    `topic` is fault, agreement, proofs, solutions, points, speed, search, solvability, difficulty
+    or caution.
     """
 
     topic: str

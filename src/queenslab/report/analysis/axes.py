@@ -21,6 +21,11 @@ def parameters_in(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if name in ("n", "k") or name.startswith(PARAMS)]
 
 
+def parameters_told(runs: pd.DataFrame) -> list[str]:
+    """N and K, and the other parameters that any of these runs has."""
+    return [name for name in parameters_in(runs) if name in ("n", "k") or runs[name].count()]
+
+
 def is_number(values: "pd.Series[Any]") -> bool:
     return values.dtype.kind in "iuf"
 

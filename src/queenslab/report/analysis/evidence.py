@@ -1,38 +1,48 @@
 """The judge's verdicts as columns and tables: who is wrong, and what each "no" rests on."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from queenslab.checking.judge import Support, voice_of
 from queenslab.checking.judge import judge as verdict_on
-from queenslab.core.solver import Status
+from queenslab.constraints.objective import sign_of
+from queenslab.core.solver import Mode, Status
 from queenslab.questions.question import Claim, Kind
 from queenslab.report.analysis.solver_labels import contenders
 
-DECIDED = [Status.SOLVABLE.value, Status.UNSOLVABLE.value]
+NEAR_THE_LIMIT = 0.8
+"""The share of its time limit from which a run with no proof is taken to have been stopped."""
 _FAULTS = {
     Kind.SOLUTION: "invalid solution",
     Kind.VERDICT: "refuted",
+    Kind.OPTIMUM: "false optimum",
+    Kind.BOUND: "false bound",
     Kind.DISPUTED_VERDICT: "disputed verdict",
     Kind.DISPUTED_COUNT: "disputed count",
     Kind.CRASH: "crash",
 }
+_BEST = ["best_known", "best_bound"]
 _EVIDENCE = {
     Support.PROVED: "proof checked",
     Support.CONFIRMED: "confirmed by several solvers",
     Support.CLAIMED: "claimed by one solver",
 }
 FAULTS, EVIDENCE = list(_FAULTS.values()), list(_EVIDENCE.values())
-WRONG_ANSWERS, DISPUTES = FAULTS[:2], FAULTS[2:4]
+WRONG_ANSWERS, DISPUTES = FAULTS[:4], FAULTS[4:6]
+FALSE_BOUNDS = FAULTS[2:4]
 
 
 def judge(stored: pd.DataFrame) -> pd.DataFrame:
     """The runs, each with its `fault` and its instance's verdict and `evidence`.
 
-    `solver` becomes the contender's name, and `label` keeps the stored one.
+    `solver` becomes the contender's name, and `label` keeps the stored one. A run is `solved` if
+    it answered its question, which when optimising takes a proof. A study that optimises also gets
+    `best_known`, `best_bound` and `ending`.
     """
     # Under another version of its plugin, the same fields may have other rules.
     subject = (
@@ -43,18 +53,81 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
     counts = pd.Series(pd.factorize(runs["count"])[0], runs.index)
     ranks = counts[counts >= 0].groupby(runs["subject"]).rank("dense")
     said = runs[["solver", "status", "checked", "proved"]].assign(rank=ranks).fillna({"rank": 0})
+    said["cost"] = said["floor"] = 0
+    if optimises := runs["mode"].eq(Mode.OPTIMISE.value).any():
+        said["cost"], said["floor"], ranked = _ranked(runs)
     codes = said.groupby(list(said), sort=False, observed=True).ngroup().to_numpy()
     firsts = said.assign(label=runs["solver_name"]).iloc[np.unique(codes, return_index=True)[1]]
     claims = [
-        Claim(Status(status), int(rank) or None, checked, proved, voice_of(label))
-        for _, status, checked, proved, rank, label in firsts.itertuples(index=False)
+        Claim(
+            Status(x.status), int(x.rank) or None, x.checked, x.proved, voice_of(x.label)
+        ).with_objective("minimise", x.cost or None, x.floor or None)
+        for x in cast("Iterable[Any]", firsts.itertuples())
     ]
     judged = _judged(subject, codes, claims)
     # The word of a solver that was caught out elsewhere settles nothing.
     if caught := set(runs["solver"][judged["fault"].isin(WRONG_ANSWERS).to_numpy()]):
         trust = zip(claims, ~firsts["solver"].isin(caught), strict=True)
         judged = _judged(subject, codes, [replace(claim, trusted=t) for claim, t in trust])
-    return runs.assign(**{name: judged[name].array for name in judged.columns})
+    runs = runs.assign(**{name: judged[name].array for name in judged.columns.drop(_BEST)})
+    if not optimises:
+        return runs
+    for name in _BEST:
+        loss = ranked.reindex(pd.MultiIndex.from_arrays([subject, judged[name]]))
+        runs[name] = losses(loss.set_axis(runs.index), runs["sense"])
+    return runs.assign(ending=_endings(runs), message=_charges(runs))
+
+
+def losses(objectives: "pd.Series[int]", senses: "pd.Series[str]") -> "pd.Series[int]":
+    """Objectives negated where they are maximised, so that less is better. It undoes itself."""
+    return objectives * senses.map(sign_of).astype("int64")
+
+
+def _ranked(runs: pd.DataFrame) -> tuple["pd.Series[int]", "pd.Series[int]", "pd.Series[int]"]:
+    """The ranks of each run's objective and bound on its instance, and each rank's value.
+
+    The judge only compares them, so instances whose ranks are alike need one judgement.
+    """
+    sides = {name: losses(runs[name], runs["sense"]).dropna() for name in ("objective", "bound")}
+    values = pd.concat(sides).astype("int64")
+    subject = runs["subject"].reindex(values.index.get_level_values(1)).to_numpy()
+    order = pd.Series(np.unique(values, return_inverse=True)[1], values.index)
+    ranks = order.groupby(subject).rank("dense").astype(int)
+    side = ranks.index.get_level_values(0)
+    cost, floor = (ranks[side == x].droplevel(0).reindex(runs.index, fill_value=0) for x in sides)
+    ranked = values.astype("Int64").set_axis(pd.MultiIndex.from_arrays([subject, ranks]))
+    return cost, floor, ranked[~ranked.index.duplicated()]
+
+
+def _endings(runs: pd.DataFrame) -> "pd.Series[str]":
+    """The statuses, but a solution with no proof has `timeout` or `unknown`, as if it had none."""
+    unproved = runs["objective"].notna() & ~runs["solved"] & runs["fault"].isna()
+    stopped = runs["seconds"].ge(NEAR_THE_LIMIT * runs["time_limit"].astype(float))
+    stopped &= runs["status"].eq(Status.SOLVABLE.value)
+    why = stopped.map({True: Status.TIMEOUT.value, False: Status.UNKNOWN.value})
+    # A false bound would otherwise pass for a time-out, and enter the means.
+    return (
+        runs["status"]
+        .mask(unproved, why)
+        .mask(runs["fault"].isin(FALSE_BOUNDS), Status.WRONG.value)
+    )
+
+
+def _charges(runs: pd.DataFrame) -> "pd.Series[str]":
+    """The runs' messages, with the evidence against each false optimum or bound."""
+    messages = runs["message"].astype(object)
+    convicted = runs[runs["fault"].isin(FALSE_BOUNDS) & runs["status"].ne(Status.WRONG.value)]
+    run: Any
+    for run in convicted.itertuples():
+        optimum = f"{run.bound:,}" if run.status == Status.OPTIMAL else None
+        claim = f"the optimum is {optimum or bound_in_words(run.sense, run.bound)}"
+        charge = f"it said that {claim}, but a checked solution has {run.best_known:,}"
+        messages[run.Index] = charge if pd.isna(run.message) else f"{charge}\n{run.message}"
+    return messages
+
+
+def bound_in_words(sense: str, bound: int) -> str:
+    return f"at {'least' if sign_of(sense) > 0 else 'most'} {bound:,}"
 
 
 def _judged(subject: np.ndarray, codes: np.ndarray, claims: list[Claim]) -> pd.DataFrame:
@@ -68,13 +141,16 @@ def _judged(subject: np.ndarray, codes: np.ndarray, claims: list[Claim]) -> pd.D
     for pair in pairs:
         verdict, claim = verdicts[pair // len(claims)], claims[pair % len(claims)]
         kind, status = verdict.amiss.get(claim), verdict.status
-        stands = claim.status.decided and kind != Kind.VERDICT
+        stands = claim.status.decided and kind not in (Kind.VERDICT, Kind.OPTIMUM)
         fault, evidence = kind and _FAULTS[kind], verdict.support and _EVIDENCE[verdict.support]
         yes, no = status == Status.SOLVABLE, status == Status.UNSOLVABLE
         solved = stands and (claim.trusted or yes or no)
-        rows.append((fault, claim.trusted, yes, no, solved, evidence))
+        if claim.cost is not None:
+            solved &= claim.status == Status.OPTIMAL and claim.cost == verdict.floor
+        best = verdict.cost or 0, verdict.floor or 0
+        rows.append((fault, claim.trusted, yes, no, solved, evidence, *best))
     flags = ["trusted", "solvable", "unsolvable", "solved"]
-    table = pd.DataFrame(rows, columns=["fault", *flags, "evidence"])
+    table = pd.DataFrame(rows, columns=["fault", *flags, "evidence", *_BEST])
     levels = {"fault": pd.CategoricalDtype(FAULTS), "evidence": pd.CategoricalDtype(EVIDENCE)}
     return table.astype(dict.fromkeys(flags, bool)).astype(levels).take(places)
 
@@ -90,12 +166,13 @@ def agreement(runs: pd.DataFrame) -> pd.DataFrame:
 
     A wrong answer agrees with nothing.
     """
-    answered = runs[runs["status"].isin([*DECIDED, Status.WRONG.value])]
+    decided = runs["status"].isin([status.value for status in Status if status.decided])
+    answered = runs[decided | runs["fault"].isin(WRONG_ANSWERS)]
     answered = answered.sort_values("fault")  # A faulty repeat first.
     answered = answered.drop_duplicates(["solver", "entry"])
     solvers = list(runs["solver"].cat.categories)
     wide = answered.assign(
-        yes=answered["status"].eq(Status.SOLVABLE.value).astype(float),
+        yes=answered["status"].isin([Status.SOLVABLE.value, Status.OPTIMAL.value]).astype(float),
         count=pd.Series(pd.factorize(answered["count"])[0], answered.index).replace(-1, np.nan),
         wrong=answered["fault"].isin(WRONG_ANSWERS).astype(float),
     )

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from queenslab.core.generator import GeneratorNotes
+from queenslab.core.solver import Mode
 from queenslab.plugins.problems import generators, plugins_of
 from queenslab.questions import question_in
 from queenslab.report.analysis.axes import Names, parameters_in, uniform, with_free
 from queenslab.report.analysis.family import Family
+from queenslab.report.analysis.measures import TIME
 from queenslab.report.wording import capitalised, typed
 from queenslab.study.database import SET_ASIDE
 
@@ -84,9 +86,8 @@ def _of_one_source(runs: pd.DataFrame, stored: StoredNotes, version: int) -> Ite
     if SET_ASIDE in str(first["plugin_version"]):
         title += " (outdated)"
     runs = runs.assign(excused=_excused(runs))
-    whole = Family(
-        name, capitalised(title), mode, names, bool(notes and notes.free), pd.DataFrame(), runs
-    )
+    free, time = bool(notes and notes.free), replace(TIME, to_proof=mode == Mode.OPTIMISE)
+    whole = Family(name, capitalised(title), mode, names, free, pd.DataFrame(), runs, time)
 
     parameters = [name for name in parameters_in(runs) if runs[name].count()]
     # An instance may have a size that nobody chose.

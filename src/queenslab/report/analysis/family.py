@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from queenslab.core.solver import Status
+from queenslab.core.solver import Mode, Status
+from queenslab.report.analysis import optimising
 from queenslab.report.analysis.axes import Layout, Names, layout, parameters_in, uniform
 from queenslab.report.analysis.measures import (
     BACKTRACKS,
@@ -46,9 +47,34 @@ class Family:
         return self._part(self.runs["solver"].isin(measure.solvers or self.solvers), measure)
 
     def _part(self, kept: "pd.Series[bool]", measure: Measure) -> "Family":
-        runs = self.runs[list(dict.fromkeys([*_FOR_COSTS, measure.name]))][kept]
+        columns = [*_FOR_COSTS, measure.name, *["ending", "objective"] * self.optimises]
+        runs = self.runs[list(dict.fromkeys(columns))][kept]
         runs = runs.assign(solver=runs["solver"].cat.remove_unused_categories())
         return replace(self, runs=runs, measure=measure, whole=self)
+
+    @property
+    def optimises(self) -> bool:
+        return self.mode == Mode.OPTIMISE
+
+    @property
+    def ending(self) -> str:
+        """The column that tells how a run ended, where `solvable` could hide a time-out."""
+        return "ending" if self.optimises else "status"
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """When optimising, each contender's `points` on each entry.
+
+        It has `found` a solution, or the `best` known, if it did so in every repeat.
+        """
+        if self.whole:
+            return self.whole.scores
+        answers = optimising.answers(self.runs, self.instances["limit"])
+        points = optimising.points(self.compared(answers))
+        answers = answers.assign(found=answers["loss"].notna()).astype({"solver": str})
+        rounds = answers[answers["trusted"]].groupby(optimising.ROUND)[["found", "best"]].any()
+        every = pd.concat([answers, rounds.reset_index().assign(solver=VIRTUAL_BEST)])
+        return every.groupby(["solver", "entry"])[["found", "best"]].all().assign(points=points)
 
     @cached_property
     def layout(self) -> Layout:
@@ -116,7 +142,7 @@ class Family:
         limits = limits.fillna(max(SHORTEST_TIME, runs["seconds"].fillna(0).max()))
         if limits.nunique() == 1:
             return instances.assign(limit=limits.iloc[0])
-        stopped = limits.where(runs["status"].eq(Status.TIMEOUT.value))
+        stopped = limits.where(runs[self.ending].eq(Status.TIMEOUT.value))
         lowest = stopped.groupby(runs["entry"]).min()
         return instances.assign(limit=lowest.fillna(limits.groupby(runs["entry"]).max()))
 
@@ -143,7 +169,7 @@ class Family:
         runs = self.runs[~self.runs["excused"]] if self.incomplete else self.runs
         limit = self.instances["limit"].reindex(runs["entry"]).to_numpy()
         values, in_time = runs[self.measure.name].astype(float), runs["solved"]
-        cut_short, full = (runs["status"].eq(x.value) for x in (Status.TIMEOUT, Status.MEMOUT))
+        cut_short, full = (runs[self.ending].eq(x.value) for x in (Status.TIMEOUT, Status.MEMOUT))
         if self.measure.is_limited:
             # An answer that came a moment after its own limit still counts.
             late = in_time & (values > limit) & (runs["time_limit"].astype(float) > limit)
@@ -154,11 +180,11 @@ class Family:
             )
         else:
             # Of a run that was killed, all that is known is that it counted zero or more.
-            gave_up = runs["status"].eq(Status.UNKNOWN.value)
+            gave_up = runs[self.ending].eq(Status.UNKNOWN.value)
             cut_short, reached = cut_short | full | gave_up, values.fillna(0)
         repeats = runs.groupby(["solver", "entry"], observed=True)["seconds"].transform("size")
         # What a wrong or crashed run counted must enter no figure.
-        stands = runs["solved"] | runs["status"].isin(UNFINISHED)
+        stands = runs["solved"] | runs[self.ending].isin(UNFINISHED)
         counts = [x for x in runs.columns if x in (BRANCHES, BACKTRACKS) or x.startswith(COUNTERS)]
         return runs.assign(
             **{name: runs[name].where(stands) for name in counts},

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from queenslab.core.solver import Mode
 from queenslab.errors import InputError, unknown
-from queenslab.report.analysis import difficulty, evidence, growth, pairs, speed
-from queenslab.report.analysis.axes import FREE, Names, parameters_in
+from queenslab.report.analysis import difficulty, evidence, growth, optimising, pairs, speed
+from queenslab.report.analysis.axes import FREE, Names, parameters_in, parameters_told
 from queenslab.report.analysis.families import StoredNotes, split
 from queenslab.report.analysis.family import Family
 from queenslab.report.analysis.measures import (
@@ -29,7 +30,7 @@ MEASURED = ("standings", "verdicts", "ratios", "winners", "sizes", "growth", "re
 TABLES = (
     *MEASURED,
     *("faults", "agreement", "evidence", "cells", "thresholds", "effort", "phases", "branches"),
-    *("counters", "hardest"),
+    *("counters", "hardest", "optima"),
 )
 _SHOWING = {"phases": (), "hardest": (BRANCHES,), "branches": (BRANCHES, BACKTRACKS)}
 """The tables that have costs but cannot change their measure, and what they show beside time."""
@@ -47,7 +48,10 @@ class Findings:
     @cached_property
     def measures(self) -> list[Measure]:
         """The family's measures, with those that lead the report first."""
-        return sorted(measures_of(self.family.runs), key=lambda one: one.name != self.lead)
+        return sorted(
+            measures_of(self.family.runs, self.family.optimises),
+            key=lambda one: one.name != self.lead,
+        )
 
     def view(self, measure: Measure) -> "Findings":
         if measure not in self._views:
@@ -94,6 +98,15 @@ class Findings:
     @cached_property
     def verdicts(self) -> pd.DataFrame:
         return speed.verdicts(self.family)
+
+    @cached_property
+    def optima(self) -> pd.DataFrame:
+        family = self.family
+        return (
+            optimising.optima(family.runs, family.distrusted)
+            if family.optimises
+            else pd.DataFrame()
+        )
 
     @cached_property
     def ratios(self) -> pd.DataFrame:
@@ -154,7 +167,8 @@ class Findings:
         results = self.family.results
         chosen = results[results["entry"].isin(entries)].sort_values("cost")
         place = entries.get_indexer(pd.Index(chosen["entry"])) + 1
-        columns = ["name", "instance", *_told(chosen), "solver", "status", "seconds", "branches"]
+        columns = ["name", "instance", *parameters_told(chosen), "solver", "status"]
+        columns += [*["objective"] * self.family.optimises, "seconds", "branches"]
         ranked = chosen.assign(rank=place).sort_values("rank", kind="stable")
         return ranked[["rank", *columns, "branch_unit"]]
 
@@ -268,13 +282,19 @@ def follows(table: str, measure: str) -> bool:
 
 
 def fault_table(faults: pd.DataFrame) -> pd.DataFrame:
-    columns = ["solver", "fault", "name", "instance", *_told(faults), "status", "count", "message"]
+    columns = [
+        "solver",
+        "fault",
+        "name",
+        "instance",
+        *parameters_told(faults),
+        "status",
+        "count",
+        "message",
+    ]
+    if faults["mode"].eq(Mode.OPTIMISE.value).any():
+        columns[-1:-1] = ["objective", "best_known"]
     return faults[columns]
-
-
-def _told(runs: pd.DataFrame) -> list[str]:
-    """N and K, and the other parameters that any of these runs has."""
-    return [name for name in parameters_in(runs) if name in ("n", "k") or runs[name].count()]
 
 
 def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:

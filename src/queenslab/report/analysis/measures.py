@@ -23,6 +23,8 @@ class Measure:
     """The contenders that count in this unit. It is empty for a clock, which all have."""
     floor: float = SHORTEST_TIME
     """The cost that stands in for zero, which has no logarithm."""
+    to_proof: bool = False
+    """Whether the runs optimise, so that a run's cost is that of its proof."""
 
     @property
     def is_clock(self) -> bool:
@@ -36,7 +38,7 @@ class Measure:
     @property
     def noun(self) -> str:
         if self.is_clock:
-            return "time" if self.is_limited else "CPU time"
+            return ("time" if self.is_limited else "CPU time") + " to proof" * self.to_proof
         if self.name == BRANCHES:
             return self.unit
         if self.name == BACKTRACKS:
@@ -48,6 +50,16 @@ class Measure:
     @property
     def title(self) -> str:
         return f"Branches ({self.unit})" if self.name == BRANCHES else capitalised(self.noun)
+
+    @property
+    def unsolved(self) -> str:
+        """The word for a run that did not answer its question."""
+        return "unproved" if self.to_proof else "unsolved"
+
+    @property
+    def timed_out(self) -> str:
+        """The words for what such a run did at the limit, though it may have had a solution."""
+        return "had no proof in time" if self.to_proof else "timed out"
 
     @property
     def kind(self) -> str:
@@ -72,11 +84,11 @@ def is_clock(name: str) -> bool:
     return name in (SECONDS, CPU_SECONDS)
 
 
-def measures_of(runs: pd.DataFrame) -> Iterator[Measure]:
+def measures_of(runs: pd.DataFrame, to_proof: bool) -> Iterator[Measure]:
     """The measures that these runs have. Among a count's units, the commonest comes first."""
-    yield TIME
+    yield Measure(SECONDS, to_proof=to_proof)
     if runs[CPU_SECONDS].count():
-        yield Measure(CPU_SECONDS)
+        yield Measure(CPU_SECONDS, to_proof=to_proof)
     for name in [BRANCHES, BACKTRACKS, *(x for x in runs.columns if x.startswith(COUNTERS))]:
         values = runs[name].astype(float)
         if values.lt(0).any():
@@ -90,4 +102,4 @@ def measures_of(runs: pd.DataFrame) -> Iterator[Measure]:
                 unit = units.get(name.removeprefix(COUNTERS), "")
             sharing.setdefault(unit if pd.notna(unit) else BRANCHES, []).append(solver)
         for unit in sorted(sharing, key=lambda unit: -len(sharing[unit])):
-            yield Measure(name, unit, tuple(sharing[unit]), floor)
+            yield Measure(name, unit, tuple(sharing[unit]), floor, to_proof)

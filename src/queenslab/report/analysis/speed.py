@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 
-from queenslab.core.solver import Status
 from queenslab.report.analysis.evidence import WRONG_ANSWERS
 from queenslab.report.analysis.family import UNFINISHED, Family, over_repeats
 from queenslab.report.analysis.solver_labels import VIRTUAL_BEST
@@ -16,36 +15,57 @@ CURVE_POINTS = 150
 
 
 def _with_virtual_best(family: Family) -> list[tuple[str, pd.DataFrame]]:
-    results = family.results[["solver", "entry", "status", "fault", "in_time", "cost"]]
+    results = family.results[["solver", "entry", "fault", "in_time", "cost"]]
     by_solver = family.compared(results).groupby("solver", observed=True)
     groups, best = [(str(name), own) for name, own in by_solver], family.virtual_best
     if best.empty:
         return groups
     if best["weight"].lt(1).any():
-        best = over_repeats(best)[~best["entry"].duplicated()]
+        best = over_repeats(best).assign(entry=best["entry"])[~best["entry"].duplicated()]
     return [*groups, (VIRTUAL_BEST, best)]
 
 
 def standings(family: Family) -> pd.DataFrame:
     """Solved counts and costs: times by PAR-2, others by the unsolved and the geometric mean.
 
+    When optimising, times go by the points instead.
     Those that were excused from some instances come after, and then those with wrong answers.
     """
-    rows = []
-    for solver, own in _with_virtual_best(family):
+    rows, groups = [], _with_virtual_best(family)
+    for solver, own in groups:
         solved = own["in_time"].sum()
-        status = own.get("status", pd.Series(dtype=str))
-        crashed = status.eq(Status.ERROR.value).sum()
-        wrong = 0 if status.empty else own["fault"].isin(WRONG_ANSWERS).sum()
+        fault = own.get("fault", pd.Series(dtype=str))
+        crashed, wrong = fault.eq("crash").sum(), fault.isin(WRONG_ANSWERS).sum()
         rows.append((solver, len(own), solved, len(own) - solved - wrong - crashed, wrong, crashed))
     columns = ["solver", "instances", "solved", "undecided", "wrong", "crashed"]
     costs = _costs(family)
-    table = pd.DataFrame(rows, columns=columns).join(costs, on="solver")
+    table = pd.DataFrame(rows, columns=columns)
+    if family.optimises:
+        table = _with_scores(family, table, groups)
+    table = table.join(costs, on="solver")
     unsolved = (table["instances"] - table["solved"]) * (not family.measure.is_limited)
+    behind = -table["points"] if family.optimises and family.measure.is_limited else unsolved
     later = map(table["solver"].isin, (family.incomplete, family.distrusted, [VIRTUAL_BEST]))
-    return table.iloc[np.lexsort((table[costs.columns[0]], unsolved, *later))].reset_index(
-        drop=True
-    )
+    return table.iloc[np.lexsort((table[costs.columns[0]], behind, *later))].reset_index(drop=True)
+
+
+def _with_scores(
+    family: Family, table: pd.DataFrame, groups: list[tuple[str, pd.DataFrame]]
+) -> pd.DataFrame:
+    """The tallies, with those of optimising. A solution with no proof is `unproved`."""
+    rows = []
+    for solver, own in groups:
+        scores = family.scores.loc[solver].reindex(own["entry"]).set_axis(own.index)
+        solvable = family.instances["solvable"].loc[own["entry"]].to_numpy()
+        failed = own.get("fault", pd.Series(None, own.index)).isin([*WRONG_ANSWERS, "crash"])
+        unproved = scores["found"] & ~own["in_time"] & ~failed
+        points = np.nan if solver == VIRTUAL_BEST else scores["points"].sum()
+        rows.append(
+            ((own["in_time"] & solvable).sum(), scores["best"].sum(), points, unproved.sum())
+        )
+    scored = pd.DataFrame(rows, columns=["optimal", "best", "points", "unproved"])
+    table = table.assign(undecided=table["undecided"] - scored["unproved"])
+    return pd.concat([table.iloc[:, :3], scored, table.iloc[:, 3:]], axis=1)
 
 
 def verdicts(family: Family) -> pd.DataFrame:
@@ -173,7 +193,7 @@ def _with_unfinished(runs: pd.DataFrame, count: str, names: dict[str, str]) -> p
     """The spread of a count, in which a killed run has counted zero or more."""
     counts = runs[count].astype(float)
     has_it = counts.groupby(runs["solver"], observed=True).transform("count").gt(0)
-    unfinished = runs["status"].isin(UNFINISHED) & has_it
+    unfinished = runs.get("ending", runs["status"]).isin(UNFINISHED) & has_it
     return with_bounds(
         runs, ["solver"], counts.mask(unfinished & counts.isna(), 0), unfinished, names
     )

@@ -40,6 +40,7 @@ MEASURED: dict[str, _Draw] = {
 }
 """The charts that each measure has."""
 CHARTS: dict[str, _Draw] = {
+    "progress": lines.progress,
     "solvable-map": maps.solvable_map,
     "effort-map": maps.effort_map,
     "placed-map": maps.placed_map,
@@ -57,6 +58,9 @@ def figures(
     view: Findings, palette: Palette, without: Collection[str] = ()
 ) -> Iterator[tuple[str, Figure]]:
     """Draw a view's charts. The view by time also has those that belong to no measure."""
+    family = view.family
+    if family.optimises and not family.instances["unsolvable"].any():
+        without = [*without, "solvable-map", "solvability", "thresholds"]
     for name, draw in (CHARTS if view.measure.name == SECONDS else MEASURED).items():
         # Altair's check of every part as it is made takes longer than all the rest.
         with debug_mode(False):

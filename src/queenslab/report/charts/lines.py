@@ -1,5 +1,6 @@
-"""Charts with a line for each contender's cost: cactus, survival, by size, and growth."""
+"""Charts with a line for each contender's cost: cactus, progress, survival, by size, and growth."""
 
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -7,7 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from queenslab.report.analysis import speed
+from queenslab.report.analysis import optimising, speed
 from queenslab.report.analysis.findings import Findings
 from queenslab.report.analysis.growth import FITS, exact_medians
 from queenslab.report.analysis.solver_labels import TOO_FEW, VIRTUAL_BEST
@@ -24,7 +25,7 @@ from queenslab.report.charts.style import (
     tips,
 )
 from queenslab.report.prose.tables import shown
-from queenslab.report.wording import fine_factor, listed
+from queenslab.report.wording import duration, fine_factor, listed
 
 ALL = "all"
 FEWEST_REPEATS = 3
@@ -50,18 +51,19 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
     if table.empty or table["solved"].max() < 2:
         return None
     names, costs = list(findings.standings["solver"]), table["cost"]
+    done, noun = "proved" if measure.to_proof else "solved", replace(measure, to_proof=False)
     base = alt.Chart().encode(
-        x=alt.X("solved:Q", title="Instances solved")
+        x=alt.X("solved:Q", title=f"Instances {done}")
         .scale(domain=[0, int(findings.standings["instances"].max())], nice=False)
         .axis(tickCount=5, **WHOLE_TICKS),
-        y=alt.Y("cost:Q", title=f"{measure.title} allowed for each", **cost_scale(measure, costs)),
+        y=alt.Y("cost:Q", title=f"{noun.title} allowed for each", **cost_scale(measure, costs)),
     )
     # Among many instances the marks are only there to point at.
     few = table["solved"].max() <= 60
     seen = alt.ExprRef(f"datum.solver == '{VIRTUAL_BEST}' ? 0 : {int(few)}")
     hover = base.mark_circle(size=16 if few else 60, opacity=seen).encode(
         color=_colour(names, palette),
-        tooltip=tips(solver="Solver", solved="Solved", within="Within"),
+        tooltip=tips(solver="Solver", solved=done.capitalize(), within="Within"),
     )
     table = table.assign(within=costs.map(measure.show), amount=measure.amounts(costs))
     caption = "Lower and further right is better."
@@ -71,10 +73,41 @@ def cactus(findings: Findings, palette: Palette) -> Figure | None:
         caption += " An incomplete solver can reach only the solvable instances."
     return Figure(
         alt.LayerChart(layer=[_lines(base, names, palette), hover], data=data(table)),
-        f"Instances solved, by the {measure.noun} allowed (cactus plot)",
+        f"Instances {done}, by the {noun.noun} allowed (cactus plot)",
         caption,
         {"solver": "solver", "solved": "solved", "amount": measure.name},
         dull=measure.is_zero(costs.max()),
+    )
+
+
+def progress(findings: Findings, palette: Palette) -> Figure | None:
+    family = findings.family
+    if not family.optimises:
+        return None
+    table = optimising.progress(family.compared(family.runs), family.instances["limit"])
+    if table.empty:
+        return None
+    names = [name for name in findings.order if name in set(table["solver"])]
+    table = table.assign(
+        after=table["seconds"].map(duration), mean=table["gap"].map("{:.2%}".format)
+    )
+    ticks = [0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1]
+    base = alt.Chart().encode(
+        x=alt.X("seconds:Q", title="Time", **cost_scale(findings.measure, table["seconds"])),
+        y=alt.Y("gap:Q", title="Mean gap")
+        .scale(type="sqrt", domain=[0, 1])
+        .axis(values=ticks, format="~%"),
+    )
+    hover = base.mark_circle(size=60, opacity=0).encode(
+        color=_colour(names, palette), tooltip=tips(solver="Solver", after="After", mean="Mean gap")
+    )
+    lines = _lines(base, names, palette, interpolate="step-after")
+    return Figure(
+        alt.LayerChart(layer=[lines, hover], data=data(table)),
+        "The mean gap to the best known objective, over time",
+        "Lower and further left is better. A run's gap is 100% until it has a solution, and 0% "
+        "once it has the best known. The scale stretches small gaps.",
+        {name: name for name in ("solver", "seconds", "gap")},
     )
 
 
@@ -169,16 +202,22 @@ def sizes(findings: Findings, palette: Palette) -> Figure | None:
         ).encode(
             color=colour,
             tooltip=tips(
-                solver="Solver", n="N", median="Median", p90="90th pct.", censored="Unsolved"
+                solver="Solver",
+                n="N",
+                median="Median",
+                p90="90th pct.",
+                censored=measure.unsolved.capitalize(),
             ),
         ),
     ]
     caption = f"Lines are medians, and bands reach the 90th percentile.{mixed}"
     signs = {"median": DOT, "up to the 90th percentile": BAND}
     if table["censored"].any():
-        signs["with unsolved runs"] = TRIANGLE
+        signs[f"with {measure.unsolved} runs"] = TRIANGLE
         caption += (
-            " Of the unsolved runs only time-outs count, as the limit."
+            " A run with no proof in time counts as the limit."
+            if measure.is_limited and measure.to_proof
+            else " Of the unsolved runs only time-outs count, as the limit."
             if measure.is_limited
             else " A stopped run counts as far as it came."
         )

@@ -88,6 +88,12 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
     signs = {name: sign for name, sign in _VERDICTS.items() if name in set(table["verdict"])}
     hover = {field: family.names.short(name) for field, name in places.items()}
     said = "datum.{0} <= 0 ? 'unsolved' : " + cost_label(measure, "datum.{0}")
+    if family.optimises:
+        for i, solver in enumerate(order):
+            own = family.results[family.results["solver"].eq(solver)].set_index("entry")
+            found = own["objective"].reindex(kept).astype(object).map(whole, na_action="ignore")
+            table[f"o{i}"] = ("found " + found.astype("string")).fillna("no solution")
+        said = said.replace("'unsolved'", "datum['o' + indexof(solvers, {1})] + ', no proof'")
     amount = f"datum.{{0}} <= 0 ? '' : datum.{{0}} < {measure.floor * 1.001} ? 0 : datum.{{0}}"
     # The offset clears the axis's title, which takes no room of its own.
     legend = palette.key(order, f" {better}", values=alt.ExprRef("[first, second]"), offset=30)
@@ -102,8 +108,8 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             x=f"datum.b <= 0 ? {ends[1]} : datum.b",
             title="datum.name || datum.id",
             faster="datum.y < datum.x ? first : second",
-            left=said.format("a"),
-            bottom=said.format("b"),
+            left=said.format("a", "first"),
+            bottom=said.format("b", "second"),
             first="first",
             second="second",
             first_cost=amount.format("a"),
@@ -136,10 +142,12 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
         axis_title(of.format("first"), x="-56", y="height / 2", angle=270),
     ]
     if unsolved.any(axis=None):
-        caption += " Unsolved runs lie on the border."
+        caption += f" {capitalised(measure.unsolved)} runs lie on the border."
         titles += [
-            axis_title("'unsolved'", x="0", y="-10", align="left"),
-            axis_title("'unsolved'", x="width + 11", y="height", angle=270, align="left"),
+            axis_title(f"'{measure.unsolved}'", x="0", y="-10", align="left"),
+            axis_title(
+                f"'{measure.unsolved}'", x="width + 11", y="height", angle=270, align="left"
+            ),
         ]
     chart = alt.LayerChart(layer=[diagonal, points, *titles], view=alt.ViewBackground(stroke=GREY))
     columns = {"id": "instance", "name": "name", **places, "verdict": "verdict"}

@@ -228,9 +228,9 @@ SHARE_COLUMNS = {x: x for x in ("samples", "share_min", "share_max", "share_low"
 
 def bounds_explained(ratios: pd.DataFrame, measure: Measure) -> str:
     meanings = {
-        "≥": "the slower solver timed out, so the true ratio is higher",
-        "≤": "the faster solver timed out, so the true ratio is lower",
-        "≈": "both timed out, and are counted at the limit",
+        "≥": f"the slower solver {measure.timed_out}, so the true ratio is higher",
+        "≤": f"the faster solver {measure.timed_out}, so the true ratio is lower",
+        "≈": f"both {measure.timed_out}, and are counted at the limit",
     }
     if not measure.is_limited:
         meanings = {

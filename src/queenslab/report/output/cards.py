@@ -88,7 +88,7 @@ class Cards:
         runs = self.analysis.runs
         # Another entry of the same instance may hold the answer that this one contradicts.
         own = runs[runs["subject"] == run["subject"]].astype({"branches": float})
-        answer = ["solver", "mode", "status", "count"]
+        answer = ["solver", "mode", "status", "count", "objective", "bound"]
         repeats = own.groupby(["entry", *answer], observed=True, dropna=False)
         middles = repeats[["seconds", "branches"]].transform("quantile", interpolation="lower")
         own = own.assign(**middles, foreign=own["entry"] != run["entry"])

@@ -23,7 +23,16 @@ ABOVE = 230
 """Unicode's combining class of the accents above a letter."""
 
 _KEYS = {"family", "unit", "verdict", "counter", "rank", "solver", "other", "faster", "slower"}
-_TALLIES = ["undecided", "wrong", "crashed", "censored", "unfinished", "short", "disagree"]
+_TALLIES = [
+    "unproved",
+    "undecided",
+    "wrong",
+    "crashed",
+    "censored",
+    "unfinished",
+    "short",
+    "disagree",
+]
 _TALLIES += ["faster_unsolved", "slower_unsolved", "left_out", "both_zero"]
 _SYMBOLS = {"×": "times", "µ": "mu", "∞": "infty", "≥": "geq", "≤": "leq", "≈": "approx"}
 _SYMBOLS |= {"≠": "neq", "±": "pm", "→": "to", "·": "cdot", "¬": "neg", "ς": "varsigma"}

@@ -25,12 +25,13 @@ from queenslab.report.charts import Control, Figure, Palette, figures, for_paper
 from queenslab.report.charts.style import axis_values
 from queenslab.report.output.cards import Cards
 from queenslab.report.output.files import picture, write_whole
-from queenslab.report.prose import conclusions
-from queenslab.report.prose.tables import Readable
+from queenslab.report.prose import conclusions, optimising_text
+from queenslab.report.prose.tables import Readable, tallies, telling
 from queenslab.study.results import Results, StoredFile
 
 FAULTS_LISTED = 200
 CELLS_LISTED = 200
+OPTIMA_LISTED = 200
 _IN_FULL_VIEWS = ("sizes", "growth", "survival")
 _SCRIPTS = ("report.js", "outliers.js", "charts.js")
 _OF_THE_MACHINE = ("system", "cpu", "cores", "memory", "host")
@@ -93,7 +94,20 @@ class Page:
         if not cells["undecided"].any():
             cells = cells.drop(columns=["undecided", "share_max"])
             cells = cells.rename(columns={"share_min": "share"})
-        return cells if len(cells) <= CELLS_LISTED else cells.iloc[:0]
+        dull = findings.family.optimises and not cells["unsolvable"].any()
+        return cells.iloc[:0] if dull or len(cells) > CELLS_LISTED else cells
+
+    @staticmethod
+    def optima_table(findings: Findings) -> pd.DataFrame:
+        """The best known values to list. Of too many, the unproved ones come first."""
+        table = findings.optima
+        if len(table) > OPTIMA_LISTED:
+            table = table.sort_values("proved", kind="stable").head(OPTIMA_LISTED)
+        spare = ["sense"] * (table["sense"].nunique() == 1)
+        spare += ["status"] * bool(table["best_known"].notna().all())
+        spare += ["best_bound"] * bool(table["proved"].all())
+        spare += ["instance"] * (table["name"].nunique() == len(table))
+        return table.drop(columns=spare).dropna(axis=1, how="all")
 
     @property
     def views(self) -> list[Findings]:
@@ -181,6 +195,9 @@ def _templates() -> jinja2.Environment:
     templates.globals |= {
         "version": __version__,
         "readable": Readable,
+        "tallies": tallies,
+        "telling": telling,
+        "outcome": optimising_text.outcome,
         "TIME": TIME,
         "conclusions": conclusions,
         "statistics": statistics,
@@ -221,11 +238,15 @@ def render_brief(results: Results, analysis: Analysis) -> str:
 
     def drawn(findings: Findings) -> Markup:
         figure: Figure | None
-        if findings.standings["solved"].max() < 2:
-            return Markup()
-        if len(findings.cells) > 1:
+        if findings.family.optimises:
+            figure = page.figures(findings).get("progress")
+        elif findings.standings["solved"].max() < 2:
+            figure = None
+        elif len(findings.cells) > 1:
             figure = named("solvable-map", findings, page.palette)
-        elif not (figure := page.figures(findings.page_views[0]).get("cactus")):
+        else:
+            figure = page.figures(findings.page_views[0]).get("cactus")
+        if not figure:
             return Markup()
         return Markup(picture(for_paper(figure, {}).properties(title=figure.title), "svg"))
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from queenslab.report.analysis.findings import Analysis
 from queenslab.report.prose.conclusions import of_family, overall
-from queenslab.report.prose.tables import Readable
+from queenslab.report.prose.tables import Readable, tallies, telling
 from queenslab.report.wording import Conclusion, wrapped
 
 _SHOWN = ("par2", "geometric_mean_count", "median_seconds", "median_count", "at_least")
@@ -28,9 +28,10 @@ def _sentences(found: list[Conclusion]) -> str:
 
 
 def _standings(standings: pd.DataFrame, wrong: list[str]) -> str:
-    mishaps = [name for name in ("undecided", "wrong", "crashed") if standings[name].any()]
     figures = [name for name in _SHOWN if name in standings]
-    table = Readable(standings[["solver", "instances", "solved", *mishaps, *figures]], wrong=wrong)
+    if "optimal" in standings and "par2" in figures:
+        figures.remove("par2")
+    table = Readable(telling(tallies(standings)).join(standings[figures]), wrong=wrong)
     rows = [table.headings, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(

@@ -19,6 +19,7 @@ from queenslab.report.analysis.difficulty import (
 from queenslab.report.analysis.findings import Analysis, Findings
 from queenslab.report.analysis.solver_labels import marked
 from queenslab.report.analysis.statistics import NOISE_SECONDS
+from queenslab.report.prose.optimising_text import leaders
 from queenslab.report.prose.ranking_text import leader_of
 from queenslab.report.wording import (
     Conclusion,
@@ -41,6 +42,8 @@ _UNRANKED = "It is marked as wrong throughout, and is not ranked."
 _CHARGES = {
     "invalid solution": ("gave an invalid solution on", _UNRANKED),
     "refuted": ("gave a wrong verdict on", f"A checked solution or proof disagrees. {_UNRANKED}"),
+    "false optimum": ("claimed a false optimum on", f"A checked solution is better. {_UNRANKED}"),
+    "false bound": ("claimed a false bound on", f"A checked solution beats it. {_UNRANKED}"),
     "crash": ("crashed on", "A crash counts as unsolved; `compare --retry-errors` runs it again."),
 }
 _ENDINGS = {
@@ -92,6 +95,7 @@ def _recall(analysis: Analysis) -> Iterator[Conclusion]:
 
 def of_family(findings: Findings) -> list[Conclusion]:
     return [
+        *(leaders(findings) if findings.family.optimises else ()),
         *(x for view in findings.main_views for x in leader_of(view, findings.family.solvers)),
         *_solvability(findings),
         *_difficulty(findings),
@@ -120,7 +124,8 @@ def _faults(faults: pd.DataFrame) -> Iterator[Conclusion]:
 
 
 def _agreement(runs: pd.DataFrame) -> Conclusion:
-    answers = runs.loc[runs["solved"], ["entry", "solver"]].drop_duplicates()
+    answered = runs["solved"] | runs["objective"].notna()
+    answers = runs.loc[answered, ["entry", "solver"]].drop_duplicates()
     compared = (answers["entry"].value_counts() > 1).sum()
     if compared:
         detail = f"{counted(compared, 'instance')} had an answer from two solvers or more."
@@ -132,6 +137,8 @@ def _agreement(runs: pd.DataFrame) -> Conclusion:
 def _solvability(findings: Findings) -> Iterator[Conclusion]:
     instances, thresholds = findings.family.instances, findings.thresholds.dropna(subset="half_low")
     solvable, unsolvable = instances["solvable"].sum(), instances["unsolvable"].sum()
+    if findings.family.optimises and not (unsolvable and len(findings.cells) > 1):
+        return
     undecided = len(instances) - solvable - unsolvable
     tally = f"{whole(solvable)} solvable, {whole(unsolvable)} unsolvable" + (
         f", {whole(undecided)} undecided" if undecided else ""
@@ -210,10 +217,10 @@ def _difficulty(findings: Findings) -> Iterator[Conclusion]:
         work = f"needs a mean of {mean} {unit} (median {median})"
     else:
         work = f"needs a median of {duration(peak['median_seconds'])}"
-    detail = (
-        f"There it {work}, and "
-        f"{span(percent(peak['share_min']), percent(peak['share_max']))} are solvable."
-    )
+    share = span(percent(peak["share_min"]), percent(peak["share_max"]))
+    detail = f"There it {work}, and {share} are solvable."
+    if family.optimises:
+        detail = f"There it {work}{' before a proof' * bool(peak['stopped'])}."
     shown = {name: marked(name, family.distrusted) for name in findings.order}
     others = [
         f"{shown[other]} at ({', '.join(typed(cell[name]) for name in family.axes)})"
@@ -262,8 +269,11 @@ def _hardest_instance(findings: Findings) -> Conclusion:
     results = findings.family.results.loc[own.index]
     solved = own[results["in_time"] & results["trusted"]]
     detail = "" if results["answered"].any() else "No solver solved it."
+    if detail and findings.family.optimises and pd.notna(best := results["best_known"].iloc[0]):
+        detail = f"The best known objective is {whole(best)}, and no solver proved it in time."
     if len(solved):
-        detail = f"{solved['solver'].iloc[0]} solved it in {duration(solved['seconds'].iloc[0])}."
+        did = "finished its proof" if findings.family.optimises else "solved it"
+        detail = f"{solved['solver'].iloc[0]} {did} in {duration(solved['seconds'].iloc[0])}."
     name = first["instance"] if pd.isna(first["name"]) else first["name"]
     place = findings.family.names.place(first, parameters_in(own))
     headline = f"The hardest instance is {name}{f' ({place})' if place else ''}."
@@ -293,9 +303,10 @@ def _cautions(findings: Findings) -> Iterator[Conclusion]:
         yield Conclusion(
             "caution",
             f"{solver} is incomplete, and is not judged on unsolvable instances.",
-            "All figures on it leave those out.",
+            f"All figures on it{' but the points' * family.optimises} leave those out.",
         )
-    if stopped := (~family.timed["solved"] & family.timed["fault"].isna()).sum():
+    stopped = (~family.timed["solved"] & family.timed["fault"].isna()).sum()
+    if stopped and not family.optimises:
         yield Conclusion(
             "caution",
             f"{counted(stopped, 'run')} of {whole(len(family.timed))} ended undecided.",

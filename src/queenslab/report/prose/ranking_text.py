@@ -23,6 +23,8 @@ def leader_of(view: Findings, everyone: list[str]) -> Iterator[Conclusion]:
     ratios, family, measure = view.ratios, view.family, view.measure
     topic = "speed" if measure.is_clock else "search"
     ranked = [name for name in view.order if name not in family.distrusted]
+    if ratios.empty and family.optimises and measure.is_limited:
+        ranked = [name for name in ranked if family.answered[name].any()]
     if ratios.empty:
         if not measure.is_limited and len(ranked) > 1:
             yield Conclusion(topic, f"No two solvers can be compared in {measure.noun}.")
@@ -67,6 +69,8 @@ def leader_of(view: Findings, everyone: list[str]) -> Iterator[Conclusion]:
     if leader in family.incomplete:
         solvable = view.verdicts["solver"][view.verdicts["verdict"].eq("solvable")]
         ranked = [name for name in solvable if name in ranked] or ranked
+    if family.optimises and measure.is_limited:
+        ranked.sort(key=view.standings.set_index("solver")["par2"].__getitem__)
     if (stopped or not close) and measure.is_limited and ranked[0] != leader and len(family.shared):
         detail += f" By PAR-2, which weighs the hard instances most, {ranked[0]} leads."
     yield Conclusion(topic, headline, detail)
@@ -89,7 +93,7 @@ def _compared(measure: Measure, pair: Any) -> str:
 
 def as_much(measure: Measure, one: str, ratio: str, other: str) -> str:
     if measure.is_limited:
-        return f"{one} takes {ratio} as long as {other}"
+        return f"{one} takes {ratio} as long as {other}{' to a proof' * measure.to_proof}"
     return (
         f"{one} needs {ratio} as {'much' if measure.is_clock else 'many'} {measure.noun} as {other}"
     )
@@ -98,7 +102,9 @@ def as_much(measure: Measure, one: str, ratio: str, other: str) -> str:
 def caveats(measure: Measure, bound: str, left_out: int, both_zero: int) -> Iterator[str]:
     """Sentences on how a ratio treats unfinished runs, and counts of zero."""
     limited, instances = measure.is_limited, counted(left_out, "instance")
-    if bound:
+    if bound and limited and measure.to_proof:
+        yield "A run with no proof in time counts at the limit."
+    elif bound:
         yield (
             "Time-outs count at the limit."
             if limited
@@ -106,7 +112,7 @@ def caveats(measure: Measure, bound: str, left_out: int, both_zero: int) -> Iter
         )
     if left_out and limited:
         yield (
-            f"Left out: {instances} on which both timed out, "
+            f"Left out: {instances} on which both {measure.timed_out}, "
             "or one crashed, gave up or ran out of memory."
         )
     elif left_out:
@@ -147,7 +153,7 @@ def _where(view: Findings, pair: Any) -> str:
     if not view.measure.is_limited:
         return where + " where that is known" * bool(pair.left_out or pair.faster_unsolved)
     if timed["cost"][timed["solver"].eq(pair.faster)].isna().any():
-        return f"{where} where it answered"
+        return f"{where} where it {'has one' if view.family.optimises else 'answered'}"
     return where + " within the time limit" * bool(pair.faster_unsolved)
 
 
@@ -155,6 +161,7 @@ def _leads(measure: Measure, pair: Any, among: str, of_several: bool) -> str:
     ratio = BOUNDS[pair.bound] + factor(pair.ratio)
     second = f"{pair.slower}, the runner-up," if of_several else pair.slower
     if measure.is_limited:
+        among = " to a proof" * measure.to_proof + among
         return f"{pair.faster} is fastest{among}: {ratio} as fast as {second.removesuffix(',')}."
     if measure.is_clock:
         return f"{pair.faster} uses least {measure.noun}{among}: {second} needs {ratio} as much."
@@ -172,7 +179,8 @@ def _alone(view: Findings, solver: str) -> tuple[str, str]:
     instances = counted(own["instances"], "instance")
     if len(solved) > own["instances"] and not solved.all():
         instances += f" in every repeat ({whole(solved.sum())} of {whole(len(solved))} runs)"
-    headline = f"{solver} solved {whole(own['solved'])} of {instances}."
+    did = "has a proof on" if measure.to_proof else "solved"
+    headline = f"{solver} {did} {whole(own['solved'])} of {instances}."
     names = f"median_{measure.kind}", f"max_{measure.kind}"
     if not solved.any() or pd.isna(own[names[0]]):
         return headline, f"There is no {'time' if measure.is_clock else 'count'} to compare."

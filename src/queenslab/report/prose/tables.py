@@ -24,6 +24,11 @@ from queenslab.spreadsheet import as_text
 
 _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "count": ("Solutions", whole),
+    "objective": ("Objective", whole),
+    "best_known": ("Best known", whole),
+    "best_bound": ("Bound", whole),
+    "proved": ("Proved", lambda proved: "yes" if proved else "no"),
+    "points": ("Points", "{:,.2f}".format),
     "par2": ("PAR-2", duration),
     "seconds": ("Time", duration),
     "geometric_mean": ("Geometric mean", duration),
@@ -76,6 +81,8 @@ _OF_COUNTS = {
     "faster_unsolved": "Fewer stopped",
     "slower_unsolved": "More stopped",
 }
+_OF_PROOFS = {"faster_unsolved": "Faster unproved", "slower_unsolved": "Slower unproved"}
+_IF_ANY = ["points", "unproved", "undecided", "wrong", "crashed"]
 _UNLABELLED = Names({})
 _UNSHOWN = ["at_least", "bound", "step", "reason", "note"]
 
@@ -102,11 +109,25 @@ class Readable:
         blank = [name for name in parameters_in(table) if not table[name].count()]
         self.columns = table.columns.drop([*_UNSHOWN, *blank], errors="ignore")
         self.numeric = [is_number(table[name]) for name in self.columns]
-        own = {} if measure.is_clock else _OF_COUNTS
+        own = (_OF_PROOFS if measure.to_proof else {}) if measure.is_clock else _OF_COUNTS
         self.table = table
         self.headings = [own.get(name) or _column(table, name, names)[0] for name in self.columns]
         texts = (shown(table, name) for name in self.columns)
         self.rows: list[tuple[str, ...]] = list(zip(*texts, strict=True))
+
+
+def tallies(standings: pd.DataFrame) -> pd.DataFrame:
+    """The standings without their costs."""
+    return standings.iloc[:, : list(standings).index("crashed") + 1]
+
+
+def telling(standings: pd.DataFrame) -> pd.DataFrame:
+    """The standings without the columns that say nothing."""
+    optional = standings.columns.intersection(_IF_ANY)
+    spare = [name for name in optional if not standings[name].any()]
+    if "optimal" in standings:
+        spare += ["solved"] * standings["solved"].equals(standings["optimal"])
+    return standings.drop(columns=spare)
 
 
 def _column(
