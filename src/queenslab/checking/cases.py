@@ -201,9 +201,10 @@ def examine(
             _add_relatives(case, relatives)
         deciding += [(other, quick) for other in (*case.images.values(), *case.loosened.values())]
         few = case.search.count is not None and case.search.count <= MOST_SOLUTIONS_COUNTED
-        if few or runner.limits.mode == Mode.COUNT:
+        countable = not case.instance.why_only_optimised()
+        if countable and (few or runner.limits.mode == Mode.COUNT):
             counting += [(case, able), *((image, quick) for image in case.images.values())]
-        elif (case.search.placements or math.inf) <= MOST_PLACEMENTS_TRIED:
+        elif countable and (case.search.placements or math.inf) <= MOST_PLACEMENTS_TRIED:
             trials.append((case, quick))
         refuted = not case.solution and (decided or case.small)
         # A counting argument proves it too, but `--prove` promises a DRUP proof.

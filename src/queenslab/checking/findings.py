@@ -200,7 +200,7 @@ def finding_of(case: Case) -> Finding:
     return Finding(
         instance=case.instance,
         status=verdict.status,
-        count=verdict.count,
+        count=None if case.instance.why_only_optimised() else verdict.count,
         support=verdict.support,
         supporters=(*counts, *([SEARCH] if case.small else [])) if verdict.support else (),
         compared=tuple(sorted(answered if searched or len(answered) > 1 else ())),

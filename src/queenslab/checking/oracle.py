@@ -186,6 +186,8 @@ def _has_own_checker(instance: Instance) -> bool:
 
 def mismatch_in(instance: Instance, found: Enumeration) -> Mismatch | None:
     """Hold a problem's optional parts to its `build`, or their mistakes would convict solvers."""
+    if instance.why_only_optimised():
+        return None
     if _has_own_checker(instance) and (lost := _lost_solution(instance)):
         passes = f"`fault` ({place_of(instance.fault)}) passes a list that `build` rules out"
         return Mismatch(f"{passes}: {instance.stated.fault(lost)}", lost)

@@ -195,6 +195,10 @@ class Instance(ABC):
         assert self.stated.objective
         return self.stated.objective.of(self.assignment_of(solution))
 
+    def why_only_optimised(self) -> str | None:
+        """Why it cannot be counted, listed or explained, if its model leaves solutions out."""
+        return None
+
     def variant_rules(self) -> Collection[str]:
         """Its rules that a solver which reads the instance must name in `extra_rules`."""
         return ()

@@ -57,6 +57,8 @@ class Explainer:
         self, instance: Instance, early: Callable[[Explanation], object] = lambda _: None
     ) -> Explanation:
         """Explain an instance. `early` gets a counting argument as soon as there is one."""
+        if reason := instance.why_only_optimised():
+            raise InputError(reason)
         self._deadline, self._unanswered = math.inf, []
         few = sum(map(len, instance.possible_values())) <= FEW_PLACEMENTS
         if argument := self._argument(instance, early) if few else None:

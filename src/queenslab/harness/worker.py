@@ -18,7 +18,7 @@ from typing import Any
 from queenslab.core.generator import Recipe
 from queenslab.core.instance import Instance
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
-from queenslab.core.solver import Found, Solver, Status, Step, require_taken
+from queenslab.core.solver import Found, Mode, Solver, Status, Step, require_taken
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
@@ -170,6 +170,9 @@ class Worker:
         if info.problems is not None:
             require_own_model(instance)
         require_taken(solver, instance, conditions.mode)
+        wants_all = conditions.solutions or conditions.mode == Mode.COUNT
+        if wants_all and (reason := instance.why_only_optimised()):
+            raise DeclinedError(reason)
         os.write(self._errors, wire.NEW_RUN)
         is_ours, listing = type(solver).__module__.startswith(_BUILT_IN), None
         question = question_of(conditions, instance)

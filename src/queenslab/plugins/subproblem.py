@@ -53,6 +53,9 @@ class Subproblem(Instance):
     def objective_sense(self) -> str | None:
         return self.whole.objective_sense()
 
+    def why_only_optimised(self) -> str | None:
+        return self.whole.why_only_optimised()
+
     def clash(self) -> str | None:
         return call_plugin(self.whole.clash)
 

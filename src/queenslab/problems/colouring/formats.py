@@ -16,9 +16,10 @@ def _format(name: str, noun: str, suffixes: tuple[str, ...], fits: Any, graphs: 
     def read(lines: Iterator[Line], options: ReadOptions) -> Iterator[ReadResult]:
         for n, edges in graphs(lines, options):
             took = frozenset(["n"] if options.size == n else [])
-            yield ReadResult(Colouring(n, edges, options.params["colours"]), took)
+            yield ReadResult(Colouring(n, edges, options.params.get("colours")), took)
 
-    return Format(name, noun, "colouring", suffixes, fits, read, {"colours": Parameter("colours")})
+    parameters = {"colours": Parameter("colours", default=None)}
+    return Format(name, noun, "colouring", suffixes, fits, read, parameters)
 
 
 def _fits_dimacs(opening: Opening) -> bool:

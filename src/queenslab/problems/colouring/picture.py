@@ -20,13 +20,15 @@ _STEPS = 100
 Edges = Sequence[tuple[int, int]]
 
 
-def drawn(n: int, edges: Edges, colours: int, solution: Sequence[int] | None) -> Picture:
+def drawn(n: int, edges: Edges, colours: int | None, solution: Sequence[int] | None) -> Picture:
+    if colours is None and solution:
+        colours = max(solution) + 1
     counts = (
         (n, "vertex", "vertices"),
         (len(edges), "edge", "edges"),
         (colours, "colour", "colours"),
     )
-    size = ", ".join(f"{x:,} {one if x == 1 else many}" for x, one, many in counts)
+    size = ", ".join(f"{x:,} {one if x == 1 else many}" for x, one, many in counts if x is not None)
     lines = _table(n, edges, solution) if n <= MOST_VERTICES_LISTED else _summary(solution or ())
     picture = Picture.of_text("\n".join([size, *lines]))
     if n > MOST_VERTICES_DRAWN or len(edges) > MOST_EDGES_DRAWN:
