@@ -534,8 +534,8 @@ def test_the_further_forms_are_read_rightly_or_refused_for_their_real_cause(refe
             with pytest.raises(InputError, match=cause):
                 load(folder / name, **flags)
             continue
-        if flags.get("problem") and not name.startswith("matrix-market"):
-            with pytest.raises(InputError, match=r"--problem|-p colours"):
+        if flags.get("problem") and not name.startswith(("matrix-market", "edge-list")):
+            with pytest.raises(InputError, match="--problem"):
                 load(folder / name)
         [found], [result] = load(folder / name, **flags), expected["results"]
         assert found == instance_from_json(result["instance"]), name

@@ -174,9 +174,8 @@ def test_a_damaged_file_gives_instances_or_an_error_that_names_it(read, name):
         assert result
 
 
-def test_a_graph_needs_its_colours_and_gives_an_instance_for_each_value(read):
-    with pytest.raises(InputError, match=r"a\.col: .* give -p colours="):
-        read("a.col", COL, problem="colouring")
+def test_a_graph_gives_an_instance_for_each_value_of_colours_or_one_without(read):
+    assert [x.colours for x in read("a.col", COL, problem="colouring")] == [None]
     graphs = read("a.col", COL, colours="1..3")
     assert [(x.name, x.colours, x.origin.params) for x in graphs] == [
         ("a", colours, {"colours": colours}) for colours in (1, 2, 3)

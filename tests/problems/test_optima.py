@@ -10,6 +10,7 @@ import pytest
 
 import queenslab
 from queenslab import Colouring, Queens
+from queenslab.harness.pool import Pool
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 PENTAGON = [(i, (i + 1) % 5) for i in range(5)]
@@ -98,6 +99,16 @@ def test_published_chromatic_numbers(reference, name):
     published = dict(csv.reader((reference / "colouring/chromatic.csv").read_text().splitlines()))
     [graph] = queenslab.load(reference / f"colouring/{name}.col")
     assert optimum(graph, "sat") == int(published[name])
+
+
+def test_an_interrupt_before_any_solution_has_no_run(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Pool, "runs", interrupted)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        queenslab.solve(Colouring(5, PENTAGON), "textbook")
+    assert caught.value.run is None
 
 
 def example(name):

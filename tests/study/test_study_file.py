@@ -181,11 +181,11 @@ def test_a_file_that_release_0_3_0_wrote_makes_the_runs_that_it_made(command, ro
 
 
 def test_a_reader_names_a_key_in_a_study_file_and_a_flag_on_the_command_line(command):
-    Path("a --b.col").write_text("p edge 2 1\ne 1 2\n")
-    Path("s.toml").write_text("[[instances]]\nfiles = 'a --b.col'")
+    Path("a --b.edges").write_text("n = 4\n1 2\n")
+    Path("s.toml").write_text("[[instances]]\nfiles = 'a --b.edges'")
     in_file = command("run s.toml -o s", status=2).output
-    assert re.search('s.toml:1: a --b.col.*give colours = "VALUE"', in_file)
-    assert "give -p colours=VALUE" in command("solve", "a --b.col", status=2).output
+    assert re.search("s.toml:1: a --b.edges.*give base = 0 or base = 1", in_file)
+    assert "give --base 0 or --base 1" in command("solve", "a --b.edges", status=2).output
 
 
 def test_grids_that_overlap_run_each_sample_once(command):

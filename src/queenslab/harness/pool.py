@@ -177,6 +177,7 @@ class Pool:
         try:
             made.extend(self.runs([instance], [solver], conditions, seed, meter))
         except KeyboardInterrupt as interrupt:
+            vars(interrupt)["run"] = None
             for run in made[0].runs if made else ():
                 vars(interrupt)["run"] = run
                 interrupt.add_note(f"Its attribute `run` has what was found: {run}")
