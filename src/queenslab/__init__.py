@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from queenslab.core.instance import Instance as Instance
     from queenslab.core.instance import Origin as Origin
     from queenslab.core.instance import Pairwise as Pairwise
+    from queenslab.core.named_model import model as model
     from queenslab.core.picture import Picture as Picture
     from queenslab.core.run import Run as Run
     from queenslab.core.solver import Answer as Answer
@@ -76,6 +77,7 @@ _HOMES = {
     "Picture": "core.picture",
     "Board": "problems.shared.board",
     "generator": "core.generator",
+    "model": "core.named_model",
     "Stream": "core.generator",
     "Band": "core.generator",
     "Queens": "problems",

@@ -23,7 +23,8 @@ from queenslab.formats.format import ReadOptions
 from queenslab.harness.pool import Pool
 from queenslab.harness.progress import Meter
 from queenslab.plugins.building import build_anew, built_of
-from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, is_file, split_spec
+from queenslab.plugins.models import ModelChoice, describe_models
+from queenslab.plugins.solvers import DEFAULT_SOLVERS, SolverInfo, crossed, is_file, split_spec
 from queenslab.plugins.twin import surroundings
 from queenslab.questions import question_of
 from queenslab.study.grid import Grid
@@ -99,6 +100,7 @@ def solve(
     instance: Instance,
     solver: PathText = "backtrack",
     *,
+    model: ModelChoice | None = None,
     count: bool = False,
     solutions: int | Literal["all"] | None = None,
     time_limit: float | None = None,
@@ -112,6 +114,7 @@ def solve(
 ) -> Run:
     """Run one solver in a worker process, which stays warm for the next call.
 
+    `model` is one from `@queenslab.model`, or its name.
     `solutions` lists up to so many in the run's `solutions`, and its `more` says if others exist.
     `seed` is the solver's seed: a study's repeat R has the seed R.
     `split` cuts the instance into about so many parts, and runs those that the study in `folder`
@@ -129,7 +132,7 @@ def solve(
             raise InputError(f"split needs a folder for the parts' runs, found {brief(folder)}")
         how = Split(split, Path(folder), _script(), retry_errors, scheduler)
         with Pool(jobs, say) as pool:
-            takers = [_taker(pool, spec, instance, conditions)]
+            takers = [_taker(pool, spec, instance, conditions, model)]
             [(_, runs, declined)] = split_runs(how, pool, [instance], 1, takers, conditions, seed)
         if declined:
             raise DeclinedError(*declined.values())
@@ -143,14 +146,14 @@ def solve(
     if not is_file(split_spec(spec)[0]) and _shared_pool_free.acquire(blocking=False):
         try:
             shared = _shared_pool(os.getpid())
-            if built_of(instance):  # Its `build` may read a file or a variable of the environment.
+            if built_of(instance) or model:  # It may read a file or a variable of the environment.
                 shared.keep_workers_if_in(surroundings())
-            if not (info := _taker(shared, spec, instance, conditions)).names_files:
+            if not (info := _taker(shared, spec, instance, conditions, model)).names_files:
                 return _watched_run(shared, instance, info, conditions, seed)
         finally:
             _shared_pool_free.release()
     with Pool(1, say) as pool:
-        info = _taker(pool, spec, instance, conditions)
+        info = _taker(pool, spec, instance, conditions, model)
         return _watched_run(pool, instance, info, conditions, seed)
 
 
@@ -162,8 +165,14 @@ def _watched_run(
         return pool.run(instance, solver, conditions, seed, meter)
 
 
-def _taker(pool: Pool, spec: str, instance: Instance, conditions: Conditions) -> SolverInfo:
-    [solver] = pool.describe([spec])
+def _taker(
+    pool: Pool,
+    spec: str,
+    instance: Instance,
+    conditions: Conditions,
+    model: ModelChoice | None = None,
+) -> SolverInfo:
+    [solver] = crossed(pool.describe([spec]), describe_models([model or "default"]))
     solver.require({instance.problem}, question_of(conditions, instance))
     return solver
 
@@ -187,6 +196,7 @@ def compare(
     folder: PathText,
     *,
     solvers: Solvers = DEFAULT_SOLVERS,
+    models: ModelChoice | Iterable[ModelChoice] | None = None,
     count: bool = False,
     time_limit: float | EllipsisType | None = ...,
     memory_limit: float | None = None,
@@ -202,6 +212,7 @@ def compare(
     `instances` is a grid from `generate`, a path, an instance, or several of these. None takes
     those in the folder, and also its limits and repeats, which otherwise default to 10 s and 1.
     A solver may be a dictionary with the keys of a study file's `[[solvers]]`.
+    Each solver is given each of the `models`, where "default" is the problem's own.
     `scheduler` is a Dask scheduler's address, or a `distributed.Client`.
     """
     from queenslab.study.description import Description, checked_line, choices, stage_of
@@ -214,7 +225,9 @@ def compare(
     settings |= {} if time_limit is ... else {"time_limit": time_limit}
     with ExitStack() as opened:
         inputs = None if instances is None else opened.enter_context(Inputs(instances))
-        stage = stage_of(inputs, chosen, settings, Path(folder), opened)
+        stage = stage_of(
+            inputs, chosen, settings, Path(folder), opened, models=describe_models(models)
+        )
         run_study(
             Description([stage], checked_line("title", title)),
             Path(folder),

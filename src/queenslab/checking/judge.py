@@ -3,6 +3,7 @@
 It goes by evidence: how many solvers say a thing never counts for it.
 """
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -25,13 +26,14 @@ class Support(StrEnum):
 
 def claim_of(run: Run) -> Claim:
     checked = run.status.has_solution and run.solution is not None
-    said = Claim(run.status, count_in(run), checked, run.proved, voice_of(run.solver))
+    count = count_in(run) if run.keeps_count else None
+    said = Claim(run.status, count, checked, run.proved, voice_of(run.solver))
     return said.with_objective(run.sense, run.objective, run.bound)
 
 
 def voice_of(label: str) -> str:
     """The name for solvers that share their mistakes, as versions and settings of one do."""
-    name, _, options = label.partition(":")
+    name, _, options = (label := re.sub(r" \[\w+\]$", "", label)).partition(":")
     return label if name == "external" and options else name
 
 

@@ -12,6 +12,7 @@ def compare(
     reading: options.Reading,
     sampling: options.Sampling,
     specs: options.Solvers = None,
+    models: options.Models = None,
     count: options.Count = False,
     time_limit: Annotated[
         float | None,
@@ -43,6 +44,7 @@ def compare(
     from queenslab.cli.reading import study_inputs
     from queenslab.cli.studying import folder_at, run_and_conclude
     from queenslab.errors import InputError
+    from queenslab.plugins.models import describe_models
     from queenslab.plugins.solvers import DEFAULT_SOLVERS
     from queenslab.study.description import Description, checked_line, choices, stage_of
 
@@ -54,5 +56,6 @@ def compare(
         if not len(inputs) and sampling != options.Sampling():
             raise InputError("--samples, --seed and --generator describe a grid: give -n")
         solvers = choices(specs or DEFAULT_SOLVERS)
-        stage = stage_of(inputs if len(inputs) else None, solvers, settings, path, opened)
+        named = inputs if len(inputs) else None
+        stage = stage_of(named, solvers, settings, path, opened, models=describe_models(models))
         run_and_conclude(Description([stage], checked_line("--title", title)), path, running)

@@ -18,7 +18,7 @@ StudyFolder = Annotated[str, Argument(metavar="DIR", help="The folder that `comp
 
 Plugins = Annotated[
     list[str] | None,
-    Option("--plugin", metavar="FILE.py", help="A file of problems and generators; repeats."),
+    Option("--plugin", metavar="FILE.py", help="Problems, generators and models; repeats."),
 ]
 
 
@@ -106,6 +106,13 @@ class Sampling:
 Solvers = Annotated[
     list[str] | None,
     Option("--solver", "-s", metavar="SOLVER", help="NAME[:option=value,...] or FILE.py; repeats."),
+]
+Models = Annotated[
+    list[str] | None,
+    Option("--model", "-m", metavar="MODEL", help="A plugin's model, or default; repeats."),
+]
+Model = Annotated[
+    str | None, Option("--model", "-m", metavar="MODEL", help="A plugin's model of the problem.")
 ]
 Count = Annotated[bool, Option("--count", help="Count all solutions.")]
 TimeLimit = Annotated[

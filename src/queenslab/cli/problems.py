@@ -3,7 +3,7 @@ from queenslab.cli.output import show_json, show_table
 
 
 def problems(plugins: options.Plugins = None, as_json: options.Json = False) -> None:
-    """List the problems with their fields, and the generators with their parameters.
+    """List the problems with their fields, generators and models.
 
     \b
     Example:
@@ -26,9 +26,11 @@ def problems(plugins: options.Plugins = None, as_json: options.Json = False) -> 
             for one in known.generators().values()
             if (one.makes.problem == name if one.makes else name in known.used_problems())
         }
+        models = [key for key, one in known.models().items() if one.problem.problem == name]
         if as_json:
-            show_json({"problem": name, "fields": keys, "generators": generators})
+            show_json({"problem": name, "fields": keys, "generators": generators, "models": models})
         calls = "\n".join(f"{key}({', '.join(takes)})" for key, takes in generators.items())
-        rows.append((name, ", ".join(keys), calls))
+        rows.append((name, ", ".join(keys), calls, "\n".join(models)))
     if not as_json:
-        show_table(("Problem", "Fields", "Generators"), rows)
+        width = 4 if known.models() else 3
+        show_table(("Problem", "Fields", "Generators", "Models")[:width], [x[:width] for x in rows])

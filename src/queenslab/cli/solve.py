@@ -21,6 +21,7 @@ def solve(
     *,
     reading: options.Reading,
     specs: options.Solvers = None,
+    models: options.Models = None,
     count: options.Count = False,
     solutions: Annotated[
         str | None,
@@ -57,6 +58,8 @@ def solve(
     from queenslab.core.run import Conditions
     from queenslab.harness.pool import Pool
     from queenslab.harness.progress import Meter
+    from queenslab.plugins.models import describe_models
+    from queenslab.plugins.solvers import crossed
     from queenslab.questions import question_of
 
     conditions = Conditions.of(count, time_limit, memory_limit, _number(solutions))
@@ -68,7 +71,7 @@ def solve(
         for line in inputs.guesses:
             say(line)
         pool = stack.enter_context(Pool(jobs, say))
-        solvers = pool.describe(specs or ["backtrack"])
+        solvers = crossed(pool.describe(specs or ["backtrack"]), describe_models(models))
         inputs.check_taken(solvers, question_of(conditions))
         instances, total = inputs.instances(), len(inputs)
         if split:

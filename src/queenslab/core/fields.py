@@ -102,3 +102,14 @@ def _scalar(what: str, value: Any, kind: Any) -> Any:
         check_text(what, value)
     # The reader of JSON takes 8.0 for 8, and the id must not depend on the way here.
     return int(value) if found is int or (found is float and value.is_integer()) else value
+
+
+def plain(value: Any, depth: int = 2) -> Any:
+    """Tuples, arrays and NumPy integers as lists and Python integers."""
+    if type(value) is list and set(map(type, value)) == {int}:
+        return value
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if depth and isinstance(value, list | tuple):
+        return [plain(item, depth - 1) for item in value]
+    return value

@@ -129,6 +129,8 @@ class Run(Outcome):
     params: Mapping[str, Value] | None
     hardware: str | None
     sense: str | None
+    model: str
+    keeps_count: bool
     _subject: Instance = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:

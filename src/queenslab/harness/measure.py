@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, cast
 
 from queenslab.core.certificate import certificate_fault
+from queenslab.core.fields import plain
 from queenslab.core.instance import Instance
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Answer, Solver, Status, Task, require_rules
@@ -175,23 +176,12 @@ def _checked(answer: Answer, instance: Instance, question: Question) -> Fields:
     if solution is not None and (fault := instance.solution_fault(solution)):
         if type(instance).fault is not Instance.fault:
             require_own_model(instance)
-        shown = solution if _is_numbers(solution) else None
+        shown = solution if is_numbers(solution) else None
         return {"status": Status.WRONG, "solution": shown, "message": fault}
     return question.check(answer, status, solution, instance)
 
 
-def plain(value: Any, depth: int = 2) -> Any:
-    """Tuples, arrays and NumPy integers as lists and Python integers."""
-    if type(value) is list and set(map(type, value)) == {int}:
-        return value
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if depth and isinstance(value, list | tuple):
-        return [plain(item, depth - 1) for item in value]
-    return value
-
-
-def _is_numbers(value: object, depth: int = 2) -> bool:
+def is_numbers(value: object, depth: int = 2) -> bool:
     if isinstance(value, list) and depth:
-        return all(_is_numbers(item, depth - 1) for item in value)
+        return all(is_numbers(item, depth - 1) for item in value)
     return type(value) is int and abs(value) <= LARGEST_NUMBER

@@ -135,7 +135,7 @@ class Pool:
             while waiting and not (job := next(iter(waiting))).left:
                 assert isinstance(job.source, Instance)
                 made = waiting.pop(job)
-                own = [made[solver.spec] for solver, _ in job.wanted if solver.spec in made]
+                own = [made[solver.key] for solver, _ in job.wanted if solver.key in made]
                 yield Runs(
                     job.source,
                     [done.run() for done in own if done.result.outcome],
@@ -145,7 +145,7 @@ class Pool:
         try:
             for finished in drive(self, conditions, begun(), admit):
                 for done in finished:
-                    waiting[done.job][done.solver.spec] = done
+                    waiting[done.job][done.solver.key] = done
                 observe(finished)
                 yield from complete()
             yield from complete()

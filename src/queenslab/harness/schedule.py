@@ -20,6 +20,8 @@ from queenslab.core.solver import Found, Mode
 from queenslab.harness.machine import Machine
 from queenslab.plugins.building import Built, built_of
 from queenslab.plugins.loader import Plugin
+from queenslab.plugins.models import ModelInfo, remodelled
+from queenslab.plugins.problems import drawn
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.plugins.subproblem import plugins_behind
 
@@ -40,6 +42,15 @@ class Job:
     tag: Any = None
     left: int = 0
     built: Built | None = None
+    digests: dict[str, str] | None = None
+    """Of the named models that the command has built of it."""
+
+    def digest(self, model: ModelInfo) -> str:
+        self.digests = self.digests or {}
+        if model.name not in self.digests:
+            instance = drawn(self.source) if isinstance(self.source, Recipe) else self.source
+            self.digests[model.name] = remodelled(instance, model).digest
+        return self.digests[model.name]
 
 
 class Item(NamedTuple):
@@ -54,6 +65,8 @@ class Order(NamedTuple):
     conditions: Conditions
     plugins: list[Plugin]
     work: list[tuple["Recipe | Instance | UsersInstance", int]]
+    digests: Sequence[str] = ()
+    """Of each item's model, if the solver is given a named one."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +91,11 @@ class Batch(NamedTuple):
                 work.append((UsersInstance(source.to_json(), job.built), seed))
             else:
                 work.append((source, seed))
-        return Order(self.solver, self.conditions, list(plugins), work)
+        if not (model := self.solver.model):
+            return Order(self.solver, self.conditions, list(plugins), work)
+        digests = [job.digest(model) for job, _ in self.items]
+        plugins |= dict.fromkeys(model.plugins)
+        return Order(self.solver, self.conditions, list(plugins), work, digests)
 
 
 class Drawn(TypedDict):
@@ -132,7 +149,9 @@ class Finished(NamedTuple):
             name=instance.name,
             problem=instance.problem,
             solver=solver.label,
-            solver_version=solver.version,
+            solver_version=solver.version + (f" [{solver.model.version}]" if solver.model else ""),
+            model=solver.model_name,
+            keeps_count=solver.keeps_count,
             repeat=self.seed,
             branch_unit=solver.branch_unit,
             _subject=instance,
@@ -263,7 +282,7 @@ class _Pace:
     def observe(self, report: Report) -> None:
         if report.results:
             times = [one.outcome.seconds for one in report.results if one.outcome]
-            latest, solver = sum(times) / len(report.results), report.batch.solver.spec
+            latest, solver = sum(times) / len(report.results), report.batch.solver.key
             self._seconds_a_run[solver] = (latest + self._seconds_a_run.get(solver, latest)) / 2
             self._runs_seen += len(report.results)
 
@@ -279,9 +298,11 @@ def _batches(conditions: Conditions, jobs: Iterator[Job], pace: _Pace) -> Iterat
         for job in islice(jobs, pace.block_size()):
             job.built = built_of(job.source) if isinstance(job.source, Instance) else None
             for solver, seed in job.wanted:
-                if solver.spec not in by_solver:
-                    by_solver[solver.spec] = Batch(solver, conditions, [])
-                by_solver[solver.spec].items.append(Item(job, seed))
+                if solver.model:  # The user's code runs here, and not in an executor's thread.
+                    job.digest(solver.model)
+                if solver.key not in by_solver:
+                    by_solver[solver.key] = Batch(solver, conditions, [])
+                by_solver[solver.key].items.append(Item(job, seed))
         if job is None:
             return
         batches = deque(by_solver.values())

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
+from queenslab.core.fields import plain
 from queenslab.core.instance import Instance
 from queenslab.core.solver import Found, Mode, Say, Step, Task, warm_up_now
-from queenslab.harness.measure import plain
 from queenslab.questions.optimise import whole_bound
 
 MOST_WARM_UPS = 20

@@ -22,6 +22,7 @@ from queenslab.core.solver import Found, Mode, Solver, Status, Step, require_tak
 from queenslab.disk import full_disk, is_full, require_room
 from queenslab.errors import DeclinedError, InputError
 from queenslab.harness import keeper, wire
+from queenslab.harness.decoding import decoded_outcome
 from queenslab.harness.listing import Listing
 from queenslab.harness.measure import Cost, assess, attempt
 from queenslab.harness.memory import OwnPeak
@@ -29,6 +30,7 @@ from queenslab.harness.optimising import attempt_optimum
 from queenslab.harness.schedule import Drawn, Order, UsersInstance, facts_of
 from queenslab.harness.task import SupervisedTask, take_step
 from queenslab.plugins.building import receive, require_own_model
+from queenslab.plugins.models import Remodelled, received
 from queenslab.plugins.problems import drawn, problems, restore
 from queenslab.plugins.solvers import SolverInfo, load_solver
 from queenslab.plugins.subproblem import whole_or_part
@@ -131,17 +133,18 @@ class Worker:
         limit = conditions.memory_limit and conditions.memory_limit * MEGABYTE
         pause_at = time.monotonic() + SLICE_SECONDS
         ready: deque[tuple[Instance, Drawn | None, int]] = deque()
-        waiting = iter(order.work)
+        waiting, digests = iter(order.work), iter(order.digests)
         for _ in order.work:
             if not ready:
-                ready.extend(_prepare(waiting))
+                ready.extend(_prepare(waiting, order.solver.model_name, digests))
             instance, facts, seed = ready.popleft()
             try:
                 outcome, left_processes = self._run_one(
                     solver, info, instance, facts, conditions, seed
                 )
             except DeclinedError as error:
-                reason = f"{info.label} sits out {instance.problem}: {error}"
+                problem = order.solver.model.problem if order.solver.model else instance.problem
+                reason = f"{order.solver.label} sits out {problem}: {error}"
                 self._tell(wire.DECLINED, reason=reason)
                 if time.monotonic() > pause_at:
                     break
@@ -182,6 +185,8 @@ class Worker:
             task.warm_ups = warm_ups
             task.tell_share = lambda share: self._tell(wire.PROGRESS, share=share)
             task.tell_found = self._tell_found
+            if type(instance) is Remodelled:
+                task.tell_found = partial(self._tell_decoded, instance)
             if conditions.solutions:
                 listing = Listing(solver, info, is_ours, instance, conditions.solutions)
                 listing.tell = lambda solution: self._tell_found(Found(solution))
@@ -200,6 +205,7 @@ class Worker:
         left_processes = keeper.end_descendants(spared=self._helpers)
         self._others_seen = self._others_cpu()
         is_long = length_hint(getattr(answer, "solution", None)) > _LONG_SOLUTION
+        is_long |= type(instance) is Remodelled
         if is_long or listing or getattr(answer, "certificate", None) is not None:
             self._tell(wire.ANSWERED)
         cpu_seconds = own_after + self._others_seen - cpu_before
@@ -207,6 +213,8 @@ class Worker:
         outcome = assess(answer, instance, question, conditions, cost, is_ours)
         if listing:
             outcome = listing.listed(outcome)
+        if type(instance) is Remodelled:
+            outcome = decoded_outcome(instance, outcome)
         if (peak or 0) > self._idle + _LARGE_RUN:
             _give_back_memory()
         if outcome.status == Status.ERROR:
@@ -215,6 +223,10 @@ class Worker:
 
     def _tell_found(self, found: Found) -> None:
         self._tell(wire.FOUND, **found._asdict())
+
+    def _tell_decoded(self, instance: Remodelled, found: Found) -> None:
+        values: Any = found.solution
+        self._tell_found(found._replace(solution=instance.decoded(list(values))))
 
     def _announce(self, conditions: Conditions, question: Question, facts: Drawn | None) -> float:
         """Tell the supervisor that a run starts. Returns the CPU clock."""
@@ -245,7 +257,9 @@ class Worker:
         return seconds
 
 
-def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn | None, int]]:
+def _prepare(
+    work: Iterator[tuple[Any, int]], model: str, digests: Iterator[str]
+) -> Iterator[tuple[Instance, Drawn | None, int]]:
     """The next few runs' instances. Drawing them in a row keeps the processor's caches warm."""
     enough = time.monotonic() + _PREPARE_SECONDS
     for source, seed in work:
@@ -258,6 +272,8 @@ def _prepare(work: Iterator[tuple[Any, int]]) -> Iterator[tuple[Instance, Drawn 
         else:
             instance = source
         instance.check_sound()  # The problem's own `build` is no solver's cost.
+        if digest := next(digests, None):
+            instance = received(instance, model, digest)
         yield instance, facts, seed
         if time.monotonic() > enough:
             return

@@ -39,8 +39,8 @@ def build_anew(instance: Instance) -> Built | None:
     whole = _whole(instance)
     if not plugins_of(type(whole)):
         return None
-    arguments = _fields(whole)
-    own = _packed(fresh := _sound(problems()[whole.problem], arguments))
+    arguments = fields_of(whole)
+    own = _packed(fresh := sound(problems()[whole.problem], arguments))
     # What `build` noted on the instance, or a property has cached, must belong to this model.
     for name in vars(whole).keys() - vars(fresh).keys():
         del vars(whole)[name]
@@ -67,7 +67,7 @@ def give(instance: Instance, built: Built) -> None:
 def receive(instance: Instance, built: Built) -> None:
     """In a worker: take the command's model, if `build` states another one here."""
     whole = _whole(instance)
-    if _digest(whole.stated) != built.digest:
+    if digest_of(whole.stated) != built.digest:
         give(instance, built._replace(by_twin=False))
 
 
@@ -85,7 +85,7 @@ def _whole(instance: Instance) -> Instance:
     return instance.whole if isinstance(instance, Subproblem) else instance
 
 
-def _fields(instance: Instance) -> Fields:
+def fields_of(instance: Instance) -> Fields:
     names = *own_fields(type(instance)), "name", "origin"
     return tuple((name, getattr(instance, name)) for name in names)
 
@@ -95,18 +95,18 @@ def _address(instance: Instance) -> Address:
     return Address.of(problem, problem.__module__, plugins_of(problem))
 
 
-def _sound(problem: type[Instance], fields: Fields) -> Instance:
+def sound(problem: type[Instance], fields: Fields) -> Instance:
     instance: Instance = call_plugin(problem, **dict(fields))
     instance.check_sound()
     return instance
 
 
 def _built(problem: type[Instance], fields: Fields) -> Built:
-    return _packed(_sound(problem, fields))
+    return _packed(sound(problem, fields))
 
 
 def _packed(instance: Instance) -> Built:
-    return Built(_digest(instance.stated), pickle.dumps(instance.stated))
+    return Built(digest_of(instance.stated), pickle.dumps(instance.stated))
 
 
 @lru_cache(1)
@@ -116,7 +116,7 @@ def _unpickled(model: bytes) -> Builder:
     return stated
 
 
-def _digest(stated: Builder) -> str:
+def digest_of(stated: Builder) -> str:
     digest = hashlib.sha256(
         repr([stated.domains, sorted(stated.helpers), stated.objective]).encode()
     )
@@ -148,7 +148,7 @@ class _Lent:
         built = instance is not None and vars(instance).get("_built")
         if instance is None or not built or not built.by_twin:
             return self._member.__get__(instance, owner)
-        asked = _address(instance), _member, _fields(instance), self._name
+        asked = _address(instance), _member, fields_of(instance), self._name
         if isinstance(self._member, _PROPERTIES):
             return ask_twin(*asked)
 
@@ -176,4 +176,4 @@ def _member(
 
 @lru_cache(1)
 def _in_twin(problem: type[Instance], fields: bytes) -> Instance:
-    return _sound(problem, pickle.loads(fields))  # `build` may leave notes for its other methods.
+    return sound(problem, pickle.loads(fields))  # `build` may leave notes for its other methods.

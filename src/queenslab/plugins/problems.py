@@ -1,4 +1,4 @@
-"""The problems and generators that this process knows: ours, packages' and users' files'."""
+"""The problems, generators and models that this process knows: ours, packages' and users'."""
 
 import os
 import re
@@ -16,6 +16,7 @@ from typing import Any
 from queenslab.core.fields import canonical, own_fields
 from queenslab.core.generator import Generator, Recipe
 from queenslab.core.instance import Instance, Origin, Value, size_of
+from queenslab.core.named_model import DEFAULT_MODEL, NamedModel
 from queenslab.errors import (
     InputError,
     PluginError,
@@ -33,13 +34,15 @@ from queenslab.terminal import say
 
 ENTRY_POINT_GROUP = "queenslab.problems"
 
-Offer = type[Instance] | Generator
+Offer = type[Instance] | Generator | NamedModel
+_Function = Generator | NamedModel
 
 
 class _Catalogue:
     def __init__(self) -> None:
         self.problems: dict[str, type[Instance]] = {}
         self.generators: dict[str, Generator] = {}
+        self.models: dict[str, NamedModel] = {}
         self.formats: list[Format] = []
         self.homes: dict[Offer, Plugin | None] = {}
         """The plugin that each offer came from, or None if it is built in."""
@@ -49,6 +52,7 @@ class _Catalogue:
     def add(self, offers: Iterable[Offer | Format]) -> None:
         """Add all the offers, or none if one is faulty. A reloaded file replaces its old ones."""
         problems, generators, homes = dict(self.problems), dict(self.generators), dict(self.homes)
+        models = dict(self.models)
         for offer in offers:
             if isinstance(offer, Format):
                 self.formats.append(offer)
@@ -57,12 +61,14 @@ class _Catalogue:
                 continue
             home = homes[offer] = _home(offer)
             known: dict[str, Any] = generators if isinstance(offer, Generator) else problems
+            known = models if isinstance(offer, NamedModel) else known
             earlier = known.get(name := _checked_name(offer))
             if earlier and not _replaces(offer, home, earlier, homes[earlier]):
                 owner = _place(earlier) if homes[earlier] else "a built-in one"
                 raise PluginError(f"{_place(offer)}: the name {name!r} is taken by {owner}")
             known[name] = offer
         self.problems, self.generators, self.homes = problems, generators, homes
+        self.models = models
 
 
 @cache
@@ -80,12 +86,12 @@ def _catalogue() -> _Catalogue:
 
 
 def use(path: str | os.PathLike[str]) -> ModuleType:
-    """Load a file's problems and generators, anew if it has changed. Returns its module."""
+    """Load a file's problems, generators and models, anew if it has changed. Returns it."""
     module = load_file(Path(path))
     if not (offers := _offers(module)):
         raise InputError(
-            f"{os.fspath(path)}: found no subclass of queenslab.Instance and no "
-            "@queenslab.generator; see docs/problems.md"
+            f"{os.fspath(path)}: found no subclass of queenslab.Instance, no "
+            "@queenslab.generator and no @queenslab.model; see docs/problems.md"
         )
     _catalogue().add(offers)
     _catalogue().used += offers
@@ -103,6 +109,10 @@ def problems() -> Mapping[str, type[Instance]]:
 
 def generators() -> Mapping[str, Generator]:
     return _catalogue().generators
+
+
+def models() -> Mapping[str, NamedModel]:
+    return _catalogue().models
 
 
 def default_problem() -> str:
@@ -147,15 +157,26 @@ def find_generator(generator: str | Generator) -> Generator:
     return generators()[generator]
 
 
+def find_model(model: object) -> NamedModel:
+    if isinstance(model, NamedModel):
+        _catalogue().add([model])
+        return models()[model.name]
+    if not isinstance(model, str) or model not in models():
+        error = unknown("model", model, [DEFAULT_MODEL, *models()])
+        raise InputError(f"{error}; {setting('plugin', 'FILE.py')} adds others")
+    return models()[model]
+
+
 def plugins_of(offer: Offer) -> tuple[Plugin, ...]:
-    """The plugins that a worker must load for a problem or generator, which is added if new."""
+    """The plugins that a worker must load for an offer, which is added if new."""
     catalogue = _catalogue()
     if offer not in catalogue.homes:
         catalogue.add([offer])
-    if not isinstance(offer, Generator):
+    if not isinstance(offer, _Function):
         home = catalogue.homes[catalogue.problems[offer.problem]]
         return (home,) if home else ()
-    home, others = catalogue.homes[offer], plugins_of(offer.makes) if offer.makes else ()
+    problem = offer.makes if isinstance(offer, Generator) else offer.problem
+    home, others = catalogue.homes[offer], plugins_of(problem) if problem else ()
     return (*others, home) if home and home not in others else others
 
 
@@ -165,18 +186,18 @@ def version_of(plugins: Iterable[Plugin]) -> str:
 
 
 def _offers(module: ModuleType) -> list[Offer]:
-    """A module's problems and generators. A base class counts only if it names a problem."""
+    """A module's offers. A base class counts only if it names a problem."""
     classes = [x for x in vars(module).values() if isclass(x) and issubclass(x, Instance)]
     bases = {base for one in classes for base in one.__mro__[1:]}
     own = [one for one in classes if not one.__module__.startswith("queenslab.")]
     return [
         *(one for one in own if "problem" in vars(one) or one not in bases),
-        *(x for x in vars(module).values() if isinstance(x, Generator)),
+        *(x for x in vars(module).values() if isinstance(x, _Function)),
     ]
 
 
 def _defined(offer: Any) -> Any:
-    return offer.function if isinstance(offer, Generator) else offer
+    return offer.function if isinstance(offer, _Function) else offer
 
 
 def _home(offer: Offer) -> Plugin | None:
@@ -204,7 +225,7 @@ def _replaces(offer: Offer, home: Plugin | None, earlier: Offer, its_home: Plugi
 
 
 def _place(offer: Offer) -> str:
-    if isinstance(offer, Generator):
+    if isinstance(offer, _Function):
         return place_of(offer.function)
     line = None
     with suppress(OSError, TypeError):
@@ -213,8 +234,10 @@ def _place(offer: Offer) -> str:
 
 
 def _checked_name(offer: Offer) -> str:
-    name = offer.name if isinstance(offer, Generator) else getattr(offer, "problem", None)
-    mistake = None if isinstance(offer, Generator) else _mistake_in(offer)
+    name = offer.name if isinstance(offer, _Function) else getattr(offer, "problem", None)
+    mistake = None if isinstance(offer, _Function) else _mistake_in(offer)
+    if isinstance(offer, NamedModel) and name == DEFAULT_MODEL:
+        mistake = f"{name} is the name of the problem's own model; call this one otherwise"
     if not mistake and not (isinstance(name, str) and re.fullmatch(r"\w[\w .-]{0,79}", name)):
         mistake = f"{brief(name)} cannot be a name; use letters, digits, - and _"
     if mistake:

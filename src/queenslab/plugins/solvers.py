@@ -4,16 +4,27 @@ import inspect
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from queenslab.constraints.builder import EVERY_KIND
+from queenslab.core.named_model import DEFAULT_MODEL, suffix_of
 from queenslab.core.solver import Option, OptionValue, Solver
 from queenslab.errors import InputError, brief, unknown, whole_number
 from queenslab.limits import LARGEST_NUMBER
-from queenslab.plugins.loader import installed, load_entry, load_file, package_version, plugin_of
+from queenslab.plugins.loader import (
+    Plugin,
+    installed,
+    load_entry,
+    load_file,
+    package_version,
+    plugin_of,
+)
+from queenslab.plugins.models import ModelInfo
 from queenslab.questions import Question
+from queenslab.terminal import say
 
 ENTRY_POINT_GROUP = "queenslab.solvers"
 DEFAULT_SOLVERS = ("backtrack", "cpsat", "sat", "constraint")
@@ -44,21 +55,67 @@ class SolverInfo:
     counter_units: Mapping[str, str]
     names_files: bool
     """Whether it names a file, a folder or a command, which may change from call to call."""
+    model: ModelInfo | None = None
+    """The model that it is given, unless that is the problem's own. `label` ends in its name."""
 
     @property
-    def identity(self) -> tuple[str, str, str]:
-        """What makes it the same solver in a study: name, all options (as JSON) and version."""
-        return self.name, json.dumps(self.settings, sort_keys=True), self.version
+    def model_name(self) -> str:
+        return self.model.name if self.model else DEFAULT_MODEL
+
+    @property
+    def keeps_count(self) -> bool:
+        return not self.model or self.model.keeps_count
+
+    @cached_property
+    def key(self) -> str:
+        """What tells it from the others in one command."""
+        return self.spec + suffix_of(self.model_name)
+
+    @property
+    def identity(self) -> tuple[str, str, str, str, str]:
+        """What makes it the same solver in a study, as the store's `SOLVER_KEY` has it."""
+        options, plugins = (
+            json.dumps(self.settings, sort_keys=True),
+            self.model and self.model.version,
+        )
+        return self.name, options, self.version, self.model_name, plugins or ""
+
+    def with_model(self, model: ModelInfo | None) -> "SolverInfo":
+        return (
+            replace(self, model=model, label=self.label + suffix_of(model.name)) if model else self
+        )
 
     def takes(self, problem: str, question: Question) -> bool:
+        if self.model and problem != self.model.problem:
+            return False
         return (self.problems is None or problem in self.problems) and not question.refusal(self)
 
     def require(self, problems: Collection[str], question: Question) -> None:
         """Refuse work of which it could do nothing."""
         if refusal := question.refusal(self):
             raise InputError(f"solver {self.label} {refusal}")
+        if self.model and self.model.problem not in problems:
+            others = " or ".join(sorted(problems))
+            raise InputError(f"model {self.model.name} is of {self.model.problem}, not of {others}")
         if not any(self.takes(problem, question) for problem in problems):
             raise InputError(f"solver {self.label} does not take {' or '.join(sorted(problems))}")
+
+
+def crossed(solvers: Sequence[SolverInfo], models: Sequence[ModelInfo | None]) -> list[SolverInfo]:
+    """Each solver with each model. One that names its problems takes only their own models."""
+    pairs = [solver.with_model(model) for solver in solvers for model in models]
+    able = [one for one in pairs if not one.model or one.problems is None]
+    for one in pairs:
+        if one.model and one.problems is not None:
+            reason = f"{one.label} sits out: it reads the instance itself, and takes no other model"
+            if not able:
+                raise InputError(reason)
+            say(reason)
+    return able
+
+
+def model_plugins(solvers: Iterable[SolverInfo]) -> list[Plugin]:
+    return list(dict.fromkeys(x for one in solvers if one.model for x in one.model.plugins))
 
 
 def solver_names() -> list[str]:

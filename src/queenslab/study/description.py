@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from queenslab.core.run import Conditions
 from queenslab.errors import InputError, brief, check_text, setting, unknown, whole_number
 from queenslab.limits import MAX_SOLVERS
+from queenslab.plugins.models import ModelInfo
 from queenslab.plugins.solvers import show_value, with_options
 from queenslab.study.database import FILE_NAME
 from queenslab.study.inputs import Inputs
@@ -48,6 +49,8 @@ class Stage:
     conditions: Conditions
     repeats: int = 1
     base: Path = field(default_factory=Path)
+    models: Sequence[ModelInfo | None] = (None,)
+    """Each solver is given each of these. None is the problem's own."""
 
 
 class Description(NamedTuple):
@@ -64,6 +67,7 @@ def stage_of(
     folder: Path,
     opened: ExitStack,
     base: Path = Path(),
+    models: Sequence[ModelInfo | None] = (None,),
 ) -> Stage:
     """Make a stage. With no inputs, it takes the instances and settings stored in `folder`."""
     usual = USUAL_SETTINGS
@@ -74,7 +78,7 @@ def stage_of(
             )
         usual = {**usual, **Results(folder).latest_settings(bool(settings.get("count")))}
         inputs = opened.enter_context(Inputs(folder / FILE_NAME))
-    return Stage(inputs, solvers, *checked_settings({**usual, **settings}), base)
+    return Stage(inputs, solvers, *checked_settings({**usual, **settings}), base, models)
 
 
 def checked_settings(settings: Mapping[str, Any]) -> tuple[Conditions, int]:

@@ -4,14 +4,16 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from queenslab.core.named_model import suffix_of
 from queenslab.core.parameters import as_text
 from queenslab.errors import InputError, brief
 from queenslab.harness.pool import Pool
 from queenslab.harness.schedule import Executor, Job, drive
-from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.solvers import SolverInfo, crossed
 from queenslab.questions import question_of
 from queenslab.study import auto
 from queenslab.study.description import Description, Stage
@@ -23,7 +25,7 @@ from queenslab.study.store import Store
 from queenslab.study.writer import Writer
 from queenslab.terminal import progress_bar, say
 
-_NAMES = """SELECT name, options, version, label, alias FROM solvers
+_NAMES = """SELECT name, options, version, model, model_plugins, label, alias FROM solvers
     WHERE id IN (SELECT solver FROM runs)"""
 
 
@@ -110,9 +112,10 @@ def _counting(show: Callable[[float], None]) -> Callable[[int], None]:
 
 def _solvers(stage: Stage, pool: Pool, labels: dict[tuple[str, ...], str]) -> list[SolverInfo]:
     """Check a stage, and describe its solvers. Their labels are added to `labels`, by identity."""
-    for spec, label, section in stage.solvers:
+    for (spec, own, section), model in product(stage.solvers, stage.models):
         with section.blamed(also=["label"]):
-            [solver] = pool.describe([spec])
+            solver = pool.describe([spec])[0].with_model(model)
+            label = own and own + suffix_of(solver.model_name)
             if label and any(label == x and key != solver.identity for key, x in labels.items()):
                 raise InputError(
                     f"label: two solvers would be called {brief(label)}; name the keys that "
@@ -120,7 +123,7 @@ def _solvers(stage: Stage, pool: Pool, labels: dict[tuple[str, ...], str]) -> li
                 )
         if label is not None:
             labels.setdefault(solver.identity, label)
-    solvers = pool.describe(choice.spec for choice in stage.solvers)
+    solvers = crossed(pool.describe(choice.spec for choice in stage.solvers), stage.models)
     stage.inputs.check_taken(solvers, question_of(stage.conditions))
     stage.inputs.try_out()
     return solvers
@@ -174,7 +177,7 @@ class _Running:
                 (solver, repeat)
                 for repeat in range(self.stage.repeats)
                 for solver in self.solvers
-                if (solver.spec, repeat) not in settled and solver.takes(entry.problem, question)
+                if (solver.key, repeat) not in settled and solver.takes(entry.problem, question)
             ]
             if wanted:
                 yield Job(entry.source, wanted, (self.rank, entry), len(wanted))

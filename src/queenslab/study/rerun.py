@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
+from queenslab.core.named_model import DEFAULT_MODEL, suffix_of
 from queenslab.core.solver import Mode
 from queenslab.disk import full_disk, is_full, replacing
 from queenslab.errors import InputError
-from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.solvers import SolverInfo, model_plugins
 from queenslab.study.database import FILE_NAME
 from queenslab.study.description import Stage, as_template
 from queenslab.study.results import title_in
@@ -49,15 +50,15 @@ class _Stage(NamedTuple):
     """Empty if only the store can tell them."""
     searches: bool
     """Whether it has `auto`, so that its instances depend on its solvers and limits."""
-    solvers: Mapping[str, int] = {}
-    """The store's id for each spec."""
+    solvers: Mapping[int, str] = {}
+    """The spec of each solver with each model, by its id in the store."""
 
 
 def record_of(stage: Stage, solvers: Sequence[SolverInfo], writer: Writer) -> Record:
     """What an invocation keeps of its stage."""
     inputs, asked = stage.inputs, stage.conditions
     start = str(stage.base) if any(solver.names_files for solver in solvers) else None
-    plugins = [plugin.path for plugin in inputs.plugins]
+    plugins = _each_once(plugin.path for plugin in (*inputs.plugins, *model_plugins(solvers)))
     searches = any(grid.curves for grid in inputs.grids)
     settings = asked.mode == Mode.COUNT, asked.time_limit, asked.memory_limit, stage.repeats
     own = _Stage(start, settings, plugins, inputs.tables or [], searches)
@@ -120,8 +121,13 @@ def write_study_file(writer: Writer, present: float = math.inf) -> None:
     # Versions of one solver may share a label in the store, but not in a file.
     newest = "SELECT MAX(id), alias FROM solvers WHERE alias IS NOT NULL GROUP BY alias"
     aliases = dict(writer.query(newest))
-    labels = {spec: aliases.get(id) for stage in stages for spec, id in stage.solvers.items()}
-    tables = _each_once(_table(stage, labels, writer.folder) for stage in stages)
+    models = dict(writer.query("SELECT id, model FROM solvers"))
+    labels = {
+        spec: aliases.get(id, "").removesuffix(suffix_of(models[id])) or None
+        for stage in stages
+        for id, spec in stage.solvers.items()
+    }
+    tables = _each_once(_table(stage, labels, models, writer.folder) for stage in stages)
     top = _filled({"title": title_in(setups.values())})
     top |= tables[0] if len(tables) == 1 else {"stages": tables}
     body = tomli_w.dumps(top).encode(errors="replace")
@@ -167,7 +173,7 @@ def _stages(
             notes = setup.get("solvers", {})
             stage = _Stage(**setup["stage"]) if "stage" in setup else _old_stage(notes, writer)
             if stage.instances:
-                named.append(stage._replace(solvers={x["spec"]: int(i) for i, x in notes.items()}))
+                named.append(stage._replace(solvers={int(i): x["spec"] for i, x in notes.items()}))
             else:
                 unnamed[stage.start, *stage.plugins].append(id)
     return named, [x for key, ids in unnamed.items() for x in _from_runs(writer, ids, *key)]
@@ -191,7 +197,7 @@ def _from_runs(
         some = {"entries": _ranges(entries)} if len(entries) < stored else {}
         settings = [mode == Mode.COUNT, *limits, last_repeat + 1]
         instances = [{"files": [FILE_NAME], **some}]
-        yield _Stage(start, settings, list(plugins), instances, False, {specs[solver]: solver})
+        yield _Stage(start, settings, list(plugins), instances, False, {solver: specs[solver]})
 
 
 def _ranges(numbers: Sequence[int]) -> str:
@@ -204,14 +210,17 @@ def _each_once(items: Iterable[Any]) -> list[Any]:
     return list({json.dumps(item, sort_keys=True): item for item in items}.values())
 
 
-def _table(stage: _Stage, labels: dict[str, str | None], folder: Path) -> Record:
+def _table(
+    stage: _Stage, labels: dict[str, str | None], models: dict[int, str], folder: Path
+) -> Record:
     counting, time_limit, memory_limit, repeats = stage.settings
     start = stage.start or "."
     stage = _moved(stage, folder, folder / start)
     solvers = [
         {"solver": spec, "label": (label := labels[spec]) and as_template(label)}
-        for spec in stage.solvers
+        for spec in dict.fromkeys(stage.solvers.values())
     ]
+    named = _each_once(models[id] for id in stage.solvers)
     table = {
         "paths_from": None if start == "." else start,
         "plugins": stage.plugins or None,
@@ -219,6 +228,7 @@ def _table(stage: _Stage, labels: dict[str, str | None], folder: Path) -> Record
         "time_limit": time_limit or math.inf,
         "memory_limit": memory_limit,
         "repeats": repeats if repeats > 1 else None,
+        "models": None if named in ([], [DEFAULT_MODEL]) else named,
         "instances": list(map(_flat, stage.instances)),
         "solvers": list(map(_filled, solvers)),
     }

@@ -52,7 +52,7 @@ _COLUMNS = {
         THEN solvers.label ELSE IFNULL(alias, solvers.label) END""",
     "solver_name": "solvers.label",
     "solver_id": "solvers.id",
-    "solver_version": "solvers.version",
+    "solver_version": "solvers.version || IFNULL(' [' || NULLIF(model_plugins, '') || ']', '')",
     "solver_options": "solvers.options",
     "solver_spec": "solvers.spec",
     "entry_key": "entries.key",
@@ -86,7 +86,7 @@ _CHUNK = 10_000
 _LAST = ("complete", "counter_units", "solver_id")
 _OF_SOLVER = (
     *("solver_id", "solver", "solver_name", "solver_version", "solver_options", "solver_spec"),
-    *("branch_unit", "complete", "counter_units"),
+    *("branch_unit", "complete", "counter_units", "model", "keeps_count"),
 )
 OBJECTS = ("params", "counters")
 """In CSV and in a DataFrame, each of their keys has a column, such as `params.density`."""
@@ -196,7 +196,8 @@ class Results:
         """What each instance's runs say. Instances that are alike come as one."""
         # Sorting by instance takes long, and between solvers is where it can matter.
         lone = list(self._query("SELECT COUNT(*) FROM solvers")) == [(1,)]
-        said = """status || ':' || IFNULL(count, '') || CASE WHEN sense IS NULL THEN ''
+        said = """status || ':' || CASE WHEN keeps_count THEN IFNULL(count, '') ELSE '' END
+            || CASE WHEN sense IS NULL THEN ''
             ELSE ':' || sense || ':' || IFNULL(objective, '') || ':' || IFNULL(bound, '') END"""
         for (text,) in self._query(
             f"""SELECT DISTINCT group_concat({said}) {_FROM}
@@ -277,11 +278,15 @@ class Results:
 
     def notes(self, run: "pd.Series[Any]") -> SolverNotes | None:
         """The stored notes on the run's solver. Release 0.1.0 kept none."""
-        query = "SELECT id FROM solvers WHERE spec = ? AND options = ? AND version = ?"
-        [(solver,)] = self._query(query, *run[["solver_spec", "solver_options", "solver_version"]])
+        solver = int(run["solver_id"])
         notes = (setup.get("solvers", {}) for *_, setup in self._invocations())
         kept = [own[str(solver)] for own in notes if str(solver) in own]
         return SolverNotes(**kept[-1]) if kept else None
+
+    def model_digest(self, run: "pd.Series[Any]") -> str:
+        """The digest of the file of the run's model, which is empty for the default."""
+        query = "SELECT model_plugins FROM solvers WHERE id = ?"
+        return str(next(self._query(query, int(run["solver_id"])))[0])
 
     @cached_property
     def generators(self) -> dict[tuple[str, str], GeneratorNotes]:

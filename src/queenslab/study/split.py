@@ -56,6 +56,8 @@ def split_runs(
 ) -> Generator[Runs, None, None]:
     """Solve each of `total` instances by its parts. Of several, each has a folder of its id."""
     seed = whole_number("--seed", seed, 0, LARGEST_NUMBER)
+    if any(solver.model for solver in solvers):
+        raise InputError("--split cuts the problem's own model, so it does not go with -m")
     if total > 1 and os.path.lexists(split.folder / FILE_NAME):
         raise InputError(
             f"{split.folder}: it holds one study, and these {total:,} instances need one each; "

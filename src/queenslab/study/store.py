@@ -20,9 +20,17 @@ from queenslab.harness.machine import Machine, current_setup
 from queenslab.harness.schedule import Drawn, Finished, facts_of
 from queenslab.plugins.loader import Plugin
 from queenslab.plugins.problems import drawn, generators, plugins_of
-from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.solvers import SolverInfo, model_plugins
 from queenslab.questions import question_in, question_of, questions_of
-from queenslab.study.database import NOTES, OUTCOME_COLUMNS, Row, decoded, encoded, insertion
+from queenslab.study.database import (
+    NOTES,
+    OUTCOME_COLUMNS,
+    SOLVER_KEY,
+    Row,
+    decoded,
+    encoded,
+    insertion,
+)
 from queenslab.study.inputs import Entry
 from queenslab.study.outdated import Outdated
 from queenslab.study.writer import Writer
@@ -91,10 +99,12 @@ class Store:
                 for name, value in (json.loads(last[0]) if last else {}).items()
                 if name not in NOTES and setup.get(name) != value
             ]
-            self._solver_ids = {solver.spec: self._solver_id(solver, changes) for solver in solvers}
+            self._solver_ids = {solver.key: self._solver_id(solver, changes) for solver in solvers}
             for plugin in plugins:
                 self._keep_text(plugin, changes)
-            own = {self._solver_ids[solver.spec]: _notes(solver, base) for solver in solvers}
+            for plugin in model_plugins(solvers):
+                self._keep_text(plugin, [])
+            own = {self._solver_ids[solver.key]: _notes(solver, base) for solver in solvers}
             record = {**setup, **notes, "solvers": own, "generators": _generators(plugins)}
             self.invocation = self._writer.add_invocation(command, record)
             self._is_new = last is None
@@ -102,7 +112,7 @@ class Store:
 
     def label(self, labels: Mapping[tuple[str, ...], str]) -> None:
         """Store labels, given by the solvers' identities. An empty one removes the label."""
-        query = "SELECT id FROM solvers WHERE name = ? AND options = ? AND version = ?"
+        query = "SELECT id FROM solvers WHERE " + " AND ".join(f"{x} = ?" for x in SOLVER_KEY)
         found = [(id, x) for key, x in labels.items() for (id,) in self._writer.query(query, *key)]
         with self._writer.transaction():
             # Cleared first, so that two solvers can swap their labels.
@@ -122,25 +132,28 @@ class Store:
             self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
 
     def _solver_id(self, solver: SolverInfo, changes: list[str]) -> int | None:
-        name, options, version = solver.identity
+        name, options, version, model, plugins = solver.identity
         # A later version may have more options, and then only its label is the same.
-        query = (
-            "SELECT version, options, id FROM solvers WHERE name = ? AND (options = ? OR label = ?)"
-        )
-        rows = self._db.execute(f"{query} ORDER BY id", (name, options, solver.label)).fetchall()
-        if (known := {row[:2]: row[2] for row in rows}.get((version, options))) is not None:
+        query = """SELECT version, options, model_plugins, id FROM solvers
+            WHERE name = ? AND model = ? AND (options = ? OR label = ?) ORDER BY id"""
+        rows = self._db.execute(query, (name, model, options, solver.label)).fetchall()
+        if (known := {x[:3]: x[3] for x in rows}.get((version, options, plugins))) is not None:
             return int(known)
         others = [row[0] for row in rows if row[0] != version]
         # A label with a folder is one of two files of one name, not a new version of the other.
         if others and solver.label.startswith(solver.name):
             changes.append(f"{solver.label} was {others[-1]} and is {version}: it runs anew")
-        row: Row = {"name": name, "options": options, "version": version, "label": solver.label}
-        row |= {"spec": solver.spec, "branch_unit": solver.branch_unit}
+        edited = f"the file of the model {model} has changed: that model runs anew"
+        if rows and rows[-1][2] != plugins and edited not in changes:
+            changes.append(edited)
+        row: Row = dict(zip(SOLVER_KEY, solver.identity, strict=True))
+        row |= {"label": solver.label, "spec": solver.spec, "branch_unit": solver.branch_unit}
+        row |= {"keeps_count": solver.keeps_count}
         row |= {"complete": solver.complete, "counter_units": canonical(solver.counter_units)}
         return self._db.execute(insertion("solvers", row, "ABORT"), [*row.values()]).lastrowid
 
     def settled(self, entry: Entry) -> dict[tuple[str, int], str]:
-        """The status for each solver (by spec) and repeat that this entry does not need again."""
+        """The status for each solver (by key) and repeat that this entry does not need again."""
         if self._is_new:
             return {}
         if entry.version:
@@ -167,7 +180,7 @@ class Store:
         """The committed run on an entry that is no recipe, and where it was made."""
         assert not isinstance(entry.source, Recipe)
         mode = question_of(self._conditions, entry.source).mode
-        which = self._solver_ids[solver.spec], mode.value, repeat
+        which = self._solver_ids[solver.key], mode.value, repeat
         rows = self._writer.query(_FIND_OUTCOME, entry.key, entry.source.id, entry.version, *which)
         for host, hardware, *values in rows:
             told = decoded(OUTCOME_COLUMNS, values)
@@ -193,7 +206,7 @@ class Store:
             "key": entry.key,
             "instance": row["instance"],
             "plugins": entry.version,
-            "solver": self._solver_ids[done.solver.spec],
+            "solver": self._solver_ids[done.solver.key],
             "mode": str(done.result.mode),
             "repeat": done.seed,
             "invocation": self.invocation,
@@ -214,7 +227,7 @@ class Store:
     def drop_replaced_crashes(self, solver: SolverInfo) -> None:
         if not self._retry_errors:
             return
-        names = {"id": self._solver_ids[solver.spec], "label": solver.label, "name": solver.name}
+        names = {"id": self._solver_ids[solver.key], "label": solver.label, "name": solver.name}
         with self._writer.transaction():
             self._db.executemany(_DROP_CRASHES, [names | {"mode": mode} for mode in self._modes])
 

@@ -11,6 +11,7 @@ from typing import Any
 from queenslab.core.parameters import Parameter
 from queenslab.errors import InputError, as_list, brief, check_text, unknown
 from queenslab.formats.format import FLAGS, ReadOptions
+from queenslab.plugins.models import describe_models
 from queenslab.plugins.problems import default_generator, find_generator, use
 from queenslab.plugins.solvers import DEFAULT_SOLVERS
 from queenslab.study.database import FILE_NAME
@@ -28,7 +29,7 @@ from queenslab.study.grid import Grid
 from queenslab.study.inputs import Inputs
 from queenslab.study.toml_section import TomlSection
 
-STAGE_KEYS = (*USUAL_SETTINGS, "paths_from", "plugins", "instances", "solvers")
+STAGE_KEYS = (*USUAL_SETTINGS, "paths_from", "plugins", "instances", "solvers", "models")
 TOP_KEYS = (*STAGE_KEYS, "title", "stages")
 _SAMPLING = ("free", "samples", "seed")
 _READING = ("n", *FLAGS)
@@ -76,6 +77,10 @@ def _stage(homes: Mapping[str, TomlSection], folder: Path, opened: ExitStack) ->
         with homes["solvers"].blamed("solvers"):
             raise InputError("solvers: the list is empty")
     solvers = choices(homes["solvers"].tables("solvers", short="solver") or DEFAULT_SOLVERS)
+    with homes["models"].blamed("models"):
+        if given.get("models") == []:
+            raise InputError("models: the list is empty")
+        models = describe_models(given.get("models"))
     inputs = opened.enter_context(Inputs())
     for table in homes["instances"].tables("instances", short="files"):
         with table.blamed():
@@ -83,7 +88,8 @@ def _stage(homes: Mapping[str, TomlSection], folder: Path, opened: ExitStack) ->
     if not len(inputs) and ("instances" in given or not (folder / FILE_NAME).is_file()):
         with homes["instances"].blamed("instances"):
             raise InputError("it names no instances; add an [[instances]] table")
-    return stage_of(inputs if len(inputs) else None, solvers, settings, folder, opened, base)
+    named = inputs if len(inputs) else None
+    return stage_of(named, solvers, settings, folder, opened, base, models)
 
 
 def _is_positive(value: Any) -> bool:

@@ -21,6 +21,7 @@ _SETTINGS = """
 # A later version may have more options, and then only its label is the same.
 _NAMESAKE = """alias = ? AND NOT EXISTS (
     SELECT 1 FROM solvers AS own WHERE own.id = ? AND own.name = solvers.name
+    AND own.model = solvers.model
     AND (own.options = solvers.options
         OR own.label = solvers.label AND own.version != solvers.version)
 )"""

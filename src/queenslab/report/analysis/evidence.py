@@ -50,7 +50,7 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
     )
     runs = stored.assign(label=stored["solver"], solver=contenders(stored), subject=subject)
     # Only whether an instance's counts are equal matters, so their ranks stand in for them.
-    counts = pd.Series(pd.factorize(runs["count"])[0], runs.index)
+    counts = pd.Series(pd.factorize(_comparable_counts(runs))[0], runs.index)
     ranks = counts[counts >= 0].groupby(runs["subject"]).rank("dense")
     said = runs[["solver", "status", "checked", "proved"]].assign(rank=ranks).fillna({"rank": 0})
     said["cost"] = said["floor"] = 0
@@ -130,6 +130,11 @@ def bound_in_words(sense: str, bound: int) -> str:
     return f"at {'least' if sign_of(sense) > 0 else 'most'} {bound:,}"
 
 
+def _comparable_counts(runs: pd.DataFrame) -> pd.Series:
+    """A model that breaks symmetry counts something else."""
+    return runs["count"].where(runs["keeps_count"], None)
+
+
 def _judged(subject: np.ndarray, codes: np.ndarray, claims: list[Claim]) -> pd.DataFrame:
     """A row for each run, whose claim is `claims[code]`. A set of claims is judged only once."""
     sets = np.zeros(subject.max(initial=-1) + 1, object)  # A bit for each claim.
@@ -173,7 +178,9 @@ def agreement(runs: pd.DataFrame) -> pd.DataFrame:
     solvers = list(runs["solver"].cat.categories)
     wide = answered.assign(
         yes=answered["status"].isin([Status.SOLVABLE.value, Status.OPTIMAL.value]).astype(float),
-        count=pd.Series(pd.factorize(answered["count"])[0], answered.index).replace(-1, np.nan),
+        count=pd.Series(pd.factorize(_comparable_counts(answered))[0], answered.index).replace(
+            -1, np.nan
+        ),
         wrong=answered["fault"].isin(WRONG_ANSWERS).astype(float),
     )
     yes, count, wrong = (

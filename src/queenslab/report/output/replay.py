@@ -55,9 +55,14 @@ def solve(results: Results, run: pd.Series) -> str:
 
 
 def solver(results: Results, run: pd.Series) -> tuple[str, str]:
-    """What goes before the command, and the flag that names the run's solver."""
+    """What goes before the command, and the flags that name the run's solver and model."""
     notes = results.notes(run)
-    flag = shlex.join(["-s", notes.spec if notes else run["solver_spec"]])
+    words = ["-s", notes.spec if notes else run["solver_spec"]]
+    if digest := results.model_digest(run):
+        [path] = [x.path for x in results.plugin_files if x.digest == digest and not x.part]
+        words += [] if path in _plugin_flags(results, run) else ["--plugin", path]
+        words += ["-m", run["model"]]
+    flag = shlex.join(words)
     # The solver's files may be named from there. If that has moved, the reader knows where to.
     if notes and notes.folder and os.path.isdir(notes.folder):
         return f"cd {shlex.quote(notes.folder)} && ", flag
