@@ -53,6 +53,8 @@ _RUN = {
     "host": "one",
     "status": "solvable",
     "proved": False,
+    "model": "default",
+    "keeps_count": True,
     "complete": True,
     "counter_units": None,
     "peak_megabytes": None,
