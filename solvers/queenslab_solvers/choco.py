@@ -11,6 +11,7 @@ from queenslab.constraints.cumulative import Cumulative, tasks_of
 from queenslab.core.model import Stated
 from queenslab.limits import WIDE
 from queenslab_solvers.choco_model import LARGEST_PRODUCT, NATIVE, Encoding, Handle, array, call
+from queenslab_solvers.costs import Cost, handed_back
 from queenslab_solvers.tally import check_time, reach, reach_of, require_within, seeded_order, tally
 
 LARGEST_VALUE = 10**7
@@ -34,6 +35,7 @@ class Choco(Solver):
     kinds = tuple(NATIVE)
     widest = None
     counts_past_helpers = True
+    optimises = True
     branch_unit = "nodes"
 
     def refuses(self, constraint: Constraint) -> bool:
@@ -58,19 +60,23 @@ class Choco(Solver):
         size = len(model.variables)
         if not size or not all(model.compact_domains):  # Choco takes neither.
             return replace(tally(task, [] if size else [[]]), branches=0, backtracks=0)
+        if (cost := Cost(task)).reach > LARGEST_VALUE:
+            return handed_back(task)
         consistency = CONSISTENCIES[self.settings["consistency"]]
         encoding = Encoding(model, seeded_order(task, size).tolist(), consistency)
+        if cost.terms:
+            encoding.minimise(cost.terms, cost.least, cost.most)
         solver, integers = encoding.encoded.get_solver(), encoding.integers
         if search := SEARCHES[self.settings["search"]]:
             # The solver's own methods spend time on printing each variable.
             call(search, solver, array(list(integers.values())))
-        if model.helpers and model.shown:
+        if model.helpers and model.shown and not task.optimising:
             shown = array([integers[variable] for variable in model.shown])
             call("set_nogood_recording_from_solutions", solver, shown)
         task.start_search()
         found = _solutions(task, solver, model, [integers[v] for v in range(model.real)])
         return replace(
-            tally(task, found),
+            tally(task, cost.watched(found) if task.optimising else found),
             branches=call("get_node_count", solver),  # The method gives seconds.
             backtracks=solver.get_fail_count(),
             counters={"restarts": solver.get_restart_count()},
@@ -105,7 +111,9 @@ def _solutions(
     no_criteria = Handle(call("create_criterion_array", 0))
     while call("solve", solver, no_criteria):
         yield (call("get_intvar_value", integer) for integer in real)
-        if len(model.helpers) == model.real:
+        if len(model.helpers) == model.real and not task.optimising:
             return
+        if task.optimising:
+            check_time(task)
     if solver.get_search_state() != "TERMINATED":
         raise TimeoutError

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from queenslab import DeclinedError
 from queenslab.constraints.all_different import AllDifferent
 from queenslab.constraints.choices import OnChoices
-from queenslab.constraints.constraint import Choice, Constraint, Global
+from queenslab.constraints.constraint import Choice, Constraint, Global, Terms
 from queenslab.constraints.cumulative import tasks_of
 from queenslab.constraints.domains import Domains
 from queenslab.constraints.linear import Conditional, Sum
@@ -65,6 +65,14 @@ class Encoding:
         self._choices: dict[Choice, Handle] = {}
         for constraint in *different, *model.others:
             NATIVE[constraint.kind](self, constraint)
+
+    def minimise(self, terms: Terms, least: int, most: int) -> None:
+        """Each solution must then have a smaller sum than the last."""
+        variables, factors = zip(*terms, strict=True)
+        total = self._new("intvar_iib", least, most, True)
+        integers = array([self.integers[variable] for variable in variables])
+        self._post("scalar_iv", integers, _numbers(factors), "=", total)
+        call("set_objective", self.encoded, False, total)
 
     def _new(self, function: str, *arguments: Any) -> Handle:
         return Handle(call(function, self.encoded, *arguments))

@@ -20,6 +20,7 @@ from queenslab.constraints.table import Table
 from queenslab.core.groups import Groups, split
 from queenslab.limits import WIDE
 from queenslab.lowering.groups import all_different_part
+from queenslab_solvers.costs import Cost, handed_back
 from queenslab_solvers.tally import check_time, extra, seeded_order, tally
 
 with extra("clingo"):
@@ -59,7 +60,7 @@ class _Program:
         ):
             if at not in needless:
                 self._group(*group)
-        if self.model.others or self.model.helpers:
+        if self.model.others or self.model.helpers or task.optimising:
             own = zip(part.domains(), split(self.signed, part.starts), strict=True)
             self.literals = [dict(zip(*pair, strict=True)) for pair in own]
         for constraint in self.model.others:
@@ -69,6 +70,10 @@ class _Program:
         """Answer sets count once if they agree on the shown variables."""
         shown = {abs(literal) for v in self.model.shown for literal in self.literals[v].values()}
         self.backend.add_project(sorted(shown))
+
+    def minimise(self, terms: Terms) -> None:
+        """To clingo, the cost is what the sum has above its least."""
+        self.backend.add_minimize(0, self._weighted(terms)[0])
 
     def values(self, found: clingo.Model) -> list[int]:
         true = [found.is_true(abs(literal)) == (literal > 0) for literal in self.signed.tolist()]
@@ -159,12 +164,18 @@ class _Program:
 
     def _reaches(self, terms: list[tuple[int, int]], bound: int) -> int:
         """An atom that holds just when the sum is at least the bound."""
-        weighted: list[tuple[int, int]] = []
+        weighted, least = self._weighted(terms)
+        atom = self.backend.add_atom()
+        self.backend.add_weight_rule([atom], max(bound - least, 0), weighted)
+        return atom
+
+    def _weighted(self, terms: Terms) -> tuple[list[tuple[int, int]], int]:
+        """The sum as literals with positive weights, and its least value, which they add to."""
+        weighted, least = list[tuple[int, int]](), 0
         for values, literals in self._ladders(terms):
             weighted += zip(literals, (b - a for a, b in pairwise(values)), strict=True)
-            bound -= values[0]
-        self.backend.add_weight_rule([atom := self.backend.add_atom()], max(bound, 0), weighted)
-        return atom
+            least += values[0]
+        return weighted, least
 
     def _ladders(self, terms: Terms) -> Iterator[Ladder]:
         for variable, factor in terms:
@@ -203,6 +214,7 @@ class Clingo(Solver):
     kinds = ("all_different", *_FORMS)
     widest = WIDE
     counts_past_helpers = True
+    optimises = True
     branch_unit = "decisions"
 
     def refuses(self, constraint: Constraint) -> bool:
@@ -216,17 +228,25 @@ class Clingo(Solver):
         self.solve(Task(Queens(4)))
 
     def solve(self, task: Task) -> Answer:
+        cost = Cost(task)
+        if cost.most - cost.least > LARGEST_WEIGHT:
+            return handed_back(task)
         wants_all = task.counting or task.keep is not None
         projects = wants_all and bool(task.stated.helpers)
         flags = [f"--configuration={self.settings['configuration']}", f"--seed={task.seed % 2**31}"]
         flags += ["--project=project"] if projects else []
-        control = clingo.Control([*flags, f"--models={int(not wants_all)}"])
+        control = clingo.Control([*flags, f"--models={int(not (wants_all or cost.terms))}"])
         with control.backend() as backend:
             program = _Program(task, backend)
             if projects:
                 program.project()
+            if cost.terms:
+                program.minimise(cost.terms)
         task.start_search()
-        answer = _count(task, control) if task.counting else _find(task, control, program)
+        answer = _count(task, control) if task.counting else _find(task, control, program, cost)
+        if cost.terms and answer.status == Status.TIMEOUT:
+            [lower] = control.statistics["summary"].get("lower") or [0]
+            answer = replace(answer, bound=cost.bound(cost.least + int(lower)) if lower else None)
         effort = control.statistics["solving"]["solvers"]
         return replace(
             answer,
@@ -247,7 +267,7 @@ def _count(task: Task, control: clingo.Control) -> Answer:
     return Answer(Status.SOLVABLE if count else Status.UNSOLVABLE, count=count)
 
 
-def _find(task: Task, control: clingo.Control, program: _Program) -> Answer:
+def _find(task: Task, control: clingo.Control, program: _Program, cost: Cost) -> Answer:
     def solutions(search: clingo.SolveHandle) -> Iterator[list[int]]:
         while _waited(task, search):
             if (found := search.model()) is None:
@@ -258,7 +278,8 @@ def _find(task: Task, control: clingo.Control, program: _Program) -> Answer:
         raise TimeoutError
 
     with control.solve(async_=True, yield_=True) as search:
-        return tally(task, solutions(search))
+        found = solutions(search)
+        return tally(task, cost.watched(found) if cost.terms else found)
 
 
 def _waited(task: Task, search: clingo.SolveHandle) -> bool:

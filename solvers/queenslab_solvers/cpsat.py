@@ -15,6 +15,7 @@ from queenslab.core.model import Stated
 from queenslab.core.solver import Mode, OptionValue
 from queenslab.limits import WIDE
 from queenslab.plugins.solvers import show_value
+from queenslab_solvers.costs import TOO_SLOW, Cost, handed_back
 from queenslab_solvers.cpsat_model import NATIVE, Encoding
 
 PRESETS: dict[str, dict[str, OptionValue]] = {
@@ -38,6 +39,8 @@ FOR_COUNTING: dict[str, OptionValue] = {
     "num_search_workers": 0,
     "keep_all_feasible_solutions_in_presolve": True,
 }
+FOR_OPTIMISING: dict[str, OptionValue] = {"absolute_gap_limit": 0.0}
+"""It works out the gap in floats, which past 2⁵³ would close too soon."""
 SPARE_REPEATS = 50
 """Solutions that CP-SAT can find in about the time that it takes to start."""
 REFUSED = {
@@ -82,12 +85,11 @@ class CpSat(Solver):
             "auto is lean for all-different alone",
             ("auto", *PRESETS),
         ),
-        Option(
-            "threads", 1, "workers when deciding; counting always uses one", minimum=1, maximum=256
-        ),
+        Option("threads", 1, "workers; counting always uses one", minimum=1, maximum=256),
     )
     kinds = tuple(NATIVE)
     counts_past_helpers = True
+    optimises = True
     branch_unit = "decisions"
 
     @classmethod
@@ -132,6 +134,8 @@ class CpSat(Solver):
             for name, value in FOR_COUNTING.items()
             if value != self.parameters.get(name, PARAMETERS[name].default)
         )
+        if "absolute_gap_limit" not in self.parameters:
+            yield "optimising uses absolute_gap_limit=0"
         yield f"counts always use {', '.join(forced)}"
 
     def version(self) -> str:
@@ -146,10 +150,12 @@ class CpSat(Solver):
             # To CP-SAT an empty domain is an invalid model, not an infeasible one.
             count, none = 0 if task.counting else None, {"propagations": 0, "restarts": 0}
             return Answer(Status.UNSOLVABLE, None, count, 0, 0, counters=none)
-        is_simple = _is_all_different_alone(model)
+        is_simple = not task.optimising and _is_all_different_alone(model)
         parameters = self.parameters if is_simple else self.general_parameters
         boolean = {"auto": is_simple, "boolean": True, "integer": False}[self.settings["model"]]
         encoding = Encoding(model, boolean, bool(parameters.get("cp_model_presolve", True)))
+        if task.optimising:
+            return self._optimised(task, encoding, FOR_OPTIMISING | parameters)
         task.start_search()
         counter = (
             SolutionCounter() if is_simple and not model.helpers else DistinctCounter(encoding)
@@ -157,18 +163,9 @@ class CpSat(Solver):
         effort, values = Counter[str](), None
         while True:
             solver = _solver_with(_parameters_for(task, parameters))
-            outcome = solver.solve(encoding.encoded, counter if task.counting else None)
-            if outcome == cp_model.MODEL_INVALID:
-                raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
-            response = solver.response_proto
-            effort.update(
-                branches=solver.num_branches,
-                backtracks=solver.num_conflicts,
-                propagations=response.num_binary_propagations + response.num_integer_propagations,
-                restarts=response.num_restarts,
-            )
+            outcome = _search(solver, encoding, counter if task.counting else None, effort)
             if outcome in (cp_model.OPTIMAL, cp_model.FEASIBLE):  # Or else the values are garbage.
-                values = encoding.values(response.solution)
+                values = encoding.values(solver.response_proto.solution)
             if outcome != cp_model.FEASIBLE or not counter.starts_again():
                 break
         # FEASIBLE is a count cut short.
@@ -178,14 +175,60 @@ class CpSat(Solver):
             status = Status.UNSOLVABLE if values is None else Status.SOLVABLE
             solution = None if values is None else task.solution(values)
             answer = Answer(status, solution, counter.count if task.counting else None)
-        branches, backtracks = effort.pop("branches"), effort.pop("backtracks")
-        return replace(answer, branches=branches, backtracks=backtracks, counters=dict(effort))
+        return _with_effort(answer, effort)
+
+    def _optimised(self, task: Task, encoding: Encoding, parameters: Mapping[str, Any]) -> Answer:
+        cost, effort = Cost(task), Counter[str]()
+        encoding.encoded.minimize(encoding.sum(cost.terms))
+        task.start_search()
+        solver = _solver_with(_parameters_for(task, parameters))
+        outcome = _search(solver, encoding, watcher := Watcher(encoding, cost), effort)
+        if outcome == cp_model.INFEASIBLE:
+            return _with_effort(Answer(Status.UNSOLVABLE), effort)
+        # Unlike its other bound, this is an integer. It is 0 until the search has begun.
+        floor: int | None = solver.response_proto.inner_objective_lower_bound
+        if outcome == cp_model.UNKNOWN:
+            floor = floor or None
+        else:
+            task.found(task.solution(encoding.values(solver.response_proto.solution)))
+        bound = cost.bound(floor)
+        # It says OPTIMAL within any gap that its parameters allow.
+        if outcome == cp_model.OPTIMAL and bound == task.best:
+            answer = Answer(Status.OPTIMAL, task.best_solution)
+        else:
+            answer = handed_back(task, TOO_SLOW) if watcher.creeps else self._stopped(task, solver)
+        return _with_effort(replace(answer, bound=bound), effort)
 
     def _stopped(self, task: Task, solver: cp_model.CpSolver) -> Answer:
         # CP-SAT's clock stops it a little early. Far earlier, it was a parameter that did.
         if self.settings.keys() & PARAMETERS and task.seconds_left > 0.1 + solver.wall_time / 4:
             return Answer(Status.UNKNOWN, message="its parameters stopped it")
         return Answer(Status.TIMEOUT)
+
+
+def _search(
+    solver: cp_model.CpSolver,
+    encoding: Encoding,
+    callback: cp_model.CpSolverSolutionCallback | None,
+    effort: Counter[str],
+) -> cp_model.CpSolverStatus:
+    """Solve once, and add to the `effort`."""
+    outcome = solver.solve(encoding.encoded, callback)
+    if outcome == cp_model.MODEL_INVALID:
+        raise RuntimeError(f"CP-SAT refused the model: {solver.solution_info()}")
+    response = solver.response_proto
+    effort.update(
+        branches=solver.num_branches,
+        backtracks=solver.num_conflicts,
+        propagations=response.num_binary_propagations + response.num_integer_propagations,
+        restarts=response.num_restarts,
+    )
+    return outcome
+
+
+def _with_effort(answer: Answer, effort: Counter[str]) -> Answer:
+    branches, backtracks = effort.pop("branches"), effort.pop("backtracks")
+    return replace(answer, branches=branches, backtracks=backtracks, counters=dict(effort))
 
 
 def _is_all_different_alone(model: Stated) -> bool:
@@ -213,6 +256,25 @@ def _solver_with(parameters: Mapping[str, Any]) -> cp_model.CpSolver:
         is_enum = PARAMETERS[name].choices
         setattr(solver.parameters, name, getattr(solver.parameters, value) if is_enum else value)
     return solver
+
+
+class Watcher(cp_model.CpSolverSolutionCallback):
+    """Tells the task of each improvement, and stops a search in which they creep."""
+
+    def __init__(self, encoding: Encoding, cost: Cost) -> None:
+        super().__init__()
+        self.encoding, self.cost, self.creeps = encoding, cost, False
+
+    def on_solution_callback(self) -> None:
+        response, cost = self.response_proto, self.cost
+        values, floor = (
+            self.encoding.values(response.solution),
+            response.inner_objective_lower_bound,
+        )
+        cost.task.found(cost.task.solution(values), cost.bound(floor))
+        if cost.creeps(values):
+            self.creeps = True
+            self.stop_search()
 
 
 class SolutionCounter(cp_model.CpSolverSolutionCallback):

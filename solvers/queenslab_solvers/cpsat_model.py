@@ -11,7 +11,7 @@ from ortools.sat.python.cp_model import CpModel, Domain, IntVar, LinearExpr, Lit
 
 from queenslab.constraints.all_different import AllDifferent
 from queenslab.constraints.choices import OnChoices
-from queenslab.constraints.constraint import Choice, Global
+from queenslab.constraints.constraint import Choice, Global, Terms
 from queenslab.constraints.cumulative import tasks_of
 from queenslab.constraints.linear import HOLDS, Conditional, Sum
 from queenslab.constraints.table import Table
@@ -50,6 +50,11 @@ class Encoding:
         if (variable, value) not in self._choices:
             self._choices[variable, value] = self._new_choice(variable, value)
         return self._choices[variable, value]
+
+    def sum(self, terms: Terms) -> LinearExpr:
+        listed = list(terms)
+        integers = [self.integer(variable) for variable, _ in listed]
+        return LinearExpr.weighted_sum(integers, [factor for _, factor in listed])
 
     def forbid(self, variables: Sequence[int], values: Sequence[int]) -> None:
         self.encoded.add_bool_or([~x for x in self._made(variables, values)])
@@ -129,8 +134,7 @@ class Encoding:
         self.encoded.add_exactly_one(self._made(one.variables, one.values))
 
     def _linear(self, one: Sum) -> None:
-        terms = LinearExpr.weighted_sum([self.integer(v) for v, _ in one.terms], one.coefficients)
-        added = self.encoded.add(HOLDS[one.relation](terms, one.total))
+        added = self.encoded.add(HOLDS[one.relation](self.sum(one.terms), one.total))
         if isinstance(one, Conditional):
             added.only_enforce_if(self.choice(*one.when))
 

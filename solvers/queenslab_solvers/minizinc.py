@@ -14,10 +14,12 @@ from typing import Any
 
 from queenslab import Answer, InputError, Option, Solver, Task
 from queenslab.constraints.constraint import Constraint
+from queenslab.constraints.objective import Objective
 from queenslab.core.model import Stated
 from queenslab.core.solver import SCRATCH_VARIABLE
 from queenslab.errors import unknown
 from queenslab.lowering.minizinc import FORM, LARGEST_VALUE, GecodeWriter, Writer, refuses
+from queenslab_solvers.costs import Cost, handed_back
 from queenslab_solvers.program import Program
 from queenslab_solvers.tally import GaveUpError, SolverError, require_within, seeded_order, tally
 
@@ -43,6 +45,7 @@ class MiniZinc(Solver):
     kinds = tuple(FORM.kinds)
     widest = None
     counts_past_helpers = True
+    optimises = True
     branch_unit = "nodes"
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
@@ -67,7 +70,10 @@ class MiniZinc(Solver):
         return [f"{name}={value} (default own)" for name, value in chosen if value != "own"]
 
     def solve(self, task: Task) -> Answer:
-        require_within(task.stated, LARGEST_IN_FLOATS if self.in_floats else LARGEST_VALUE)
+        largest = LARGEST_IN_FLOATS if self.in_floats else LARGEST_VALUE
+        require_within(task.stated, largest)
+        if (cost := Cost(task)).reach > largest:
+            return handed_back(task)
         # A back end goes through all settings of the variables that it prints.
         projects = task.counting and bool(task.stated.helpers)
         if not self.can_count or task.stated.helpers:
@@ -77,13 +83,14 @@ class MiniZinc(Solver):
         said: dict[str, Any] = {}
         printed = task.stated.shown if projects else range(len(domains))
         with tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH_VARIABLE)) as folder:
-            (file := Path(folder, "model.mzn")).write_text("".join(self._model(task, printed)))
+            file = Path(folder, "model.mzn")
+            file.write_text("".join(self._model(task, printed, cost)))
             task.start_search()
-            found = self._solutions(task, file, said)
+            found = self._solutions(task, file, said, bool(cost.terms))
             if projects:
                 answer = replace(tally(task, _padded(found, task.stated)), solution=None)
             else:
-                answer = tally(task, found)
+                answer = tally(task, cost.watched(found) if cost.terms else found)
         if "solveTime" in said:  # All but the search: starting up, and compiling.
             task.build_seconds = max(0, perf_counter() - task.started - said["solveTime"])
         else:
@@ -93,10 +100,11 @@ class MiniZinc(Solver):
             answer,
             branches=said.get("nodes", 0 if refuted_at_once else None),
             backtracks=said.get("failures"),
+            bound=cost.bound(said.get("objectiveBound")) if cost.terms else None,
             counters={name: said[name] for name in ("propagations", "restarts") if name in said},
         )
 
-    def _model(self, task: Task, printed: Sequence[int]) -> Iterator[str]:
+    def _model(self, task: Task, printed: Sequence[int], cost: Cost) -> Iterator[str]:
         size = len(task.stated.variables)
         names, order = [f"x{v}" for v in range(size)], seeded_order(task, size).tolist()
         made = GecodeWriter if self.back_end["id"] == GECODE else Writer
@@ -104,14 +112,20 @@ class MiniZinc(Solver):
         yield from map(writer.declaration, order)
         yield from writer.constraints()
         searched = filter(set(printed).__contains__, order)
-        yield writer.solve(searched, SEARCHES[self.settings["search"]])
+        objective = Objective((), (), False).with_terms(dict(cost.terms), 0) if cost.terms else None
+        yield writer.solve(searched, SEARCHES[self.settings["search"]], objective)
         yield f"output [show({writer.array(printed)})];\n"
 
-    def _solutions(self, task: Task, file: Path, said: dict[str, Any]) -> Iterator[list[int]]:
+    def _solutions(
+        self, task: Task, file: Path, said: dict[str, Any], improves: bool
+    ) -> Iterator[list[int]]:
         """It reads to the end before it gives a lone solution, as the counters come last."""
         flags = ["--solver", self.back_end["id"], "--json-stream", "-s", str(file)]
-        wants_all = task.counting or task.keep is not None
-        flags += ["-a"] if wants_all else []
+        wants_all = improves or task.counting or task.keep is not None
+        if improves:  # With neither flag, it prints only its last solution.
+            flags += [flag for flag in ("-i", "-a") if flag in self.back_end["stdFlags"]][:1]
+        elif wants_all:
+            flags += ["-a"]
         flags += ["-r", str(task.seed % 2**31)] if "-r" in self.back_end["stdFlags"] else []
         # Its clock leaves out starting up, so this only backs up the interrupt at the limit.
         if task.seconds_left < 2**21:
@@ -127,7 +141,7 @@ class MiniZinc(Solver):
                 yield from [found] if wants_all else []
         if found is not None and not wants_all:
             yield found
-        elif said.get("status") not in ("UNSATISFIABLE", "ALL_SOLUTIONS"):
+        elif said.get("status") not in ("UNSATISFIABLE", "ALL_SOLUTIONS", "OPTIMAL_SOLUTION"):
             if said.get("status") == "ERROR":
                 raise SolverError(f"MiniZinc: {self.back_end['name']} failed")
             if task.seconds_left < EARLY_SECONDS:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from math import inf
+from math import ceil, inf, isfinite
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from queenslab.core.groups import Integers, starts_of
 from queenslab.core.model import Stated
 from queenslab.limits import WIDE
 from queenslab.lowering.groups import all_different_part
+from queenslab_solvers.costs import Cost, handed_back
 from queenslab_solvers.tally import seeded_order
 
 LARGEST_ROW = 100_000
@@ -177,12 +178,13 @@ _FORMS: dict[str, Callable[[_Programme, Any], None]] = {
 
 
 class Mip(Solver):
-    """HiGHS, through SciPy: branch and cut on the linear relaxation. It only decides."""
+    """HiGHS, through SciPy: branch and cut on the linear relaxation. It cannot count."""
 
     options = (Option("presolve", True, "simplify the programme first"),)
     kinds = ("all_different", *_FORMS)
     widest = WIDE
     can_count = False
+    optimises = True
     branch_unit = "relaxations"
 
     def refuses(self, constraint: Constraint) -> bool:
@@ -196,27 +198,35 @@ class Mip(Solver):
         return f"scipy {scipy.__version__}"
 
     def changed_defaults(self) -> list[str]:
-        return [] if self.settings["presolve"] else ["presolve=false (default true)"]
+        presolve = [] if self.settings["presolve"] else ["presolve=false (default true)"]
+        return [*presolve, "optimising uses mip_rel_gap=0"]
 
     def warm_up(self, say: Callable[[str], None]) -> None:
         self.solve(Task(Queens(4)))
 
     def solve(self, task: Task) -> Answer:
+        cost = Cost(task)
+        if cost.most - cost.least > LARGEST_ROW:
+            return handed_back(task)
         programme = _Programme(task.stated)
+        solved = Status.OPTIMAL if task.optimising else Status.SOLVABLE
         if not (size := len(programme.tops)):  # SciPy refuses a programme with no variable.
             solution = None if len(task.stated.variables) else task.solution([])
-            return Answer(Status.UNSOLVABLE if solution is None else Status.SOLVABLE, solution)
+            return Answer(Status.UNSOLVABLE if solution is None else solved, solution)
         order = seeded_order(task, size)
         rows = programme.constraints(order)
+        prices, (weights, fixed) = np.zeros(size), programme.sum(cost.terms)
+        for column, weight in weights:
+            prices[order[column]] = weight
         task.start_search()
         # HiGHS fails if a solution of the presolved programme does not fit the original.
         for presolve in self.settings["presolve"], False:
             result = milp(
-                np.zeros(size),
+                prices,
                 integrality=np.ones(size, np.int8),
                 bounds=Bounds(0, np.array(programme.tops)[np.argsort(order)]),
                 constraints=rows,
-                options={"presolve": presolve, "time_limit": task.seconds_left},
+                options={"presolve": presolve, "time_limit": task.seconds_left, "mip_rel_gap": 0},
             )
             if result.status != FAILED or not presolve:
                 break
@@ -225,9 +235,21 @@ class Mip(Solver):
             branches=result.mip_node_count,
             counters={"variables": size, "constraints": sum(len(one.lb) for one in rows)},
         )
+        if cost.terms and result.status in (OPTIMAL, LIMIT) and result.mip_dual_bound is not None:
+            floor = result.mip_dual_bound  # The sum with `fixed` may be too large for a float.
+            floor = fixed + ceil(floor - 0.5) if isfinite(floor) else None
+            answer = replace(answer, bound=cost.bound(floor))
         if result.x is not None:
             values = programme.values(np.rint(result.x[order]).astype(np.int64))
-            return replace(answer, status=Status.SOLVABLE, solution=task.solution(values))
+            solution = task.solution(values)
+            if cost.terms:
+                task.found(solution, answer.bound)
+                # The values were rounded, so only the bound shows that they are the best.
+                if answer.bound != task.best and result.status == OPTIMAL:
+                    doubt = handed_back(task, "its bound does not meet its solution")
+                    return replace(answer, status=doubt.status, message=doubt.message)
+                solved = solved if answer.bound == task.best else Status.SOLVABLE
+            return replace(answer, status=solved, solution=solution)
         # SciPy gives a model that HiGHS refuses the code of an infeasible one.
         if result.status != LIMIT and "is infeasible" not in result.message:
             return replace(answer, status=Status.UNKNOWN, message=result.message)

@@ -55,6 +55,7 @@ class Sat(Solver):
     kinds = tuple(FORM.kinds)
     widest = FORM.widest
     counts_past_helpers = True
+    optimises = True
     branch_unit = "decisions"
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
@@ -141,7 +142,8 @@ class Sat(Solver):
             usual, large = "pairwise", "native" if is_native else COMPACT
         encodings = self.own or ENCODINGS.get(usual), self.own or ENCODINGS.get(large)
         formula = Formula(task, backend, *encodings, self.settings["sums"])
-        answer = tally(task, _vouched(formula, self.own) if self.own else formula.solutions())
+        found = formula.improvements() if task.optimising else formula.solutions()
+        answer = tally(task, _vouched(formula, found, self.own) if self.own else found)
         notes = []
         if formula.is_large and large != usual:
             notes.append(f"too large for pairwise clauses, so the encoding was {large}")
@@ -152,6 +154,7 @@ class Sat(Solver):
         effort = backend.effort()
         return replace(
             answer,
+            bound=formula.bound,
             branches=effort.pop("decisions", None),
             backtracks=effort.pop("conflicts", None),
             counters=formula.extent | dict(sorted(effort.items())),
@@ -177,7 +180,7 @@ class Sat(Solver):
         return replace(answer, status=status, count=None, message=message)
 
 
-def _vouched(formula: Formula, own: OwnEncoding) -> Iterator[list[int]]:
+def _vouched(formula: Formula, found: Iterator[list[int]], own: OwnEncoding) -> Iterator[list[int]]:
     """A solution gets checked. That there is no other rests on the encoding, at these sizes."""
     task = formula.task
 
@@ -186,7 +189,7 @@ def _vouched(formula: Formula, own: OwnEncoding) -> Iterator[list[int]]:
             check_time(task)
             own.test(max(2, size))
 
-    for number, values in enumerate(formula.solutions()):
+    for number, values in enumerate(found):
         if not number and task.instance.solution_fault(task.solution(values)):
             test()  # To blame the encoding, where the checker could only blame the solver.
         yield values

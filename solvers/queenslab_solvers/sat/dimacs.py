@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,18 +51,21 @@ class DimacsRun:
     def add_at_most_one(self, variables: list[int]) -> None:
         raise NotImplementedError("DIMACS has no native constraints")
 
-    def solve(self) -> list[int] | None:
+    def solve(self, assumed: Sequence[int] = ()) -> list[int] | None:
+        self.variables = max([self.variables, *map(abs, assumed)])
+        units: list[Clause] = [[literal] for literal in assumed]
+        header = dimacs_header(self.variables, len(self.clauses) + len(units))
         with tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH_VARIABLE)) as folder:
             formula = Path(folder, "formula.cnf")
             with formula.open("w") as file:
-                file.writelines([dimacs_header(self.variables, len(self.clauses)), *self.lines])
+                file.writelines([header, *self.lines, *map(clause_line, units)])
             try:
-                return self._solve(formula, Path(folder, "result"))
+                return self._solve(formula, Path(folder, "result"), units)
             except SolverError:
                 require_room()  # While the files are still there.
                 raise
 
-    def _solve(self, formula: Path, result: Path) -> list[int] | None:
+    def _solve(self, formula: Path, result: Path, units: list[Clause]) -> list[int] | None:
         verdict, output = self._run(formula, result)
         silent = verdict == b"SATISFIABLE" and not _VALUES.search(output)
         if silent and not self.program.needs_result_file:
@@ -79,7 +82,7 @@ class DimacsRun:
         if not values:
             with suppress(OSError), result.open("rb") as file:
                 values = file.read(self._output_limit).removeprefix(b"SAT")
-        return self._checked(values)
+        return self._checked(values, units)
 
     def effort(self) -> dict[str, int]:
         return {name.decode(): number for name, number in self.counters.items()}
@@ -106,7 +109,7 @@ class DimacsRun:
             raise SolverError(f"{name} printed {verdict.decode()}, yet exited with code {code}")
         return verdict, output
 
-    def _checked(self, values: bytes) -> list[int]:
+    def _checked(self, values: bytes, units: list[Clause]) -> list[int]:
         """A false assignment would be counted, and a repeated one counted for ever."""
         name = self.program.name
         if not values.strip():
@@ -118,6 +121,6 @@ class DimacsRun:
                 f"{name} gave values that are not numbers: {excerpt(values)}"
             ) from None
         assignment = [v if v in true else -v for v in range(1, self.variables + 1)]
-        for clause in filter(set(assignment).isdisjoint, self.clauses):
+        for clause in filter(set(assignment).isdisjoint, self.clauses + units):
             raise SolverError(f"{name} gave values that break the clause {brief(list(clause))}")
         return assignment

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -95,8 +95,10 @@ class Engine:
         if self.keeps_clauses:
             self.clauses += clauses
         if self.used and not self.abilities.incremental:
-            self.library.delete()
-            self.library, clauses = Library(self.name), self.clauses
+            return  # The next solve starts afresh.
+        self._load(clauses)
+
+    def _load(self, clauses: Iterable[Clause]) -> None:
         add_clause = self.library.solver.add_clause
         for clause in clauses:
             add_clause(clause)
@@ -104,28 +106,35 @@ class Engine:
     def add_at_most_one(self, variables: list[int]) -> None:
         self.library.add_atmost(variables, 1)
 
-    def solve(self) -> list[int] | None:
+    def solve(self, assumed: Sequence[int] = ()) -> list[int] | None:
+        if not self.abilities.incremental:  # It would ignore assumptions, too.
+            if self.used:
+                self.library.delete()
+                self.library = Library(self.name)
+                self._load(self.clauses)
+            self._load([literal] for literal in assumed)
+            assumed = ()
         self.used = True
         satisfiable = None
         while satisfiable is None:
             check_time(self.task)
-            satisfiable = self._search()
+            satisfiable = self._search(list(assumed))
         return self.library.get_model() if satisfiable else None
 
-    def _search(self) -> bool | None:
+    def _search(self, assumed: list[int]) -> bool | None:
         """Search until there is a verdict, or until it is time to look at the clock."""
         verdict: bool | None
         if self.abilities.stop == Stop.KILL:
-            verdict = self.library.solve()
+            verdict = self.library.solve(assumed)
         elif self.abilities.stop == Stop.SLICES:
             self.library.conf_budget(SLICE_CONFLICTS)
-            verdict = self.library.solve_limited()
+            verdict = self.library.solve_limited(assumed)
         else:
             if not self.alarm and self.task.seconds_left < threading.TIMEOUT_MAX:
                 self.alarm = threading.Timer(self.task.seconds_left, self.library.interrupt)
                 self.alarm.start()
             # Only this form of the call lets the timer's thread run meanwhile.
-            verdict = self.library.solve_limited(expect_interrupt=True)
+            verdict = self.library.solve_limited(assumed, expect_interrupt=True)
         return verdict
 
     def effort(self) -> dict[str, int]:

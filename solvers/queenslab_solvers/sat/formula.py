@@ -1,17 +1,19 @@
 """A task's formula in the hands of an engine or a program, and the formula's solutions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Protocol
 
 import numpy as np
 
-from queenslab import Task
+from queenslab import DeclinedError, Task
 from queenslab.constraints.constraint import Terms
+from queenslab.core.descent import Descent
 from queenslab.core.groups import Groups, Integers, joined, split
 from queenslab.lowering.clauses import Encoder
 from queenslab.lowering.cnf import MOST_PAIRWISE_CLAUSES, Clause, Encoding, NewVariable, pair_count
-from queenslab_solvers.tally import check_time
+from queenslab_solvers.costs import Cost
+from queenslab_solvers.tally import GaveUpError, check_time
 
 BATCH = 500
 """So many clauses are handed over between two looks at the clock."""
@@ -26,8 +28,11 @@ class Backend(Protocol):
 
     def add_at_most_one(self, variables: list[int]) -> None: ...
 
-    def solve(self) -> list[int] | None:
-        """A satisfying assignment as signed variables, or None. TimeoutError at the limit."""
+    def solve(self, assumed: Sequence[int] = ()) -> list[int] | None:
+        """A satisfying assignment as signed variables, or None. TimeoutError at the limit.
+
+        The `assumed` literals hold for this solve alone.
+        """
 
     def effort(self) -> dict[str, int]:
         """Decisions, conflicts, propagations and restarts over every solve, where known."""
@@ -56,6 +61,8 @@ class Formula:
         self.extent: dict[str, int] = {}
         """How large it is, once it is written whole. Counting adds clauses that are not in this."""
         self.group_sizes: set[int] = set()
+        self.bound: int | None = None
+        """Of the objective, once a search for a far better solution has failed."""
         self._native = 0
         self._random = np.random.default_rng(task.seed) if task.seed else None
         self._numbers = np.zeros(1, np.int64)
@@ -77,14 +84,14 @@ class Formula:
         self.extent = {"variables": self.encoder.cnf.new.top, "clauses": self.backend.clause_count}
         self.extent |= {} if self.encoding else {"native_constraints": self._native}
 
-    def add_sum(self, terms: Terms, relation: str, total: int) -> None:
+    def add_sum(self, terms: Terms, relation: str, total: int, unless: Sequence[int] = ()) -> None:
         """Constrain the model further, also after a solve. No variable may be in two terms."""
-        self._hand_over(*self.encoder.further_sum(terms, relation, total))
+        self._hand_over(*self.encoder.further_sum(terms, relation, total, unless))
 
-    def solve(self) -> list[int] | None:
+    def solve(self, assumed: Sequence[int] = ()) -> list[int] | None:
         """The values of all but the hidden variables in some solution, if there is one."""
         is_empty = not (self.backend.clause_count or self._native)  # maplesat would crash.
-        if (assignment := [] if is_empty else self.backend.solve()) is None:
+        if (assignment := [] if is_empty else self.backend.solve(assumed)) is None:
             return None
         signed = np.array(assignment, np.int64)
         truths = np.zeros(self.encoder.cnf.new.top + 1, np.bool_)
@@ -104,6 +111,32 @@ class Formula:
                 return
             blocking = self._renumbered(-np.array(chosen, np.int64)).tolist()
             self.backend.add([sorted(blocking, key=abs)])
+
+    def improvements(self) -> Iterator[list[int]]:
+        """Write it, and give ever better solutions until there is no better."""
+        self.write()
+        if (values := self.solve()) is None:
+            return
+        yield values
+        cost = Cost(self.task)
+        descent = Descent(cost.of(values), cost.least)
+        while descent.floor != descent.cost:
+            # A bound that skips some costs may have to be taken back, so it gets a switch.
+            switches = [self.encoder.cnf.new()] if descent.wanted < descent.cost - 1 else []
+            try:
+                self.add_sum(cost.terms, "<=", descent.wanted, [-x for x in switches])
+            except DeclinedError as error:
+                raise GaveUpError(f"under a bound, {error}") from None
+            if (values := self.solve(switches)) is None:
+                descent.refuted()
+                self.bound = cost.bound(descent.floor)
+            else:
+                descent.improved(cost.of(values))
+                if self.bound is not None:  # Some engines are killed at the limit.
+                    self.task.found(self.task.solution(values), self.bound)
+                yield values
+            if switches:
+                self.backend.add([[-x if values is None else x] for x in switches])
 
     def _renumbered(self, literals: Integers) -> Integers:
         if not self._random:

@@ -130,6 +130,9 @@ class Task:
     best: int | None = None
     """The best objective among the solutions that were `found`."""
     best_solution: Solution | None = None
+    wants_driving = False
+    """A solver that `optimises` sets this, and answers `unknown`, to be asked for verdicts under
+    ever tighter bounds for the rest of the run."""
 
     def __init__(
         self,

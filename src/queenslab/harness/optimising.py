@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from queenslab.core.descent import Descent
 from queenslab.core.solver import Answer, Solver, Status
 from queenslab.errors import DeclinedError
 from queenslab.harness.measure import Effort, attempt
@@ -13,15 +14,15 @@ from queenslab.harness.task import InnerTask, SupervisedTask
 if TYPE_CHECKING:
     from queenslab.core.model import Stated
 
-PATIENCE = 8
-"""After so many improvements in a row that gain no more than was asked, it asks for twice that."""
-
 
 def attempt_optimum(solver: Solver, task: SupervisedTask) -> tuple[Any, Any, float]:
     """As `measure.attempt`. By its end, the task has been told of the best solution."""
     if not solver.optimises:
-        return _driven(solver, task)
+        return _driven(solver, task, Effort())
     answer, build_seconds, seconds = attempt(solver, task)
+    if task.wants_driving and not task.needs and task.false_solution is None:
+        (effort := Effort()).checked(task.instance, answer, build_seconds, seconds)
+        return _driven(solver, task, effort)
     if isinstance(answer, Answer) and not task.needs:
         if answer.solution is not None:
             task.found(answer.solution)
@@ -46,14 +47,14 @@ class _BoundedTask(InnerTask):
         return folded(stated)
 
 
-def _driven(solver: Solver, task: SupervisedTask) -> tuple[Any, Any, float]:
-    effort, first = Effort(), InnerTask(task.instance, task)
+def _driven(solver: Solver, task: SupervisedTask, effort: Effort) -> tuple[Any, Any, float]:
+    first = InnerTask(task.instance, task)
     answer, build_seconds, seconds = attempt(solver, first)
     if task.needs:
         return answer, build_seconds, seconds
     outcome = effort.checked(task.instance, answer, build_seconds, seconds)
     if outcome.status != Status.SOLVABLE:
-        return answer, build_seconds, seconds
+        return answer, build_seconds, time.perf_counter() - task.started
     task.found(outcome.solution)
     if not solver.complete:
         ending = Answer(Status.SOLVABLE, message="it is incomplete, and gives one solution")
@@ -72,17 +73,16 @@ _READS_INSTANCE = "it does not work from the model, so it cannot be asked for a 
 
 def _descended(solver: Solver, task: SupervisedTask, effort: Effort) -> Answer:
     """Ask for better solutions until there is none. A cost is an objective times the sign."""
-    sign, floor, step, streak = task.sign, None, 1, 0
+    assert task.best is not None
+    sign, descent = task.sign, Descent(task.sign * task.best)
     while True:
-        assert task.best is not None
-        cost, bound = sign * task.best, None if floor is None else sign * floor
-        if floor == cost:
+        bound = None if descent.floor is None else sign * descent.floor
+        if descent.floor == descent.cost:
             return Answer(Status.OPTIMAL)
         if not task.seconds_left or task.needs:
             return Answer(Status.SOLVABLE, bound=bound)
-        wanted = cost - step if floor is None else max(cost - step, (floor + cost - 1) // 2)
         inner = _BoundedTask(task.instance, task)
-        inner.limit = sign * wanted
+        inner.limit = sign * descent.wanted
         try:
             answer, *times = attempt(solver, inner)
         except DeclinedError as error:
@@ -97,11 +97,10 @@ def _descended(solver: Solver, task: SupervisedTask, effort: Effort) -> Answer:
         if not inner.used_model:
             return Answer(Status.SOLVABLE, bound=bound, message=_READS_INSTANCE)
         if outcome.status == Status.UNSOLVABLE:
-            floor, step = wanted + 1, max(1, step // 2)
+            descent.refuted()
             continue
         task.found(outcome.solution, bound)
-        if sign * task.best > wanted:
+        if sign * task.best > descent.wanted:
             message = f"asked for an objective as good as {inner.limit:,}, it gave a worse one"
             return Answer(Status.ERROR, message=message)
-        streak = streak + 1 if cost - sign * task.best < 2 * step else 0
-        step *= 2 if streak >= PATIENCE else 1
+        descent.improved(sign * task.best)

@@ -1,7 +1,7 @@
 """A model as clauses and at-most-one groups, for `sat` and for DIMACS files."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
 from operator import getitem, neg
@@ -73,10 +73,12 @@ class Encoder:
                 views.bits(variable)
         return self.cnf.take(self.tick)
 
-    def further_sum(self, terms: Terms, relation: str, total: int) -> tuple[Groups, list[Clause]]:
+    def further_sum(
+        self, terms: Terms, relation: str, total: int, unless: Sequence[int] = ()
+    ) -> tuple[Groups, list[Clause]]:
         """What one more sum adds to the formula. No variable may be in two of its terms."""
         try:
-            self.sums.add(terms, relation, total)
+            self.sums.add(terms, relation, total, unless)
         except TooLargeError as error:
             raise _declined("a further sum", error) from None
         return self.cnf.take(self.tick)

@@ -41,6 +41,8 @@ class Cnf:
     def __init__(self) -> None:
         self.new = Numbering(0)
         self.clauses: list[Clause] = []
+        self.totals: dict[object, list[int]] = {}
+        """The binary digits of each sum that adders have worked out."""
         self._groups: list[Sequence[int]] = []
         self._exact: list[bool] = []
         self._postponed: list[Callable[[], None]] = []

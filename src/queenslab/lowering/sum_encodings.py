@@ -233,8 +233,18 @@ def adder(bounded: Bounded, budget: int) -> bool:
 
 
 def _add_up(bounded: Bounded, columns: dict[int, deque[int]]) -> None:
-    """Column p has the literals that add 2 to the power p."""
     cnf, total = bounded.cnf, bounded.total
+    key = tuple((place, *column) for place, column in sorted(columns.items()))
+    if key not in cnf.totals:  # An objective is bounded again and again.
+        cnf.totals[key] = _digits(cnf, columns)
+    digits = cnf.totals[key]
+    units = ([x if total >> place & 1 else -x] for place, x in enumerate(digits))
+    clauses = units if bounded.exact else digits_at_most(digits, total)
+    cnf.clauses += ([*bounded.unless, *clause] for clause in clauses)
+
+
+def _digits(cnf: Cnf, columns: dict[int, deque[int]]) -> list[int]:
+    """Column p has the literals that add 2 to the power p."""
     digits: list[int] = []
     while columns:
         if not (column := columns.pop(len(digits), deque())):
@@ -245,9 +255,7 @@ def _add_up(bounded: Bounded, columns: dict[int, deque[int]]) -> None:
             column.append(digit)
             columns[len(digits) + 1].append(carry)
         digits.append(column[0])
-    units = ([x if total >> place & 1 else -x] for place, x in enumerate(digits))
-    clauses = units if bounded.exact else digits_at_most(digits, total)
-    cnf.clauses += ([*bounded.unless, *clause] for clause in clauses)
+    return digits
 
 
 def _added(cnf: Cnf, bits: list[int]) -> tuple[int, int]:
