@@ -103,8 +103,8 @@ def test_a_program_need_not_read_a_large_instance(program):
 @pytest.mark.parametrize(
     ("output", "status", "words"),
     [
-        ('{"status": "sat"}', Status.ERROR, "not one of solvable"),
-        ('{"status": ["solvable"]}', Status.ERROR, "not one of solvable"),
+        ('{"status": "sat"}', Status.ERROR, "not one of optimal"),
+        ('{"status": ["solvable"]}', Status.ERROR, "not one of optimal"),
         ("[1, 3, 0, 2]", Status.ERROR, "not one JSON object"),
         ('{"status": "solvable"}', Status.ERROR, "no solution"),
         ('{"status": "unsolvable", "branches": "many"}', Status.ERROR, "branches"),
