@@ -11,6 +11,7 @@ import pandas as pd
 from queenslab.checking.judge import Support, voice_of
 from queenslab.checking.judge import judge as verdict_on
 from queenslab.constraints.objective import sign_of
+from queenslab.core.named_model import blames_model
 from queenslab.core.solver import Mode, Status
 from queenslab.questions.question import Claim, Kind
 from queenslab.report.analysis.solver_labels import contenders
@@ -20,6 +21,7 @@ NEAR_THE_LIMIT = 0.8
 _FAULTS = {
     Kind.SOLUTION: "invalid solution",
     Kind.VERDICT: "refuted",
+    Kind.MODEL: "faulty model",
     Kind.OPTIMUM: "false optimum",
     Kind.BOUND: "false bound",
     Kind.DISPUTED_VERDICT: "disputed verdict",
@@ -33,8 +35,8 @@ _EVIDENCE = {
     Support.CLAIMED: "claimed by one solver",
 }
 FAULTS, EVIDENCE = list(_FAULTS.values()), list(_EVIDENCE.values())
-WRONG_ANSWERS, DISPUTES = FAULTS[:4], FAULTS[4:6]
-FALSE_BOUNDS = FAULTS[2:4]
+WRONG_ANSWERS, DISPUTES = FAULTS[:5], FAULTS[5:7]
+FALSE_BOUNDS = FAULTS[3:5]
 
 
 def judge(stored: pd.DataFrame) -> pd.DataFrame:
@@ -70,6 +72,9 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
         trust = zip(claims, ~firsts["solver"].isin(caught), strict=True)
         judged = _judged(subject, codes, [replace(claim, trusted=t) for claim, t in trust])
     runs = runs.assign(**{name: judged[name].array for name in judged.columns.drop(_BEST)})
+    invalid = runs.loc[runs["fault"].eq(_FAULTS[Kind.SOLUTION]), ["model", "message"]].fillna("")
+    blamed = [row for row, *said in invalid.itertuples() if blames_model(*said)]
+    runs.loc[blamed, "fault"] = _FAULTS[Kind.MODEL]
     if not optimises:
         return runs
     for name in _BEST:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from queenslab.core.solver import Mode
 from queenslab.errors import InputError, unknown
-from queenslab.report.analysis import difficulty, evidence, growth, optimising, pairs, speed
+from queenslab.report.analysis import difficulty, evidence, growth, models, optimising, pairs, speed
 from queenslab.report.analysis.axes import FREE, Names, parameters_in, parameters_told
 from queenslab.report.analysis.families import StoredNotes, split
 from queenslab.report.analysis.family import Family
@@ -25,7 +25,7 @@ from queenslab.report.analysis.solver_labels import VIRTUAL_BEST, Labels, select
 
 HARDEST_SHOWN = 6
 
-MEASURED = ("standings", "verdicts", "ratios", "winners", "sizes", "growth", "repeats")
+MEASURED = ("standings", "verdicts", "ratios", "winners", "sizes", "growth", "repeats", "models")
 """The tables that each measure has."""
 TABLES = (
     *MEASURED,
@@ -98,6 +98,15 @@ class Findings:
     @cached_property
     def verdicts(self) -> pd.DataFrame:
         return speed.verdicts(self.family)
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        return models.by_solver(self.family, self.standings)
+
+    def all_models(self, measure: str) -> pd.DataFrame:
+        """The table of model by solver in all of a measure's units, if it has several solvers."""
+        parts = [view.table("models") for view in self.views(measure) if len(view.models)]
+        return pd.concat(parts, ignore_index=True) if sum(map(len, parts)) > 1 else pd.DataFrame()
 
     @cached_property
     def optima(self) -> pd.DataFrame:
@@ -269,6 +278,8 @@ class Analysis:
         parts = [part for part in parts if len(part)] or parts[:1]
         table = _stacked(parts) if parts else pd.DataFrame(columns=["family"])
         wrong = table.filter(["solver", "other"]).isin(self.wrong).any(axis=1)
+        if name == "models":  # Its rows are no contenders, and it marks its own cells.
+            return table
         return (
             table.assign(note=wrong.map({True: "wrong solver", False: ""}))
             if wrong.any()

@@ -254,11 +254,14 @@ def _effort_curves(verdict: str, findings: Findings, palette: Palette) -> Figure
     ]
     with_both = [value for value in values if all(found[value][one].any() for one in VERDICTS)]
     name = family.names.short(series) if series else ""
+    alone = family.optimises and not family.instances["unsolvable"].any()
     figure = Figure(
         alt.LayerChart(layer=layers, data=data(on_axes(family, table))),
-        f"Effort on {verdict} instances",
-        "Solvable and unsolvable instances apart, on the same axes. A mean is censored where a "
-        "run that belongs in it, or might, did not finish.",
+        "Effort to a proof" if alone else f"Effort on {verdict} instances",
+        "A mean is censored where a run has no proof."
+        if alone
+        else "Solvable and unsolvable instances apart, on the same axes. A mean is censored "
+        "where a run that belongs in it, or might, did not finish.",
         place_columns(family)
         | {x: x for x in ("solver", "statistic", "value", "samples", "censored")},
         260,

@@ -93,7 +93,7 @@ def scatter(findings: Findings, palette: Palette) -> Figure | None:
             own = family.results[family.results["solver"].eq(solver)].set_index("entry")
             found = own["objective"].reindex(kept).astype(object).map(whole, na_action="ignore")
             table[f"o{i}"] = ("found " + found.astype("string")).fillna("no solution")
-        said = said.replace("'unsolved'", "datum['o' + indexof(solvers, {1})] + ', no proof'")
+        said = said.replace("'unsolved'", "'no proof (' + datum['o' + indexof(solvers, {1})] + ')'")
     amount = f"datum.{{0}} <= 0 ? '' : datum.{{0}} < {measure.floor * 1.001} ? 0 : datum.{{0}}"
     # The offset clears the axis's title, which takes no room of its own.
     legend = palette.key(order, f" {better}", values=alt.ExprRef("[first, second]"), offset=30)

@@ -22,7 +22,18 @@ CODE_POINT_WIDTH = 4.6
 ABOVE = 230
 """Unicode's combining class of the accents above a letter."""
 
-_KEYS = {"family", "unit", "verdict", "counter", "rank", "solver", "other", "faster", "slower"}
+_KEYS = {
+    "family",
+    "unit",
+    "figure",
+    "verdict",
+    "counter",
+    "rank",
+    "solver",
+    "other",
+    "faster",
+    "slower",
+}
 _TALLIES = [
     "unproved",
     "undecided",

@@ -15,11 +15,13 @@ import vl_convert
 from markupsafe import Markup
 
 from queenslab import __version__
+from queenslab.core.named_model import DEFAULT_MODEL
 from queenslab.report import wording
 from queenslab.report.analysis import statistics
 from queenslab.report.analysis.family import Family
 from queenslab.report.analysis.findings import Analysis, Findings, fault_table
-from queenslab.report.analysis.measures import BRANCHES, SECONDS, TIME
+from queenslab.report.analysis.measures import BRANCHES, COUNTERS, CPU_SECONDS, SECONDS, TIME
+from queenslab.report.analysis.models import MODEL
 from queenslab.report.analysis.solver_labels import marked
 from queenslab.report.charts import Control, Figure, Palette, figures, for_paper, named
 from queenslab.report.charts.style import axis_values
@@ -109,6 +111,29 @@ class Page:
         spare += ["instance"] * (table["name"].nunique() == len(table))
         return table.drop(columns=spare).dropna(axis=1, how="all")
 
+    @staticmethod
+    def model_tables(findings: Findings) -> list[tuple[str, pd.DataFrame]]:
+        """The table of model by solver for each of the page's measures, the chosen one first."""
+        names = dict.fromkeys(view.measure.name for view in findings.page_views)
+        tables = ((name, findings.all_models(name)) for name in names)
+        nouns = {SECONDS: "time", CPU_SECONDS: "CPU time"}
+        return [(nouns.get(name, name.removeprefix(COUNTERS)), x) for name, x in tables if len(x)]
+
+    @staticmethod
+    def best_models(table: pd.DataFrame) -> list[list[str]]:
+        """Each row's columns with the best figure, of those that gave no wrong answer."""
+        found = []
+        for row in table.to_dict("records"):
+            sign = -1 if row["figure"] == "points" else 1
+            sound = [
+                x for x in table if str(x).startswith(MODEL) and x not in row["faulty"].split()
+            ]
+            costs = {str(x): sign * row[x] for x in sound if pd.notna(row[x])}
+            best = [name for name, cost in costs.items() if cost == min(costs.values())]
+            known = [name for name in best if name not in row["at_least"].split()]
+            found.append(known * (len(best) < len(costs)))
+        return found
+
     @property
     def views(self) -> list[Findings]:
         return [view for findings in self.analysis.families for view in findings.page_views]
@@ -170,6 +195,10 @@ class Page:
             one.family.name: str(one.family.runs["plugin_version"].iloc[0]).split("+")
             for one in self.analysis.families
         }
+        for one in self.analysis.families:
+            runs = one.family.runs
+            named = runs[runs["model"].ne(DEFAULT_MODEL)].drop_duplicates("solver")
+            versions[one.family.name] += [self.results.model_digest(x) for _, x in named.iterrows()]
         for file in self.results.plugin_files:
             if behind := [name for name, digests in versions.items() if file.digest in digests]:
                 yield file, behind

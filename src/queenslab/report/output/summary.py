@@ -19,6 +19,8 @@ def summary(analysis: Analysis) -> str:
             if view.family.incomplete and view.family.instances["solvable"].any():
                 solvable = view.verdicts[view.verdicts["verdict"].eq("solvable")]
                 blocks.append(f"On the solvable instances\n{_standings(solvable, analysis.wrong)}")
+        if len(models := findings.all_models(findings.measures[0].name)):
+            blocks.append(f"Model by solver\n{_aligned(Readable(models))}")
         blocks.append(_sentences(of_family(findings)))
     return "\n\n".join(blocks)
 
@@ -31,7 +33,10 @@ def _standings(standings: pd.DataFrame, wrong: list[str]) -> str:
     figures = [name for name in _SHOWN if name in standings]
     if "optimal" in standings and "par2" in figures:
         figures.remove("par2")
-    table = Readable(telling(tallies(standings)).join(standings[figures]), wrong=wrong)
+    return _aligned(Readable(telling(tallies(standings)).join(standings[figures]), wrong=wrong))
+
+
+def _aligned(table: Readable) -> str:
     rows = [table.headings, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from queenslab.core.named_model import DEFAULT_MODEL
 from queenslab.core.solver import Status
 from queenslab.report.analysis.axes import parameters_in, with_free
 from queenslab.report.analysis.difficulty import (
@@ -105,6 +106,9 @@ def of_family(findings: Findings) -> list[Conclusion]:
 
 def _faults(faults: pd.DataFrame) -> Iterator[Conclusion]:
     for fault, own in faults.groupby("fault", observed=True):
+        if fault == "faulty model":
+            yield from _faulty_models(own)
+            continue
         if fault not in _CHARGES:
             what = "verdict" if fault == "disputed verdict" else "number of solutions"
             yield Conclusion(
@@ -119,8 +123,25 @@ def _faults(faults: pd.DataFrame) -> Iterator[Conclusion]:
             yield Conclusion(
                 "fault",
                 f"{solver} {_CHARGES[str(fault)][0]} {instances}.",
-                _CHARGES[str(fault)][1],
+                _CHARGES[str(fault)][1]
+                + _suspect(runs["model"].iloc[0]) * (fault != "invalid solution"),
             )
+
+
+def _faulty_models(faults: pd.DataFrame) -> Iterator[Conclusion]:
+    for model, runs in faults.groupby("model"):
+        yield Conclusion(
+            "fault",
+            f"The model {model} is at fault on {counted(runs['entry'].nunique(), 'instance')}.",
+            "No solver is to blame for those answers. Marked as wrong throughout, and not ranked: "
+            f"{listed(sorted(runs['solver'].unique()))}.",
+        )
+
+
+def _suspect(model: str) -> str:
+    """A pointer for a fault that could be the solver's or the model's."""
+    hint = f" The model may be the cause: try `queenslab check -m {model}`."
+    return hint * (model != DEFAULT_MODEL)
 
 
 def _agreement(runs: pd.DataFrame) -> Conclusion:

@@ -25,7 +25,7 @@ def leaders(findings: Findings) -> Iterator[Conclusion]:
         "unknown": "with no solution found",
     }
     parts = [f"{whole(tally[name])} {text}" for name, text in states.items() if name in tally]
-    in_all = f"Of {counted(len(optima), 'instance')}: {listed(parts)}."
+    in_all = f"In all: {', '.join(parts)}."
     if len(optima) == 1 and pd.notna((lone := optima.iloc[0])["best_known"]):
         in_all = f"The {'optimum' if lone['proved'] else 'best known objective'} is "
         in_all += f"{whole(lone['best_known'])}."
@@ -73,7 +73,7 @@ def _most(table: pd.DataFrame, column: str, did: str, did_most: str) -> tuple[st
 def outcome(run: Mapping[str, Any]) -> str:
     """What a run came to, such as "optimal: 44", "found 47; at least 41" or "12 solutions"."""
     if pd.notna(run["count"]):
-        return counted(run["count"], "solution")
+        return counted(run["count"], "solution") + " of its model" * (not run["keeps_count"])
     status, objective, bound = run["status"], run["objective"], run["bound"]
     if status == Status.OPTIMAL:
         return f"optimal: {whole(objective)}"

@@ -93,7 +93,7 @@ def _compared(measure: Measure, pair: Any) -> str:
 
 def as_much(measure: Measure, one: str, ratio: str, other: str) -> str:
     if measure.is_limited:
-        return f"{one} takes {ratio} as long as {other}{' to a proof' * measure.to_proof}"
+        return f"{one} takes {ratio} as long as {other}{' to reach a proof' * measure.to_proof}"
     return (
         f"{one} needs {ratio} as {'much' if measure.is_clock else 'many'} {measure.noun} as {other}"
     )

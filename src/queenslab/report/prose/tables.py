@@ -8,6 +8,7 @@ import pandas as pd
 
 from queenslab.report.analysis.axes import FREE, Names, is_number, parameters_in
 from queenslab.report.analysis.measures import TIME, Measure
+from queenslab.report.analysis.models import MODEL
 from queenslab.report.analysis.solver_labels import marked
 from queenslab.report.wording import (
     MISSING,
@@ -29,6 +30,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "best_bound": ("Bound", whole),
     "proved": ("Proved", lambda proved: "yes" if proved else "no"),
     "points": ("Points", "{:,.2f}".format),
+    "figure": ("Figure", lambda name: _COLUMNS[name][0]),
     "par2": ("PAR-2", duration),
     "seconds": ("Time", duration),
     "geometric_mean": ("Geometric mean", duration),
@@ -84,7 +86,7 @@ _OF_COUNTS = {
 _OF_PROOFS = {"faster_unsolved": "Faster unproved", "slower_unsolved": "Slower unproved"}
 _IF_ANY = ["points", "unproved", "undecided", "wrong", "crashed"]
 _UNLABELLED = Names({})
-_UNSHOWN = ["at_least", "bound", "step", "reason", "note"]
+_UNSHOWN = ["at_least", "bound", "step", "reason", "note", "faulty"]
 
 
 class Readable:
@@ -97,7 +99,8 @@ class Readable:
         measure: Measure = TIME,
         wrong: Collection[str] = (),
     ) -> None:
-        for name in table.columns.intersection(["solver", "other"] if wrong else []):
+        marks_rows = wrong and "faulty" not in table
+        for name in table.columns.intersection(["solver", "other"] if marks_rows else []):
             table = table.assign(**{name: [marked(solver, wrong) for solver in table[name]]})
         if "half_min" in table and table["half_min"].equals(table["half_max"]):
             table = table.drop(columns="half_max").rename(columns={"half_min": "half"})
@@ -135,6 +138,8 @@ def _column(
 ) -> tuple[str, Callable[[Any], str]]:
     if name == FREE or name in parameters_in(table):
         return names.title(name) if name == FREE else names.short(name), typed
+    if name.startswith(MODEL):
+        return name.removeprefix(MODEL), number
     words = name[0].upper() + name[1:].replace("_", " ")
     return _COLUMNS.get(name, (words, number if is_number(table[name]) else str))
 
@@ -145,6 +150,9 @@ def shown(table: pd.DataFrame, name: str) -> "pd.Series[str]":
     if "bound" in table and name.startswith("ratio"):
         signs = list(table["bound"])
     show, values = _column(table, name)[1], table[name]
+    if name.startswith(MODEL):
+        rows = zip(signs, values, table["figure"], table["faulty"], strict=True)
+        return pd.Series([_of_model(name, *row) for row in rows], table.index, dtype=str)
     if name == "clear":
         values = table["reason"].mask(values.astype(bool), "clear")
     if name.startswith("half"):
@@ -154,6 +162,11 @@ def shown(table: pd.DataFrame, name: str) -> "pd.Series[str]":
         for sign, value in zip(signs, values, strict=True)
     ]
     return pd.Series(texts, table.index, dtype=str)
+
+
+def _of_model(name: str, sign: str, value: float, figure: str, faulty: str) -> str:
+    text = MISSING if pd.isna(value) else f"{sign} {_COLUMNS[figure][1](value)}".lstrip()
+    return text + " (wrong)" * (name in faulty.split())
 
 
 def one_line(text: str) -> str:
