@@ -246,7 +246,7 @@ class Clingo(Solver):
         answer = _count(task, control) if task.counting else _find(task, control, program, cost)
         if cost.terms and answer.status == Status.TIMEOUT:
             [lower] = control.statistics["summary"].get("lower") or [0]
-            answer = replace(answer, bound=cost.bound(cost.least + int(lower)) if lower else None)
+            answer = replace(answer, bound=cost.bound(lower, cost.least) if lower else None)
         effort = control.statistics["solving"]["solvers"]
         return replace(
             answer,

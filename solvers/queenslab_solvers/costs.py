@@ -36,15 +36,15 @@ class Cost:
     def of(self, values: Sequence[int]) -> int:
         return sum(factor * int(values[variable]) for variable, factor in self.terms)
 
-    def bound(self, floor: float | None) -> int | None:
-        """The objective's bound, given that no solution costs less than this.
+    def bound(self, floor: float | None, offset: int = 0) -> int | None:
+        """The objective's bound, given that no solution costs less than `floor` plus `offset`.
 
         A float may be off by up to a half, so it must be far below 2⁵³.
         """
         if floor is None or not isfinite(floor):
             return None
         whole = floor if isinstance(floor, int) else ceil(floor - 0.5)
-        return self._fixed + self._unit * max(whole, self.least)
+        return self._fixed + self._unit * max(whole + offset, self.least)
 
     def creeps(self, values: Sequence[int]) -> bool:
         """Tell it of each improvement. Whether they are far too small for the way that is left."""

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from math import ceil, inf, isfinite
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -236,9 +236,7 @@ class Mip(Solver):
             counters={"variables": size, "constraints": sum(len(one.lb) for one in rows)},
         )
         if cost.terms and result.status in (OPTIMAL, LIMIT) and result.mip_dual_bound is not None:
-            floor = result.mip_dual_bound  # The sum with `fixed` may be too large for a float.
-            floor = fixed + ceil(floor - 0.5) if isfinite(floor) else None
-            answer = replace(answer, bound=cost.bound(floor))
+            answer = replace(answer, bound=cost.bound(result.mip_dual_bound, fixed))
         if result.x is not None:
             values = programme.values(np.rint(result.x[order]).astype(np.int64))
             solution = task.solution(values)

@@ -54,6 +54,8 @@ def _driven(solver: Solver, task: SupervisedTask, effort: Effort) -> tuple[Any, 
         return answer, build_seconds, seconds
     outcome = effort.checked(task.instance, answer, build_seconds, seconds)
     if outcome.status != Status.SOLVABLE:
+        if task.wants_driving and not outcome.status.failed:
+            answer, build_seconds = effort.added_to(answer), effort.build_seconds
         return answer, build_seconds, time.perf_counter() - task.started
     task.found(outcome.solution)
     if not solver.complete:
