@@ -1,4 +1,6 @@
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -49,6 +51,13 @@ def test_a_wheel_built_from_the_sdist_runs_the_main_job_outside_the_checkout(tmp
     run(command, "compare", "--plugin", "seating.py", *grid, "--no-report", "-o", "seats")
     (tmp_path / "seating.py").unlink()
     assert "crosses 50% at density" in run(command, "report", "seats")
+
+    manual = (ROOT / "docs" / "models.md").read_text()
+    (tmp_path / "columns.py").write_text(re.findall(r"```python\n(.*?)```", manual, re.S)[0])
+    compare, versus = re.findall(r"```sh\n(.*?)```", manual, re.S)[0].splitlines()
+    assert "No wrong answer, disagreement or crash" in run(command, *shlex.split(compare)[1:])
+    printed = " ".join(run(command, *shlex.split(versus)[1:]).split())
+    assert re.search(r"sat \[columns\] .*decisions", printed)
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")

@@ -172,7 +172,7 @@ def _taker(
     conditions: Conditions,
     model: ModelChoice | None = None,
 ) -> SolverInfo:
-    [solver] = crossed(pool.describe([spec]), describe_models([model or "default"]))
+    [solver] = crossed(pool.describe([spec]), describe_models([model] if model else None))
     solver.require({instance.problem}, question_of(conditions, instance))
     return solver
 
@@ -295,6 +295,7 @@ def check(
     folder: PathText | None = None,
     *,
     solvers: PathText | Iterable[PathText] = DEFAULT_SOLVERS,
+    models: ModelChoice | Iterable[ModelChoice] | None = None,
     seconds: float | None = None,
     seed: int = 0,
     problem: str | None = None,
@@ -326,6 +327,7 @@ def check(
         time_limit=time_limit,
         memory_limit=memory_limit,
         jobs=jobs,
+        models=describe_models(models),
     )
     findings: list[Finding] = []
     with nullcontext() if instances is None else Inputs(instances) as inputs:

@@ -37,6 +37,8 @@ def case(board=BOARD, searched=None, **outcomes):
     """A case on which the exhaustive search found nothing, unless it is given."""
     runs = [
         SimpleNamespace(
+            model="default",
+            keeps_count=True,
             sense=None,
             **vars(said),
             solver=name,

@@ -92,3 +92,13 @@ def test_dask_gives_the_local_rows_even_when_a_worker_is_lost(
     wait_until(lambda: any(client.processing().values()) and len(processes_here()) >= 5)
     command.kill()
     wait_until(lambda: len(processes_here()) == 2, 30)
+
+
+def test_dask_workers_are_given_a_named_model(cluster, catalogue, tmp_path):
+    squares = queenslab.use(Path(__file__).parents[2] / "examples/queens_models.py").squares
+    grid, settings = queenslab.generate("4..6", 0, samples=1), {"count": True, "report": False}
+    study = queenslab.compare(
+        grid, tmp_path / "s", solvers="sat", models=squares, scheduler=cluster[1], **settings
+    )
+    assert study.runs["count"].tolist() == [2, 10, 4]
+    assert set(study.runs["solver"]) == {"sat [squares]"}

@@ -11,10 +11,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
+from itertools import product
 from typing import NamedTuple, TypeVar
 
 from queenslab.checking.judge import voice_of
-from queenslab.checking.oracle import DISPUTE_STEPS, Enumeration, cost_of, mismatch_in, search
+from queenslab.checking.models import try_model
+from queenslab.checking.oracle import (
+    DISPUTE_STEPS,
+    Enumeration,
+    Mismatch,
+    cost_of,
+    mismatch_in,
+    search,
+)
 from queenslab.core.instance import Given, Instance, Solution
 from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.core.solver import Mode, Status
@@ -92,7 +101,7 @@ class Runner:
         for done in finished:
             if outcome := done.result.outcome:
                 lost = _seconds_lost(outcome, done.job.tag == Load.SMALL)
-                self._lost[done.solver.spec, done.job.tag] += lost
+                self._lost[done.solver.key, done.job.tag] += lost
 
     def _admit(self, batch: Batch) -> Batch:
         """Keep the items of a batch that there is time for. After a slow run it is asked again."""
@@ -100,7 +109,7 @@ class Runner:
         spent = {
             load
             for load, share in self._shares.items()
-            if self._lost[batch.solver.spec, load]
+            if self._lost[batch.solver.key, load]
             > share * (now - self._started + HEAD_START_SECONDS)
         }
         items = [item for item in batch.items if item.job.tag not in spent and now < self.deadline]
@@ -143,6 +152,8 @@ class Case:
     loosened: dict[str, "Case"] = field(default_factory=dict)
     inherited: Witness | None = None
     """For a loosened case, the solution that was found with the given."""
+    wrong_models: dict[str, Mismatch] = field(default_factory=dict)
+    """By name. No solver is given one of these."""
 
     @property
     def small(self) -> bool:
@@ -176,7 +187,7 @@ Work = list[tuple[Case, Sequence[SolverInfo]]]
 
 
 def claimed_count(run: Run) -> int | None:
-    return 0 if run.status == Status.UNSOLVABLE else run.count
+    return 0 if run.status == Status.UNSOLVABLE else run.count if run.keeps_count else None
 
 
 def examine(
@@ -189,7 +200,12 @@ def examine(
     """Decide or optimise each instance. Count it if it is small or the limits say so, or try to."""
     cases = [Case(instance, _searched(instance)) for instance in instances]
     sound = [case for case in cases if not case.search.mismatch]
-    _run(runner, Mode.SOLVE, [(case, solvers) for case in sound])
+    for case, model in product(sound, dict.fromkeys(solver.model for solver in solvers)):
+        is_due = model and model.problem == case.instance.problem and not runner.expired
+        if model and is_due and (mismatch := try_model(case.instance, model).mismatch):
+            case.wrong_models[model.name] = mismatch
+    given = ([s for s in solvers if s.model_name not in case.wrong_models] for case in sound)
+    _run(runner, Mode.SOLVE, list(zip(sound, given, strict=True)))
     deciding: Work = []
     counting: Work = []
     trials: Work = []

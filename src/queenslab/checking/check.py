@@ -25,8 +25,9 @@ from queenslab.core.solver import Status
 from queenslab.errors import InputError, brief, whole_number
 from queenslab.harness.pool import Pool
 from queenslab.limits import LARGEST_NUMBER
+from queenslab.plugins.models import ModelInfo
 from queenslab.plugins.problems import default_problem, generators, plugins_of, redrawn
-from queenslab.plugins.solvers import SolverInfo, is_file
+from queenslab.plugins.solvers import SolverInfo, crossed, is_file
 from queenslab.questions import COUNT, DECIDE, question_of
 from queenslab.questions.question import Kind
 from queenslab.study.inputs import Inputs
@@ -67,6 +68,7 @@ class Settings:
     time_limit: float | None = None
     memory_limit: float | None = None
     jobs: int | None = None
+    models: Sequence[ModelInfo | None] = (None,)
 
 
 def duration(seconds: float) -> float:
@@ -88,7 +90,7 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
     proofs = settings.folder and settings.folder / "proofs"
     with (
         Pool(settings.jobs, say) as pool,
-        closing(Panel(pool, settings.specs, settings.prove, proofs)) as panel,
+        closing(Panel(pool, settings.specs, settings.prove, proofs, settings.models)) as panel,
     ):
         makers: list[Maker] = []
         if inputs is None:
@@ -110,19 +112,30 @@ def run_check(inputs: Inputs | None, settings: Settings, tell: Callable[[Finding
 class Panel:
     """The solvers of a check: those that the user `named`, and perhaps one of ours.
 
-    Ours joins a lone solver, or a panel of nothing but users' files and incomplete solvers.
+    Ours joins a lone solver, or a panel of nothing but users' files and incomplete solvers. With
+    named `models` alone, one solver is also given the problem's own.
     With `proofs`, the prover's files are kept in that folder. Call `close` at the end.
     """
 
-    def __init__(self, pool: Pool, specs: Sequence[str], prove: bool, proofs: Path | None) -> None:
-        self.named = pool.describe(specs)
-        if not self.named:
+    def __init__(
+        self,
+        pool: Pool,
+        specs: Sequence[str],
+        prove: bool,
+        proofs: Path | None,
+        models: Sequence[ModelInfo | None] = (None,),
+    ) -> None:
+        if not (named := pool.describe(specs)):
             raise InputError("there is no solver to run")
-        self.reference: SolverInfo | None = None
-        if len(self.named) == 1 or all(s.names_files or not s.complete for s in self.named):
-            ours = next(name for name in REFERENCES if name != self.named[0].name)
-            [self.reference] = pool.describe([ours])
-        self.solvers = self.named + ([self.reference] if self.reference else [])
+        self.named = crossed(named, models)
+        self.references: list[SolverInfo] = []
+        sturdy = [solver for solver in named if solver.complete and not solver.names_files]
+        if len(named) == 1 or not sturdy:
+            ours = pool.describe([next(name for name in REFERENCES if name != named[0].name)])
+            self.references = crossed(ours, [None, *filter(None, models)])
+        elif None not in models:
+            self.references = sturdy[:1]
+        self.solvers = self.named + self.references
         self.by_label = {solver.label: solver for solver in self.solvers}
         self.prover: SolverInfo | None = None
         self._proofs, self._drafts = proofs, TemporaryDirectory()
@@ -161,6 +174,9 @@ class Panel:
 
     def for_retrial(self, fault: Fault, finding: Finding) -> list[SolverInfo]:
         """The guilty solver, and one that was right, to supply solutions as evidence."""
+        if fault.model:
+            given = [solver for solver in self.solvers if solver.model_name == fault.model]
+            return given[:2] + [solver for solver in self.solvers if not solver.model][:1]
         if not fault.run:
             return []
         guilty = {other.solver for other in finding.faults}
@@ -222,7 +238,7 @@ class _Checker:
                     self._ran_dry = not runner.expired
                     break
                 for case in cases:
-                    if case.runs or case.search.mismatch or not runner.expired:
+                    if case.runs or case.search.mismatch or case.wrong_models or not runner.expired:
                         tell(self._conclude(case, solvers))
                 if self._verdicts_due() <= self._verdicts_met():
                     runner.deadline, size = deadline, ROUND
@@ -253,14 +269,18 @@ class _Checker:
     def _still_checked(self) -> list[SolverInfo]:
         """The solvers still to check. A convicted one leaves, and with no named one the mix ends.
 
-        A wrong model ends it too, as no answer can be judged by that.
+        A problem that contradicts itself ends it too, as no answer can be judged by that.
         """
         if self._total:
             return self._panel.solvers
-        if any(kind == Kind.MODEL for _, kind in self._failures):
+        if any(x.fault.kind == Kind.MODEL and not x.fault.model for x in self._failures.values()):
             return []
-        left = [s for s in self._panel.solvers if not self._tallies[s.label].failed]
+        left = [s for s in self._with_sound_models() if not self._tallies[s.label].failed]
         return left if any(solver.label in self._named for solver in left) else []
+
+    def _with_sound_models(self) -> list[SolverInfo]:
+        wrong = {failure.fault.model for failure in self._failures.values()}
+        return [solver for solver in self._panel.solvers if solver.model_name not in wrong]
 
     def _conclude(self, case: Case, solvers: list[SolverInfo]) -> Finding:
         finding = finding_of(case)
@@ -293,12 +313,14 @@ class _Checker:
             unanimous=len(guilty) > 1 and guilty >= set(finding.compared) > set(),
         )
         self._totals.update([finding.support] if finding.support else [])
+        wrong = {fault.model for fault in finding.faults}
+        unjudged = {solver.label for solver in solvers if solver.model_name in wrong}
         due = {s.label for s in solvers if s.takes(finding.instance.problem, DECIDE)}
         solvable = finding.status == Status.SOLVABLE
         excused = {s.label for s in solvers if not s.complete and not solvable} - guilty
         for solver in excused & due:
             self._tallies[solver].excused = True
-        for solver in (due | {run.solver for run in finding.runs}) - excused:
+        for solver in (due | {run.solver for run in finding.runs}) - excused - unjudged:
             self._tallies[solver].add(solver, finding)
 
     def _with_replay(self, disputed: Finding) -> Finding:
@@ -318,7 +340,7 @@ class _Checker:
         # A recipe is a shorter way to name a user's instance, and a way to shrink it further.
         if not (rests_on_origin(fault, case) or (plugins_of(type(case)) and redrawn(case))):
             case = replace(case, origin=None)
-        named = solvers[:1] + [one for one in solvers[1:] if one is not self._panel.reference]
+        named = solvers[:1] + [one for one in solvers[1:] if one not in self._panel.references]
         # A solver that came near its limit may have erred because of it.
         run = fault.run
         pressed = run and run.time_limit and run.seconds > run.time_limit / 4
@@ -357,7 +379,7 @@ class _Checker:
             solvable=totals["solvable"],
             unsolvable={support: totals[support] for support in Support if totals[support]},
             solvers=self._tallies,
-            named=tuple(solver.label for solver in self._panel.named),
+            named=tuple(x.label for x in self._with_sound_models() if x.label in self._named),
             counting=self._settings.count,
             failures=tuple(self._failures.values()),
             unsettled=totals["unsettled"],

@@ -13,12 +13,15 @@ from typing import Any
 
 from queenslab.checking.cases import SEARCH, Case, claimed_count
 from queenslab.checking.judge import Support, claim_of, judge
+from queenslab.checking.models import try_model
 from queenslab.checking.oracle import Enumeration
 from queenslab.constraints.objective import sign_of
 from queenslab.core.instance import Instance, Solution, size_of, title
+from queenslab.core.named_model import DEFAULT_MODEL, blames_model, model_fault
 from queenslab.core.picture import picture_of
 from queenslab.core.run import Run
 from queenslab.core.solver import Mode, Status
+from queenslab.plugins.models import describe_models
 from queenslab.plugins.problems import generators, plugins_of, recipe_of, redrawn
 from queenslab.questions.question import Kind, Known
 from queenslab.terminal import amount, wrap
@@ -30,7 +33,8 @@ _BEATEN = (Kind.OPTIMUM, Kind.BOUND)
 class Fault:
     """One thing that a solver got wrong. `solution` refutes its claim, or is the invalid one.
 
-    A wrong model has its problem in place of a solver, and a `run` only if one showed it.
+    A wrong model has its problem in place of a solver, and a `run` only if one showed it. A wrong
+    named `model` has "model NAME" there.
     """
 
     solver: str
@@ -39,10 +43,12 @@ class Fault:
     instance: Instance
     solution: Solution | None
     run: Run | None = field(repr=False)
+    model: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
             "solver": self.solver,
+            "model": self.model,
             "kind": self.kind,
             "evidence": self.evidence,
             "instance": self.instance.id,
@@ -87,6 +93,7 @@ class Failure:
         above = f"{fault.evidence}\n{title(shown)}{givens}"
         refuting = fault.solution if fault.kind in (Kind.VERDICT, *_BEATEN) else None
         whose = "The list" if fault.kind == Kind.MODEL else "Its answer"
+        whose = "The solution" if fault.model else whose
         lines = [] if fault.solution is refuting else [f"{whose}: {fault.solution}"]
         if shown != self.case:
             lines.append(f"The check derives this {noun(shown)} from the case, {title(self.case)}.")
@@ -184,12 +191,13 @@ def finding_of(case: Case) -> Finding:
     """Judge a case. A solver gets one fault of a kind, on the instance itself if possible."""
     solvable = _why_solvable(case)
     faults: dict[tuple[str, Kind], Fault] = {}
-    for fault in _faults(case, solvable):
-        faults.setdefault((fault.solver, fault.kind), fault)
+    found = list(_faults(case, solvable))
     if not case.small:
-        guilty = {solver for solver, _ in faults}
-        faults |= {(fault.solver, fault.kind): fault for fault in _contradictions(case, guilty)}
-    guilty = {solver for solver, _ in faults}
+        found += _contradictions(case, {fault.solver for fault in found})
+    for fault in found:
+        traced = _traced_to_model(fault, case)
+        faults.setdefault((traced.solver, traced.kind), traced)
+    guilty = {fault.solver for fault in found}
     standing = [run for run in case.runs if run.status.decided and run.solver not in guilty]
     verdict = judge(list(map(claim_of, standing)), _known(case, case.search, solvable))
     cost = verdict.cost
@@ -230,6 +238,8 @@ def _faults(case: Case, solvable: str | None) -> Iterator[Fault]:
     if mismatch := case.search.mismatch:
         evidence, shown = mismatch
         yield Fault(case.instance.problem, Kind.MODEL, evidence, case.instance, shown, None)
+    for model, (evidence, shown) in case.wrong_models.items():
+        yield _model_fault(model, evidence, case.instance, shown)
     yield from _convictions(case, solvable, case.search)
     for view, image in case.images.items():
         inherited = solvable and f"it is a solvable {noun(case.instance)}, {view}"
@@ -240,6 +250,35 @@ def _faults(case: Case, solvable: str | None) -> Iterator[Fault]:
         yield from _convictions(
             loosened, _found_by(loosened) if is_own else inherited, Enumeration()
         )
+
+
+def _model_fault(model: str, evidence: str, instance: Instance, shown: Solution | None) -> Fault:
+    return Fault(f"model {model}", Kind.MODEL, evidence, instance, shown, None, model)
+
+
+def _traced_to_model(fault: Fault, case: Case) -> Fault:
+    """The fault as that of its run's named model, unless something shows that the solver erred."""
+    run, instance = fault.run, fault.instance
+    if not run or run.model == DEFAULT_MODEL or fault.kind == Kind.MODEL:
+        return fault
+    if blames_model(run.model, run.message):
+        evidence = str(run.message).removeprefix(model_fault(run.model, ""))
+        return _model_fault(run.model, evidence, instance, run.solution)
+    if run.status.failed:
+        return fault
+    members = *case.with_images, *case.loosened.values()
+    member = next(one for one in members if one.instance is instance)
+    [info] = describe_models(run.model)
+    assert info
+    finished, mismatch = try_model(instance, info, member.solution)
+    if mismatch:
+        return _model_fault(run.model, mismatch.evidence, instance, mismatch.solution)
+    alike = [other for other in member.runs if other.model == run.model]
+    if finished or claim_of(run) in judge(list(map(claim_of, alike))).amiss:
+        return fault
+    evidence = f"{run.solver} was given it, and {fault.evidence}"
+    evidence += ". No solver did better with this model, which is too large to search"
+    return _model_fault(run.model, evidence, instance, fault.solution)
 
 
 def _known(case: Case, search: Enumeration, solvable: str | None) -> Known:

@@ -56,6 +56,13 @@ def search(
     return _enumerate(instance, _ByConstraints(instance, steps, settled), first_only)
 
 
+def solutions_met(instance: Instance) -> tuple[list[Any], bool]:
+    """The solutions that a routine search meets, and whether those are all."""
+    met: list[Any] = []
+    found = _enumerate(instance, _ByConstraints(instance, ROUTINE_STEPS, None), met=met)
+    return met, found.count is not None
+
+
 class _ByPairs:
     def __init__(self, instance: Pairwise, steps: int) -> None:
         self._instance, self.steps = instance, steps
@@ -143,7 +150,10 @@ class _ByConstraints:
 
 
 def _enumerate(
-    instance: Instance, rules: _ByPairs | _ByConstraints, first_only: bool = False
+    instance: Instance,
+    rules: _ByPairs | _ByConstraints,
+    first_only: bool = False,
+    met: list[Any] | None = None,
 ) -> Enumeration:
     if (root := rules.root()) is None:
         return Enumeration(None if rules.steps < 0 else 0)
@@ -163,6 +173,8 @@ def _enumerate(
             path.append(rules.branches(tightest, domains))
         else:
             found = rules.solution()
+            if met is not None:
+                met.append(found)
             cost = cost_of(instance, found) if optimises else 0
             if (checks_each or cost < least) and (fault := instance.solution_fault(found)):
                 allowed = "`conflict` and `ban` allow" if isinstance(rules, _ByPairs) else None

@@ -25,7 +25,7 @@ from queenslab.core.solver import Mode
 from queenslab.errors import InputError, place
 from queenslab.harness.pool import Pool
 from queenslab.plugins.problems import generators, plugins_of, recipe_of
-from queenslab.plugins.solvers import SolverInfo
+from queenslab.plugins.solvers import SolverInfo, model_plugins
 from queenslab.questions import question_of
 from queenslab.questions.question import Kind
 
@@ -164,9 +164,13 @@ def save_for_replay(
     if recipe and spelt and plugins and not recipe.sample and not path:
         words[2:] = ["--generator", recipe.generator, "--seed", str(recipe.seed), "--samples", "1"]
         words += [word for name, x in values.items() for word in flag_for(name, [x])]
+    plugins = tuple(dict.fromkeys([*plugins, *model_plugins(solvers)]))
     words += [word for plugin in plugins for word in ("--plugin", place(plugin.path))]
-    for solver in solvers:
-        words += ["-s", solver.spec]
+    for spec in dict.fromkeys(solver.spec for solver in solvers):
+        words += ["-s", spec]
+    if any(solver.model for solver in solvers):
+        for model in dict.fromkeys(solver.model_name for solver in solvers):
+            words += ["-m", model]
     question = question_of(limits)
     words += () if any(map(question.refusal, solvers)) else question.flags
     words += ["--time-limit", f"{limits.time_limit:g}"] if limits.time_limit else []

@@ -123,7 +123,8 @@ class Check:
         faults = [failure.fault for failure in self.failures]
         guilty = dict.fromkeys(fault.solver for fault in faults if fault.kind != Kind.MODEL)
         reasons = [f"the evidence convicts {', '.join(guilty)}"] if guilty else []
-        if problems := ", ".join(fault.solver for fault in faults if fault.kind == Kind.MODEL):
+        reasons += [f"the model {fault.model} is at fault" for fault in faults if fault.model]
+        if problems := ", ".join(x.solver for x in faults if x.kind == Kind.MODEL and not x.model):
             return [*reasons, f"the rules of {problems} contradict each other"]
         if self.unsettled:
             reasons.append(f"counts differ on {amount(self.unsettled, 'instance')}, unsettled")

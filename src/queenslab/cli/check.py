@@ -19,6 +19,7 @@ def check(
     reading: options.Reading,
     sampling: options.Sampling,
     specs: options.Solvers = None,
+    models: options.Models = None,
     seconds: Annotated[
         float | None, Option("--for", metavar="SECONDS", help="How long to go on checking.")
     ] = None,
@@ -34,7 +35,7 @@ def check(
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
-    """Cross-check solvers: say which is wrong, and shrink the case.
+    """Cross-check solvers and models: say which is wrong, and shrink the case.
 
     With no input it spends half a minute on a seeded mix of instances: ours, or those of
     --plugin, --problem or --generator. The default solvers are backtrack, cpsat, sat and
@@ -49,11 +50,13 @@ def check(
     from pathlib import Path
 
     from queenslab.checking.check import Settings, run_check
-    from queenslab.cli.reading import study_inputs
+    from queenslab.cli.reading import study_inputs, use_plugins
+    from queenslab.plugins.models import describe_models
     from queenslab.plugins.solvers import DEFAULT_SOLVERS
     from queenslab.study.inputs import Inputs
     from queenslab.terminal import width_of
 
+    use_plugins(reading.plugins)
     makers, params = ([], {}) if files else _own_mix(reading, sampling)
     settings = Settings(
         specs=specs or DEFAULT_SOLVERS,
@@ -67,6 +70,7 @@ def check(
         time_limit=time_limit,
         memory_limit=memory_limit,
         jobs=jobs,
+        models=describe_models(models),
     )
     inputs = Inputs() if makers else study_inputs(files, reading, sampling)
     has_input = len(inputs) > 0

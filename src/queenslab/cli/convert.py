@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -32,6 +33,7 @@ def convert(
         str | None, Option("--instance", metavar="ID", help="Only the instance with this id.")
     ] = None,
     reading: options.Reading,
+    model: options.Model = None,
     output: options.OutputFile = None,
 ) -> None:
     """Rewrite instances in another format, or get them out of a study.
@@ -45,6 +47,7 @@ def convert(
     from queenslab.errors import InputError, unknown
     from queenslab.formats import jsonl
     from queenslab.lowering import dimacs, minizinc
+    from queenslab.plugins.models import under_model
     from queenslab.plugins.problems import redrawn
     from queenslab.problems.queens import param
     from queenslab.study.inputs import Inputs
@@ -60,6 +63,8 @@ def convert(
     if to not in FORMATS:
         raise unknown("format", to, FORMATS)
     write = by_format[FORMATS.index(to)]
+    if model not in (None, "default") and to not in ("dimacs", "minizinc"):
+        raise InputError(f"{to} holds the instance, and no model; use --to dimacs or minizinc")
     if results := named_study(files, reading, surely=wanted is not None):
         entries = [results.entry_of(wanted)] if wanted is not None else results.entries()
         if to == "jsonl":  # The store holds JSON, so this needs no plugin.
@@ -75,13 +80,14 @@ def convert(
         if len(inputs.problems) > 1 and to == "board":
             raise InputError("a file of drawn boards holds one problem; use --to jsonl")
         # A writer refuses before its first line, so this finds any refusal before any output.
-        for instance in inputs.instances():
+        modelled = partial(under_model, model=model)
+        for instance in map(modelled, inputs.instances()):
             try:
                 next(write(instance))
             except InputError as error:
                 raise InputError(f"{instance.name or instance.id}: {error}") from None
         with target.printing():
-            for instance in inputs.instances():
+            for instance in map(modelled, inputs.instances()):
                 # JSON has sorted a generated board's diagonals, but its origin knows their order.
                 source = to == "param" and redrawn(instance)
                 sys.stdout.writelines(write(source or instance))

@@ -137,7 +137,8 @@ def _print(results: "Iterable[Runs]", as_json: bool, flush: bool = False) -> int
         if flush:
             sys.stdout.flush()
         if verdict.disagreement:
-            say(f"solvers disagree on {instance.id}; `queenslab check` says who errs")
+            who = "solvers" if len({run.model for run in runs}) == 1 else "solvers or models"
+            say(f"{who} disagree on {instance.id}; `queenslab check` says who errs")
         failed |= bool(verdict.amiss)
     return 1 if failed else 2 * unanswered
 

@@ -43,6 +43,7 @@ def trace(
             help="Trace classic[:option=value,...], and show the domains.",
         ),
     ] = None,
+    model: options.Model = None,
     count: Annotated[bool, typer.Option("--count", help="Go on past the first solution.")] = False,
     best: Annotated[bool, typer.Option("--best", help="Look for a tree's highest score.")] = False,
     output: Annotated[
@@ -91,6 +92,7 @@ def trace(
         "--blocked": reading.blocked,
         "--instance": which,
         "-s": spec,
+        "-m": model,
     }
     if exercise is not None:
         others = {"--tree": tree, "--count": count, "--best": best}
@@ -105,7 +107,7 @@ def trace(
         _refuse("only a --tree has scores", {"--best": best})
         with named_inputs([file] if file else None, reading) as inputs:
             instance = _chosen(inputs, which, file if file and file != "-" else "the input")
-            traced = tracing.trace(instance, walk, solver=spec, max_steps=max_steps)
+            traced = tracing.trace(instance, walk, solver=spec, model=model, max_steps=max_steps)
     with target.printing():
         if as_page:
             from queenslab.teaching.trace.page import page

@@ -1,7 +1,6 @@
 """Turning a run on a named model into a run on the instance."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,7 @@ from queenslab.constraints.builder import Builder
 from queenslab.core.named_model import blames_model, model_fault
 from queenslab.core.run import Outcome
 from queenslab.core.solver import Status
-from queenslab.errors import PluginError, brief
+from queenslab.errors import brief
 from queenslab.harness.measure import is_numbers
 from queenslab.plugins.models import Remodelled
 
@@ -23,8 +22,7 @@ def decoded_outcome(instance: Remodelled, outcome: Outcome) -> Outcome:
     name, solution = instance.named.name, None
     is_wrong = outcome.status == Status.WRONG
     if values is not None and (not is_wrong or blames_model(name, outcome.message)):
-        with suppress(PluginError):
-            solution = instance.decoded(list(values))
+        solution = instance.decoded_if_it_can(values)
     outcome = replace(outcome, solution=solution if is_numbers(solution) else None, proved=False)
     may_repeat = (outcome.count or 0) > 1 and instance.named.keeps_count
     if may_repeat and (fault := _counted_twice(instance, values)):

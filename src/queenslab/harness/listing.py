@@ -11,12 +11,14 @@ from dataclasses import replace
 from typing import Any
 
 from queenslab.core.instance import Instance, Pairwise, Solution
+from queenslab.core.named_model import model_fault
 from queenslab.core.run import Outcome
 from queenslab.core.solver import Answer, Solver, Status
 from queenslab.errors import DeclinedError
 from queenslab.harness.measure import Effort, attempt
 from queenslab.harness.task import InnerTask, SupervisedTask
 from queenslab.plugins.building import require_own_model
+from queenslab.plugins.models import Remodelled
 from queenslab.plugins.solvers import SolverInfo
 from queenslab.plugins.subproblem import Placements, Subproblem, part_of
 
@@ -41,6 +43,8 @@ class Listing:
         self._whole, self._wanted, self._most = whole, wanted, min(wanted, MOST_SOLUTIONS)
         self._found: dict[Values, Values] = {}
         """Each solution's values, by what tells it from the others."""
+        self._decoded: set[Values] = set()
+        """Under a named model, what tells the problem's solutions apart."""
         self._stop: Outcome | None = None
         """Why the listing ended early, if it did."""
         self._effort = Effort()
@@ -143,6 +147,11 @@ class Listing:
                 fault = "it gave the same solution twice"
             elif any(not xs[0] <= values[variable] <= xs[-1] for variable, *xs in placements):
                 fault = "the solution lies outside the part that was asked about"
+            elif isinstance(model := self._whole, Remodelled):
+                self._decoded.add(model.whole.solution_key(model.decoded(list(values))))
+                if len(self._decoded) == len(self._found):
+                    reason = "it has one solution twice; make what it ignores with helper=True"
+                    fault = model_fault(model.named.name, reason)
         if fault:
             self._stop = Outcome(Status.WRONG, solution, message=fault)
             return False

@@ -7,7 +7,7 @@ import resource
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
@@ -16,7 +16,7 @@ from operator import length_hint
 from typing import Any
 
 from queenslab.core.generator import Recipe
-from queenslab.core.instance import Instance
+from queenslab.core.instance import Instance, Solution
 from queenslab.core.run import MEGABYTE, Conditions, Outcome
 from queenslab.core.solver import Found, Mode, Solver, Status, Step, require_taken
 from queenslab.disk import full_disk, is_full, require_room
@@ -98,6 +98,7 @@ class Worker:
         problems()
         import_module("queenslab.core.folding")
         import_module("queenslab.lowering.groups")
+        import_module("numpy.ma")  # `np.unique` would, in the first run that folds a model.
         self._threads = threading.active_count()
         self._settle()
 
@@ -143,8 +144,7 @@ class Worker:
                     solver, info, instance, facts, conditions, seed
                 )
             except DeclinedError as error:
-                problem = order.solver.model.problem if order.solver.model else instance.problem
-                reason = f"{order.solver.label} sits out {problem}: {error}"
+                reason = f"{order.solver.label} sits out {instance.problem}: {error}"
                 self._tell(wire.DECLINED, reason=reason)
                 if time.monotonic() > pause_at:
                     break
@@ -189,7 +189,7 @@ class Worker:
                 task.tell_found = partial(self._tell_decoded, instance)
             if conditions.solutions:
                 listing = Listing(solver, info, is_ours, instance, conditions.solutions)
-                listing.tell = lambda solution: self._tell_found(Found(solution))
+                listing.tell = partial(_tell_listed, task.tell_found)
                 answer, build_seconds, seconds = listing.attempt(task)
             else:
                 ask = attempt_optimum if task.optimising else attempt
@@ -255,6 +255,10 @@ class Worker:
             with suppress(psutil.Error):
                 seconds += sum(psutil.Process(helper).cpu_times()[:4])
         return seconds
+
+
+def _tell_listed(tell: Callable[[Found], None], solution: Solution) -> None:
+    tell(Found(solution))
 
 
 def _prepare(

@@ -6,6 +6,7 @@ holds it to the digest of the one that the command built.
 
 import pickle
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import Any, ClassVar, NamedTuple
@@ -13,7 +14,7 @@ from typing import Any, ClassVar, NamedTuple
 from queenslab.constraints.builder import Builder
 from queenslab.core.fields import plain
 from queenslab.core.instance import Instance
-from queenslab.core.named_model import DEFAULT_MODEL, Decoding, NamedModel, model_fault
+from queenslab.core.named_model import DEFAULT_MODEL, Decoding, NamedModel, model_fault, suffix_of
 from queenslab.core.picture import Picture, picture_of
 from queenslab.errors import DeclinedError, InputError, PluginError, brief, call_plugin, place_of
 from queenslab.plugins.building import Fields, digest_of, fields_of, require_own_model, sound
@@ -62,12 +63,13 @@ class _UnreadableError(DeclinedError, AttributeError):
 class Remodelled(Instance):
     """A stand-in for the `whole`. Its solutions are the values of the named model's variables."""
 
-    problem: ClassVar[str] = "remodelled"
+    problem: ClassVar[str]
     whole: Instance
     named: NamedModel
 
     def __post_init__(self) -> None:
-        vars(self)["name"] = self.whole.name
+        problem = self.whole.problem + suffix_of(self.named.name)
+        vars(self).update(problem=problem, name=self.whole.name, id=self.whole.id)
 
     def __getattr__(self, name: str) -> Any:
         is_problems = not name.startswith("_") and hasattr(vars(self).get("whole"), name)
@@ -114,6 +116,12 @@ class Remodelled(Instance):
         self.check_sound()
         decoding: Decoding = vars(self)["_decoding"]
         return plain(call_plugin(decoding, values))
+
+    def decoded_if_it_can(self, values: list[int]) -> Any:
+        """As `decoded`, for values that may show a fault of the model."""
+        with suppress(PluginError):
+            return self.decoded(list(values))
+        return None
 
     def solution_fault(self, solution: Any) -> str | None:
         if fault := self.stated.fault(solution):

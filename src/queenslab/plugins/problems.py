@@ -60,8 +60,8 @@ class _Catalogue:
             if offer in homes:
                 continue
             home = homes[offer] = _home(offer)
-            known: dict[str, Any] = generators if isinstance(offer, Generator) else problems
-            known = models if isinstance(offer, NamedModel) else known
+            kinds: dict[type, dict[str, Any]] = {Generator: generators, NamedModel: models}
+            known = kinds.get(type(offer), problems)
             earlier = known.get(name := _checked_name(offer))
             if earlier and not _replaces(offer, home, earlier, homes[earlier]):
                 owner = _place(earlier) if homes[earlier] else "a built-in one"

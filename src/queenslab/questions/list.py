@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from queenslab.core.named_model import DEFAULT_MODEL
 from queenslab.core.run import Conditions, Outcome, Run
 from queenslab.core.solver import Found, Status
 from queenslab.questions.decide import Decide
@@ -15,8 +14,8 @@ class List(Decide):
         return bool(conditions.solutions)
 
     def refusal(self, solver: Abilities) -> str | None:
-        if solver.model_name != DEFAULT_MODEL:
-            return "cannot list solutions: --solutions takes the problem's own model only"
+        if not solver.keeps_count:
+            return "cannot list solutions, as its model leaves some out"
         reason = "is incomplete: it cannot rule solutions out, so it cannot list them"
         return None if solver.complete else reason
 

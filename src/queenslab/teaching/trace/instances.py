@@ -9,6 +9,7 @@ from queenslab.core.instance import Instance, Pairwise, title
 from queenslab.core.picture import picture_of
 from queenslab.core.repeats import REPEATED, Repeats
 from queenslab.errors import place
+from queenslab.plugins.models import Remodelled
 from queenslab.plugins.problems import plugins_of
 from queenslab.problems.shared.board import LARGEST_DRAWN, Board
 from queenslab.search import Search, Tree
@@ -125,7 +126,8 @@ class StatedRules(Rules):
         rivals = list(_needed(constraint, values, placement.variable))
         named = listed(list(map(self.label, rivals)))
         reason = f"breaks {constraint.kind}" + (f" with {named}" if named else "")
-        reason += f" ({place(*constraint.source)})" if plugins_of(type(self.instance)) else ""
+        is_users = isinstance(self.instance, Remodelled) or plugins_of(type(self.instance))
+        reason += f" ({place(*constraint.source)})" if is_users else ""
         return Objection(reason, rivals[0] if len(rivals) == 1 else None)
 
 
