@@ -69,7 +69,7 @@ class Remodelled(Instance):
 
     def __post_init__(self) -> None:
         problem = self.whole.problem + suffix_of(self.named.name)
-        vars(self).update(problem=problem, name=self.whole.name, id=self.whole.id)
+        vars(self).update(problem=problem, name=self.whole.name)
 
     def __getattr__(self, name: str) -> Any:
         is_problems = not name.startswith("_") and hasattr(vars(self).get("whole"), name)
