@@ -195,6 +195,27 @@ def test_a_study_reruns_only_an_edited_model_and_its_file_and_replays_name_it(cl
     assert shlex.split(replay_flags(results, last)[1]) == flags
 
 
+def test_a_model_whose_data_file_was_edited_runs_again_and_is_not_merged(cli, tmp_path):
+    reads = '    lines = range(board.n)\n    first = int(open("first.txt").read())\n'
+    source = COLUMNS.replace("    lines = range(board.n)\n", reads)
+    source = source.replace(
+        "    return", '    model.linear(rows[:1], [1], ">=", first)\n    return'
+    )
+    (tmp_path / "columns.py").write_text(source)
+
+    def counts(first, folder):
+        (tmp_path / "first.txt").write_text(str(first))
+        flags = "--plugin", "columns.py", "-m", "columns", "-s", "textbook", "--no-report"
+        cli("compare", "-n", 5, "-k", 0, "--samples", 1, "--count", *flags, "-o", folder)
+        return list(Results(tmp_path / folder).runs["count"])
+
+    assert counts(0, "a") == counts(0, "a") == counts(0, "b") == [10]
+    assert counts(3, "a") == counts(3, "a") == [10, 4]  # Each row has two solutions' first queen.
+    assert Results(tmp_path / "a").runs["solver_version"].nunique() == 2
+    with pytest.raises(InputError, match="differently"):
+        queenslab.merge([tmp_path / "a", tmp_path / "b"], tmp_path / "c", report=False)
+
+
 @pytest.mark.slow
 def test_a_users_problem_is_optimised_under_its_models(picks, real_workers):
     instance = picks.Picks(7)

@@ -152,6 +152,7 @@ CREATE TABLE texts (                -- of benchmark files, each kept once
 );
 ALTER TABLE entries ADD COLUMN model_digest TEXT;   -- of what a user's problem built
 ALTER TABLE entries ADD COLUMN sense TEXT;          -- minimise or maximise, if it has an objective
+ALTER TABLE runs ADD COLUMN built TEXT;             -- the digest of what a named model built
 ALTER TABLE runs ADD COLUMN objective INTEGER;      -- of the solution, exact to 64 bits
 ALTER TABLE runs ADD COLUMN bound INTEGER;
 ALTER TABLE runs ADD COLUMN improvements TEXT;      -- JSON: [seconds, objective] for each

@@ -37,6 +37,7 @@ _CLASH = f"""
     JOIN solvers ON solver = solvers.id WHERE {_SAME_RUN} AND (
         status IN {_DECIDED} AND :status IN {_DECIDED}
             AND ((status = 'unsolvable') != (:status = 'unsolvable') OR count IS NOT :count)
+        OR built != :built
         OR {_GAIN} * (:objective - bound) > 0 OR {_GAIN} * (objective - :bound) > 0)"""
 _MODELS = "SELECT instance, plugins, model_digest FROM entries WHERE model_digest IS NOT NULL"
 

@@ -11,6 +11,7 @@ from queenslab.core.generator import Recipe
 from queenslab.errors import InputError
 from queenslab.plugins.building import build_anew
 from queenslab.plugins.loader import Plugin
+from queenslab.plugins.models import ModelInfo, remodelled
 from queenslab.plugins.problems import drawn, recipe_of
 from queenslab.plugins.subproblem import whole_or_part
 from queenslab.study.database import SET_ASIDE
@@ -22,6 +23,10 @@ from queenslab.terminal import say
 _STORED = """SELECT id, key, instance, plugins, drawn, model_digest FROM entries
     WHERE plugins != '' AND NOT instr(plugins, ?)"""
 _SET_ASIDE = "UPDATE entries SET plugins = plugins || ? WHERE id = ? AND NOT instr(plugins, ?)"
+_BUILT = """SELECT DISTINCT entry, built FROM runs JOIN solvers ON solver = solvers.id
+    WHERE model = ? AND model_plugins = ?"""
+_SET_MODEL_ASIDE = """UPDATE solvers SET model_plugins = model_plugins || ?
+    WHERE model = ? AND model_plugins = ?"""
 _NOTE_MODEL = "UPDATE entries SET model_digest = ? WHERE id = ?"
 
 
@@ -34,7 +39,7 @@ class Outdated:
         # Those yet to be looked at, each with its instance or its model's digest.
         self._draws: dict[tuple[str, str], dict[int, str]] = {}
         self._models: dict[tuple[str, str], dict[int, str | None]] = {}
-        loaded = {plugin.digest for plugin in plugins}
+        self._loaded = loaded = {plugin.digest for plugin in plugins}
         for id, key, instance, version, was_drawn, model in writer.query(_STORED, SET_ASIDE):
             if loaded >= set(version.split("+")):
                 self._models.setdefault((version, instance), {})[id] = model
@@ -48,6 +53,22 @@ class Outdated:
         if entry.drawn:
             self._set_aside(draws, entry.source.id)
         self._check_models(self._models.pop((entry.version, entry.source.id), {}), entry.model)
+
+    def check_named(self, model: ModelInfo) -> None:
+        """Before any run: set aside a named model's runs if it now builds any differently."""
+        stored: dict[int, set[str]] = {}
+        for entry, built in self._writer.query(_BUILT, model.name, model.version):
+            stored.setdefault(entry, set()).add(built)
+        for entry in Results(self._writer.folder).entries() if stored else ():
+            self._writer.lock.sign_if_due()
+            is_loaded = not entry.version or self._loaded >= set(entry.version.split("+"))
+            if entry.id not in stored or not is_loaded:
+                continue
+            with suppress(InputError):
+                if stored[entry.id] != {remodelled(whole_or_part(entry.record), model).digest}:
+                    with self._writer.transaction() as db:
+                        db.execute(_SET_MODEL_ASIDE, (self._suffix, model.name, model.version))
+                    return
 
     def check_the_rest(self) -> None:
         """Those that the command left alone would else be pooled with runs on the new models."""

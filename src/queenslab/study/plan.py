@@ -64,6 +64,8 @@ def run_study(
             shown[key] = name, label if given is None else given
         _require_distinct_names(shown.values())
         outdated = Outdated(writer, (x for stage in stages for x in stage.inputs.plugins))
+        for model in {x.name: x for stage in stages for x in stage.models if x}.values():
+            outdated.check_named(model)
         # All stages are on record before any runs, so that an interruption leaves a whole file.
         stores = [Store(writer, stage.conditions, retry_errors, outdated) for stage in stages]
         for stage, solvers, store in zip(stages, described, stores, strict=True):

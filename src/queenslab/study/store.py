@@ -37,7 +37,15 @@ from queenslab.study.writer import Writer
 
 COMMIT_SECONDS = 0.25
 
-_RESULT = ["invocation", "host", "hardware", "time_limit", "memory_limit", *OUTCOME_COLUMNS]
+_RESULT = [
+    "invocation",
+    "host",
+    "hardware",
+    "time_limit",
+    "memory_limit",
+    "built",
+    *OUTCOME_COLUMNS,
+]
 _RUN_VALUES = itemgetter("key", "instance", "plugins", "solver", "mode", "repeat", *_RESULT)
 _ADD_RUN = f"""
     INSERT INTO runs (entry, solver, mode, repeat, {", ".join(_RESULT)})
@@ -143,7 +151,7 @@ class Store:
         # A label with a folder is one of two files of one name, not a new version of the other.
         if others and solver.label.startswith(solver.name):
             changes.append(f"{solver.label} was {others[-1]} and is {version}: it runs anew")
-        edited = f"the file of the model {model} has changed: that model runs anew"
+        edited = f"the model {model} has changed, so it runs anew"
         if rows and rows[-1][2] != plugins and edited not in changes:
             changes.append(edited)
         row: Row = dict(zip(SOLVER_KEY, solver.identity, strict=True))
@@ -210,6 +218,7 @@ class Store:
             "mode": str(done.result.mode),
             "repeat": done.seed,
             "invocation": self.invocation,
+            "built": done.solver.model and done.job.digest(done.solver.model),
             "host": done.machine.host,
             "hardware": self._hardware_id(done.machine.hardware),
             "time_limit": done.conditions.time_limit,
