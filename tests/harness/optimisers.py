@@ -13,8 +13,21 @@ class Optimiser(Solver):
     kinds = KINDS
     optimises = True
 
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.complete = settings["does"] != "wanders"
+        self.optimises = settings["does"] != "denies"
+        self.asked = 0
+
     def solve(self, task):
         does, instance = self.settings["does"], task.instance
+        if does == "denies":  # It creeps until it is asked for much, denies that, and then has it.
+            task.stated.domains()
+            self.asked += 1
+            value = 0 if self.asked < 12 else 900
+            if self.asked == 12:
+                return Answer(Status.UNSOLVABLE)
+            return Answer(Status.SOLVABLE, [max(value, getattr(task, "limit", 0))])
         found = [x for x in map(list, product(*instance.stated.domains)) if not instance.fault(x)]
         if not task.optimising or not found:
             status = Status.SOLVABLE if found else Status.UNSOLVABLE
@@ -28,9 +41,18 @@ class Optimiser(Solver):
             return Answer(Status.TIMEOUT, bound=instance.objective_of(second))
         for solution in reversed(worse):
             task.found(solution, bound=instance.objective_of(best) - task.sign * 2.5)
+        if does == "wanders":
+            return Answer(Status.OPTIMAL, second, bound=instance.objective_of(second))
+        if does in ("tightens", "overshoots"):
+            task.found(second, instance.objective_of(best if does == "tightens" else second))
+            task.found(second, instance.objective_of(best) - task.sign * 9)
+        if does == "tightens":
+            os.abort()
         if does == "hangs":
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             time.sleep(task.seconds_left + 600 if task.seconds_left < 30 else 0)
+        if does == "waits" and task.seconds_left < 30:
+            task.found(best)
         if does == "waits":
             time.sleep(600)
         if does == "crashes":

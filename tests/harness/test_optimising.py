@@ -25,6 +25,7 @@ from models import (
 from queenslab import KINDS
 from queenslab.checking.judge import any_amiss, claim_of, judge
 from queenslab.harness.pool import Pool
+from queenslab.report.analysis import evidence
 from queenslab.study.results import Results
 
 OPTIMISER = str(Path(__file__).with_name("optimisers.py"))
@@ -139,6 +140,7 @@ def test_a_solver_that_is_killed_at_the_limit_keeps_its_last_solution():
         ("crashes", "error", 12, "crash"),
         ("invents", "wrong", None, "invalid solution"),
         ("forgets", "wrong", 13, "wrong optimum"),
+        ("overshoots", "wrong", 13, "wrong bound"),
         ("second-best", "optimal", 12, "wrong optimum"),
         ("false-bound", "timeout", None, "wrong bound"),
     ],
@@ -151,6 +153,24 @@ def test_one_better_solution_convicts_a_false_claim(tmp_path, does, status, obje
     assert (verdict.amiss, verdict.cost, verdict.floor) == ({claim_of(bad): kind}, -13, -13)
     queenslab.compare(PURSE, tmp_path, solvers=specs, jobs=1, report=False)
     assert any_amiss(Results(tmp_path).claims())
+    faults = evidence.judge(Results(tmp_path).runs)["fault"].dropna().tolist()
+    assert [x.split()[-1] for x in faults] == kind.split()[-1:]
+
+
+def test_a_better_bound_counts_without_a_better_solution():
+    run = queenslab.solve(PURSE, f"{OPTIMISER}:does=tightens")
+    assert (run.objective, run.bound, len(run.improvements)) == (12, 13, 9)
+
+
+def test_an_incomplete_solver_proves_nothing_whatever_it_says():
+    run = queenslab.solve(PURSE, f"{OPTIMISER}:does=wanders")
+    assert (run.status, run.objective, run.bound) == ("solvable", 12, None)
+
+
+def test_a_driven_solver_that_finds_what_it_denied_is_stopped_and_convicted():
+    instance = Described([list(range(1000))], [("maximise", [0], [1])])
+    run = queenslab.solve(instance, f"{OPTIMISER}:does=denies")
+    assert (run.status, run.objective) == ("wrong", 900)
 
 
 @pytest.fixture
@@ -184,6 +204,16 @@ def test_an_interrupted_study_stores_it_and_runs_it_again(interrupt, tmp_path):
         queenslab.compare(PURSE, tmp_path, time_limit=60, **settings)
     [row] = Results(tmp_path).rows()
     assert (row["objective"], row["time_limit"] < 60) == (12, True)
+
+
+def test_interrupting_a_resumed_study_loses_no_better_solution(request, tmp_path):
+    settings = {"solvers": f"{OPTIMISER}:does=waits", "jobs": 1, "report": False}
+    queenslab.compare(PURSE, tmp_path, time_limit=0.1, **settings)
+    request.getfixturevalue("interrupt")
+    with pytest.raises(KeyboardInterrupt):
+        queenslab.compare(PURSE, tmp_path, time_limit=60, **settings)
+    [row] = Results(tmp_path).rows()
+    assert (row["objective"], row["time_limit"]) == (13, 0.1)
 
 
 def test_solve_shows_the_improvements_and_ends_with_the_result(cli, tmp_path, catalogue):

@@ -12,6 +12,7 @@ from queenslab.core.run import Run
 from queenslab.core.solver import Status
 from queenslab.questions import QUESTIONS
 from queenslab.questions.list import count_in
+from queenslab.questions.optimise import beat_own_bound
 from queenslab.questions.question import Claim, Kind, Known
 
 
@@ -27,7 +28,8 @@ class Support(StrEnum):
 def claim_of(run: Run) -> Claim:
     checked = run.status.has_solution and run.solution is not None
     count = count_in(run) if run.keeps_count else None
-    said = Claim(run.status, count, checked, run.proved, voice_of(run.solver))
+    beat = beat_own_bound(run.status, run.message)
+    said = Claim(run.status, count, checked, run.proved, voice_of(run.solver), beat_own_bound=beat)
     return said.with_objective(run.sense, run.objective, run.bound)
 
 

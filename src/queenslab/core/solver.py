@@ -170,7 +170,8 @@ class Task:
     def found(self, solution: Any, bound: float | None = None) -> None:
         """When optimising, tell of a solution at once, with the best bound so far if there is one.
 
-        One that is no better than `best` is passed over. Call it from any one thread at a time.
+        Of one that is no better than `best`, only the bound counts. Call it from one thread at a
+        time.
         """
         objective = self.instance.objective_of(solution)
         if self.best is None or self.sign * (objective - self.best) < 0:

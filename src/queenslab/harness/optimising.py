@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 def attempt_optimum(solver: Solver, task: SupervisedTask) -> tuple[Any, Any, float]:
     """As `measure.attempt`. By its end, the task has been told of the best solution."""
+    task.takes_bounds = solver.complete
     if not solver.optimises:
         return _driven(solver, task, Effort())
     answer, build_seconds, seconds = attempt(solver, task)
@@ -30,6 +31,10 @@ def attempt_optimum(solver: Solver, task: SupervisedTask) -> tuple[Any, Any, flo
             answer = replace(answer, solution=task.false_solution)
         elif answer.solution is None:
             answer = replace(answer, solution=task.best_solution)
+        if not solver.complete:
+            is_optimal = isinstance(answer.status, str) and answer.status == Status.OPTIMAL
+            status = Status.SOLVABLE if is_optimal else answer.status
+            answer = replace(answer, status=status, bound=None)
     return answer, build_seconds, seconds
 
 
@@ -81,8 +86,11 @@ def _descended(solver: Solver, task: SupervisedTask, effort: Effort) -> Answer:
         bound = None if descent.floor is None else sign * descent.floor
         if descent.floor == descent.cost:
             return Answer(Status.OPTIMAL)
-        if not task.seconds_left or task.needs:
+        is_beaten = descent.floor is not None and descent.floor > descent.cost
+        if is_beaten or not task.seconds_left or task.needs:
             return Answer(Status.SOLVABLE, bound=bound)
+        if bound is not None:  # The bound, too, outlives a kill.
+            task.found(task.best_solution, bound)
         inner = _BoundedTask(task.instance, task)
         inner.limit = sign * descent.wanted
         try:
@@ -101,7 +109,7 @@ def _descended(solver: Solver, task: SupervisedTask, effort: Effort) -> Answer:
         if outcome.status == Status.UNSOLVABLE:
             descent.refuted()
             continue
-        task.found(outcome.solution, bound)
+        task.found(outcome.solution)
         if sign * task.best > descent.wanted:
             message = f"asked for an objective as good as {inner.limit:,}, it gave a worse one"
             return Answer(Status.ERROR, message=message)

@@ -46,6 +46,9 @@ class _Running:
 
     def add(self, found: Found) -> None:
         if self.found and found.objective is not None:  # Only the best solution is kept.
+            if found.objective == self.found[-1].objective:
+                self.found[-1] = self.found[-1]._replace(bound=found.bound)
+                return
             self.found[-1] = self.found[-1]._replace(solution=None)
         self.found.append(found)
 

@@ -31,6 +31,9 @@ class SupervisedTask(Task):
     tell_found: Callable[[Found], None]
     false_solution: Any = None
     """The first that was `found` and failed its check."""
+    takes_bounds = True
+    """False for an incomplete solver, which rules nothing out."""
+    _floor = -math.inf
     _report_at = -math.inf
 
     def found(self, solution: Any, bound: float | None = None) -> None:
@@ -42,9 +45,14 @@ class SupervisedTask(Task):
             return
         before = self.best
         super().found(list(solution))
-        if self.best != before:
-            bound = whole_bound(bound, self.instance)
-            self.tell_found(Found(self.best_solution, self.best, seconds, bound, self.sign))
+        bound = whole_bound(bound, self.instance) if self.takes_bounds else None
+        if bound is not None and self.sign * bound > self._floor:
+            self._floor = self.sign * bound
+        elif self.best == before:
+            return
+        else:
+            bound = None
+        self.tell_found(Found(self.best_solution, self.best, seconds, bound, self.sign))
 
     def _warm_up_first(self, step: Step) -> None:
         if step in _failed:

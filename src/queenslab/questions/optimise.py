@@ -16,8 +16,10 @@ from queenslab.core.run import Conditions, Outcome
 from queenslab.core.solver import Answer, Found, Mode, Status
 from queenslab.errors import brief
 from queenslab.limits import LARGEST_NUMBER
-from queenslab.questions.decide import Decide
+from queenslab.questions.decide import HAS_SOLUTIONS, Decide
 from queenslab.questions.question import BadAnswerError, Claim, Fields, Kind, Known
+
+_A_BOUND = "a bound"
 
 
 class Optimise(Decide):
@@ -62,9 +64,11 @@ class Optimise(Decide):
         if status == Status.MEMOUT:
             message = message or "it was stopped at the memory limit"
         if bound is not None and best.sign * bound > best.sign * best.objective:
-            claim = "optimal" if status == Status.OPTIMAL else "a bound"
+            claim = "optimal" if (status, outcome.bound) == (Status.OPTIMAL, bound) else _A_BOUND
             status = Status.WRONG
             message = f"it called {bound:,} {claim}, but it had itself found {best.objective:,}"
+        elif status == Status.UNSOLVABLE:
+            status, message = Status.ERROR, HAS_SOLUTIONS
         elif status != Status.OPTIMAL and not status.failed:
             status = Status.SOLVABLE
         return replace(
@@ -103,11 +107,17 @@ class Optimise(Decide):
     def convict(self, claim: Claim, known: Known) -> Kind | None:
         if claim.floor is None or known.cost is None or claim.floor <= known.cost:
             return None
-        return Kind.OPTIMUM if claim.status in (Status.OPTIMAL, Status.WRONG) else Kind.BOUND
+        said_optimal = claim.status in (Status.OPTIMAL, Status.WRONG) and not claim.beat_own_bound
+        return Kind.OPTIMUM if said_optimal else Kind.BOUND
 
     def disputes(self, standing: Collection[Claim]) -> dict[Claim, Kind]:
         """Of two different optima, the solution of one convicts the other."""
         return {}
+
+
+def beat_own_bound(status: str, message: object) -> bool:
+    """Whether a run is `wrong` for a bound that it beat, rather than for an optimum."""
+    return status == Status.WRONG and f" {_A_BOUND}, but it had itself found " in str(message)
 
 
 def whole_bound(bound: Any, instance: Instance) -> int | None:

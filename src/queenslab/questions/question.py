@@ -65,6 +65,7 @@ class Claim:
     """The objective of its checked solution, negated if that is maximised."""
     floor: int | None = None
     """Its bound, likewise. That of an `optimal` is its cost."""
+    beat_own_bound: bool = False
 
     def with_objective(
         self, sense: str | None, objective: int | None, bound: int | None

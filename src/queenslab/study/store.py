@@ -46,14 +46,21 @@ _RESULT = [
     "built",
     *OUTCOME_COLUMNS,
 ]
-_RUN_VALUES = itemgetter("key", "instance", "plugins", "solver", "mode", "repeat", *_RESULT)
+_RUN_VALUES = itemgetter(
+    "key", "instance", "plugins", "solver", "mode", "repeat", *_RESULT, "interrupted"
+)
+# An interrupted run takes the place of one with a solution only if its own is better.
 _ADD_RUN = f"""
     INSERT INTO runs (entry, solver, mode, repeat, {", ".join(_RESULT)})
     VALUES ((SELECT id FROM entries WHERE key = ? AND instance = ? AND plugins = ?)
         {", ?" * (3 + len(_RESULT))})
     ON CONFLICT (entry, solver, mode, repeat) DO UPDATE
     SET {", ".join(f"{name} = excluded.{name}" for name in _RESULT)}
-    WHERE status IN ('timeout', 'memout', 'error') OR status = 'solvable' AND mode = 'optimise'"""
+    WHERE (status IN ('timeout', 'memout', 'error') OR status = 'solvable' AND mode = 'optimise')
+        AND (NOT ? OR objective IS NULL OR excluded.status = 'wrong' OR (
+            SELECT CASE sense WHEN 'maximise' THEN excluded.objective > runs.objective
+                ELSE excluded.objective < runs.objective END
+            FROM entries WHERE entries.id = runs.entry))"""
 # A crash by another version cannot be run again, so the present version's run replaces it.
 _DROP_CRASHES = """
     DELETE FROM runs WHERE status = 'error' AND mode = :mode AND solver IN (
@@ -217,6 +224,7 @@ class Store:
             "solver": self._solver_ids[done.solver.key],
             "mode": str(done.result.mode),
             "repeat": done.seed,
+            "interrupted": done.result.interrupted,
             "invocation": self.invocation,
             "built": done.solver.model and done.job.digest(done.solver.model),
             "host": done.machine.host,

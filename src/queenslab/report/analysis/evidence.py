@@ -13,6 +13,7 @@ from queenslab.checking.judge import judge as verdict_on
 from queenslab.constraints.objective import sign_of
 from queenslab.core.named_model import blames_model
 from queenslab.core.solver import Mode, Status
+from queenslab.questions.optimise import beat_own_bound
 from queenslab.questions.question import Claim, Kind
 from queenslab.report.analysis.solver_labels import contenders
 
@@ -77,6 +78,9 @@ def judge(stored: pd.DataFrame) -> pd.DataFrame:
     runs.loc[blamed, "fault"] = _FAULTS[Kind.MODEL]
     if not optimises:
         return runs
+    beaten = runs.loc[runs["fault"].eq(_FAULTS[Kind.OPTIMUM]), ["status", "message"]]
+    by_itself = [row for row, *said in beaten.itertuples() if beat_own_bound(*said)]
+    runs.loc[by_itself, "fault"] = _FAULTS[Kind.BOUND]
     for name in _BEST:
         loss = ranked.reindex(pd.MultiIndex.from_arrays([subject, judged[name]]))
         runs[name] = losses(loss.set_axis(runs.index), runs["sense"])
