@@ -111,7 +111,7 @@ def test_matching_refutes_a_board_too_large_for_the_relaxation():
     assert solve(Hurried(board, looks=1000)).status == Status.UNSOLVABLE
 
 
-@pytest.mark.parametrize("mode", Mode)
+@pytest.mark.parametrize("mode", [Mode.SOLVE, Mode.COUNT])
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_blocked_quarter_is_refuted_with_a_certificate(mode, threads):
     answer = solve(Hurried(QUARTER, mode, looks=200), threads=threads)

@@ -48,7 +48,9 @@ def run(instance, options="", mode=Mode.SOLVE, **task):
 def assert_agrees(instance, options="", expected=None, seed=0):
     expected = solutions(instance) if expected is None else expected
     verdict = Status.SOLVABLE if expected else Status.UNSOLVABLE
-    decided, counted = (run(instance, options, mode, seed=seed) for mode in Mode)
+    decided, counted = (
+        run(instance, options, mode, seed=seed) for mode in (Mode.SOLVE, Mode.COUNT)
+    )
     assert (decided.status, counted.status, counted.count) == (verdict, verdict, len(expected))
     assert decided.solution in (expected or [None])
     assert counted.solution in (expected or [None])
@@ -169,7 +171,8 @@ def test_any_model_agrees_with_brute_force(each_path, options):
         model = random_model(random.Random(seed))
         expected = model_solutions(*model)
         decided, counted = (
-            driver.Search(ModelTask(*model, mode), settings_of(options)).run() for mode in Mode
+            driver.Search(ModelTask(*model, mode), settings_of(options)).run()
+            for mode in (Mode.SOLVE, Mode.COUNT)
         )
         assert counted.count == len(expected)
         assert decided.solution in (expected or [None])
@@ -322,7 +325,7 @@ def test_large_boards_are_completed(cell):
 
 
 @pytest.mark.parametrize("options", [BLIND, f"{BLIND},threads=2", "order=row"])
-@pytest.mark.parametrize("mode", Mode)
+@pytest.mark.parametrize("mode", [Mode.SOLVE, Mode.COUNT])
 def test_the_time_limit_ends_a_search_and_keeps_its_counters(options, mode):
     answer = driver.Search(Hurried(HOPELESS, mode, looks=8), settings_of(options)).run()
     assert (answer.status, answer.count, answer.solution) == (Status.TIMEOUT, None, None)

@@ -156,7 +156,7 @@ def by_fallbacks(task, settings, way):
 
 def answers(instance, chance, nodes):
     """Each path's name, the mode, and the answer."""
-    tasks = [Task(instance, mode, seed=chance.getrandbits(64)) for mode in Mode]
+    tasks = [Task(instance, mode, seed=chance.getrandbits(64)) for mode in (Mode.SOLVE, Mode.COUNT)]
     for task in tasks:
         answer = Backtrack(DEFAULTS).solve(task)
         by_rows = task.counting and answer.count and not answer.solution

@@ -45,7 +45,9 @@ def test_the_cases_have_every_kind_and_both_verdicts():
 @pytest.mark.parametrize("spec", SPECS)
 def test_every_solver_agrees_with_enumeration(solver, spec):
     for seed, (model, expected) in enumerate(cases()):
-        decided, counted = (solver(spec).solve(Task(model, m, seed=seed % 2)) for m in Mode)
+        decided, counted = (
+            solver(spec).solve(Task(model, m, seed=seed % 2)) for m in (Mode.SOLVE, Mode.COUNT)
+        )
         assert decided.status == counted.status == ("solvable" if expected else "unsolvable"), model
         assert decided.solution in (expected or [None]), model
         assert counted.count == len(expected), model

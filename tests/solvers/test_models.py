@@ -27,7 +27,9 @@ def test_random_models_with_repeats_agree_with_brute_force(solver, spec):
     for seed in range(25 if spec in ("sat:command=cadical", "minizinc") else 150):
         model = random_model(random.Random(seed))
         expected = model_solutions(*model)
-        decided, counted = (solver(spec).solve(ModelTask(*model, m, seed % 2)) for m in Mode)
+        decided, counted = (
+            solver(spec).solve(ModelTask(*model, m, seed % 2)) for m in (Mode.SOLVE, Mode.COUNT)
+        )
         assert decided.solution in (expected or [None]), model
         assert counted.count == len(expected), model
         counts.append(len(expected))
