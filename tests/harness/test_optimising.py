@@ -198,6 +198,12 @@ def test_ctrl_c_keeps_the_best_solution(interrupt):
     assert (caught.value.run.status, caught.value.run.objective) == ("solvable", 12)
 
 
+def test_ctrl_c_gives_the_best_solution_of_a_split(interrupt, tmp_path):
+    with pytest.raises(KeyboardInterrupt) as caught:
+        queenslab.solve(PURSE, f"{OPTIMISER}:does=waits", split=1, folder=tmp_path, jobs=1)
+    assert (caught.value.run.status, caught.value.run.objective) == ("solvable", 12)
+
+
 def test_an_interrupted_study_stores_it_and_runs_it_again(interrupt, tmp_path):
     settings = {"solvers": f"{OPTIMISER}:does=waits", "jobs": 1, "report": False}
     with pytest.raises(KeyboardInterrupt):

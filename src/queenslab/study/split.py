@@ -10,6 +10,7 @@ from typing import Any
 
 from queenslab.core.instance import Instance, title
 from queenslab.core.run import Conditions, Run
+from queenslab.core.solver import Mode
 from queenslab.errors import InputError, whole_number
 from queenslab.harness.machine import Machine
 from queenslab.harness.pool import Pool, Runs
@@ -75,9 +76,14 @@ def split_runs(
             folder = own if total > 1 or os.path.isfile(own / FILE_NAME) else split.folder
             question = question_of(conditions, whole)
             takers = [x for x in solvers if x.takes(whole.problem, question)]
-            with late_bar(f"solving {number}/{total}" if total > 1 else "solving") as show:
-                study = _Study(split, whole, question, executor, conditions, seed, show)
-                runs = study.run(folder, takers)
+            try:
+                with late_bar(f"solving {number}/{total}" if total > 1 else "solving") as show:
+                    study = _Study(split, whole, question, executor, conditions, seed, show)
+                    runs = study.run(folder, takers)
+            except KeyboardInterrupt as interrupt:
+                if best := vars(interrupt).setdefault("run", None):
+                    yield Runs(whole, [best], {})
+                raise
             yield runs
 
 
@@ -147,12 +153,24 @@ class _Study:
             done = len(parts) - settled.count(None)
             noun = "part" if len(parts) == 1 else "parts"
             meter = Meter(self.show, len(parts), noun, self.conditions.time_limit, done)
-            declined = self._drive(store, jobs, meter)
+            try:
+                declined = self._drive(store, jobs, meter)
+            except KeyboardInterrupt as interrupt:
+                if self.question.mode == Mode.OPTIMISE:
+                    run = self._combined(store, parts, solver)
+                    if isinstance(run, Run) and run.objective is not None:
+                        vars(interrupt)["run"] = run
+                raise
+        return self._combined(store, parts, solver, declined)
+
+    def _combined(
+        self, store: Store, parts: Inputs, solver: SolverInfo, declined: str | None = None
+    ) -> Run | str:
         store.catch_up()
         stored = (store.outcome(entry, solver, self.seed) for entry in parts.entries())
         found = {number: one for number, one in enumerate(stored, 1) if one}
-        if declined and not found:
-            return declined
+        if not found:
+            return declined or "no part has run"
         if declined:
             say(declined)
         outcomes = {number: outcome for number, (outcome, _) in found.items()}
