@@ -249,6 +249,18 @@ def test_parts_that_are_not_proved_give_the_best_of_them_and_the_weakest_bound(t
     assert queenslab.solve(PURSE, spec, split=2, folder=tmp_path, jobs=1).status == "optimal"
 
 
+def test_the_solution_of_a_run_that_crashed_is_kept_by_a_split_and_a_merge(tmp_path):
+    spec, settings = f"{OPTIMISER}:does=crashes", {"jobs": 1, "report": False}
+    run = queenslab.solve(PURSE, spec, split=1, folder=tmp_path / "parts", jobs=1)
+    assert (run.status, run.objective, "error" in run.message) == ("solvable", 12, True)
+    for folder in "ab":
+        queenslab.compare(PURSE, tmp_path / folder, solvers=spec, **settings)
+    with closing(sqlite3.connect(tmp_path / "a" / "results.sqlite")) as db, db:
+        db.execute("UPDATE runs SET status = 'timeout', objective = NULL, solution = NULL")
+    merged = queenslab.merge([tmp_path / "a", tmp_path / "b"], tmp_path / "c", report=False)
+    assert list(merged.runs["objective"]) == [12]
+
+
 def test_a_higher_limit_runs_an_unproved_run_again_and_a_merge_keeps_the_proof(tmp_path):
     def study(folder, limit):
         settings = {"solvers": f"{OPTIMISER}:does=hangs", "jobs": 1, "report": False}

@@ -25,7 +25,8 @@ def combine_parts(
     """
     decided = [x for x in parts.values() if x.status.decided]
     left = total - len(decided)
-    found = question.combine(whole, decided, not left)
+    crashed = [x for x in parts.values() if x.status.failed and x.objective is not None]
+    found = question.combine(whole, decided + crashed, not left)  # Their solutions were checked.
     solution, count = found.get("solution"), found.get("count")
     failures = [f"part {n}: {x.status}: {x.message}" for n, x in parts.items() if x.status.failed]
     cost = _cost(total, parts)

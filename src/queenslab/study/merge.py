@@ -24,7 +24,7 @@ from queenslab.terminal import amount, say
 _WORTH = """
     CASE {0}status WHEN 'wrong' THEN 6 WHEN 'optimal' THEN 5 WHEN 'solvable' THEN 4
         WHEN 'unsolvable' THEN 4 WHEN 'unknown' THEN 3
-        WHEN 'timeout' THEN 2 WHEN 'memout' THEN 1 ELSE 0 END,
+        WHEN 'timeout' THEN 2 WHEN 'memout' THEN 1 ELSE 3 * ({0}objective IS NOT NULL) END,
     CASE {0}status WHEN 'timeout' THEN IFNULL({0}time_limit, 9e999)
         WHEN 'memout' THEN IFNULL({0}memory_limit, 9e999)
         WHEN 'solvable' THEN {1} * IFNULL({0}objective, 0) ELSE 0 END,
