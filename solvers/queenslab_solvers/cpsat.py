@@ -211,7 +211,7 @@ def _search(
     encoding: Encoding,
     callback: cp_model.CpSolverSolutionCallback | None,
     effort: Counter[str],
-) -> cp_model.CpSolverStatus:
+) -> "cp_model.CpSolverStatus":  # OR-Tools 9.14 has no such name.
     """Solve once, and add to the `effort`."""
     outcome = solver.solve(encoding.encoded, callback)
     if outcome == cp_model.MODEL_INVALID:

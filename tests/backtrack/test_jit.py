@@ -62,6 +62,7 @@ def run_kernel(package, **environment):
     )
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_aloud_once_and_again_when_what_it_inlines_changes(package):
     notice, answer = run_kernel(package)
     assert "compiling" in notice

@@ -101,6 +101,7 @@ def middling():
     return [(instance, solutions(instance)) for instance in instances]
 
 
+@pytest.mark.slow
 @every_way
 @pytest.mark.parametrize("threads", [pytest.param(1, marks=pytest.mark.slow), 3])
 def test_restarting_and_sharing_the_tree_lose_no_solution(eager, options, threads):
@@ -206,6 +207,7 @@ def assert_short_cut_has_the_shared_groups(instance):
     assert groups_in(ours) == groups_in(network_of(instance.model()))
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(boards(largest=8))
 def test_the_short_cut_for_queens_has_the_shared_groups(board):

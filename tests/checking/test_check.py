@@ -151,6 +151,7 @@ def test_a_fault_in_the_shared_model_is_caught(cli, tmp_path):
     assert "share a model" in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", ["hangs", "gives_up"])
 def test_a_solver_that_never_answers_is_not_blamed_and_does_not_pass(habit):
     outcome = queenslab.check(solvers=faulty(habit), seconds=1)

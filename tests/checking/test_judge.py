@@ -185,6 +185,7 @@ def test_the_mix_soon_reaches_every_generator_and_edge_case():
     assert max(board.n for board in boards) > 32
 
 
+@pytest.mark.slow
 def test_the_mix_soon_has_counts_tried_on_each_of_backtracks_fast_paths():
     reached = set()
 

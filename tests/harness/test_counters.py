@@ -70,6 +70,7 @@ def test_counters_and_their_units_are_stored_exported_and_shown(cli, tmp_path):
     assert "4 flips, 2 heat" in str(queenslab.solve(Queens(4), file))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_each_run_has_its_own_peak_of_memory_with_that_of_its_programs(tmp_path):
     (file := tmp_path / "hungry.py").write_text(HUNGRY)

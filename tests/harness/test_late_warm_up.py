@@ -24,6 +24,7 @@ def pool():
         yield pool
 
 
+@pytest.mark.slow
 def test_a_late_warm_up_is_off_the_clock_and_the_limits_which_then_hold_again():
     said = []
     with Pool(1, said.append) as pool:

@@ -42,6 +42,7 @@ def test_a_formula_that_does_not_fit_the_disk_stops_the_study_and_is_run_later(c
     assert [row["status"] for row in rows("s")] == ["unknown"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trick", ["fill+raise", "fill+abort", "write-to-full"])
 def test_a_solver_that_fails_on_a_full_disk_has_not_crashed(unruly, cli, rows, tmp_path, trick):
     (tmp_path / "sitecustomize.py").write_text(NO_ROOM_WHILE_MARKED)

@@ -29,6 +29,7 @@ def test_without_progress_there_is_no_estimate():
     assert shown(10, 0, [UnderWay(30, None)], 5) == (0.5, "5/10 parts, 0:00")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("quiet", "appears"), [(0.0, True), (600.0, False)])
 def test_a_solvers_reports_reach_a_terminal_once_the_run_is_long(monkeypatch, quiet, appears):
     screen, other_end = pty.openpty()

@@ -72,6 +72,7 @@ def test_repeats_give_the_solver_other_seeds(unruly, cli, rows):
     assert found == [(0, [1, 3, 0, 2]), (1, [2, 0, 3, 1])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("trick", "flag", "low", "high", "status"),
     [

@@ -105,6 +105,7 @@ def test_a_kind_decomposes_into_groups_into_the_basic_kinds_and_into_all_others(
             agree(instance, in_form(instance, Form(kinds)), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("base", BASES)
 def test_one_basic_kind_can_state_all_others(base):
     for kind in EVERY_KIND:
@@ -125,6 +126,7 @@ def test_a_solver_that_refuses_what_it_would_get_instead_sits_out():
         _ = Task(instance, form=Form(["at_most_one"], refuses=lambda _: True)).stated
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", EVERY_KIND)
 def test_bits_can_stand_for_a_wide_variable(kind, monkeypatch):
     monkeypatch.setattr("queenslab.core.folding.WIDE", 64)
@@ -185,6 +187,7 @@ def test_a_square_root_is_found_by_long_multiplication():
     assert found == [[-isqrt(square), square], [isqrt(square), square]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [50, 200_000])
 def test_holes_are_made_one_by_one_without_listing_the_range_each_time(size):
     values = random.Random(0).sample(range(size), size // 4)

@@ -125,6 +125,7 @@ def test_a_time_out_claimed_early_bounds_the_time_by_what_it_took(run, analyse):
     assert "at least 2.00×" in said(analyse(runs), "speed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stopped", "sign", "words"),
     [("b", "≥", "at least"), ("a", "≤", "at most"), ("ab", "≈", "about")],
@@ -232,6 +233,7 @@ def test_shares_are_called_bounds_only_when_an_instance_is_undecided(run, analys
     assert "bounds" in said(analyse(runs[:1]), "caution")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names",
     [

@@ -181,6 +181,7 @@ def test_progress_is_the_mean_gap(analyse, tried):
     assert gaps[2] < gaps[3] < gaps[4] < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", ["all", "none found", "unsolvable", "lone"])
 def test_odd_studies_have_every_table_and_chart(analyse, tried, run, contest, kept):
     runs = {

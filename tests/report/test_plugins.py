@@ -81,6 +81,7 @@ def test_the_page_has_the_generators_words_and_none_of_queens(page):
     assert not re.search(r"[Qq]ueen|[Bb]oard|\bK\b|\bnan\b|&lt;NA", own)
 
 
+@pytest.mark.slow
 def test_cards_have_the_picture_where_it_can_be_drawn_and_else_the_fields(page):
     pictures = re.findall('<div class="picture">(.*?)</div>', page, re.S)
     assert sum("total: " in one and "No picture" not in one for one in pictures) == 5

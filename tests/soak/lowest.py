@@ -30,16 +30,18 @@ def main(folder):
     usable = [one for one in listed if one["available"] and one["name"] != "external"]
     deciders = [one["name"] for one in usable] + VARIANTS
     counters = [one["name"] for one in usable if one["can_count"]] + VARIANTS
+    optimisers = [name for name in deciders if name != "minconflicts"]
     for plugin, solvers, flags in [
         ("seating", deciders, ["-n", "4..6", "--samples", 3]),
         ("magic", counters, ["-n", "2..3", "--samples", 1, "--count"]),
+        ("domination", optimisers, ["-n", "3..4", "--samples", 1]),
     ]:
         study = folder / plugin
         named = [word for solver in solvers for word in ("-s", solver)]
         common = "--plugin", EXAMPLES / f"{plugin}.py"
         queenslab("compare", *common, *flags, *named, "--time-limit", 60, "-o", study)
         runs = [json.loads(line) for line in queenslab("export", study, "--json").splitlines()]
-        decided = {run["solver"] for run in runs if run["status"] == "solvable"}
+        decided = {run["solver"] for run in runs if run["status"] in ("solvable", "optimal")}
         assert len(decided) == len(solvers), decided
         print(f"{plugin}: {len(runs)} runs by {len(solvers)} solvers agree")
     study = folder / "seating"

@@ -53,6 +53,7 @@ def test_queens_stated_pair_by_pair_take_the_same_checks(ask, inference):
     assert answer.counters["checks"] == CHECKS[inference][2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_without_inference_it_is_textbook_and_each_refinement_places_no_more(ask, count):
     saved = set()
@@ -71,6 +72,7 @@ def test_without_inference_it_is_textbook_and_each_refinement_places_no_more(ask
     assert saved == set(steps)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inference", INFERENCES)
 @pytest.mark.parametrize("order", ["domain", "degree", "weighted"])
 def test_backjumping_loses_no_solution_in_any_order(ask, inference, order):

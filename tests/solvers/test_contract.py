@@ -162,6 +162,7 @@ def diagonal_sample(reference):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.reference
 @pytest.mark.parametrize(
     "spec",

@@ -73,6 +73,7 @@ def test_a_back_end_goes_by_a_tag_that_no_other_has(solver):
         load_solver("minizinc:solver=ours")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("back_ends")
 @pytest.mark.parametrize("name", ["single", "floating"])
 def test_a_back_end_that_gives_one_solution_does_not_count_but_lists_by_parts(cli, name):

@@ -53,6 +53,7 @@ def test_every_solver_agrees_with_enumeration(solver, spec):
         assert counted.count == len(expected), model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spec", "stride"), [("choco", 1), ("mip", 1), ("minizinc", 3)])
 def test_so_do_those_that_decline_huge_values_or_only_decide(solver, spec, stride):
     declined = 0
@@ -174,6 +175,7 @@ def test_a_sum_with_huge_coefficients_is_taken_through_adders(solver):
         assert model.fault(solver(spec).solve(Task(model)).solution) is None
 
 
+@pytest.mark.slow
 def test_too_many_all_different_groups_are_refused_before_they_are_made(solver):
     model = Described([range(1000)] * 500, [("all_different", range(500), [0] * 500)] * 81)
     with pytest.raises(DeclinedError, match="cannot lower all_different"):

@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from queenslab.core.solver import Mode
-from support.marks import slow_if
 from tasks import ModelTask, langford, model_solutions, random_model
 
 SPECS = [
@@ -21,7 +20,8 @@ SPECS = [
 ]
 
 
-@pytest.mark.parametrize("spec", slow_if(lambda x: x in ("minizinc", "sat:command=cadical"), SPECS))
+@pytest.mark.slow
+@pytest.mark.parametrize("spec", SPECS)
 def test_random_models_with_repeats_agree_with_brute_force(solver, spec):
     counts = []
     for seed in range(25 if spec in ("sat:command=cadical", "minizinc") else 150):

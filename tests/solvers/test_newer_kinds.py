@@ -51,6 +51,7 @@ def test_every_solver_agrees_with_enumeration_on_every_kind(solver, spec):
             agree(solver(spec), *case, seed % 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", SPECS)
 def test_it_still_does_with_each_kind_decomposed(solver, spec):
     form = solver(spec).form

@@ -54,6 +54,7 @@ class Stopped(Task):
         return 0.0 if self.bounds else 60.0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sense", "factor"), [("minimise", 3), ("maximise", -7)])
 @pytest.mark.parametrize(
     "spec",

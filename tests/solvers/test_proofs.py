@@ -53,6 +53,7 @@ def test_saved_files_satisfy_a_checker_on_their_own(ask, tmp_path):
         assert not library.solve()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".cnf", ".drup"])
 def test_saving_replaces_no_file_and_keeps_each_formula_beside_its_proof(ask, tmp_path, suffix):
     (own := tmp_path / f"{NEEDS_SEARCH.id}{suffix}").write_text("c mine\n")
