@@ -156,6 +156,7 @@ def test_a_count_that_starts_again_after_striking_squares_is_right(monkeypatch):
     assert running.root.subtree is not first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["guided", "dives"])
 @pytest.mark.parametrize("cell", [("diagonals", 13, 11), ("blocked", 16, 170), ("sudoku", 9, 24)])
 def test_each_way_of_guessing_is_a_complete_search(monkeypatch, way, cell):

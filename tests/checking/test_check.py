@@ -241,6 +241,7 @@ def test_counting_refuses_a_solver_that_cannot_count(instances):
         queenslab.check(instances, solvers=faulty("cannot_count"), count=True)
 
 
+@pytest.mark.slow
 def test_an_unsettled_count_is_saved_with_its_replay(tmp_path, monkeypatch):
     monkeypatch.setattr(cases, "search", lambda *_: Enumeration())
     solvers = [faulty("doubles_the_middle_column"), "textbook"]

@@ -49,6 +49,7 @@ class Hungry(Solver):
 """
 
 
+@pytest.mark.slow
 def test_counters_and_their_units_are_stored_exported_and_shown(cli, tmp_path):
     (file := tmp_path / "guesser.py").write_text(GUESSER)
     boards = [Queens(n) for n in (2, 3, 4, 5, 9)]

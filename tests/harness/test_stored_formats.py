@@ -128,6 +128,7 @@ def test_an_old_store_is_read_without_write_access(journal, tmp_path):
     assert (store.read_bytes(), os.listdir(folder)) == (before, [store.name])
 
 
+@pytest.mark.slow
 def test_counts_by_the_first_releases_backtrack_are_doubted_until_they_are_redone(tmp_path, capfd):
     restore("miscounted-by-0.1.0", tmp_path)
     old = Study(tmp_path)

@@ -105,6 +105,7 @@ def test_points_are_those_of_the_challenge_of_2016(analyse, tried, reference):
     assert column(analysis, "points") == pytest.approx(totals | {"Concrete": 105.61}, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sense", "sign"), [("minimise", 1), ("maximise", -1)])
 @pytest.mark.parametrize("best", [0, -1, 2**63 - 3, -(2**63) + 3])
 def test_one_better_solution_convicts_an_optimum_or_a_bound(analyse, tried, sense, sign, best):

@@ -85,6 +85,7 @@ def test_names_stay_text_in_figures(troubled):
     assert "li_ar <i>&.py (wrong)" in svg.itertext()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pick", ["sample == 4 and n == 7 and k == 3", "generator.isna() and n == 7"]
 )
@@ -132,6 +133,7 @@ def test_a_large_instance_is_replayed_from_its_file(troubled, monkeypatch, repla
     assert replayed(command)["instance"] == run["instance"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in charts.CHARTS if name != "progress"])
 def test_every_chart_is_valid_vega_lite(troubled, repeated, name):
     study = repeated if name == "survival" else troubled

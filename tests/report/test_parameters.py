@@ -182,6 +182,7 @@ def test_labels_and_words_stay_text_in_charts(runs_of, analyse):
     assert any(word in text for text in texts(figures["effort-solvable"], at=word))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "generator", "axes"),
     [

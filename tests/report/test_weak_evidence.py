@@ -119,6 +119,7 @@ def test_a_half_point_among_few_instances_has_no_interval(run, analyse):
     assert ends.iloc[0].tolist() == [-math.inf, math.inf]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["branches", "seconds"])
 @pytest.mark.parametrize(("easy", "reached"), [(150, 150), (150, 5), (1, 5), (1, None)])
 def test_a_stopped_solver_ranks_below_the_measured(run, analyse, measure, easy, reached):

@@ -129,6 +129,7 @@ def test_seeds_vary_the_search(ask, spec):
     assert len({tuple(ask(spec, Queens(12), seed=seed).solution) for seed in range(4)}) > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", COUNTING)
 def test_a_count_cut_short_is_a_timeout_that_keeps_its_counters(ask, spec):
     for limit in 0.05, 0.5, 5, 50:  # A busy machine may spend the shorter limits on encoding.

@@ -28,6 +28,7 @@ def is_solution(board, columns):
     )
 
 
+@pytest.mark.slow
 def test_it_solves_small_boards_or_gives_up_and_never_says_unsolvable(ask):
     kinds = {"random": 2, "shaped": 2, "diagonals": 5, "blocked": 25}
     boards = [draw(kind, 8, k, seed) for kind, k in kinds.items() for seed in range(15)]
